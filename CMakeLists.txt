@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(callspan VERSION 0.1.0 LANGUAGES C CXX ASM
+        DESCRIPTION "Function tracer and profiler for C and C++")
+
+option(CALLSPAN_BUILD_TOOLS "Build the callspan command" ON)
+option(CALLSPAN_BUILD_PLUGIN "Build the Clang plugin" ON)
+option(CALLSPAN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CALLSPAN_BUILD_BENCH "Build the benchmarks" OFF)
+option(CALLSPAN_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(runtime)
+if(CALLSPAN_BUILD_PLUGIN)
+  add_subdirectory(clang-plugin)
+endif()
+if(CALLSPAN_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(CALLSPAN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(CALLSPAN_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: Apache-2.0
+// Everything that the runtime can lose or repair. An entry's position is its index in
+// Process::anomalies, so entries are only ever appended.
+#ifndef CALLSPAN_RUNTIME_FORMAT_ANOMALIES_H_
+#define CALLSPAN_RUNTIME_FORMAT_ANOMALIES_H_
+
+#include <stdint.h>
+
+namespace callspan::format {
+
+enum class Severity : uint8_t {
+  kRepair,  // Shown by `info` alone.
+  kLoss,    // Said once on stderr, and a warning in every view.
+};
+
+// X(enumerator, code, severity, message)
+#define CALLSPAN_ANOMALIES(X)                                                                    \
+  X(kSizeCap, "size_cap", kLoss,                                                                 \
+    "the file reached CALLSPAN_MAX_SIZE: the timeline ends there, and totals go on")             \
+  X(kWriteFailed, "write_failed", kLoss,                                                         \
+    "the file could not grow (full disk, or a limit on file size or address space): the "        \
+    "timeline ends there, and totals go on for known paths")                                     \
+  X(kCallsLost, "calls_lost", kLoss,                                                             \
+    "calls on new paths were not counted, for lack of space; their time is their caller's")      \
+  X(kPathsFolded, "paths_folded", kLoss,                                                         \
+    "the call tree is full (CALLSPAN_MAX_PATHS, CALLSPAN_MAX_SIZE): new paths are folded into "  \
+    "caller-callee pairs; calls and self times are exact, totals are approximate")               \
+  X(kThreadsPooled, "threads_pooled", kLoss,                                                     \
+    "over 1024 threads ran: later ones share the totals of threads that have ended")             \
+  X(kClockStepped, "clock_stepped_back", kLoss,                                                  \
+    "the clock stepped back: the step counts as no time")                                        \
+  X(kFramesAbandoned, "frames_abandoned", kRepair,                                               \
+    "calls were left without returning (longjmp, exception or stack switch)")                    \
+  X(kFramesResumed, "frames_resumed", kRepair,                                                   \
+    "calls were continued after a stack switch, a fork or a restart of the recording")           \
+  X(kSamplesLost, "samples_lost", kLoss, "samples were dropped, for lack of space")              \
+  X(kStacksTruncated, "stacks_truncated", kRepair,                                               \
+    "sampled stacks could not be followed to their outermost frame")                             \
+  X(kBudgetMissed, "budget_missed", kLoss,                                                       \
+    "counting calls alone costs more than CALLSPAN_BUDGET: leave the hottest out, as `callspan " \
+    "advise` suggests")
+
+enum class Anomaly : uint32_t {
+#define CALLSPAN_ANOMALY_ENUMERATOR(name, code, severity, message) name,
+  CALLSPAN_ANOMALIES(CALLSPAN_ANOMALY_ENUMERATOR)
+#undef CALLSPAN_ANOMALY_ENUMERATOR
+};
+
+struct AnomalyInfo {
+  const char* code;
+  Severity severity;
+  const char* message;
+};
+
+inline constexpr AnomalyInfo kAnomalies[] = {
+#define CALLSPAN_ANOMALY_INFO(name, code, severity, message) {code, Severity::severity, message},
+    CALLSPAN_ANOMALIES(CALLSPAN_ANOMALY_INFO)
+#undef CALLSPAN_ANOMALY_INFO
+};
+
+inline constexpr uint32_t kMaxAnomalies = 32;
+static_assert(sizeof(kAnomalies) / sizeof(kAnomalies[0]) <= kMaxAnomalies);
+
+}  // namespace callspan::format
+
+#endif  // CALLSPAN_RUNTIME_FORMAT_ANOMALIES_H_

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: Apache-2.0
+// What kRecords chunks hold. A record is a fixed struct, then the NUL-terminated strings that its
+// comment lists. Readers skip unknown kinds. A record may refer to one that comes later.
+#ifndef CALLSPAN_RUNTIME_FORMAT_RECORDS_H_
+#define CALLSPAN_RUNTIME_FORMAT_RECORDS_H_
+
+#include <stdint.h>
+
+#include "runtime/format/process.h"
+
+namespace callspan::format {
+
+enum class RecordKind : uint32_t {
+  kSetting = 1,
+  kWarning = 2,
+  kModule = 3,
+  kFunction = 4,
+  kThread = 5,
+  kResourceSample = 6,
+  kSessionTimes = 7,
+};
+
+struct RecordHeader {
+  RecordKind kind;
+  uint32_t size;  // With this header and the strings; a multiple of 8.
+};
+
+// Strings: name, value. One per CALLSPAN_ variable that was set, and one named "command".
+struct SettingRecord {
+  static constexpr RecordKind kKind = RecordKind::kSetting;
+  RecordHeader header;
+};
+
+// Strings: code, message. For warnings that quote something, unlike an Anomaly.
+struct WarningRecord {
+  static constexpr RecordKind kKind = RecordKind::kWarning;
+  RecordHeader header;
+  uint64_t count;  // Zero once withdrawn, as when a selector matches in a module loaded later.
+};
+
+// Strings: path.
+struct ModuleRecord {
+  static constexpr RecordKind kKind = RecordKind::kModule;
+  RecordHeader header;
+  uint32_t id;  // From 1.
+  uint32_t build_id_size;
+  uint8_t build_id[32];
+};
+static_assert(sizeof(ModuleRecord) == 48);
+
+enum class FunctionKind : uint32_t {
+  kFunction = 0,
+  kLine = 1,  // A statement probe of the function `symbol`; a line may have several.
+  kSpan = 2,  // Named by the program through the API.
+};
+
+// Strings: symbol (mangled; empty if unknown), source file (empty if unknown). Written at the
+// first call.
+struct FunctionRecord {
+  static constexpr RecordKind kKind = RecordKind::kFunction;
+  RecordHeader header;
+  uint32_t id;  // From 1, dense.
+  FunctionKind kind;
+  uint32_t module;   // Zero if none.
+  uint32_t line;     // Zero if unknown.
+  uint64_t address;  // As in the module's symbol table; zero if unknown.
+};
+static_assert(sizeof(FunctionRecord) == 32);
+
+enum ThreadFlags : uint32_t {
+  kThreadEnded = 1,
+  kThreadPooled = 2,  // Later threads went on with this tree; `resources` is their sum.
+};
+
+// The owner of a call tree; updated in place.
+struct ThreadRecord {
+  static constexpr RecordKind kKind = RecordKind::kThread;
+  RecordHeader header;
+  uint32_t tree;  // From 1, dense.
+  uint32_t tid;   // Of the first thread to own the tree.
+  uint32_t flags;
+  uint32_t thread_count;
+  uint64_t start_ticks;
+  uint64_t end_ticks;  // The latest time at which the thread is known to have run.
+  char name[16];
+  ResourceUse resources;
+};
+static_assert(sizeof(ThreadRecord) == 136);
+
+// Totals so far. Those of the whole process have tid zero.
+struct ResourceSampleRecord {
+  static constexpr RecordKind kKind = RecordKind::kResourceSample;
+  RecordHeader header;
+  uint32_t tid;
+  uint32_t reserved;
+  uint64_t ticks;
+  ResourceUse resources;
+};
+static_assert(sizeof(ResourceSampleRecord) == 104);
+
+// Each power of two has 32 buckets, so a bucket is at most 3.2% wide; the last holds all from
+// about 19 hours.
+inline constexpr uint32_t kBucketBits = 5;
+inline constexpr uint32_t kBucketCount = 42 << kBucketBits;
+
+constexpr uint32_t BucketOf(uint64_t ns) {
+  if (ns < (1U << kBucketBits)) return static_cast<uint32_t>(ns);
+  const uint32_t shift = 63 - __builtin_clzll(ns) - kBucketBits;
+  const uint64_t bucket = (uint64_t{shift} << kBucketBits) + (ns >> shift);
+  return bucket < kBucketCount ? static_cast<uint32_t>(bucket) : kBucketCount - 1;
+}
+
+constexpr uint64_t BucketStartNs(uint32_t bucket) {
+  if (bucket < (1U << kBucketBits)) return bucket;
+  const uint32_t shift = (bucket >> kBucketBits) - 1;
+  return uint64_t{bucket - (shift << kBucketBits)} << shift;
+}
+
+// The wall times of every finished session of one root; updated in place.
+struct SessionTimesRecord {
+  static constexpr RecordKind kKind = RecordKind::kSessionTimes;
+  RecordHeader header;
+  uint32_t function;
+  uint32_t reserved;
+  uint64_t max_ns;
+  uint64_t buckets[kBucketCount];
+};
+static_assert(sizeof(SessionTimesRecord) == 24 + 8 * kBucketCount);
+
+}  // namespace callspan::format
+
+#endif  // CALLSPAN_RUNTIME_FORMAT_RECORDS_H_
