@@ -1,0 +1,2 @@
+callspan_folder_library(callspan_base absl::flat_hash_map absl::flat_hash_set absl::function_ref
+                        absl::status absl::statusor absl::str_format absl::strings absl::time)

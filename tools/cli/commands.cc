@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/cli/commands.h"
+
+#include "absl/strings/match.h"
+#include "tools/base/errors.h"
+
+namespace callspan::cli {
+
+// Each is defined in its <verb>_command.cc.
+Command HelpCommand();
+
+const std::vector<CommandGroup>& CommandGroups() {
+  static const std::vector<CommandGroup> groups = {
+      {"Build and record", {}},  {"Read totals", {}},        {"Read single calls", {}},
+      {"Compare and share", {}}, {"Other", {HelpCommand()}},
+  };
+  return groups;
+}
+
+absl::StatusOr<const Command*> FindCommand(const std::string& name) {
+  for (const CommandGroup& group : CommandGroups()) {
+    for (const Command& command : group.commands) {
+      if (absl::EqualsIgnoreCase(command.name, name)) return &command;
+    }
+  }
+  return Error("unknown command '", name, "': `callspan help` lists the commands");
+}
+
+}  // namespace callspan::cli

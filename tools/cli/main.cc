@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/help.h"
+#include "tools/cli/parse_arguments.h"
+
+namespace callspan::cli {
+namespace {
+
+// The command's name and its arguments. `callspan-cc ARGS` is `callspan cc ARGS`.
+std::vector<std::string> CommandWords(int argc, char** argv) {
+  if (argc == 0) return {};
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const std::string program = argv[0];
+  for (const std::string verb : {"cc", "c++"}) {
+    if (program.ends_with("callspan-" + verb)) words.insert(words.begin(), verb);
+  }
+  if (!words.empty() && (words[0] == "--help" || words[0] == "-h")) words[0] = "help";
+  return words;
+}
+
+absl::StatusOr<int> Run(const Command& command, std::vector<std::string> words) {
+  ASSIGN_OR_RETURN(const Arguments arguments, ParseArguments(command, std::move(words)));
+  int status = kExitDone;
+  if (arguments.Has("help")) {
+    std::fputs(CommandHelp(command).c_str(), stdout);
+  } else {
+    ASSIGN_OR_RETURN(status, command.run(arguments));
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    return SystemError("write", "standard output");
+  }
+  return status;
+}
+
+int Fail(const absl::Status& error, int exit_status) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "callspan: %s\n", std::string(error.message()).c_str());
+  return exit_status;
+}
+
+int Main(std::vector<std::string> words) {
+  if (words.empty()) {
+    std::fputs(OverviewHelp().c_str(), stderr);
+    return kExitBadInput;
+  }
+  if (words[0] == "--version") {
+    std::puts("callspan " CALLSPAN_VERSION);
+    return kExitDone;
+  }
+  const absl::StatusOr<const Command*> command = FindCommand(words[0]);
+  if (!command.ok()) return Fail(command.status(), kExitBadInput);
+  words.erase(words.begin());
+  const absl::StatusOr<int> status = Run(**command, std::move(words));
+  return status.ok() ? *status : Fail(status.status(), (*command)->failure_status);
+}
+
+}  // namespace
+}  // namespace callspan::cli
+
+int main(int argc, char** argv) {
+  return callspan::cli::Main(callspan::cli::CommandWords(argc, argv));
+}
