@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: Apache-2.0
+// Memory straight from the kernel: the program's allocator may be instrumented or interrupted.
+#ifndef CALLSPAN_RUNTIME_OS_MEMORY_H_
+#define CALLSPAN_RUNTIME_OS_MEMORY_H_
+
+#include <stddef.h>
+
+namespace callspan::runtime {
+
+// Zeroed private pages, or null.
+void* MapPages(size_t size);
+void UnmapPages(void* pages, size_t size);
+
+// Hands out zeroed memory that is never freed. The caller provides the locking.
+class Arena {
+ public:
+  // Aligned to 16 bytes, or to a cache line if it is that large; null if there is no memory.
+  void* Allocate(size_t size);
+  const char* Copy(const char* text);
+
+  template <typename T>
+  T* New(size_t count = 1) {
+    return static_cast<T*>(Allocate(sizeof(T) * count));
+  }
+
+ private:
+  char* next_ = nullptr;
+  size_t left_ = 0;
+};
+
+// A growing array of plain values. Outgrown storage stays in the arena, so a reader that races
+// with Append sees old values rather than unmapped memory.
+template <typename T>
+class ArenaVector {
+ public:
+  bool Append(Arena& arena, const T& value) {
+    if (size_ == capacity_) {
+      const size_t capacity = capacity_ == 0 ? 8 : 2 * capacity_;
+      T* grown = arena.New<T>(capacity);
+      if (grown == nullptr) return false;
+      for (size_t i = 0; i < size_; ++i) grown[i] = items_[i];
+      __atomic_store_n(&items_, grown, __ATOMIC_RELEASE);
+      capacity_ = capacity;
+    }
+    items_[size_] = value;
+    __atomic_store_n(&size_, size_ + 1, __ATOMIC_RELEASE);
+    return true;
+  }
+  void Truncate(size_t size) { size_ = size; }
+
+  size_t size() const { return __atomic_load_n(&size_, __ATOMIC_ACQUIRE); }
+  T& operator[](size_t index) const { return items_[index]; }
+  T* begin() const { return items_; }
+  T* end() const { return items_ + size_; }
+
+ private:
+  T* items_ = nullptr;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_OS_MEMORY_H_

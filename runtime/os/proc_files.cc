@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/os/proc_files.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "runtime/os/clocks.h"
+#include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
+
+namespace callspan::runtime {
+namespace {
+
+using ProcPath = TextBuffer<48>;
+
+ProcPath ThreadFile(int tid, const char* name) {
+  ProcPath path;
+  path.Add("/proc/self/task/").AddNumber(tid).Add('/').Add(name);
+  return path;
+}
+
+TaskStat ReadStat(const char* path) {
+  constexpr uint64_t kNsPerUserTick = kNsPerSecond / 100;
+  TaskStat stat{};
+  char text[384];
+  const long size = ReadSmallFile(path, text, sizeof(text));
+  // The name is in parentheses and may hold anything, so fields count from the last one.
+  long open = 0;
+  long close = size - 1;
+  while (open < size && text[open] != '(') ++open;
+  while (close > open && text[close] != ')') --close;
+  if (close <= open || close + 2 >= size) return stat;
+  memcpy(stat.name, text + open + 1, Min<size_t>(close - open - 1, sizeof(stat.name) - 1));
+  stat.state = text[close + 2];
+  const char* rest = text + close + 3;
+  for (int field = 4; field <= 22; ++field) {
+    while (*rest == ' ' || *rest == '-') ++rest;
+    const uint64_t value = TakeNumber(&rest);
+    if (field == 10) stat.minor_faults = value;
+    if (field == 12) stat.major_faults = value;
+    if (field == 14) stat.user_ns = value * kNsPerUserTick;
+    if (field == 15) stat.system_ns = value * kNsPerUserTick;
+    if (field == 22) stat.birth = value;
+  }
+  return stat;
+}
+
+uint64_t NumberAfter(const char* text, const char* label) {
+  const size_t size = strlen(label);
+  for (; *text != '\0'; ++text) {
+    if (strncmp(text, label, size) == 0) {
+      text += size;
+      return TakeNumber(&text);
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+TaskStat ReadProcessStat(int pid) {
+  return ReadStat(ProcPath().Add("/proc/").AddNumber(pid).Add("/stat").c_str());
+}
+
+TaskStat ReadThreadStat(int tid) { return ReadStat(ThreadFile(tid, "stat").c_str()); }
+
+TaskCounts ReadThreadCounts(int tid) {
+  static char text[4096];
+  TaskCounts counts{};
+  ReadSmallFile(ThreadFile(tid, "status").c_str(), text, sizeof(text));
+  counts.voluntary_switches = NumberAfter(text, "\nvoluntary_ctxt_switches:");
+  counts.forced_switches = NumberAfter(text, "\nnonvoluntary_ctxt_switches:");
+  ReadSmallFile(ThreadFile(tid, "io").c_str(), text, sizeof(text));
+  counts.read_bytes = NumberAfter(text, "\nread_bytes:");
+  counts.written_bytes = NumberAfter(text, "\nwrite_bytes:");
+  return counts;
+}
+
+uint64_t ReadResidentBytes() {
+  char text[64];
+  ReadSmallFile("/proc/self/statm", text, sizeof(text));
+  const char* rest = text;
+  TakeNumber(&rest);
+  return TakeNumber(&rest) * getauxval(AT_PAGESZ);
+}
+
+bool ThreadIsGone(int pid, int tid) { return Syscall(SYS_tgkill, pid, tid, 0) == -ESRCH; }
+
+}  // namespace callspan::runtime

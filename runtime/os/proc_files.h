@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: Apache-2.0
+// What /proc says about processes and threads. Without /proc, the figures are zero.
+#ifndef CALLSPAN_RUNTIME_OS_PROC_FILES_H_
+#define CALLSPAN_RUNTIME_OS_PROC_FILES_H_
+
+#include <stdint.h>
+
+namespace callspan::runtime {
+
+struct TaskStat {
+  char name[16];
+  char state;
+  uint64_t minor_faults;
+  uint64_t major_faults;
+  uint64_t user_ns;
+  uint64_t system_ns;
+  uint64_t birth;
+};
+
+TaskStat ReadProcessStat(int pid);
+TaskStat ReadThreadStat(int tid);
+
+struct TaskCounts {
+  uint64_t voluntary_switches;
+  uint64_t forced_switches;
+  uint64_t read_bytes;
+  uint64_t written_bytes;
+};
+
+// Uses a static buffer: the caller provides the locking.
+TaskCounts ReadThreadCounts(int tid);
+
+uint64_t ReadResidentBytes();
+
+// Whether a thread of this process has ended.
+bool ThreadIsGone(int pid, int tid);
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_OS_PROC_FILES_H_

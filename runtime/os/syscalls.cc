@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/os/syscalls.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+namespace callspan::runtime {
+
+int MoveToHighDescriptor(int descriptor) {
+  // Not higher, since the kernel's table grows to hold the number.
+  const uint64_t ceiling = Min<uint64_t>(SoftLimit(RLIMIT_NOFILE), 1024);
+  for (uint64_t room = 1; room < ceiling; room *= 2) {
+    const long moved = Syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, ceiling - room);
+    if (!Failed(moved)) {
+      CloseFile(descriptor);
+      return static_cast<int>(moved);
+    }
+  }
+  return descriptor;
+}
+
+long WriteAllAt(int descriptor, const void* data, size_t size, uint64_t offset) {
+  for (size_t done = 0; done < size;) {
+    const long written = Syscall(SYS_pwrite64, descriptor, static_cast<const char*>(data) + done,
+                                 size - done, offset + done);
+    if (written <= 0) return written == 0 ? -EIO : written;
+    done += written;
+  }
+  return 0;
+}
+
+long ReadSmallFile(const char* path, char* buffer, size_t size) {
+  buffer[0] = '\0';
+  const int descriptor = OpenFile(path, O_RDONLY);
+  if (descriptor < 0) return descriptor;
+  size_t done = 0;
+  long result = 0;
+  while (done + 1 < size &&
+         (result = Syscall(SYS_read, descriptor, buffer + done, size - 1 - done)) > 0) {
+    done += result;
+  }
+  CloseFile(descriptor);
+  buffer[done] = '\0';
+  return result < 0 ? result : static_cast<long>(done);
+}
+
+uint64_t SoftLimit(int resource) {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  Syscall(SYS_prlimit64, 0, resource, nullptr, &limit);
+  return limit.rlim_cur;
+}
+
+const char* ErrorText(long result) {
+  // Unlike strerror, this is a table look-up: no locale, no allocation.
+  const char* text = strerrordesc_np(static_cast<int>(-result));
+  return text != nullptr ? text : "unknown error";
+}
+
+}  // namespace callspan::runtime
