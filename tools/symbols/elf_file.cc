@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/symbols/elf_file.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cstring>
+
+#include "absl/strings/escaping.h"
+#include "tools/base/errors.h"
+
+namespace callspan {
+namespace {
+
+constexpr char kSystemDebugRoot[] = "/usr/lib/debug";
+
+// Calls visit(section, header, name).
+template <typename Visitor>
+void ForEachSection(Elf* elf, Visitor visit) {
+  size_t names = 0;
+  if (elf_getshdrstrndx(elf, &names) != 0) return;
+  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
+       section = elf_nextscn(elf, section)) {
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header) == nullptr) continue;
+    const char* name = elf_strptr(elf, names, header.sh_name);
+    if (name != nullptr) visit(section, header, absl::string_view(name));
+  }
+}
+
+uint32_t Checksum(Elf* elf) {
+  size_t size = 0;
+  const char* bytes = elf_rawfile(elf, &size);
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes), size);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(const std::string& path) {
+  // The path comes from a recording, and may now name a pipe.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) return SystemError("open", path);
+  elf_version(EV_CURRENT);
+  std::unique_ptr<ElfFile> file(
+      new ElfFile(path, descriptor, elf_begin(descriptor, ELF_C_READ_MMAP, nullptr)));
+  if (elf_kind(file->elf_) != ELF_K_ELF) return Error(path, " is not an ELF file");
+  return file;
+}
+
+ElfFile::~ElfFile() {
+  elf_end(elf_);
+  close(descriptor_);
+}
+
+std::string ElfFile::BuildId() const {
+  const void* bytes = nullptr;
+  const ssize_t size = dwelf_elf_gnu_build_id(elf_, &bytes);
+  return size > 0 ? std::string(static_cast<const char*>(bytes), size) : "";
+}
+
+bool ElfFile::HasSection(const std::string& name) const {
+  bool found = false;
+  ForEachSection(elf_, [&](Elf_Scn*, const GElf_Shdr&, absl::string_view section_name) {
+    found |= section_name == name;
+  });
+  return found;
+}
+
+std::vector<ElfFile::Section> ElfFile::CodeSections() const {
+  std::vector<Section> sections;
+  ForEachSection(elf_, [&](Elf_Scn*, const GElf_Shdr& header, absl::string_view name) {
+    if ((header.sh_flags & SHF_EXECINSTR) == 0) return;
+    sections.push_back({std::string(name), header.sh_addr, header.sh_size});
+  });
+  return sections;
+}
+
+std::vector<ElfFile::Symbol> ElfFile::FunctionSymbols() const {
+  std::vector<Symbol> symbols;
+  ForEachSection(elf_, [&](Elf_Scn* section, const GElf_Shdr& header, absl::string_view) {
+    if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) return;
+    Elf_Data* data = elf_getdata(section, nullptr);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+      const int type = GELF_ST_TYPE(symbol.st_info);
+      if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF) continue;
+      const char* name = elf_strptr(elf_, header.sh_link, symbol.st_name);
+      if (name == nullptr || *name == '\0') continue;
+      symbols.push_back(
+          {symbol.st_value, symbol.st_size, name, GELF_ST_BIND(symbol.st_info) != STB_LOCAL});
+    }
+  });
+  return symbols;
+}
+
+std::vector<uint64_t> ElfFile::FunctionStarts() const {
+  // What every linker writes: a version and three encodings, two words, then pairs of words.
+  constexpr unsigned char kStart[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                      DW_EH_PE_datarel | DW_EH_PE_sdata4};
+  constexpr size_t kTableOffset = 12;
+  constexpr size_t kEntrySize = 8;
+  std::vector<uint64_t> starts;
+  ForEachSection(elf_, [&](Elf_Scn* section, const GElf_Shdr& header, absl::string_view name) {
+    const Elf_Data* data = name == ".eh_frame_hdr" ? elf_rawdata(section, nullptr) : nullptr;
+    if (data == nullptr || data->d_buf == nullptr || data->d_size < kTableOffset) return;
+    const char* bytes = static_cast<const char*>(data->d_buf);
+    if (std::memcmp(bytes, kStart, sizeof(kStart)) != 0) return;
+    for (size_t at = kTableOffset; at + kEntrySize <= data->d_size; at += kEntrySize) {
+      int32_t distance = 0;
+      std::memcpy(&distance, bytes + at, sizeof(distance));
+      starts.push_back(header.sh_addr + distance);
+    }
+  });
+  return starts;
+}
+
+std::unique_ptr<ElfFile> ElfFile::FindLinkedDebugFile() const {
+  GElf_Word checksum = 0;
+  const char* name = dwelf_elf_gnu_debuglink(elf_, &checksum);
+  if (name == nullptr) return nullptr;
+  const std::string directory = path_.substr(0, path_.rfind('/') + 1);
+  const std::string build_id = BuildId();
+  for (const std::string& place :
+       {directory, directory + ".debug/", kSystemDebugRoot + directory}) {
+    absl::StatusOr<std::unique_ptr<ElfFile>> file = Open(place + name);
+    if (!file.ok() || !(*file)->HasSection(".symtab")) continue;
+    if (build_id.empty() ? Checksum((*file)->elf_) == checksum : (*file)->BuildId() == build_id) {
+      return *std::move(file);
+    }
+  }
+  return nullptr;
+}
+
+std::unique_ptr<ElfFile> ElfFile::FindSystemDebugFile(const std::string& build_id) {
+  if (build_id.empty()) return nullptr;
+  const std::string hex = absl::BytesToHexString(build_id);
+  absl::StatusOr<std::unique_ptr<ElfFile>> file = Open(absl::StrCat(
+      kSystemDebugRoot, "/.build-id/", hex.substr(0, 2), "/", hex.substr(2), ".debug"));
+  if (!file.ok() || (*file)->BuildId() != build_id) return nullptr;
+  return *std::move(file);
+}
+
+}  // namespace callspan

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: Apache-2.0
+// An executable, shared library or separate debug file.
+#ifndef CALLSPAN_TOOLS_SYMBOLS_ELF_FILE_H_
+#define CALLSPAN_TOOLS_SYMBOLS_ELF_FILE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+struct Elf;
+
+namespace callspan {
+
+class ElfFile {
+ public:
+  struct Symbol {
+    uint64_t address;
+    uint64_t size;
+    const char* name;  // Lives as long as the file.
+    bool global;
+  };
+
+  struct Section {
+    std::string name;
+    uint64_t address;
+    uint64_t size;
+  };
+
+  static absl::StatusOr<std::unique_ptr<ElfFile>> Open(const std::string& path);
+
+  ElfFile(const ElfFile&) = delete;
+  ElfFile& operator=(const ElfFile&) = delete;
+  ~ElfFile();
+
+  Elf* elf() const { return elf_; }
+
+  std::string BuildId() const;  // Raw bytes; empty if there is none.
+  bool HasSection(const std::string& name) const;
+  std::vector<Section> CodeSections() const;
+  std::vector<Symbol> FunctionSymbols() const;
+  // From the index of the unwind tables, which stripping leaves; in ascending order.
+  std::vector<uint64_t> FunctionStarts() const;
+
+  // The file with the debug information that was split from this one; null if there is none.
+  std::unique_ptr<ElfFile> FindLinkedDebugFile() const;
+  // The same from the distribution's debug packages.
+  static std::unique_ptr<ElfFile> FindSystemDebugFile(const std::string& build_id);
+
+ private:
+  ElfFile(std::string path, int descriptor, Elf* elf)
+      : path_(std::move(path)), descriptor_(descriptor), elf_(elf) {}
+
+  std::string path_;
+  int descriptor_;  // libdw finds split DWARF relative to it.
+  Elf* elf_;
+};
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_SYMBOLS_ELF_FILE_H_

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/symbols/symbolizer.h"
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "absl/strings/match.h"
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/symbols/source_files.h"
+
+namespace callspan {
+namespace {
+
+// Of several names for one function, the best comes first: `malloc`, not `__libc_malloc`.
+auto SortKey(const ElfFile::Symbol& symbol) {
+  return std::make_tuple(symbol.address, symbol.size == 0, !symbol.global,
+                         std::strspn(symbol.name, "_"), std::strcspn(symbol.name, "@"),
+                         absl::string_view(symbol.name));
+}
+
+}  // namespace
+
+absl::StatusOr<Symbolizer> Symbolizer::Open(const std::string& path, const std::string& build_id,
+                                            uint64_t ran_realtime_ns) {
+  Symbolizer symbolizer;
+  symbolizer.path_ = path;
+  ASSIGN_OR_RETURN(symbolizer.file_, ElfFile::Open(path));
+  const ElfFile& file = *symbolizer.file_;
+  // A recording may hold only the start of a very long build id.
+  if (build_id.empty() ? ModificationTimeNs(path) > ran_realtime_ns
+                       : !absl::StartsWith(file.BuildId(), build_id)) {
+    return Error(path, " has been rebuilt since it was recorded");
+  }
+  if (!file.HasSection(".debug_info")) {
+    symbolizer.debug_file_ = file.FindLinkedDebugFile();
+    if (symbolizer.debug_file_ == nullptr) {
+      symbolizer.debug_file_ = ElfFile::FindSystemDebugFile(file.BuildId());
+      symbolizer.uses_system_debug_file_ = symbolizer.debug_file_ != nullptr;
+    }
+  }
+  symbolizer.debug_info_ = std::make_unique<DebugInfo>(
+      symbolizer.debug_file_ != nullptr ? *symbolizer.debug_file_ : file);
+  symbolizer.IndexSymbols();
+  return symbolizer;
+}
+
+void Symbolizer::IndexSymbols() {
+  symbols_ = file_->FunctionSymbols();
+  if (debug_file_ != nullptr) {
+    const std::vector<ElfFile::Symbol> more = debug_file_->FunctionSymbols();
+    symbols_.insert(symbols_.end(), more.begin(), more.end());
+  }
+  std::sort(symbols_.begin(), symbols_.end(), [](const auto& a, const auto& b) {
+    return a.address != b.address ? a.address < b.address : SortKey(a) < SortKey(b);
+  });
+  symbols_.erase(std::unique(symbols_.begin(), symbols_.end(),
+                             [](const auto& a, const auto& b) { return a.address == b.address; }),
+                 symbols_.end());
+  sections_ = file_->CodeSections();
+  function_starts_ = file_->FunctionStarts();
+}
+
+CodeLocation Symbolizer::Lookup(uint64_t address) {
+  CodeLocation location = debug_info_->Lookup(address);
+  std::string& name = location.front().symbol;
+  if (const ElfFile::Symbol* symbol = FindSymbol(address)) name = OriginalSymbol(symbol->name);
+  if (name.empty()) name = MakeUpName(address);
+  for (SourceFrame& frame : location) {
+    if (frame.symbol.empty()) frame.symbol = "[inlined]";
+  }
+  // With -gline-tables-only, a function's first line is all that tells where it is.
+  if (location.front().definition.line == 0 && location.front().place.line != 0) {
+    if (const ElfFile::Symbol* symbol = FindSymbol(address)) {
+      location.front().definition = debug_info_->Lookup(symbol->address).front().place;
+    }
+  }
+  return location;
+}
+
+const ElfFile::Symbol* Symbolizer::FindSymbol(uint64_t address) const {
+  const auto after = std::partition_point(symbols_.begin(), symbols_.end(),
+                                          [&](const auto& s) { return s.address <= address; });
+  if (after == symbols_.begin()) return nullptr;
+  const ElfFile::Symbol& symbol = after[-1];
+  return address - symbol.address < std::max<uint64_t>(symbol.size, 1) ? &symbol : nullptr;
+}
+
+std::string Symbolizer::MakeUpName(uint64_t address) const {
+  for (const ElfFile::Section& section : sections_) {
+    if (address - section.address < section.size && absl::StrContains(section.name, "plt")) {
+      return "[plt]";
+    }
+  }
+  const auto after = std::partition_point(function_starts_.begin(), function_starts_.end(),
+                                          [&](uint64_t start) { return start <= address; });
+  return NameByAddress(path_, after == function_starts_.begin() ? address : after[-1]);
+}
+
+std::string NameByAddress(const std::string& module_path, uint64_t address) {
+  return absl::StrCat(module_path.substr(module_path.rfind('/') + 1), "+0x", absl::Hex(address));
+}
+
+std::string OriginalSymbol(std::string symbol) {
+  for (const char* suffix : {"@", ".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.",
+                             ".llvm.", ".localalias", ".__uniq."}) {
+    const size_t start = symbol.find(suffix, 1);
+    if (start != std::string::npos) symbol.resize(start);
+  }
+  return symbol;
+}
+
+}  // namespace callspan
