@@ -7,12 +7,18 @@
 namespace callspan::cli {
 
 // Each is defined in its <verb>_command.cc.
+Command CcCommand();
+Command CxxCommand();
+Command FlagsCommand();
 Command HelpCommand();
 
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
-      {"Build and record", {}},  {"Read totals", {}},        {"Read single calls", {}},
-      {"Compare and share", {}}, {"Other", {HelpCommand()}},
+      {"Build and record", {CcCommand(), CxxCommand(), FlagsCommand()}},
+      {"Read totals", {}},
+      {"Read single calls", {}},
+      {"Compare and share", {}},
+      {"Other", {HelpCommand()}},
   };
   return groups;
 }

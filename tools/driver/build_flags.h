@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0
+// The flags that put probes into a compilation, and the runtime into a link.
+#ifndef CALLSPAN_TOOLS_DRIVER_BUILD_FLAGS_H_
+#define CALLSPAN_TOOLS_DRIVER_BUILD_FLAGS_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tools/driver/compiler_job.h"
+#include "tools/driver/toolchain.h"
+#include "tools/driver/words.h"
+
+namespace callspan::driver {
+
+Words IncludeFlags(const Toolchain& toolchain);
+
+// The front end's flags. They need debug information beside them to give files and lines.
+absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain);
+
+absl::StatusOr<Words> LinkFlags(const Toolchain& toolchain, LinkKind kind);
+
+// Flags that link one of the runtime's files. Unlike a plain path, they are immune to -x.
+Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name);
+
+inline constexpr char kStubArchive[] = "libcallspan_stub.a";
+
+}  // namespace callspan::driver
+
+#endif  // CALLSPAN_TOOLS_DRIVER_BUILD_FLAGS_H_

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: Apache-2.0
+// The flags of the two front ends that the compilers bring: -finstrument-functions and XRay.
+#ifndef CALLSPAN_TOOLS_DRIVER_FRONTEND_FLAGS_H_
+#define CALLSPAN_TOOLS_DRIVER_FRONTEND_FLAGS_H_
+
+#include "absl/status/statusor.h"
+#include "tools/driver/compiler_job.h"
+#include "tools/driver/toolchain.h"
+#include "tools/driver/words.h"
+
+namespace callspan::driver {
+
+absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain);
+Words FunctionsLinkFlags();
+
+absl::StatusOr<Words> XrayCompileFlags(const Toolchain& toolchain);
+absl::StatusOr<Words> XrayLinkFlags(LinkKind kind);
+
+}  // namespace callspan::driver
+
+#endif  // CALLSPAN_TOOLS_DRIVER_FRONTEND_FLAGS_H_

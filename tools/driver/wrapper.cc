@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/driver/wrapper.h"
+
+#include <algorithm>
+
+#include "tools/base/status_macros.h"
+#include "tools/driver/build_flags.h"
+#include "tools/driver/compiler_job.h"
+#include "tools/driver/process.h"
+#include "tools/driver/toolchain.h"
+
+namespace callspan::driver {
+namespace {
+
+// Response files keep long commands under the system's limit, so only those that hold options for
+// the wrapper are opened up.
+absl::StatusOr<Words> ExposeBuildOptions(const Words& arguments) {
+  Words words;
+  for (const std::string& argument : arguments) {
+    ASSIGN_OR_RETURN(const Words expanded, ExpandResponseFiles({argument}));
+    const bool has_option = std::ranges::any_of(
+        expanded, [](const std::string& word) { return word.starts_with(kBuildOptionPrefix); });
+    Append(words, has_option ? expanded : Words{argument});
+  }
+  return words;
+}
+
+// The wrapper's flags come first, so that the user's -g, -g0 and the like override them.
+absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const CompilerJob& job,
+                                      const Words& user_words) {
+  Words command = {toolchain.compiler.program};
+  if (job.preprocesses) Append(command, IncludeFlags(toolchain));
+  if (job.compiles) {
+    command.push_back(toolchain.compiler.is_clang() ? "-gline-tables-only" : "-g1");
+    ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain));
+    Append(command, probes);
+  }
+  const bool adds_runtime = job.link != LinkKind::kNone && !job.links_runtime;
+  if (adds_runtime) {
+    ASSIGN_OR_RETURN(const Words link, LinkFlags(toolchain, job.link));
+    Append(command, link);
+  }
+  Append(command, user_words);
+  // Again, for what only the user's objects refer to.
+  if (adds_runtime) Append(command, RuntimeFileFlags(toolchain, kStubArchive));
+  return command;
+}
+
+}  // namespace
+
+absl::StatusOr<int> RunCompiler(Language language, const Words& arguments) {
+  ASSIGN_OR_RETURN(Words words, ExposeBuildOptions(arguments));
+  ASSIGN_OR_RETURN(const BuildOptions options, TakeBuildOptions(words));
+  ASSIGN_OR_RETURN(const Toolchain toolchain, ChooseToolchain(language, options));
+  ASSIGN_OR_RETURN(const Words expanded, ExpandResponseFiles(words));
+  const CompilerJob job = ClassifyJob(expanded);
+  if (job.is_32_bit && (job.compiles || job.link != LinkKind::kNone)) {
+    return Error("only 64-bit code can have probes: build this part with the plain compiler");
+  }
+  ASSIGN_OR_RETURN(const Words command, CompilerCommand(toolchain, job, words));
+  Exec(command);
+  return SystemError("run", command[0]);
+}
+
+absl::StatusOr<Words> PlainCompileFlags(const BuildOptions& options) {
+  ASSIGN_OR_RETURN(const Toolchain toolchain, ChooseToolchain(Language::kC, options));
+  ASSIGN_OR_RETURN(Words flags, ProbeFlags(toolchain));
+  Append(flags, IncludeFlags(toolchain));
+  // A flag for line tables alone would undo a -g before it.
+  flags.push_back("-g");
+  return flags;
+}
+
+absl::StatusOr<Words> PlainLinkFlags(const BuildOptions& options) {
+  ASSIGN_OR_RETURN(const Toolchain toolchain, ChooseToolchain(Language::kC, options));
+  return LinkFlags(toolchain, LinkKind::kEither);
+}
+
+}  // namespace callspan::driver
