@@ -1,0 +1,2 @@
+add_subdirectory(select)
+add_subdirectory(options)

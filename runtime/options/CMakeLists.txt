@@ -1,0 +1,2 @@
+callspan_folder_library(callspan_options callspan_select)
+set_target_properties(callspan_options PROPERTIES POSITION_INDEPENDENT_CODE ON)

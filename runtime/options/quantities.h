@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0
+// Numbers with units as people type them: any letter case, stray spaces, a decimal point. Each
+// parser returns false for anything else, and for a value that does not fit in 63 bits.
+#ifndef CALLSPAN_RUNTIME_OPTIONS_QUANTITIES_H_
+#define CALLSPAN_RUNTIME_OPTIONS_QUANTITIES_H_
+
+#include <stdint.h>
+
+#include "runtime/select/text.h"
+
+namespace callspan::options {
+
+// What each parser accepts, to follow "expected" in a message.
+inline constexpr char kDurationForm[] =
+    "a duration with a unit (ns, us, ms, s, min, h), such as 1.5ms";
+inline constexpr char kSizeForm[] = "a size in bytes or with a unit (K, M, G, T), such as 64M";
+inline constexpr char kPercentForm[] = "a percentage, such as 10%";
+
+// Only zero may lack a unit.
+bool ParseDuration(select::Text text, uint64_t* ns);
+
+// K, KB and KiB all mean 1024 bytes.
+bool ParseSize(select::Text text, uint64_t* bytes);
+
+// 10% is 100000 parts per million. Only zero may lack the sign: 0.1 could mean 10% or 0.1%.
+bool ParsePercent(select::Text text, uint64_t* ppm);
+
+bool ParseCount(select::Text text, uint64_t* count);
+
+}  // namespace callspan::options
+
+#endif  // CALLSPAN_RUNTIME_OPTIONS_QUANTITIES_H_

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/select/pattern.h"
+
+#include "runtime/select/lexer.h"
+
+namespace callspan::select {
+namespace {
+
+// Recognises `file:` and `module:`, and leaves the glob in `*selector`.
+PatternKind TakePathKeyword(Text* selector) {
+  const size_t colon = selector->Find(':');
+  if (colon == selector->size || (*selector)[colon + 1] == ':') return PatternKind::kName;
+  const Text keyword = selector->First(colon).Trimmed();
+  const bool is_file = keyword.EqualsAnyCase("file");
+  if (!is_file && !keyword.EqualsAnyCase("module")) return PatternKind::kName;
+  *selector = selector->From(colon + 1).Trimmed();
+  return is_file ? PatternKind::kFile : PatternKind::kModule;
+}
+
+size_t PathSelectorSize(Text line, bool* balanced) {
+  size_t size = 0;
+  *balanced = true;
+  for (; size < line.size && !(line[size] == ',' && *balanced); ++size) {
+    if (line[size] == '"') *balanced = !*balanced;
+  }
+  return size;
+}
+
+// `buffer` has room for the selector.
+Text Unquote(Text selector, char* buffer) {
+  size_t size = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < selector.size; ++i) {
+    if (selector.From(i).StartsWith("\"\"") && Text(buffer, size).Trimmed().EndsWith("operator")) {
+      buffer[size++] = '"';
+      buffer[size++] = selector[++i];
+    } else if (selector[i] == '"') {
+      quoted = !quoted;
+    } else {
+      buffer[size++] = selector[i] == '*' && !quoted ? kWildcard : selector[i];
+    }
+  }
+  return {buffer, size};
+}
+
+bool IsDeclaratorChar(char c) { return c == kWildcard || c == '*' || c == '&' || IsSpace(c); }
+
+// A signature may be pasted whole. Without a parameter list nothing is dropped, so that `f g`
+// matches nothing and gets a warning.
+Text WithoutReturnType(Text signature) {
+  if (SpecialPrefixSize(signature) > 0) return signature;
+  Text name = signature;
+  Text previous;
+  Lexer lexer(signature);
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+    if (token.depth > 0) continue;
+    const Text from_here = signature.From(token.text.data - signature.data);
+    const bool is_operator = token.kind == TokenKind::kOperator || token.text == "operator";
+    const bool opens_parameters = token.text == "(" && previous != "decltype" &&
+                                  !from_here.StartsWith("(anonymous namespace)");
+    if (opens_parameters && token.after_space && IsDeclaratorChar(from_here[1])) {
+      // The name is inside the type that it returns: `int (*f<int>(int))(long)`.
+      const Text inner = from_here.From(1 + from_here.From(1).Span(IsDeclaratorChar));
+      while (token.kind != TokenKind::kEnd && (token.kind != TokenKind::kClose || token.depth > 0))
+        token = lexer.Next();
+      if (inner.data < token.text.data) return inner.First(token.text.data - inner.data);
+    }
+    if (opens_parameters) return name;
+    if (token.after_space && previous != "::" && token.text != "::" && token.text != "<" &&
+        token.text != "(") {
+      name = from_here;
+      while (token.kind == TokenKind::kOperator && !name.StartsWith("operator"))
+        name = {name.data - 1, name.size + 1};
+      name = name.From(name.Span(IsDeclaratorChar));
+    } else if (token.after_space && from_here.StartsWith("(anonymous namespace)")) {
+      name = from_here;
+    }
+    if (is_operator) return name;
+    previous = token.text;
+  }
+  return signature;
+}
+
+// Whether the glob matches a start of the text whose rest passes `accepts`. Only the latest
+// wildcard is ever retried.
+bool MatchesGlob(Text glob, Text text, bool (*accepts)(Text rest)) {
+  size_t after_wildcard = 0;
+  size_t retry = 0;
+  for (size_t g = 0, t = 0;;) {
+    if (g == glob.size && accepts(text.From(t))) return true;
+    if (glob[g] == kWildcard) {
+      after_wildcard = ++g;
+      retry = t;
+    } else if (g < glob.size && t < text.size && (glob[g] == text[t] || glob[g] == '?')) {
+      ++g;
+      ++t;
+    } else if (after_wildcard > 0 && retry < text.size) {
+      g = after_wildcard;
+      t = ++retry;
+    } else {
+      return false;
+    }
+  }
+}
+
+bool IsEnd(Text rest) { return rest.empty(); }
+bool IsDirectoryEnd(Text rest) { return rest.empty() || rest[0] == '/'; }
+bool IsLibraryVersion(Text rest) {
+  return rest.empty() || (!rest.Contains('/') && rest[0] == '.' &&
+                          (IsDigit(rest[1]) || rest == ".so" || rest.StartsWith(".so.")));
+}
+
+bool MatchesPath(const Pattern& pattern, Text path) {
+  if (path.empty()) return false;
+  const Text glob = pattern.text;
+  const bool names_directory = glob.Contains('/');
+  for (;; path = path.From(path.Find('/') + 1)) {
+    const bool is_base_name = !path.Contains('/');
+    if (names_directory || is_base_name || glob[0] == kWildcard) {
+      if (MatchesGlob(glob, path, names_directory ? IsDirectoryEnd : IsEnd)) return true;
+      if (pattern.kind == PatternKind::kModule && MatchesGlob(glob, path, IsLibraryVersion))
+        return true;
+    }
+    if (is_base_name || glob[0] == kWildcard || glob[0] == '/') return false;
+  }
+}
+
+}  // namespace
+
+size_t SelectorSize(Text line, bool* balanced) {
+  Text glob = line;
+  if (line.Trimmed()[0] == '@' || TakePathKeyword(&glob) != PatternKind::kName) {
+    return PathSelectorSize(line, balanced);
+  }
+  Lexer lexer(line);
+  Token token = lexer.Next();
+  while (token.kind != TokenKind::kEnd &&
+         (token.kind != TokenKind::kOther || token.text != "," || token.depth > 0)) {
+    token = lexer.Next();
+  }
+  *balanced = lexer.balanced();
+  return token.text.data - line.data;
+}
+
+Pattern CompilePattern(Text selector, Spelling* storage) {
+  PatternKind kind = TakePathKeyword(&selector);
+  if (selector.size + 1 >= Spelling::kCapacity) return {kind, {}};
+  char buffer[Spelling::kCapacity];
+  Text text = Unquote(selector, buffer).Trimmed();
+  if (kind == PatternKind::kName && text.StartsWith("_Z")) kind = PatternKind::kSymbol;
+  if (kind == PatternKind::kName) {
+    if (!Spell(WithoutReturnType(text), storage)) return {kind, {}};
+  } else {
+    while (text.StartsWith("./") || text.StartsWith("../")) text = text.From(text.Find('/') + 1);
+    __builtin_memcpy(storage->chars, text.data, text.size);
+    storage->size = text.size;
+  }
+  if (storage->text().EndsWith("::") || (kind != PatternKind::kName && text.EndsWith("/"))) {
+    storage->chars[storage->size++] = kWildcard;
+  }
+  return {kind, storage->text()};
+}
+
+Text Subject(PatternKind kind, Candidate& candidate) {
+  if (kind == PatternKind::kName) return candidate.spelling().text();
+  if (kind == PatternKind::kSymbol) return candidate.symbol();
+  return kind == PatternKind::kFile ? candidate.file() : candidate.module();
+}
+
+bool MatchesPattern(const Pattern& pattern, Candidate& candidate) {
+  if (pattern.kind == PatternKind::kName)
+    return MatchesSpelling(pattern.text, candidate.spelling());
+  if (pattern.kind == PatternKind::kSymbol) {
+    return MatchesGlob(pattern.text, candidate.bare_symbol(), IsEnd) ||
+           MatchesGlob(pattern.text, candidate.symbol(), IsEnd);
+  }
+  return MatchesPath(pattern, Subject(pattern.kind, candidate));
+}
+
+}  // namespace callspan::select

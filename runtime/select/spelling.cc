@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/select/spelling.h"
+
+#include "runtime/select/lexer.h"
+
+namespace callspan::select {
+namespace {
+
+constexpr uint8_t kHidden = Spelling::kDetail | Spelling::kFixed;
+constexpr Text kAnonymous = "{anonymous}";
+
+constexpr Text kSpecialPrefixes[] = {"non-virtual thunk to ",      "virtual thunk to ",
+                                     "covariant return thunk to ", "TLS init function for ",
+                                     "TLS wrapper function for ",  "transaction clone for "};
+
+// Template arguments that are nearly always defaults.
+constexpr Text kDefaultArguments[] = {"allocator", "char_traits", "default_delete",
+                                      "less",      "hash",        "equal_to"};
+
+struct Alias {
+  Text name;
+  Text meaning;
+};
+
+constexpr Alias kIntegerAliases[] = {{"size_t", "unsigned long"},    {"ssize_t", "long"},
+                                     {"ptrdiff_t", "long"},          {"intptr_t", "long"},
+                                     {"uintptr_t", "unsigned long"}, {"int8_t", "signed char"},
+                                     {"uint8_t", "unsigned char"},   {"int16_t", "short"},
+                                     {"uint16_t", "unsigned short"}, {"int32_t", "int"},
+                                     {"uint32_t", "unsigned int"},   {"int64_t", "long"},
+                                     {"uint64_t", "unsigned long"}};
+
+// The inline namespaces of the standard libraries, Abseil and nlohmann::json are a prefix and a
+// version. A mangled name does not say which namespaces are inline.
+constexpr Text kLibraryVersions[] = {"__cxx", "__ndk", "__", "_V", "lts_", "debian"};
+constexpr Text kOtherVersions[] = {"v", "v_", "abi", "abi_", "abi_v", "version", "version_"};
+
+template <size_t kCount>
+bool IsVersion(Text word, const Text (&prefixes)[kCount]) {
+  for (const Text prefix : prefixes) {
+    if (word.StartsWith(prefix) && IsDigit(word[prefix.size])) return true;
+  }
+  return false;
+}
+
+Text NextWord(Text text) {
+  text = text.From(text.Span(IsSpace));
+  return text.First(text.Span(IsWordChar));
+}
+
+char NextChar(Text text) { return text[text.Span(IsSpace)]; }
+
+bool IsIntegerWord(Text word) {
+  return word == "char" || word == "short" || word == "int" || word == "long" || word == "__int128";
+}
+
+class Speller {
+ public:
+  Speller(Text name, Spelling* out) : lexer_(name), out_(*out) { groups_[0] = {}; }
+
+  void PutOptional(Text text, uint8_t flags) {
+    const size_t start = out_.size;
+    Put(text, flags);
+    MakeOptional(start);
+  }
+
+  bool SpellAll() {
+    for (Token token = lexer_.Next(); token.kind != TokenKind::kEnd; token = lexer_.Next()) {
+      Add(token);
+    }
+    for (; depth_ > 0; --depth_) MakeOptional(groups_[depth_].start);
+    return fits_;
+  }
+
+  bool fits() const { return fits_; }
+
+ private:
+  // The state of one pair of brackets, and of the argument being read in it.
+  struct Group {
+    uint16_t start;
+    uint16_t argument_start;
+    bool has_default_argument;
+    bool has_wildcard;
+    bool leading_const;  // Held back, to be written after the type as the demangler does.
+    bool leading_volatile;
+  };
+
+  Text written() const { return out_.text(); }
+  Group& group() { return groups_[depth_]; }
+  bool AtArgumentStart() { return depth_ > 0 && out_.size == group().argument_start + 1U; }
+
+  void Put(Text text, uint8_t flags = 0) {
+    if (out_.size + text.size >= Spelling::kCapacity) fits_ = false;
+    if (!fits_) return;
+    for (const char c : text) {
+      out_.chars[out_.size] = c;
+      out_.flags[out_.size] = depth_ > 0 ? uint8_t{Spelling::kDetail} : flags;
+      out_.skip_to[out_.size++] = 0;
+    }
+  }
+
+  void PutWord(Text word) {
+    if (IsWordChar(written().back())) Put(" ");
+    Put(word);
+  }
+
+  void MakeOptional(size_t start) { out_.skip_to[start] = static_cast<uint16_t>(out_.size); }
+
+  // Consumes tokens that spell `text`, if they come next.
+  bool Accept(Text text) {
+    const Text rest = lexer_.rest().From(lexer_.rest().Span(IsSpace));
+    if (!rest.StartsWith(text)) return false;
+    while (lexer_.rest().data < rest.data + text.size) lexer_.Next();
+    return true;
+  }
+
+  void Add(const Token& token) {
+    const bool after_parameters = after_parameters_;
+    after_parameters_ = false;
+    if (after_parameters && AddQualifier(token.text)) {
+      after_parameters_ = true;
+    } else if (token.kind == TokenKind::kWord) {
+      AddWord(token.text);
+    } else if (token.kind == TokenKind::kOperator) {
+      AddOperator(token.text);
+    } else if (token.kind == TokenKind::kOpen) {
+      Open(token.text, after_parameters);
+    } else if (token.kind == TokenKind::kClose) {
+      Close(token);
+    } else if (token.text == "::") {
+      if (out_.size > 0 && !AtArgumentStart()) PutScopeEnd(!after_parameters, 0);
+    } else if (token.text == "{" && Accept("anonymous}::")) {
+      PutOptionalScope(kAnonymous, kHidden);
+    } else {
+      AddPunctuation(token.text);
+    }
+  }
+
+  bool AddQualifier(Text text) {
+    if (text == "noexcept") return true;
+    if (text == "&") {
+      PutOptional(Accept("&") ? " &&" : " &", kHidden);
+    } else if (text == "const") {
+      PutOptional(" const", kHidden);
+    } else if (text == "volatile") {
+      PutOptional(" volatile", kHidden);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void PutScopeEnd(bool takes_contents, uint8_t flags) {
+    Put(":", takes_contents ? flags | Spelling::kScopeEnd : flags);
+    Put(":", flags);
+  }
+
+  void PutOptionalScope(Text name, uint8_t flags) {
+    const size_t start = out_.size;
+    Put(name, flags);
+    PutScopeEnd(true, flags);
+    MakeOptional(start);
+  }
+
+  void AddWord(Text word) {
+    if (written().EndsWith("::") && AddMember(word)) return;
+    if (depth_ > 0 && AddTypeWord(word)) return;
+    PutWord(word);
+  }
+
+  bool AddMember(Text word) {
+    const bool is_library_version =
+        IsVersion(word, kLibraryVersions) || word.StartsWith("json_abi");
+    if ((is_library_version || IsVersion(word, kOtherVersions)) && Accept("::")) {
+      PutOptionalScope(word, is_library_version ? kHidden : 0);
+      return true;
+    }
+    if ((word == "string" || word == "string_view") && written().EndsWith("std::")) {
+      Put("basic_");
+      Put(word);
+      PutOptional("<char>", kHidden);
+      return true;
+    }
+    if (depth_ == 0 || !written().From(group().argument_start).StartsWith(",std::")) return false;
+    for (const Text name : kDefaultArguments) group().has_default_argument |= word == name;
+    return false;
+  }
+
+  bool AddTypeWord(Text word) {
+    if (AtArgumentStart()) {
+      if (word == "const") return group().leading_const = true;
+      if (word == "volatile") return group().leading_volatile = true;
+      if (word == "struct" || word == "class" || word == "enum") return true;
+      if (word == "void" && written().back() == '(' && NextChar(lexer_.rest()) == ')') return true;
+    }
+    if (word == "int" && (written().EndsWith("long") || written().EndsWith("short"))) return true;
+    if (word == "unsigned" && !IsIntegerWord(NextWord(lexer_.rest()))) {
+      PutWord("unsigned int");
+      return true;
+    }
+    for (const Alias& alias : kIntegerAliases) {
+      if (word != alias.name) continue;
+      if (written().EndsWith("std::")) out_.size -= Text("std::").size;
+      PutWord(alias.meaning);
+      return true;
+    }
+    return false;
+  }
+
+  void AddOperator(Text symbol) {
+    PutWord("operator");
+    // Only a bare `operator*` is a pattern.
+    const bool is_pattern = symbol.size == 1 && NextChar(lexer_.rest()) != '(';
+    for (const char& c : symbol) Put(c == kWildcard && !is_pattern ? Text("*") : Text(&c, 1));
+  }
+
+  void AddPunctuation(Text text) {
+    if (depth_ == 0) return Put(text);
+    if (text == ",") {
+      EndArgument();
+      group().argument_start = static_cast<uint16_t>(out_.size);
+    } else if (text[0] == kWildcard && !IsPointerStar()) {
+      group().has_wildcard = true;
+    } else if (text[0] == kWildcard || text == "*" || text == "&") {
+      PutLeadingQualifiers();
+      if (text != "&") text = "*";
+    }
+    Put(text);
+  }
+
+  // In brackets, a star after a type is part of the type.
+  bool IsPointerStar() {
+    if (group().has_wildcard) return false;
+    if (!AtArgumentStart() && written().back() != ':') return true;
+    // As in `void (*)(int)`, `int (*) [3]` and `int (Table::*)()`.
+    const Text rest = lexer_.rest().Trimmed();
+    return depth_ > 1 && out_.chars[group().start] == '(' &&
+           (rest[0] == kWildcard || NextWord(rest) == "const" ||
+            (rest[0] == ')' && Text("([").Contains(NextChar(rest.From(1)))));
+  }
+
+  void PutLeadingQualifiers() {
+    if (group().leading_const) PutWord("const");
+    if (group().leading_volatile) PutWord("volatile");
+    group().leading_const = group().leading_volatile = false;
+  }
+
+  void EndArgument() {
+    // A parameter's own const is not part of a signature.
+    if (out_.chars[group().start] != '(') PutLeadingQualifiers();
+    if (group().has_default_argument && out_.chars[group().start] == '<') {
+      MakeOptional(group().argument_start);
+    }
+    const uint16_t start = group().start;
+    group() = {};
+    group().start = start;
+  }
+
+  void Open(Text bracket, bool after_parameters) {
+    if (bracket == "(" && Accept("anonymous namespace)")) {
+      Accept("::");
+      return PutOptionalScope(kAnonymous, kHidden);
+    }
+    if (bracket == "[" && AddTag()) {
+      after_parameters_ = after_parameters;
+      return;
+    }
+    if (bracket != "<") PutLeadingQualifiers();
+    const auto start = static_cast<uint16_t>(out_.size);
+    Put(bracket, kHidden);
+    groups_[++depth_] = {};
+    group().start = group().argument_start = start;
+  }
+
+  // What follows `[` in `new[]`, `[abi:cxx11]` and `[clone .cold]`.
+  bool AddTag() {
+    const Text tag = lexer_.rest().First(lexer_.rest().Find(']') + 1);
+    if (tag.back() != ']') return false;
+    if (tag == "]") {
+      Put("[]");
+    } else if (tag.StartsWith("clone .")) {
+      Put(tag.First(tag.size - 1).From(tag.Find('.')));
+    } else if (!tag.StartsWith("abi:")) {
+      return false;
+    }
+    return Accept(tag);
+  }
+
+  void Close(const Token& token) {
+    if (depth_ <= token.depth) return;
+    depth_ = token.depth + 1;
+    EndArgument();
+    const size_t start = group().start;
+    --depth_;
+    Put(token.text, kHidden);
+    if (depth_ == 0 || token.text == ">") MakeOptional(start);
+    after_parameters_ = depth_ == 0 && token.text == ")";
+  }
+
+  Lexer lexer_;
+  Spelling& out_;
+  Group groups_[Lexer::kMaxDepth + 1];
+  size_t depth_ = 0;
+  bool after_parameters_ = false;
+  bool fits_ = true;
+};
+
+}  // namespace
+
+size_t SpecialPrefixSize(Text name) {
+  for (const Text prefix : kSpecialPrefixes) {
+    if (name.StartsWith(prefix)) return prefix.size;
+  }
+  return 0;
+}
+
+bool Spell(Text name, Spelling* spelling) {
+  spelling->size = 0;
+  const size_t prefix_size = SpecialPrefixSize(name);
+  Speller speller(name.From(prefix_size), spelling);
+  if (prefix_size > 0) speller.PutOptional(name.First(prefix_size), Spelling::kFixed);
+  return speller.SpellAll();
+}
+
+bool AppendSuffix(Text suffix, Spelling* spelling) {
+  constexpr Text kCloneWords[] = {"constprop", "isra",   "part",       "cold",       "llvm",
+                                  "lto_priv",  "__uniq", "localalias", "specialized"};
+  if (suffix.empty()) return true;
+  // Other suffixes, such as `._omp_fn.0` and `.resume`, mark code of their own, and are shown.
+  bool is_clone = true;
+  for (Text rest = suffix; rest[0] == '.';) {
+    const Text word = NextWord(rest.From(1));
+    bool known = IsDigit(word[0]);
+    for (const Text clone_word : kCloneWords) known |= word == clone_word;
+    is_clone &= known;
+    rest = rest.From(1 + word.size);
+  }
+  Speller speller("", spelling);
+  speller.PutOptional(suffix, is_clone ? kHidden : uint8_t{Spelling::kFixed});
+  return speller.fits();
+}
+
+}  // namespace callspan::select

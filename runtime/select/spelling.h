@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: Apache-2.0
+// One spelling for all the ways to write a function's name, with the parts that a selector may
+// leave out marked. Selectors and demangled names go through the same rules.
+#ifndef CALLSPAN_RUNTIME_SELECT_SPELLING_H_
+#define CALLSPAN_RUNTIME_SELECT_SPELLING_H_
+
+#include "runtime/select/text.h"
+
+namespace callspan::select {
+
+// Large: 64 KiB, of which a short name touches little.
+struct Spelling {
+  static constexpr size_t kCapacity = 16000;
+
+  enum Flags : uint8_t {
+    kDetail = 1,    // Not part of the short name.
+    kFixed = 2,     // No wildcard stands for it.
+    kScopeEnd = 4,  // A namespace or class ends before it.
+  };
+
+  Text text() const { return {chars, size}; }
+
+  size_t size;
+  char chars[kCapacity];
+  uint8_t flags[kCapacity];
+  uint16_t skip_to[kCapacity];  // The end of an optional part that starts here, or zero.
+};
+
+// `name` has no return type. Returns false if it does not fit.
+bool Spell(Text name, Spelling* spelling);
+
+// Adds a compiler's suffix, such as `.cold`, as an optional part.
+bool AppendSuffix(Text suffix, Spelling* spelling);
+
+// The size of a leading "virtual thunk to " or the like, or zero.
+size_t SpecialPrefixSize(Text name);
+
+// Whether a spelled selector names the function or a scope around it. Takes time in proportion to
+// the product of the sizes at worst.
+bool MatchesSpelling(Text pattern, const Spelling& name);
+
+}  // namespace callspan::select
+
+#endif  // CALLSPAN_RUNTIME_SELECT_SPELLING_H_
