@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "clang-plugin/probe_emitter.h"
+
+#include <string>
+
+#include "clang-plugin/function_records.h"
+#include "clang-plugin/llvm_compat.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/MDBuilder.h"
+
+namespace callspan::plugin {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Value;
+
+constexpr unsigned kX86FsAddressSpace = 257;
+// Enough for the block placement and the register allocator to put the likely path first.
+constexpr uint32_t kLikelyWeight = 64;
+
+struct Cursor {
+  Value* place;  // An offset from fs on x86-64, an address on AArch64.
+  Value* node;
+};
+
+// Builds one probe, in blocks of its own between the two halves of a block.
+class Probe : public llvm::IRBuilder<> {
+ public:
+  explicit Probe(llvm::Instruction* before)
+      : IRBuilder(before->getContext()),
+        module_(*before->getModule()),
+        is_x86_(llvm::Triple(module_.getTargetTriple()).isX86()) {
+    BasicBlock* head = before->getParent();
+    rest_ = head->splitBasicBlock(before);
+    head->getTerminator()->eraseFromParent();
+    SetInsertPoint(head);
+    SetCurrentDebugLocation(before->getDebugLoc());
+    head->getParent()->addFnAttr(llvm::Attribute::NoRedZone);
+  }
+
+  BasicBlock* rest() const { return rest_; }
+
+  BasicBlock* NewBlock() { return BasicBlock::Create(Context, "callspan", rest_->getParent()); }
+
+  // Goes to `target`, as it mostly will, if the value is zero; else on, in a new block.
+  void SkipIfZero(Value* value, BasicBlock* target) {
+    Branch(CreateIsNull(value), target, kLikelyWeight, 1);
+  }
+
+  // Goes to `target`, as it seldom will, if the condition holds; else on, in a new block.
+  void LeaveIf(Value* condition, BasicBlock* target) {
+    Branch(condition, target, 1, kLikelyWeight);
+  }
+
+  Value* LoadGate(Value* record) {
+    return Load(getInt32Ty(), CreatePointerCast(record, PointerTo(getInt32Ty())));
+  }
+
+  Value* LoadField(llvm::Type* type, Value* address, uint32_t offset, unsigned address_space = 0) {
+    if (offset != 0) address = CreateAdd(address, getInt64(offset));
+    return Load(type, CreateIntToPtr(address, PointerTo(type, address_space)));
+  }
+
+  template <typename State>
+  Value* LoadCursorOffset(const char* symbol) {
+    auto* type = llvm::ArrayType::get(getInt64Ty(), sizeof(State) / sizeof(int64_t));
+    auto* state = llvm::cast<llvm::GlobalVariable>(module_.getOrInsertGlobal(symbol, type));
+    state->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    state->setAlignment(llvm::Align(alignof(State)));
+    const uint64_t index = offsetof(State, cursor_offset) / sizeof(int64_t);
+    return Load(getInt64Ty(), CreateConstInBoundsGEP2_64(type, state, 0, index));
+  }
+
+  Cursor LoadCursor(Value* offset) {
+    if (is_x86_) return {offset, LoadField(getInt64Ty(), offset, 0, kX86FsAddressSpace)};
+    // llvm.thread.pointer would be kept across calls, in which a fiber may move.
+    Value* address = CreateAdd(Assembly(getInt64Ty(), "mrs $0, tpidr_el0", "=r", {}), offset);
+    return {address, LoadField(getInt64Ty(), address, 0)};
+  }
+
+  // Stores are in assembly, which no sanitizer looks into and no optimiser takes apart.
+  void StoreCursor(const Cursor& cursor, Value* node) {
+    Assembly(getVoidTy(), is_x86_ ? "movq $0, %fs:($1)" : "str $0, [$1]", "r,r,~{memory}",
+             {node, cursor.place});
+  }
+
+  // The node must be the cursor by now. A signal handler then runs below it, so that nothing comes
+  // between the load and the store of AArch64.
+  void CountCall(Value* node) {
+    const std::string offset = std::to_string(abi::kNodeCallsOffset);
+    if (is_x86_) {
+      Assembly(getVoidTy(), "incq " + offset + "($0)", "r,~{flags},~{memory}", {node});
+      return;
+    }
+    const std::string calls = "[$1, #" + offset + "]";
+    Assembly(getInt64Ty(), "ldr $0, " + calls + "\n\tadd $0, $0, #1\n\tstr $0, " + calls,
+             "=&r,r,~{memory}", {node});
+  }
+
+  Value* CallEnter(Value* gate) {
+    const auto frame_id =
+        is_x86_ ? llvm::Intrinsic::addressofreturnaddress : llvm::Intrinsic::sponentry;
+    Value* frame =
+        CreatePtrToInt(CreateIntrinsic(frame_id, {PointerTo(getInt8Ty())}, {}), getInt64Ty());
+    if (IsBuiltForLto(module_)) frame = CreateOr(frame, abi::kFrameMayBeShared);
+    return CreateExtractValue(CallHook(Hook::kEnter, {gate, frame}), 0);
+  }
+
+  // An argument's register is an output too: that is how to say that it is clobbered.
+  Value* CallHook(Hook hook, llvm::ArrayRef<Value*> arguments) {
+    const bool two = arguments.size() == 2;
+    const std::string target = abi::kModuleSymbol + ("+" + std::to_string(static_cast<int>(hook)));
+    std::string code;
+    std::string constraints;
+    if (is_x86_) {
+      code = "callq *" + target + "(%rip)";
+      constraints = two ? "={r11},={r10},0,1" : "={r11},0,~{r10}";
+      constraints += hook == Hook::kEnter || hook == Hook::kLine
+                         ? ",~{rax}"
+                         : ",~{rcx},~{rdx},~{rsi},~{rdi},~{r8},~{r9}";
+      constraints += ",~{flags},~{memory}";
+    } else {
+      code = "adrp x16, " + target + "\n\tldr x16, [x16, :lo12:" + target + "]\n\tblr x16";
+      constraints = two ? "={x9},={x10},0,1" : "={x9},0,~{x10}";
+      constraints += ",~{x11},~{x12},~{x13},~{x14},~{x15},~{x16},~{x17},~{lr},~{cc},~{memory}";
+    }
+    llvm::Type* result = getInt64Ty();
+    if (two) result = llvm::StructType::get(result, result);
+    // LTO may inline this into a function that lacks `noredzone`. Asking for an aligned stack
+    // takes the red zone from that one too.
+    return Assembly(result, code, constraints, arguments, is_x86_ && IsBuiltForLto(module_));
+  }
+
+  // The exit of a token that is not zero.
+  void Exit(Value* token, BasicBlock* next) {
+    BasicBlock* hook = NewBlock();
+    LeaveIf(CreateIsNotNull(CreateAnd(token, abi::kTokenTagMask)), hook);
+    const Cursor cursor = LoadCursor(LoadCursorOffset<abi::Module>(abi::kModuleSymbol));
+    LeaveIf(CreateICmpNE(cursor.node, token), hook);
+    StoreCursor(cursor, LoadField(getInt64Ty(), token, abi::kNodeParentOffset));
+    CreateBr(next);
+    SetInsertPoint(hook);
+    CallHook(Hook::kExit, token);
+    CreateBr(next);
+  }
+
+ private:
+  void Branch(Value* condition, BasicBlock* target, uint32_t taken, uint32_t not_taken) {
+    BasicBlock* next = NewBlock();
+    CreateCondBr(condition, target, next,
+                 llvm::MDBuilder(Context).createBranchWeights(taken, not_taken));
+    SetInsertPoint(next);
+  }
+
+  Value* Load(llvm::Type* type, Value* pointer) {
+    return Unsanitized(CreateLoad(type, pointer, /*isVolatile=*/true));
+  }
+
+  Value* Assembly(llvm::Type* result, const std::string& code, const std::string& constraints,
+                  llvm::ArrayRef<Value*> arguments, bool align_stack = false) {
+    const llvm::SmallVector<llvm::Type*, 2> types(arguments.size(), getInt64Ty());
+    auto* type = llvm::FunctionType::get(result, types, /*isVarArg=*/false);
+    llvm::CallInst* call = CreateCall(
+        type, llvm::InlineAsm::get(type, code, constraints, /*hasSideEffects=*/true, align_stack),
+        arguments);
+    call->setDoesNotThrow();
+    return Unsanitized(call);
+  }
+
+  Value* Unsanitized(llvm::Instruction* instruction) {
+    instruction->setMetadata("nosanitize", llvm::MDNode::get(Context, {}));
+    return instruction;
+  }
+
+  llvm::Module& module_;
+  const bool is_x86_;
+  BasicBlock* rest_;
+};
+
+}  // namespace
+
+bool CanEmitProbesFor(const llvm::Module& module) {
+  const llvm::Triple triple(module.getTargetTriple());
+  return triple.isOSLinux() && module.getDataLayout().getPointerSize() == sizeof(uint64_t) &&
+         (triple.getArch() == llvm::Triple::x86_64 || triple.getArch() == llvm::Triple::aarch64);
+}
+
+Value* EmitEntry(llvm::Instruction* before, Value* record, uint16_t slot) {
+  Probe probe(before);
+  // With a location, a debugger would stop here, before the arguments are in their places.
+  probe.SetCurrentDebugLocation({});
+  llvm::Type* int32 = probe.getInt32Ty();
+  llvm::Type* int64 = probe.getInt64Ty();
+  llvm::PHINode* token = llvm::IRBuilder<>(before).CreatePHI(int64, 3, "callspan.token");
+  token->setDebugLoc({});
+
+  Value* gate = probe.LoadGate(record);
+  Value* wide_gate = probe.CreateZExt(gate, int64);
+  // A gate of zero is the token, which saves clearing a register.
+  token->addIncoming(wide_gate, probe.GetInsertBlock());
+  probe.SkipIfZero(gate, probe.rest());
+
+  BasicBlock* hook = probe.NewBlock();
+  static_assert(abi::kGateHooked == 1U << 31, "tested as the sign, on the flags of the last test");
+  probe.LeaveIf(probe.CreateICmpSLT(gate, probe.getInt32(0)), hook);
+  Value* offset = probe.LoadCursorOffset<abi::LivePage>(abi::kLivePageSymbol);
+  probe.LeaveIf(probe.CreateIsNull(offset), hook);
+  const Cursor cursor = probe.LoadCursor(offset);
+  Value* steps =
+      probe.LoadField(int32, cursor.node, abi::kNodeSlotsOffset + slot * sizeof(int32_t));
+  Value* child = probe.CreateAdd(cursor.node, probe.CreateShl(probe.CreateSExt(steps, int64), 3));
+  probe.LeaveIf(probe.CreateICmpNE(probe.LoadField(int32, child, abi::kNodeGateOffset), gate),
+                hook);
+  probe.StoreCursor(cursor, child);
+  probe.CountCall(child);
+  token->addIncoming(child, probe.GetInsertBlock());
+  probe.CreateBr(probe.rest());
+
+  probe.SetInsertPoint(hook);
+  token->addIncoming(probe.CallEnter(wide_gate), hook);
+  probe.CreateBr(probe.rest());
+  return token;
+}
+
+void EmitExit(llvm::Instruction* before, Value* token) {
+  Probe probe(before);
+  probe.SkipIfZero(token, probe.rest());
+  probe.Exit(token, probe.rest());
+}
+
+void EmitHook(llvm::Instruction* before, Hook hook, Value* token) {
+  Probe probe(before);
+  probe.SkipIfZero(token, probe.rest());
+  probe.CallHook(hook, token);
+  probe.CreateBr(probe.rest());
+}
+
+void EmitLine(llvm::Instruction* before, Value* record) {
+  Probe probe(before);
+  Value* gate = probe.LoadGate(record);
+  probe.SkipIfZero(gate, probe.rest());
+  probe.CallHook(Hook::kLine, probe.CreateZExt(gate, probe.getInt64Ty()));
+  probe.CreateBr(probe.rest());
+}
+
+void EmitTailCallChoice(llvm::Instruction* before, Value* token, BasicBlock* jump) {
+  Probe probe(before);
+  probe.SkipIfZero(token, jump);
+  BasicBlock* deep = probe.NewBlock();
+  Value* node = probe.CreateAnd(token, ~abi::kTokenTagMask);
+  Value* depth = probe.LoadField(probe.getInt32Ty(), node, abi::kNodeDepthOffset);
+  probe.LeaveIf(probe.CreateICmpUGE(depth, probe.getInt32(abi::kTailCallDepth)), deep);
+  probe.CreateBr(probe.rest());
+  probe.SetInsertPoint(deep);
+  probe.Exit(token, jump);
+}
+
+}  // namespace callspan::plugin

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "clang-plugin/unwind_probes.h"
+
+#include "clang-plugin/function_filter.h"
+#include "clang-plugin/function_records.h"
+#include "clang-plugin/llvm_compat.h"
+#include "clang-plugin/probe_emitter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+namespace callspan::plugin {
+namespace {
+
+bool CatchesAll(const llvm::LandingPadInst& pad) {
+  for (unsigned i = 0; i < pad.getNumClauses(); ++i) {
+    if (pad.isCatch(i) && pad.getClause(i)->isNullValue()) return true;
+  }
+  return false;
+}
+
+void ProbeExistingPads(llvm::Function& function, llvm::Value* token) {
+  llvm::SmallVector<llvm::LandingPadInst*> pads;
+  llvm::SmallVector<llvm::ResumeInst*> resumes;
+  for (llvm::BasicBlock& block : function) {
+    if (block.isLandingPad()) pads.push_back(block.getLandingPadInst());
+    if (auto* resume = llvm::dyn_cast<llvm::ResumeInst>(block.getTerminator())) {
+      resumes.push_back(resume);
+    }
+  }
+  for (llvm::LandingPadInst* pad : pads) {
+    // Else the unwinder skips the frame when no clause matches. The pad's code already resumes
+    // such exceptions, since inlining may add clauses too.
+    if (!CatchesAll(*pad)) pad->setCleanup(true);
+    EmitHook(pad->getNextNode(), Hook::kCaught, token);
+  }
+  for (llvm::ResumeInst* resume : resumes) EmitHook(resume, Hook::kThrown, token);
+}
+
+}  // namespace
+
+UnwindProbes::UnwindProbes(llvm::Module& module) : module_(module) {
+  for (const llvm::Function& function : module) {
+    if (function.hasPersonalityFn()) module_personality_ = function.getPersonalityFn();
+  }
+  links_unwinder_ = module_personality_ != nullptr || IsCxx(module);
+}
+
+void UnwindProbes::Add(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls,
+                       llvm::Value* token) {
+  ProbeExistingPads(function, token);
+  if (links_unwinder_ && !function.doesNotThrow()) AddCleanupPad(function, calls, token);
+}
+
+void UnwindProbes::AddCleanupPad(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls,
+                                 llvm::Value* token) {
+  const auto may_throw = [](const llvm::CallInst* call) { return !call->doesNotThrow(); };
+  if (llvm::none_of(calls, may_throw)) return;
+  if (!function.hasPersonalityFn()) function.setPersonalityFn(PersonalityForCleanup());
+
+  auto* block = llvm::BasicBlock::Create(function.getContext(), "callspan.thrown", &function);
+  llvm::IRBuilder<> builder(block);
+  llvm::LandingPadInst* pad = builder.CreateLandingPad(
+      llvm::StructType::get(PointerTo(builder.getInt8Ty()), builder.getInt32Ty()), 0);
+  pad->setCleanup(true);
+  EmitHook(builder.CreateResume(pad), Hook::kThrown, token);
+  // Backwards, so that no split moves more than the instructions between two calls.
+  for (llvm::CallInst* call : llvm::reverse(calls)) {
+    if (may_throw(call)) llvm::changeToInvokeAndSplitBasicBlock(call, block);
+  }
+}
+
+// C's personality lets a cancelled thread unwind from any instruction, as the function did without
+// one; that of C++ would terminate. But LTO does not inline across personalities.
+llvm::Constant* UnwindProbes::PersonalityForCleanup() {
+  if (module_personality_ != nullptr && IsBuiltForLto(module_)) return module_personality_;
+  auto* type = llvm::FunctionType::get(llvm::Type::getInt32Ty(module_.getContext()), true);
+  return llvm::cast<llvm::Constant>(
+      module_.getOrInsertFunction("__gcc_personality_v0", type).getCallee());
+}
+
+}  // namespace callspan::plugin
