@@ -8,6 +8,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace callspan::plugin {
 namespace {
@@ -23,6 +24,46 @@ struct Cursor {
   Value* place;  // An offset from fs on x86-64, an address on AArch64.
   Value* node;
 };
+
+enum class Next : uint8_t { kAnything, kTailCall };
+
+struct HookCall {
+  std::string code;
+  std::string constraints;
+};
+
+bool MayUseSse(const llvm::Function& function) {
+  return !function.getFnAttribute("target-features").getValueAsString().contains("-sse2");
+}
+
+HookCall X86HookCall(Hook hook, const std::string& target, bool keep_arguments) {
+  HookCall call = {"callq *" + target + "(%rip)", "={r11},0,~{r10},~{flags}"};
+  if (hook == Hook::kEnter) call.constraints = "={r11},={r10},0,1,~{flags}";
+  if (hook == Hook::kEnter || hook == Hook::kLine) {
+    call.constraints += ",~{rax}";
+    return call;
+  }
+  // The arguments of a tail call wait in vector registers. Left to itself, the compiler would
+  // take callee-saved ones, and push those even while recording is off.
+  int spare = 8;
+  for (const std::string name : {"rcx", "rdx", "rsi", "rdi", "r8", "r9"}) {
+    if (keep_arguments) {
+      const std::string vector = "xmm" + std::to_string(spare++);
+      call.code =
+          llvm::formatv("movq %{0}, %{1}\n\t{2}\n\tmovq %{1}, %{0}", name, vector, call.code);
+      call.constraints += ",~{" + vector + "}";
+    } else {
+      call.constraints += ",~{" + name + "}";
+    }
+  }
+  return call;
+}
+
+HookCall AArch64HookCall(Hook hook, const std::string& target) {
+  return {llvm::formatv("adrp x16, {0}\n\tldr x16, [x16, :lo12:{0}]\n\tblr x16", target),
+          std::string(hook == Hook::kEnter ? "={x9},={x10},0,1" : "={x9},0,~{x10}") +
+              ",~{x11},~{x12},~{x13},~{x14},~{x15},~{x16},~{x17},~{lr},~{cc}"};
+}
 
 // Builds one probe, in blocks of its own between the two halves of a block.
 class Probe : public llvm::IRBuilder<> {
@@ -108,41 +149,30 @@ class Probe : public llvm::IRBuilder<> {
   }
 
   // An argument's register is an output too: that is how to say that it is clobbered.
-  Value* CallHook(Hook hook, llvm::ArrayRef<Value*> arguments) {
-    const bool two = arguments.size() == 2;
+  Value* CallHook(Hook hook, llvm::ArrayRef<Value*> arguments, Next next = Next::kAnything) {
     const std::string target = abi::kModuleSymbol + ("+" + std::to_string(static_cast<int>(hook)));
-    std::string code;
-    std::string constraints;
-    if (is_x86_) {
-      code = "callq *" + target + "(%rip)";
-      constraints = two ? "={r11},={r10},0,1" : "={r11},0,~{r10}";
-      constraints += hook == Hook::kEnter || hook == Hook::kLine
-                         ? ",~{rax}"
-                         : ",~{rcx},~{rdx},~{rsi},~{rdi},~{r8},~{r9}";
-      constraints += ",~{flags},~{memory}";
-    } else {
-      code = "adrp x16, " + target + "\n\tldr x16, [x16, :lo12:" + target + "]\n\tblr x16";
-      constraints = two ? "={x9},={x10},0,1" : "={x9},0,~{x10}";
-      constraints += ",~{x11},~{x12},~{x13},~{x14},~{x15},~{x16},~{x17},~{lr},~{cc},~{memory}";
-    }
+    const bool keep_arguments = next == Next::kTailCall && MayUseSse(*rest_->getParent());
+    const HookCall call =
+        is_x86_ ? X86HookCall(hook, target, keep_arguments) : AArch64HookCall(hook, target);
     llvm::Type* result = getInt64Ty();
-    if (two) result = llvm::StructType::get(result, result);
+    if (hook == Hook::kEnter) result = llvm::StructType::get(result, result);
     // LTO may inline this into a function that lacks `noredzone`. Asking for an aligned stack
     // takes the red zone from that one too.
-    return Assembly(result, code, constraints, arguments, is_x86_ && IsBuiltForLto(module_));
+    return Assembly(result, call.code, call.constraints + ",~{memory}", arguments,
+                    is_x86_ && IsBuiltForLto(module_));
   }
 
   // The exit of a token that is not zero.
-  void Exit(Value* token, BasicBlock* next) {
+  void Exit(Value* token, BasicBlock* successor, Next next) {
     BasicBlock* hook = NewBlock();
     LeaveIf(CreateIsNotNull(CreateAnd(token, abi::kTokenTagMask)), hook);
     const Cursor cursor = LoadCursor(LoadCursorOffset<abi::Module>(abi::kModuleSymbol));
     LeaveIf(CreateICmpNE(cursor.node, token), hook);
     StoreCursor(cursor, LoadField(getInt64Ty(), token, abi::kNodeParentOffset));
-    CreateBr(next);
+    CreateBr(successor);
     SetInsertPoint(hook);
-    CallHook(Hook::kExit, token);
-    CreateBr(next);
+    CallHook(Hook::kExit, token, next);
+    CreateBr(successor);
   }
 
  private:
@@ -196,14 +226,14 @@ Value* EmitEntry(llvm::Instruction* before, Value* record, uint16_t slot) {
   token->setDebugLoc({});
 
   Value* gate = probe.LoadGate(record);
-  Value* wide_gate = probe.CreateZExt(gate, int64);
+  Value* wide_gate = probe.CreateSExt(gate, int64);
   // A gate of zero is the token, which saves clearing a register.
   token->addIncoming(wide_gate, probe.GetInsertBlock());
-  probe.SkipIfZero(gate, probe.rest());
+  probe.SkipIfZero(wide_gate, probe.rest());
 
   BasicBlock* hook = probe.NewBlock();
   static_assert(abi::kGateHooked == 1U << 31, "tested as the sign, on the flags of the last test");
-  probe.LeaveIf(probe.CreateICmpSLT(gate, probe.getInt32(0)), hook);
+  probe.LeaveIf(probe.CreateICmpSLT(wide_gate, probe.getInt64(0)), hook);
   Value* offset = probe.LoadCursorOffset<abi::LivePage>(abi::kLivePageSymbol);
   probe.LeaveIf(probe.CreateIsNull(offset), hook);
   const Cursor cursor = probe.LoadCursor(offset);
@@ -218,7 +248,7 @@ Value* EmitEntry(llvm::Instruction* before, Value* record, uint16_t slot) {
   probe.CreateBr(probe.rest());
 
   probe.SetInsertPoint(hook);
-  token->addIncoming(probe.CallEnter(wide_gate), hook);
+  token->addIncoming(probe.CallEnter(probe.CreateZExt(gate, int64)), hook);
   probe.CreateBr(probe.rest());
   return token;
 }
@@ -226,7 +256,8 @@ Value* EmitEntry(llvm::Instruction* before, Value* record, uint16_t slot) {
 void EmitExit(llvm::Instruction* before, Value* token) {
   Probe probe(before);
   probe.SkipIfZero(token, probe.rest());
-  probe.Exit(token, probe.rest());
+  probe.Exit(token, probe.rest(),
+             llvm::isa<llvm::CallInst>(before) ? Next::kTailCall : Next::kAnything);
 }
 
 void EmitHook(llvm::Instruction* before, Hook hook, Value* token) {
@@ -253,7 +284,7 @@ void EmitTailCallChoice(llvm::Instruction* before, Value* token, BasicBlock* jum
   probe.LeaveIf(probe.CreateICmpUGE(depth, probe.getInt32(abi::kTailCallDepth)), deep);
   probe.CreateBr(probe.rest());
   probe.SetInsertPoint(deep);
-  probe.Exit(token, jump);
+  probe.Exit(token, jump, Next::kTailCall);
 }
 
 }  // namespace callspan::plugin
