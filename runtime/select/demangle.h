@@ -14,7 +14,7 @@ namespace callspan::select {
 bool Demangle(const char* symbol, Host::Append append, void* sink);
 
 // Writes the name and parameters of a symbol that starts with _Z and has no suffix, without the
-// return type. Of a symbol that is too long it writes the name alone. Empty on failure.
+// return type. Of a symbol that the demangler refuses it writes the name alone. Empty on failure.
 Text DemangleName(Text symbol, char* buffer, size_t capacity);
 
 }  // namespace callspan::select

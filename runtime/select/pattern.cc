@@ -45,40 +45,52 @@ Text Unquote(Text selector, char* buffer) {
 
 bool IsDeclaratorChar(char c) { return c == kWildcard || c == '*' || c == '&' || IsSpace(c); }
 
+// The next token outside brackets; a pair of brackets is one token.
+Token NextOutsideBrackets(Lexer* lexer) {
+  Token token = lexer->Next();
+  if (token.kind != TokenKind::kOpen) return token;
+  Token last = token;
+  do {
+    last = lexer->Next();
+  } while (last.kind != TokenKind::kEnd && last.depth > 0);
+  token.text.size = last.text.end() - token.text.data;
+  return token;
+}
+
+bool MayStartName(const Token& token) {
+  if (token.kind == TokenKind::kWord) return token.text != "const" && token.text != "volatile";
+  return token.kind == TokenKind::kOperator || token.text[0] == kWildcard || token.text == "*" ||
+         token.text == "&" || token.text == "(anonymous namespace)";
+}
+
 // A signature may be pasted whole. Without a parameter list nothing is dropped, so that `f g`
 // matches nothing and gets a warning.
 Text WithoutReturnType(Text signature) {
   if (SpecialPrefixSize(signature) > 0) return signature;
   Text name = signature;
+  Text latest = signature;  // The name, if a parameter list follows.
   Text previous;
+  bool in_operator = false;
   Lexer lexer(signature);
-  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-    if (token.depth > 0) continue;
-    const Text from_here = signature.From(token.text.data - signature.data);
-    const bool is_operator = token.kind == TokenKind::kOperator || token.text == "operator";
-    const bool opens_parameters = token.text == "(" && previous != "decltype" &&
-                                  !from_here.StartsWith("(anonymous namespace)");
-    if (opens_parameters && token.after_space && IsDeclaratorChar(from_here[1])) {
-      // The name is inside the type that it returns: `int (*f<int>(int))(long)`.
-      const Text inner = from_here.From(1 + from_here.From(1).Span(IsDeclaratorChar));
-      while (token.kind != TokenKind::kEnd && (token.kind != TokenKind::kClose || token.depth > 0))
-        token = lexer.Next();
-      if (inner.data < token.text.data) return inner.First(token.text.data - inner.data);
+  while (!lexer.rest().empty()) {
+    const Text from_here = lexer.rest().Trimmed();
+    const Token token = NextOutsideBrackets(&lexer);
+    if (token.after_space && !in_operator && previous != "::" && MayStartName(token)) {
+      latest = from_here.From(from_here.Span(IsDeclaratorChar));
+    } else if (token.text[0] == '(' && token.kind == TokenKind::kOpen && previous != "decltype") {
+      // The name may be inside the type that it returns: `int (*f<int>(int))(long)`.
+      const Text inside = token.text.First(token.text.size - 1).From(1);
+      size_t declarator = inside.Span(IsDeclaratorChar);
+      if (inside.From(declarator).StartsWith("const&")) declarator += Text("const&").size;
+      if (token.after_space && declarator > 0 && inside.Contains('('))
+        return inside.From(declarator);
+      name = latest;
+      in_operator = false;
     }
-    if (opens_parameters) return name;
-    if (token.after_space && previous != "::" && token.text != "::" && token.text != "<" &&
-        token.text != "(") {
-      name = from_here;
-      while (token.kind == TokenKind::kOperator && !name.StartsWith("operator"))
-        name = {name.data - 1, name.size + 1};
-      name = name.From(name.Span(IsDeclaratorChar));
-    } else if (token.after_space && from_here.StartsWith("(anonymous namespace)")) {
-      name = from_here;
-    }
-    if (is_operator) return name;
+    in_operator |= token.text == "operator" || token.kind == TokenKind::kOperator;
     previous = token.text;
   }
-  return signature;
+  return name;
 }
 
 // Whether the glob matches a start of the text whose rest passes `accepts`. Only the latest

@@ -18,7 +18,7 @@ const Host& SystemHost();
 // The name that reports print, such as `db::Table::get`. As a selector it matches the symbol.
 std::string ShortName(std::string_view symbol);
 
-// The demangled symbol. If it is too long for that, the short name; if not mangled, the symbol.
+// The demangled symbol. If the demangler refuses it, the short name; if not mangled, the symbol.
 std::string Signature(std::string_view symbol);
 
 class Selectors {

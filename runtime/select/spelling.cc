@@ -87,6 +87,7 @@ class Speller {
 
   Text written() const { return out_.text(); }
   Group& group() { return groups_[depth_]; }
+  bool InParameters() { return written()[group().start] == '('; }
   bool AtArgumentStart() { return depth_ > 0 && out_.size == group().argument_start + 1U; }
 
   void Put(Text text, uint8_t flags = 0) {
@@ -187,6 +188,10 @@ class Speller {
   }
 
   bool AddTypeWord(Text word) {
+    if (word == "const" && InParameters() && written().back() != ')' &&
+        Text(",)").Contains(NextChar(lexer_.rest()))) {
+      return true;
+    }
     if (AtArgumentStart()) {
       if (word == "const") return group().leading_const = true;
       if (word == "volatile") return group().leading_volatile = true;
@@ -234,7 +239,7 @@ class Speller {
     if (!AtArgumentStart() && written().back() != ':') return true;
     // As in `void (*)(int)`, `int (*) [3]` and `int (Table::*)()`.
     const Text rest = lexer_.rest().Trimmed();
-    return depth_ > 1 && out_.chars[group().start] == '(' &&
+    return depth_ > 1 && InParameters() &&
            (rest[0] == kWildcard || NextWord(rest) == "const" ||
             (rest[0] == ')' && Text("([").Contains(NextChar(rest.From(1)))));
   }
@@ -247,8 +252,8 @@ class Speller {
 
   void EndArgument() {
     // A parameter's own const is not part of a signature.
-    if (out_.chars[group().start] != '(') PutLeadingQualifiers();
-    if (group().has_default_argument && out_.chars[group().start] == '<') {
+    if (!InParameters()) PutLeadingQualifiers();
+    if (group().has_default_argument && !InParameters()) {
       MakeOptional(group().argument_start);
     }
     const uint16_t start = group().start;

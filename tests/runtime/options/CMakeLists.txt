@@ -1,0 +1,1 @@
+callspan_folder_test(options_test callspan_options)

@@ -1,0 +1,1 @@
+callspan_folder_test(select_test callspan_select)
