@@ -32,7 +32,8 @@ NOINLINE std::string Fetch(int document) {
 
 NOINLINE std::vector<std::string> Tokenize(const std::string& text) {
   std::vector<std::string> words;
-  for (size_t start = 0, end = 0; (end = text.find(' ', start)) != std::string::npos; start = end + 1) {
+  for (size_t start = 0, end = 0; (end = text.find(' ', start)) != std::string::npos;
+       start = end + 1) {
     words.push_back(text.substr(start, end - start));
   }
   return words;

@@ -6,6 +6,7 @@
 #include "tools/cli/command.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
+#include "tools/driver/build_flags.h"
 #include "tools/driver/wrapper.h"
 
 namespace callspan::cli {
@@ -55,18 +56,27 @@ Command CompilerCommand(driver::Language language) {
   };
 }
 
+driver::LinkKind TakeLinkKind(driver::Words& words) {
+  if (std::erase(words, "--link=executable") != 0) return driver::LinkKind::kExecutable;
+  if (std::erase(words, "--link=shared") != 0) return driver::LinkKind::kSharedLibrary;
+  return std::erase(words, "--link") != 0 ? driver::LinkKind::kEither : driver::LinkKind::kNone;
+}
+
 absl::StatusOr<int> RunFlags(const Arguments& arguments) {
   driver::Words words = arguments.operands();
   if (std::erase(words, "--help") + std::erase(words, "-h") != 0) {
     std::fputs(CommandHelp(**FindCommand("flags")).c_str(), stdout);
     return kExitDone;
   }
-  const bool link = std::erase(words, "--link") != 0;
+  const driver::LinkKind link = TakeLinkKind(words);
   ASSIGN_OR_RETURN(const driver::BuildOptions options, driver::TakeBuildOptions(words));
   if (!words.empty())
     return Error("unexpected argument '", words[0], "': see `callspan help flags`");
-  ASSIGN_OR_RETURN(const driver::Words flags,
-                   link ? driver::PlainLinkFlags(options) : driver::PlainCompileFlags(options));
+  ASSIGN_OR_RETURN(const driver::Toolchain toolchain,
+                   driver::ChooseToolchain(driver::Language::kC, options));
+  ASSIGN_OR_RETURN(const driver::Words flags, link == driver::LinkKind::kNone
+                                                  ? driver::PlainCompileFlags(toolchain)
+                                                  : driver::LinkFlags(toolchain, link));
   std::puts(driver::JoinForShell(flags).c_str());
   return kExitDone;
 }
@@ -81,8 +91,10 @@ Command FlagsCommand() {
       .name = "flags",
       .summary = "Print the compiler's flags, for a build without the wrapper",
       .description =
-          "The flags fit one compiler: name yours with --callspan-compiler. The link "
-          "flags serve both executables and shared libraries.",
+          "The flags fit one compiler: name yours with --callspan-compiler.\n\nThose of --link "
+          "serve any link. "
+          "--link=executable also records the constructors of libraries, and --link=shared leaves "
+          "the runtime out of the library.",
       .operands = Operands::kRaw,
       .options =
           std::vector<Option>{{"link", "", "Print the flags for linking"}} + BuildOptionsHelp(),

@@ -4,6 +4,7 @@
 #include "runtime/abi/probes.h"
 #include "tools/base/status_macros.h"
 #include "tools/driver/frontend_flags.h"
+#include "tools/driver/selector_files.h"
 
 namespace callspan::driver {
 namespace {
@@ -43,6 +44,12 @@ Words PassFlags(const Toolchain& toolchain) {
   return flags;
 }
 
+absl::StatusOr<Words> FrontendFlags(const Toolchain& toolchain) {
+  if (toolchain.frontend == Frontend::kFunctions) return FunctionsCompileFlags(toolchain);
+  if (toolchain.frontend == Frontend::kXray) return XrayCompileFlags(toolchain);
+  return PassFlags(toolchain);
+}
+
 }  // namespace
 
 Words IncludeFlags(const Toolchain& toolchain) {
@@ -51,9 +58,18 @@ Words IncludeFlags(const Toolchain& toolchain) {
 }
 
 absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain) {
-  if (toolchain.frontend == Frontend::kFunctions) return FunctionsCompileFlags(toolchain);
-  if (toolchain.frontend == Frontend::kXray) return XrayCompileFlags(toolchain);
-  return PassFlags(toolchain);
+  ASSIGN_OR_RETURN(const SelectorFiles files, SelectorFiles::Read(toolchain.options));
+  ASSIGN_OR_RETURN(Words flags, FrontendFlags(toolchain));
+  if (toolchain.compiler.is_clang()) Append(flags, files.ClangFlags());
+  return flags;
+}
+
+absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain) {
+  ASSIGN_OR_RETURN(Words flags, ProbeFlags(toolchain));
+  Append(flags, IncludeFlags(toolchain));
+  // A flag for line tables alone would undo a -g before it.
+  flags.push_back("-g");
+  return flags;
 }
 
 absl::StatusOr<Words> LinkFlags(const Toolchain& toolchain, LinkKind kind) {

@@ -17,6 +17,9 @@ Words IncludeFlags(const Toolchain& toolchain);
 // The front end's flags. They need debug information beside them to give files and lines.
 absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain);
 
+// All that a compilation needs, wherever on the command line it stands.
+absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain);
+
 absl::StatusOr<Words> LinkFlags(const Toolchain& toolchain, LinkKind kind);
 
 // Flags that link one of the runtime's files. Unlike a plain path, they are immune to -x.

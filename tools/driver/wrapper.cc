@@ -2,11 +2,13 @@
 #include "tools/driver/wrapper.h"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "tools/base/status_macros.h"
 #include "tools/driver/build_flags.h"
 #include "tools/driver/compiler_job.h"
 #include "tools/driver/process.h"
+#include "tools/driver/selector_files.h"
 #include "tools/driver/toolchain.h"
 
 namespace callspan::driver {
@@ -46,6 +48,17 @@ absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const Compiler
   return command;
 }
 
+absl::StatusOr<int> PreprocessAndAppend(const Words& command, const std::string& output,
+                                        const std::string& text) {
+  ASSIGN_OR_RETURN(const int status, RunAndWait(command));
+  if (status != 0) return status;
+  std::FILE* stream = output.empty() || output == "-" ? stdout : std::fopen(output.c_str(), "a");
+  if (stream == nullptr || std::fputs(text.c_str(), stream) < 0 || std::fflush(stream) != 0) {
+    return SystemError("write", output);
+  }
+  return status;
+}
+
 }  // namespace
 
 absl::StatusOr<int> RunCompiler(Language language, const Words& arguments) {
@@ -58,22 +71,12 @@ absl::StatusOr<int> RunCompiler(Language language, const Words& arguments) {
     return Error("only 64-bit code can have probes: build this part with the plain compiler");
   }
   ASSIGN_OR_RETURN(const Words command, CompilerCommand(toolchain, job, words));
+  if (job.prints_line_markers && job.compiles) {
+    ASSIGN_OR_RETURN(const SelectorFiles files, SelectorFiles::Read(options));
+    if (!files.paths.empty()) return PreprocessAndAppend(command, job.output, files.LineMarkers());
+  }
   Exec(command);
   return SystemError("run", command[0]);
-}
-
-absl::StatusOr<Words> PlainCompileFlags(const BuildOptions& options) {
-  ASSIGN_OR_RETURN(const Toolchain toolchain, ChooseToolchain(Language::kC, options));
-  ASSIGN_OR_RETURN(Words flags, ProbeFlags(toolchain));
-  Append(flags, IncludeFlags(toolchain));
-  // A flag for line tables alone would undo a -g before it.
-  flags.push_back("-g");
-  return flags;
-}
-
-absl::StatusOr<Words> PlainLinkFlags(const BuildOptions& options) {
-  ASSIGN_OR_RETURN(const Toolchain toolchain, ChooseToolchain(Language::kC, options));
-  return LinkFlags(toolchain, LinkKind::kEither);
 }
 
 }  // namespace callspan::driver

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// `callspan cc`, `callspan c++` and `callspan flags`.
+// `callspan cc` and `callspan c++`.
 #ifndef CALLSPAN_TOOLS_DRIVER_WRAPPER_H_
 #define CALLSPAN_TOOLS_DRIVER_WRAPPER_H_
 
@@ -11,10 +11,6 @@ namespace callspan::driver {
 
 // Becomes the compiler where it can; else returns the compiler's exit status.
 absl::StatusOr<int> RunCompiler(Language language, const Words& arguments);
-
-// Flags that serve any compilation, or any link, wherever they stand on the command line.
-absl::StatusOr<Words> PlainCompileFlags(const BuildOptions& options);
-absl::StatusOr<Words> PlainLinkFlags(const BuildOptions& options);
 
 }  // namespace callspan::driver
 

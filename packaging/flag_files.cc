@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "packaging/flag_files.h"
+
+#include "absl/strings/str_join.h"
+#include "tools/base/status_macros.h"
+#include "tools/driver/build_flags.h"
+
+namespace callspan::packaging {
+namespace {
+
+driver::Toolchain ToolchainAt(const driver::Installation& installation, int clang_major) {
+  return {.installation = installation,
+          .options = {},
+          .compiler = {clang_major == 0 ? "gcc" : "clang", clang_major},
+          .frontend = clang_major == 0 ? driver::Frontend::kFunctions : driver::Frontend::kPass};
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> PkgConfigFile(int clang_major, const std::string& version) {
+  const driver::Toolchain toolchain =
+      ToolchainAt({"${prefix}/lib/callspan", "${prefix}/include"}, clang_major);
+  ASSIGN_OR_RETURN(const driver::Words compile, driver::PlainCompileFlags(toolchain));
+  ASSIGN_OR_RETURN(const driver::Words link,
+                   driver::LinkFlags(toolchain, driver::LinkKind::kEither));
+  const std::string compiler = clang_major == 0 ? "GCC" : absl::StrCat("Clang ", clang_major);
+  return absl::StrCat("prefix=${pcfiledir}/../..\n\nName: callspan\n",
+                      "Description: Probes and runtime of the callspan tracer, for ", compiler,
+                      "\nVersion: ", version, "\nCflags: ", absl::StrJoin(compile, " "),
+                      "\nLibs: ", absl::StrJoin(link, " "), "\n");
+}
+
+absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
+  const driver::Toolchain toolchain =
+      ToolchainAt({"<CFGDIR>", "<CFGDIR>/../../include"}, clang_major);
+  // These come before the user's flags, so a -g there still wins.
+  driver::Words flags = {"-gline-tables-only"};
+  driver::Append(flags, driver::IncludeFlags(toolchain));
+  ASSIGN_OR_RETURN(const driver::Words probes, driver::ProbeFlags(toolchain));
+  ASSIGN_OR_RETURN(const driver::Words link,
+                   driver::LinkFlags(toolchain, driver::LinkKind::kEither));
+  return absl::StrCat(absl::StrJoin(flags, " "), "\n", absl::StrJoin(probes, " "), "\n",
+                      absl::StrJoin(link, " "), "\n");
+}
+
+}  // namespace callspan::packaging
