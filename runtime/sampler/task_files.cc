@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/sampler/task_files.h"
+
+#include <dirent.h>
+#include <string.h>
+
+#include "runtime/os/proc_files.h"
+#include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
+
+namespace callspan::runtime {
+namespace {
+
+long ReadThreadFile(int tid, const char* name, char* text, size_t size) {
+  TextBuffer<48> path;
+  path.Add("/proc/self/task/").AddNumber(tid).Add('/').Add(name);
+  return ReadSmallFile(path.c_str(), text, size);
+}
+
+uint64_t HexValue(const char* digits) {
+  uint64_t value = 0;
+  for (; *digits > ' '; ++digits) {
+    value = value << 4 | (*digits <= '9' ? *digits - '0' : *digits - 'a' + 10);
+  }
+  return value;
+}
+
+// Passes the real, effective and saved id on the line with this label to a system call.
+void SetIds(const char* status, const char* label, long call) {
+  const size_t size = strlen(label);
+  for (; *status != '\0'; ++status) {
+    if (strncmp(status, label, size) != 0) continue;
+    status += size;
+    const uint64_t real = TakeNumber(&status);
+    const uint64_t effective = TakeNumber(&status);
+    Syscall(call, real, effective, TakeNumber(&status));
+    return;
+  }
+}
+
+}  // namespace
+
+bool ForEachThreadId(void (*visit)(int tid)) {
+  const int directory = OpenFile("/proc/self/task", O_RDONLY | O_DIRECTORY);
+  if (directory < 0) return false;
+  alignas(dirent64) char entries[4096];
+  for (long size; (size = Syscall(SYS_getdents64, directory, entries, sizeof(entries))) > 0;) {
+    for (long at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(entries + at);
+      const char* name = entry->d_name;
+      if (const uint64_t tid = TakeNumber(&name); tid != 0) visit(static_cast<int>(tid));
+      at += entry->d_reclen;
+    }
+  }
+  CloseFile(directory);
+  return true;
+}
+
+bool ReadBlockedAt(int tid, BlockedAt* place) {
+  // "running", or a number and then hexadecimal words, of which sp and pc are the last.
+  char text[256];
+  *place = {};
+  if (ReadThreadFile(tid, "syscall", text, sizeof(text)) <= 0) {
+    const char state = ReadThreadStat(tid).state;
+    return state == 'S' || state == 'D';
+  }
+  for (const char* c = text; *c != '\0'; ++c) {
+    if (*c == 'x') *place = {HexValue(c + 1), place->pc};
+  }
+  return place->pc != 0;
+}
+
+uint64_t ReadPreemptedNs(int tid) {
+  char text[96];
+  ReadThreadFile(tid, "schedstat", text, sizeof(text));
+  const char* rest = text;
+  TakeNumber(&rest);
+  return TakeNumber(&rest);
+}
+
+void AdoptCredentials(int tid) {
+  char status[512];
+  ReadThreadFile(tid, "status", status, sizeof(status));
+  SetIds(status, "\nGid:", SYS_setresgid);
+  SetIds(status, "\nUid:", SYS_setresuid);
+}
+
+}  // namespace callspan::runtime
