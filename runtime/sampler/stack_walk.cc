@@ -61,8 +61,8 @@ CodeModule* StackWalk::ModuleOf(uintptr_t address) {
 
 StackWalk::Step StackWalk::Leave(const StackFrame& frame, bool interrupted) {
   FrameRules rules;
-  const bool has_rules =
-      frame.module != nullptr && FindCachedFrameRules(memory_, *frame.module, frame.address, &rules);
+  const bool has_rules = frame.module != nullptr &&
+                         FindCachedFrameRules(memory_, *frame.module, frame.address, &rules);
   if (has_rules && !rules.is_signal_frame) return FollowRules(frame, rules);
   if (const uintptr_t context = SignalContext(memory_, registers_); context != 0) {
     return LoadContext(memory_, context, &registers_) ? Step::kInterrupted : Step::kLost;
@@ -110,9 +110,9 @@ StackWalk::Step StackWalk::FollowRules(const StackFrame& frame, const FrameRules
     const Rule& rule = rules.registers[i];
     const uint32_t number = kTrackedRegisters[i];
     values[i] = cfa;
-    known[i] = rule.kind != Rule::kSame ? Evaluate(rule, table, cfa, &values[i])
-                                        : number == kStackRegister ||
-                                              registers_.Get(number, &values[i]);
+    known[i] = rule.kind != Rule::kSame
+                   ? Evaluate(rule, table, cfa, &values[i])
+                   : number == kStackRegister || registers_.Get(number, &values[i]);
   }
   if (!known[0]) return Step::kLost;
   if (values[0] == registers_.pc() && cfa == registers_.sp()) return Step::kLost;

@@ -1,0 +1,1 @@
+callspan_folder_test(symbols_test callspan_symbols)
