@@ -1,2 +1,5 @@
+find_package(RapidJSON REQUIRED)
+
 callspan_folder_library(callspan_base absl::flat_hash_map absl::flat_hash_set absl::function_ref
                         absl::status absl::statusor absl::str_format absl::strings absl::time)
+target_include_directories(callspan_base SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRS})

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/cli/command.h"
 
+#include <algorithm>
+
 #include "tools/base/errors.h"
 #include "tools/base/units.h"
 
@@ -31,6 +33,11 @@ std::vector<std::string> Arguments::GetAll(const std::string& option) const {
     if (name == option) all.push_back(value);
   }
   return all;
+}
+
+size_t Arguments::GetChoice(const Option& option) const {
+  const std::string value = Get(option.name).value_or(option.choices[0]);
+  return std::ranges::find(option.choices, value) - option.choices.begin();
 }
 
 absl::StatusOr<uint64_t> Arguments::GetCount(const std::string& option, uint64_t absent) const {

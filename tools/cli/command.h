@@ -49,6 +49,8 @@ class Arguments {
   // Any option may be repeated. This is its last value.
   std::optional<std::string> Get(const std::string& option) const;
   std::vector<std::string> GetAll(const std::string& option) const;
+  // The position of the value among the option's choices; zero if it was not given.
+  size_t GetChoice(const Option& option) const;
 
   // An option that was not given is `absent`; a malformed value is an error that names it.
   absl::StatusOr<uint64_t> GetCount(const std::string& option, uint64_t absent) const;

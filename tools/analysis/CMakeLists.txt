@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_analysis callspan_recording callspan_select)

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/analysis/function_table.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "runtime/select/select_hosted.h"
+#include "tools/analysis/labels.h"
+#include "tools/base/text.h"
+
+namespace callspan {
+namespace {
+
+// Whether two source files may each have a function of this symbol. In the Itanium ABI, L marks
+// internal linkage; an L that is part of a name does no harm here.
+bool MayBeStatic(const std::string& symbol) {
+  return !absl::StartsWith(symbol, "_Z") || absl::StrContains(symbol, 'L');
+}
+
+void SetNames(Function& function) {
+  if (function.symbol.empty()) {
+    function.name = absl::StrCat(BaseName(function.module), function.module.empty() ? "0x" : "+0x",
+                                 absl::Hex(function.address));
+  } else {
+    function.name = function.is_span ? function.symbol : select::ShortName(function.symbol);
+  }
+  function.name = ValidUtf8(function.name);
+  function.signature = function.symbol.empty() || function.is_span
+                           ? function.name
+                           : ValidUtf8(select::Signature(function.symbol));
+  function.symbol = ValidUtf8(function.symbol);
+}
+
+}  // namespace
+
+FunctionId FunctionTable::Intern(Function function) {
+  const absl::string_view separator("\0", 1);
+  const std::string key =
+      absl::StrCat(function.is_span ? "span" : "", separator,
+                   function.build_id.empty() ? function.module : function.build_id, separator,
+                   function.symbol, separator, function.symbol.empty() ? function.address : 0,
+                   separator, MayBeStatic(function.symbol) ? function.file : "");
+  const auto [id, added] = ids_.try_emplace(key, functions_.size());
+  if (added) {
+    SetNames(function);
+    functions_.push_back(std::move(function));
+  }
+  return id->second;
+}
+
+std::vector<Function> FunctionTable::Take() {
+  AssignLabels(functions_);
+  ids_ = {};
+  return std::move(functions_);
+}
+
+}  // namespace callspan

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/analysis/load.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "absl/strings/str_join.h"
+#include "tools/analysis/merge_thread.h"
+#include "tools/analysis/overhead.h"
+#include "tools/analysis/process_facts.h"
+#include "tools/analysis/source.h"
+#include "tools/analysis/spans.h"
+#include "tools/analysis/thread_tree.h"
+#include "tools/analysis/tree_builder.h"
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/units.h"
+#include "tools/recording/inputs.h"
+
+namespace callspan {
+namespace {
+
+bool Selects(const std::vector<uint32_t>& wanted, uint32_t value) {
+  return wanted.empty() || std::ranges::find(wanted, value) != wanted.end();
+}
+
+bool Selects(const std::string& pattern, const Thread& thread) {
+  return pattern == std::to_string(thread.tid) || pattern == thread.name ||
+         fnmatch(pattern.c_str(), thread.name.c_str(), 0) == 0;
+}
+
+class Loader {
+ public:
+  Loader(const LoadOptions& options, PathFilter filter) : options_(options) {
+    source_->filter = std::move(filter);
+    profile_.source = source_;
+    profile_.range = options.range;
+    profile_.split = options.split;
+    profile_.corrected = options.correct;
+  }
+
+  absl::StatusOr<Profile> Load(const std::vector<std::string>& paths) && {
+    ASSIGN_OR_RETURN(std::vector<ProcessIndex> indexes, IndexFiles(paths, profile_.warnings));
+    SelectProcesses(std::move(indexes));
+    RETURN_IF_ERROR(CheckProcesses());
+    for (uint32_t process = 0; process < profile_.processes.size(); ++process) {
+      RETURN_IF_ERROR(LoadProcess(process));
+    }
+    RETURN_IF_ERROR(CheckThreadsAndRange());
+    source_->filter.Classify(functions_.functions());
+    source_->filter.WarnOfUnmatched(profile_.warnings);
+    if (options_.split == Split::kNone && profile_.groups.empty()) profile_.groups.emplace_back();
+    profile_.functions = functions_.Take();
+    tree_.SumTotals();
+    profile_.nodes = std::move(tree_).Finish(profile_.has);
+    FoldRecursiveNodes(options_.fold, profile_);
+    return std::move(profile_);
+  }
+
+ private:
+  void SelectProcesses(std::vector<ProcessIndex> indexes) {
+    profile_.mode = indexes[0].header.mode;
+    profile_.start_realtime_ns = indexes[0].header.start_realtime_ns;
+    const std::vector<ProcessState> states = ProcessStates(indexes);
+    for (uint32_t number = 0; number < indexes.size(); ++number) {
+      const format::Process header = indexes[number].header;
+      if (!Selects(options_.pids, header.pid) || !Selects(options_.ranks, header.rank)) continue;
+      Process& process = profile_.processes.emplace_back();
+      process.number = number;
+      process.state = states[number];
+      process.header = header;
+      source_->processes.push_back(
+          {std::move(indexes[number]), Clock(header, profile_.start_realtime_ns)});
+    }
+    profile_.has = FiguresOf(profile_.mode, profile_.processes);
+  }
+
+  absl::Status CheckProcesses() const {
+    const auto any = [&](auto predicate) {
+      return std::ranges::any_of(profile_.processes, predicate);
+    };
+    constexpr char kRemedy[] = ": `callspan info` lists those that were";
+    for (const uint32_t pid : options_.pids) {
+      if (any([&](const Process& process) { return process.header.pid == pid; })) continue;
+      return Error("no process with pid ", pid, " was recorded", kRemedy);
+    }
+    for (const int64_t rank : options_.ranks) {
+      if (any([&](const Process& process) { return process.header.rank == rank; })) continue;
+      return Error("no process of rank ", rank, " was recorded", kRemedy);
+    }
+    if (options_.split == Split::kByRank &&
+        !any([](const Process& process) { return process.header.rank >= 0; })) {
+      return Error("no process has an MPI rank: use --group-by=process");
+    }
+    if (!options_.range.whole()) RETURN_IF_ERROR(RequireTimeline(profile_, "--from or --to"));
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckThreadsAndRange() const {
+    for (const std::string& pattern : options_.threads) {
+      if (std::ranges::none_of(profile_.threads,
+                               [&](const Thread& thread) { return Selects(pattern, thread); })) {
+        return Error("no thread has the id or name '", pattern, "': `callspan info` lists them");
+      }
+    }
+    if (options_.range.from_ns > profile_.end_ns) {
+      return Error("--from is ", FormatDuration(options_.range.from_ns),
+                   ", but the recording ends at ", FormatDuration(profile_.end_ns));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status LoadProcess(uint32_t number) {
+    ASSIGN_OR_RETURN(const ProcessReader reader, OpenProcess(profile_, number));
+    const Records records = ReadRecords(reader);
+    ProcessSource& source = source_->processes[number];
+    Process& process = profile_.processes[number];
+    DescribeProcess(source, records, process);
+    AddProcessWarnings(source, records, profile_);
+    profile_.end_ns = std::max(profile_.end_ns, process.end_ns);
+    const IdMap statements = InternFunctions(records, source.functions);
+    AddSessionTimes(records, source.functions);
+
+    const ProcessContext context = {reader, records, source, statements, functions_, profile_};
+    for (const auto& [tree, record] : records.threads) {
+      Thread thread = DescribeThread(record, source.clock, process);
+      thread.process = number;
+      if (options_.threads.empty() ||
+          std::ranges::any_of(options_.threads, [&](const std::string& pattern) {
+            return Selects(pattern, thread);
+          })) {
+        LoadThread(context, std::move(thread));
+      }
+    }
+    if (!profile_.has.timeline) source.functions = {};
+    return absl::OkStatus();
+  }
+
+  void LoadThread(const ProcessContext& process, Thread thread) {
+    ThreadTree tree = profile_.range.whole() ? ReadThreadTree(process, thread.tree)
+                                             : RebuildFromTimeline(process, thread.tree);
+    EstimateOverhead(process.reader.header().probe_cost, options_.correct, tree);
+    thread.group = GroupOf(thread);
+    source_->filter.Classify(functions_.functions());
+    MergeThread(tree, source_->filter, thread, tree_, profile_.statements);
+    profile_.groups[thread.group].costs += thread.costs;
+    profile_.costs += thread.costs;
+    profile_.threads.push_back(std::move(thread));
+  }
+
+  // Returns the ids of the statements.
+  IdMap InternFunctions(const Records& records, IdMap& function_ids) {
+    IdMap statement_ids;
+    // Statements come last, so that a function has its own file and line, not a statement's.
+    for (const RecordedFunction& recorded : records.functions) {
+      if (recorded.record.kind == format::FunctionKind::kLine) continue;
+      function_ids.Set(recorded.record.id, functions_.Intern(DescribeFunction(recorded, records)));
+    }
+    std::map<StatementKey, uint32_t> probes_on_line;
+    for (const RecordedFunction& recorded : records.functions) {
+      if (recorded.record.kind != format::FunctionKind::kLine) continue;
+      const FunctionId function = functions_.Intern(DescribeFunction(recorded, records));
+      StatementKey key = {function, recorded.file, recorded.record.line, 0};
+      std::get<3>(key) = probes_on_line[key]++;
+      const auto [id, added] = statement_ids_.try_emplace(key, profile_.statements.size());
+      if (added) profile_.statements.push_back({function, recorded.file, recorded.record.line});
+      statement_ids.Set(recorded.record.id, id->second);
+    }
+    return statement_ids;
+  }
+
+  void AddSessionTimes(const Records& records, const IdMap& function_ids) {
+    for (const format::SessionTimesRecord& record : records.session_times) {
+      const FunctionId root = function_ids.Get(record.function);
+      if (root == kNoFunction) continue;
+      SessionTimes& times = profile_.session_times[root];
+      times.max_ns = std::max(times.max_ns, record.max_ns);
+      for (uint32_t i = 0; i < format::kBucketCount; ++i) times.buckets[i] += record.buckets[i];
+    }
+  }
+
+  uint32_t GroupOf(const Thread& thread) {
+    const Process& process = profile_.processes[thread.process];
+    const auto next_thread = static_cast<uint32_t>(profile_.threads.size());
+    std::pair<int64_t, std::string> key_and_name;
+    if (options_.split == Split::kByThread) {
+      key_and_name = {next_thread, absl::StrCat(thread.name, " ", thread.tid)};
+    } else if (options_.split == Split::kByProcess) {
+      key_and_name = {thread.process, absl::StrCat(process.name, " ", process.header.pid)};
+    } else if (options_.split == Split::kByRank) {
+      const int32_t rank = process.header.rank;
+      key_and_name = {rank, rank < 0 ? "no rank" : absl::StrCat("rank ", rank)};
+    }
+    const auto [group, added] = group_ids_.try_emplace(key_and_name.first, profile_.groups.size());
+    if (added) profile_.groups.push_back({std::move(key_and_name.second), next_thread});
+    return group->second;
+  }
+
+  // The function, file and line, and the probe's place among those of that line.
+  using StatementKey = std::tuple<FunctionId, std::string, uint32_t, uint32_t>;
+
+  const LoadOptions& options_;
+  Profile profile_;
+  std::shared_ptr<Source> source_ = std::make_shared<Source>();
+  FunctionTable functions_;
+  TreeBuilder tree_;
+  std::map<StatementKey, uint32_t> statement_ids_;
+  std::map<int64_t, uint32_t> group_ids_;
+};
+
+}  // namespace
+
+absl::StatusOr<Profile> LoadProfile(const LoadOptions& options) {
+  if (options.range.from_ns >= options.range.to_ns) return Error("--to must be later than --from");
+  ASSIGN_OR_RETURN(PathFilter filter, PathFilter::Create(options.paths));
+  ASSIGN_OR_RETURN(const std::vector<std::string> paths, ResolveInputs(options.inputs));
+  return Loader(options, std::move(filter)).Load(paths);
+}
+
+}  // namespace callspan

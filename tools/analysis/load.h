@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: Apache-2.0
+#ifndef CALLSPAN_TOOLS_ANALYSIS_LOAD_H_
+#define CALLSPAN_TOOLS_ANALYSIS_LOAD_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/analysis/fold_recursion.h"
+#include "tools/analysis/path_filter.h"
+#include "tools/analysis/profile.h"
+
+namespace callspan {
+
+struct LoadOptions {
+  // Files and directories; none means the newest run in the current directory.
+  std::vector<std::string> inputs = {};
+  // Each of these three selects everything if it is empty.
+  std::vector<uint32_t> pids = {};
+  std::vector<uint32_t> ranks = {};
+  std::vector<std::string> threads = {};  // Ids, or names with wildcards.
+  PathOptions paths = {};
+  TimeRange range = {};
+  Split split = Split::kNone;
+  FoldRecursion fold = FoldRecursion::kNone;
+  bool correct = false;
+};
+
+// Reads no timeline unless the range is narrowed. Memory is that of the merged tree and of the
+// largest thread's, plus a little for each process and thread.
+absl::StatusOr<Profile> LoadProfile(const LoadOptions& options);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_ANALYSIS_LOAD_H_

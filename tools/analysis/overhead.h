@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0
+// What the probes cost, estimated from the calls made and the calibration in the file.
+#ifndef CALLSPAN_TOOLS_ANALYSIS_OVERHEAD_H_
+#define CALLSPAN_TOOLS_ANALYSIS_OVERHEAD_H_
+
+#include <optional>
+
+#include "runtime/format/process.h"
+#include "tools/analysis/profile.h"
+
+namespace callspan {
+
+struct ThreadTree;
+
+// Sets overhead_ns in each node, never above its CPU time. With `correct` it leaves the times.
+void EstimateOverhead(const format::ProbeCost& cost, bool correct, ThreadTree& tree);
+
+// CPU time as recorded over CPU time without the probes, if the file gives their cost.
+std::optional<double> EstimatedSlowdown(const Profile& profile);
+
+// Whether the probes took over half of the time that was measured.
+bool IsMostlyOverhead(const Profile& profile, const Amount& amount);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_ANALYSIS_OVERHEAD_H_

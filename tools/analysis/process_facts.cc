@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/analysis/process_facts.h"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+#include <set>
+
+#include "tools/base/text.h"
+
+namespace callspan {
+namespace {
+
+using format::Mode;
+
+bool HasSetting(const Records& records, const std::string& name) {
+  return std::ranges::any_of(records.settings,
+                             [&](const auto& setting) { return setting.first == name; });
+}
+
+bool TimelineHasEveryCall(const format::Process& header, const Records& records) {
+  const auto happened = [&](format::Anomaly anomaly) {
+    return header.anomalies[static_cast<uint32_t>(anomaly)] != 0;
+  };
+  return header.keep == format::Keep::kAll && header.min_time_ns == 0 &&
+         !HasSetting(records, "CALLSPAN_BUDGET") && !happened(format::Anomaly::kSizeCap) &&
+         !happened(format::Anomaly::kWriteFailed);
+}
+
+}  // namespace
+
+std::vector<ProcessState> ProcessStates(const std::vector<ProcessIndex>& indexes) {
+  std::vector<ProcessState> states(indexes.size(), ProcessState::kKilled);
+  std::map<std::string, uint64_t> last_start_ns;
+  for (size_t i = indexes.size(); i-- > 0;) {
+    const format::Process& header = indexes[i].header;
+    const auto last = last_start_ns.emplace(indexes[i].Identity(), header.start_realtime_ns).first;
+    if ((header.flags & format::kExited) != 0) {
+      states[i] = ProcessState::kExited;
+    } else if (last->second > header.start_realtime_ns) {
+      states[i] = ProcessState::kReplaced;
+    } else if (indexes[i].running) {
+      states[i] = ProcessState::kRunning;
+    }
+  }
+  return states;
+}
+
+Figures FiguresOf(Mode mode, const std::vector<Process>& processes) {
+  const bool sampled = mode == Mode::kSample || mode == Mode::kCount;
+  Figures figures = {.calls = mode != Mode::kSample,
+                     .wall = true,
+                     .cpu = true,
+                     .samples = sampled,
+                     .overhead = mode != Mode::kSample,
+                     .timeline = mode == Mode::kTrace};
+  for (const Process& process : processes) {
+    const format::Process& header = process.header;
+    const format::ProbeCost& cost = header.probe_cost;
+    figures.cpu &= sampled || header.cpu_time != format::CpuTime::kOff;
+    figures.wall &= !sampled || header.sample_clock == format::SampleClock::kWall;
+    figures.overhead &= (cost.timed_inside_ps | cost.timed_outside_ps | cost.counted_ps) != 0;
+  }
+  return figures;
+}
+
+void DescribeProcess(const ProcessSource& source, const Records& records, Process& process) {
+  const format::Process& header = source.index.header;
+  process.path = source.index.path;
+  process.host = source.index.Host();
+  for (const auto& [name, value] : records.settings) {
+    if (name == "command") {
+      process.command = value;
+    } else {
+      process.settings.emplace_back(name, value);
+    }
+  }
+  process.name = BaseName(process.command.substr(0, process.command.find(' ')));
+  uint64_t end_ticks = LatestReading(header).ticks;
+  for (const auto& [tree, thread] : records.threads)
+    end_ticks = std::max(end_ticks, thread.end_ticks);
+  process.start_ns = source.clock.TimeNs(header.start.ticks);
+  process.end_ns = source.clock.TimeNs(end_ticks);
+  process.paused_ns = source.clock.DurationNs(header.paused_ticks);
+}
+
+Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
+                      const Process& process) {
+  Thread thread;
+  thread.tree = record.tree;
+  thread.tid = record.tid;
+  thread.name = ValidUtf8({record.name, strnlen(record.name, sizeof(record.name))});
+  if (thread.name.empty()) thread.name = "thread";
+  thread.thread_count = std::max(record.thread_count, 1U);
+  thread.ended = (record.flags & format::kThreadEnded) != 0;
+  thread.start_ns = clock.TimeNs(record.start_ticks);
+  thread.end_ns =
+      std::max(thread.start_ns, thread.ended ? clock.TimeNs(record.end_ticks) : process.end_ns);
+  thread.resources = record.resources;
+  return thread;
+}
+
+Function DescribeFunction(const RecordedFunction& recorded, const Records& records) {
+  Function function = {.symbol = recorded.symbol,
+                       .file = recorded.file,
+                       .line = recorded.record.line,
+                       .address = recorded.record.address,
+                       .is_span = recorded.record.kind == format::FunctionKind::kSpan};
+  if (const auto module = records.modules.find(recorded.record.module);
+      module != records.modules.end()) {
+    function.module = module->second.path;
+    function.build_id = module->second.build_id;
+  }
+  return function;
+}
+
+void AddProcessWarnings(const ProcessSource& source, const Records& records,
+                        const Profile& profile) {
+  const format::Process& header = source.index.header;
+  Warnings& warnings = profile.warnings;
+  for (size_t i = 0; i < std::size(format::kAnomalies); ++i) {
+    const format::AnomalyInfo& anomaly = format::kAnomalies[i];
+    if (header.anomalies[i] != 0 && anomaly.severity == format::Severity::kLoss) {
+      warnings.Add(anomaly.code, anomaly.message, header.anomalies[i]);
+    }
+  }
+  for (const Warning& warning : records.warnings)
+    warnings.Add(warning.code, warning.message, warning.count);
+  if (!source.clock.calibrated() && !records.functions.empty()) {
+    warnings.Add("clock_uncalibrated",
+                 "a process ended before it had measured its clock: its times are in ticks");
+  }
+  if (profile.corrected && !profile.has.overhead && profile.has.calls) {
+    warnings.Add("not_corrected", "--correct needs the probes' cost, which the recording lacks");
+  }
+  if (!profile.range.whole() && profile.has.timeline && !TimelineHasEveryCall(header, records)) {
+    warnings.Add("partial_timeline",
+                 "a time range is rebuilt from the timeline, which does not have every call "
+                 "(CALLSPAN_KEEP, CALLSPAN_MIN_TIME, CALLSPAN_BUDGET, or a full file)");
+  }
+}
+
+}  // namespace callspan

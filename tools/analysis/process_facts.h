@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: Apache-2.0
+// What the headers and records of a process say, in the terms of a Profile.
+#ifndef CALLSPAN_TOOLS_ANALYSIS_PROCESS_FACTS_H_
+#define CALLSPAN_TOOLS_ANALYSIS_PROCESS_FACTS_H_
+
+#include <vector>
+
+#include "tools/analysis/profile.h"
+#include "tools/analysis/source.h"
+#include "tools/recording/records.h"
+
+namespace callspan {
+
+// `indexes` are in order of their start.
+std::vector<ProcessState> ProcessStates(const std::vector<ProcessIndex>& indexes);
+
+// The figures that all of the processes give.
+Figures FiguresOf(format::Mode mode, const std::vector<Process>& processes);
+
+void DescribeProcess(const ProcessSource& source, const Records& records, Process& process);
+Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
+                      const Process& process);
+Function DescribeFunction(const RecordedFunction& recorded, const Records& records);
+
+// Adds what the process lost, and what the profile's options cannot get from it.
+void AddProcessWarnings(const ProcessSource& source, const Records& records,
+                        const Profile& profile);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_ANALYSIS_PROCESS_FACTS_H_

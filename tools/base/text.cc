@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/base/text.h"
+
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+namespace callspan {
+namespace {
+
+bool StartsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
+
+// The byte offset of the character at `position`.
+size_t OffsetOf(absl::string_view text, size_t position) {
+  for (size_t offset = 0; offset < text.size(); ++offset) {
+    if (StartsCharacter(text[offset]) && position-- == 0) return offset;
+  }
+  return text.size();
+}
+
+std::string Sanitized(absl::string_view text, bool escape_controls) {
+  if (std::ranges::all_of(text, absl::ascii_isprint)) return std::string(text);
+  std::string out;
+  while (!text.empty()) {
+    rapidjson::MemoryStream stream(text.data(), text.size());
+    unsigned character = 0;
+    const bool valid = rapidjson::UTF8<>::Decode(stream, &character);
+    const size_t size = valid ? stream.Tell() : 1;
+    if (!valid) {
+      out += "\ufffd";
+    } else if (escape_controls && (character < 0x20 || (character >= 0x7f && character < 0xa0))) {
+      absl::StrAppend(&out, "\\x", absl::Hex(character, absl::kZeroPad2));
+    } else {
+      out.append(text.data(), size);
+    }
+    text.remove_prefix(size);
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string ValidUtf8(absl::string_view text) { return Sanitized(text, false); }
+
+std::string Printable(absl::string_view text) { return Sanitized(text, true); }
+
+size_t DisplayWidth(absl::string_view text) { return std::ranges::count_if(text, StartsCharacter); }
+
+std::string ShortenMiddle(absl::string_view text, size_t width) {
+  constexpr absl::string_view kGap = "...";
+  const size_t length = DisplayWidth(text);
+  if (length <= width || width <= kGap.size()) return std::string(text);
+  // The end of a qualified name says more than its start.
+  const size_t head = (width - kGap.size()) / 3;
+  const size_t tail = width - kGap.size() - head;
+  return absl::StrCat(text.substr(0, OffsetOf(text, head)), kGap,
+                      text.substr(OffsetOf(text, length - tail)));
+}
+
+std::string BaseName(absl::string_view path) {
+  return std::string(path.substr(path.rfind('/') + 1));
+}
+
+}  // namespace callspan

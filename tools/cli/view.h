@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: Apache-2.0
+// What the commands that read recordings share. A command declares the groups of options that suit
+// it, and those that it leaves out keep their defaults:
+//
+//   ASSIGN_OR_RETURN(const Profile profile, LoadFromArguments(arguments));
+//   ASSIGN_OR_RETURN(const Output output, OutputOf(arguments));
+//   if (output.json) PrintJson(profile, [&](JsonWriter& json) { ... }); else Print(...);
+//   return FinishView(profile);
+#ifndef CALLSPAN_TOOLS_CLI_VIEW_H_
+#define CALLSPAN_TOOLS_CLI_VIEW_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "tools/analysis/load.h"
+#include "tools/analysis/profile.h"
+#include "tools/base/json_writer.h"
+#include "tools/cli/command.h"
+#include "tools/cli/terminal.h"
+#include "tools/report/text_table.h"
+
+namespace callspan::cli {
+
+inline constexpr char kRecordingsUsage[] = "[RECORDING...]";
+
+// --pid, --rank and --thread.
+std::vector<Option> ThreadOptions();
+// Those, the selectors, --depth, --from and --to.
+std::vector<Option> FilterOptions();
+Option PerThreadOption();
+Option CorrectOption();
+Option FoldRecursionOption();
+// --json and --limit.
+std::vector<Option> OutputOptions();
+
+// The inputs are the operands.
+absl::StatusOr<LoadOptions> LoadOptionsOf(const Arguments& arguments);
+absl::StatusOr<Profile> LoadFromArguments(const Arguments& arguments);
+
+// For each function, whether --function selects it. Empty if that was not given.
+absl::StatusOr<std::vector<bool>> SelectedFunctions(const Profile& profile,
+                                                    const Arguments& arguments);
+
+struct Output {
+  bool json;
+  size_t limit;  // Rows: by default a screenful of text, and kNoLimit for JSON.
+  TextStyle style;
+};
+
+absl::StatusOr<Output> OutputOf(const Arguments& arguments);
+
+// Prints one line: the result's object, with the fields that `write_fields` adds.
+void PrintJson(const Profile& profile, absl::FunctionRef<void(JsonWriter&)> write_fields);
+
+// Prints the warnings, and returns the exit status.
+int FinishView(const Profile& profile);
+
+}  // namespace callspan::cli
+
+#endif  // CALLSPAN_TOOLS_CLI_VIEW_H_

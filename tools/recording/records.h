@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0
+// The records of one process, with their strings.
+#ifndef CALLSPAN_TOOLS_RECORDING_RECORDS_H_
+#define CALLSPAN_TOOLS_RECORDING_RECORDS_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/format/records.h"
+#include "tools/recording/process_reader.h"
+
+namespace callspan {
+
+struct RecordedModule {
+  std::string path;
+  std::string build_id;  // In hexadecimal; empty if it has none.
+};
+
+struct RecordedFunction {
+  format::FunctionRecord record;
+  std::string symbol;
+  std::string file;
+};
+
+struct Records {
+  std::vector<std::pair<std::string, std::string>> settings;
+  std::vector<Warning> warnings;               // Those that were not withdrawn.
+  std::map<uint32_t, RecordedModule> modules;  // By id.
+  std::vector<RecordedFunction> functions;
+  // By tree. A tree whose record is lost has one that is otherwise zero.
+  std::map<uint32_t, format::ThreadRecord> threads;
+  std::vector<format::ResourceSampleRecord> resource_samples;
+  std::vector<format::SessionTimesRecord> session_times;
+};
+
+Records ReadRecords(const ProcessReader& reader);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_RECORDING_RECORDS_H_

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: Apache-2.0
+// The timeline of one thread: its chunks in order, and the events in a chunk.
+#ifndef CALLSPAN_TOOLS_RECORDING_TIMELINE_H_
+#define CALLSPAN_TOOLS_RECORDING_TIMELINE_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "runtime/format/timeline.h"
+#include "tools/recording/process_reader.h"
+
+namespace callspan {
+
+using Units = std::span<const format::Unit>;
+
+// Gives `visit` each chunk of the tree's timeline in order, until it returns false.
+void ReadTimeline(const ProcessReader& reader, uint32_t tree,
+                  absl::FunctionRef<bool(const format::TimelineHeader&, Units)> visit);
+
+// The units of a timeline chunk's payload, without the zeros at its end.
+Units UsedUnits(absl::string_view payload);
+
+// Calls sink.Enter(delta, function), sink.Exit(delta) or sink.Other(LongEvent) for each event.
+// Returns false at a malformed one.
+template <typename Sink>
+bool DecodeEvents(Units units, Sink& sink) {
+  const format::Unit* const end = units.data() + units.size();
+  for (const format::Unit* in = units.data(); in != end;) {
+    const format::Unit unit = *in++;
+    if ((unit & format::kExitBit) != 0) {
+      sink.Exit(unit - format::kExitBit);
+    } else if (unit == format::kEscape) {
+      format::LongEvent event;
+      in = format::GetLongEvent(in, end, &event);
+      if (in == nullptr) return false;
+      sink.Other(event);
+    } else if (unit != 0) {
+      if (in == end || *in == 0) return false;
+      sink.Enter(unit - 1, *in++);
+    }
+  }
+  return true;
+}
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_RECORDING_TIMELINE_H_

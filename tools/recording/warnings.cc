@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/recording/warnings.h"
+
+namespace callspan {
+
+void Warnings::Add(const std::string& code, const std::string& message, uint64_t count) {
+  Find(code, message).count += count;
+}
+
+void Warnings::AddDamage(const std::string& path, const std::string& problem) {
+  Find(kDamagedCode, path + " is damaged: " + problem + "; only the readable part is used").count =
+      1;
+}
+
+Warning& Warnings::Find(const std::string& code, const std::string& message) {
+  const auto [position, added] = positions_.try_emplace(code + '\0' + message, all_.size());
+  if (added) all_.push_back({code, 0, message});
+  damaged_ |= code == kDamagedCode;
+  return all_[position->second];
+}
+
+}  // namespace callspan

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: Apache-2.0
+// Writes recordings from those that were read.
+#ifndef CALLSPAN_TOOLS_RECORDING_WRITER_H_
+#define CALLSPAN_TOOLS_RECORDING_WRITER_H_
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "tools/recording/process_reader.h"
+
+namespace callspan {
+
+class RecordingWriter {
+ public:
+  // `out` must be able to seek, and its errors are the caller's to check. Chunks are added after
+  // the first `length` bytes, which is zero for a new file.
+  RecordingWriter(std::FILE* out, uint64_t length, bool compress);
+
+  // Copies a process, without free space and the unused parts of its chunks.
+  void CopyProcess(const ProcessReader& reader);
+  // These add to the last process.
+  void AddChunk(format::ChunkKind kind, absl::string_view payload);
+  void AddWarning(const Warning& warning);
+
+  // Commits all that was added.
+  void Finish();
+  uint64_t length() const { return length_; }
+
+ private:
+  void Write(const Chunk& chunk, absl::string_view payload);
+  bool WriteCompressed(format::ChunkHeader header, const Chunk& chunk, absl::string_view payload);
+  void WritePadded(format::ChunkHeader header, absl::string_view payload, uint64_t least_size);
+
+  std::FILE* out_;
+  uint64_t length_;
+  bool compress_;
+  std::vector<char> buffer_;
+};
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_RECORDING_WRITER_H_

@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_report callspan_analysis)

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/report/cost_columns.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "tools/analysis/overhead.h"
+#include "tools/base/text.h"
+#include "tools/base/units.h"
+#include "tools/recording/file_index.h"
+
+namespace callspan {
+namespace {
+
+// Below this width the names need the room of the less important columns.
+constexpr size_t kWideTerminal = 100;
+// Below this, a count's standard error is over a tenth of it.
+constexpr uint64_t kFewSamples = 100;
+
+std::string FormatSamples(uint64_t samples) {
+  if (samples == 0 || samples >= kFewSamples) return FormatCount(samples);
+  return absl::StrFormat("%d±%.0f", samples, std::sqrt(samples));
+}
+
+}  // namespace
+
+CostColumns::CostColumns(const Profile& profile, Emphasize emphasize, const TextStyle& style)
+    : profile_(profile), emphasize_(emphasize), style_(style) {}
+
+std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const Costs& costs,
+                                                                          uint64_t whole_ns) const {
+  const Figures& has = profile_.has;
+  const bool by_self = emphasize_ == Emphasize::kSelf;
+  const bool wide = style_.width >= kWideTerminal;
+  const bool estimated = (costs.timing & kSampled) != 0 && profile_.mode != format::Mode::kSample &&
+                         profile_.mode != format::Mode::kCount;
+  const auto time = [&](uint64_t ns) { return (estimated ? "~" : "") + FormatDuration(ns); };
+  const Amount& emphasized = by_self ? costs.self : costs.total;
+  const double share = static_cast<double>(has.TimeNs(emphasized)) /
+                       static_cast<double>(std::max<uint64_t>(whole_ns, 1));
+
+  std::vector<std::pair<std::string, std::string>> cells;
+  if (has.calls) cells.emplace_back("calls", FormatCount(costs.calls));
+  cells.emplace_back(has.wall ? "total" : "total cpu", time(has.TimeNs(costs.total)));
+  if (!by_self) cells.emplace_back("%", FormatPercent(share));
+  cells.emplace_back(has.wall ? "self" : "self cpu", time(has.TimeNs(costs.self)));
+  if (by_self) cells.emplace_back("%", FormatPercent(share));
+  if (has.wall && has.cpu) {
+    if (wide || !by_self) cells.emplace_back("total cpu", time(costs.total.cpu_ns));
+    if (wide || by_self) cells.emplace_back("self cpu", time(costs.self.cpu_ns));
+  }
+  if (has.samples && (wide || !(has.wall && has.cpu && has.calls))) {
+    if (wide || !by_self) cells.emplace_back("samples", FormatSamples(costs.total.samples));
+    if (wide || by_self) cells.emplace_back("self samples", FormatSamples(costs.self.samples));
+  }
+  return cells;
+}
+
+std::vector<Column> CostColumns::Columns(const std::string& name_title) const {
+  std::vector<Column> columns;
+  for (const auto& [title, cell] : TitledCells({}, 0)) columns.push_back({title});
+  columns.push_back({name_title, Align::kLeft});
+  return columns;
+}
+
+std::vector<std::string> CostColumns::Cells(const Costs& costs, uint32_t group,
+                                            const std::string& name) {
+  std::vector<std::string> cells;
+  for (auto& [title, cell] :
+       TitledCells(costs, profile_.has.TimeNs(profile_.groups[group].costs.total))) {
+    marked_sampled_ |= cell.starts_with('~');
+    cells.push_back(std::move(cell));
+  }
+  const bool distorted =
+      IsMostlyOverhead(profile_, emphasize_ == Emphasize::kSelf ? costs.self : costs.total);
+  marked_overhead_ |= distorted;
+  cells.push_back(distorted ? name + " !" : name);
+  return cells;
+}
+
+std::string CostColumns::Legend() const {
+  std::string legend;
+  if (marked_overhead_) {
+    legend +=
+        style_.Dim(profile_.corrected
+                       ? "! Most of this row's time was the probes', so what is left is uncertain."
+                       : "! Most of this row's time is the probes'.") +
+        "\n";
+  }
+  if (marked_sampled_)
+    legend +=
+        style_.Dim("~ Calls are exact, but some or all of the time comes from samples.") + "\n";
+  return legend;
+}
+
+std::string Headline(const Profile& profile, const TextStyle& style) {
+  const Process& first = profile.processes[0];
+  std::string line =
+      absl::StrCat(style.Bold(Printable(first.name.empty() ? first.path : first.name)), ": ",
+                   ModeName(profile.mode), " mode, ");
+  if (!profile.range.whole()) {
+    absl::StrAppend(&line, FormatDuration(profile.range.from_ns), " to ",
+                    FormatDuration(std::min(profile.range.to_ns, profile.end_ns)), " of ");
+  }
+  line += FormatDuration(profile.end_ns);
+  if (profile.processes.size() > 1)
+    line += ", " + FormatCount(profile.processes.size()) + " processes";
+  uint64_t threads = 0;
+  for (const Thread& thread : profile.threads) threads += thread.thread_count;
+  line += ", " + FormatCount(threads, "thread");
+  if (profile.has.calls) line += ", " + FormatCount(profile.costs.calls, "call");
+  if (profile.has.samples) line += ", " + FormatCount(profile.costs.total.samples, "sample");
+  if (std::ranges::count(profile.processes, ProcessState::kRunning, &Process::state) > 0)
+    line += ", still running";
+  return line + "\n";
+}
+
+void AddGroupHeading(const Profile& profile, uint32_t group, TextTable& table) {
+  if (profile.split == Split::kNone) return;
+  table.AddLine("");
+  table.AddLine(profile.groups[group].name, Emphasis::kBold);
+}
+
+}  // namespace callspan

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: Apache-2.0
+// The parts that the text of the views of totals shares.
+#ifndef CALLSPAN_TOOLS_REPORT_COST_COLUMNS_H_
+#define CALLSPAN_TOOLS_REPORT_COST_COLUMNS_H_
+
+#include <string>
+#include <vector>
+
+#include "tools/analysis/profile.h"
+#include "tools/report/text_table.h"
+
+namespace callspan {
+
+inline constexpr char kNothingRecorded[] =
+    "Nothing to show: no function that was recorded is selected. `callspan info` has the "
+    "settings.\n";
+
+// The columns for the figures that a profile has, as far as they fit, and then one for a name.
+class CostColumns {
+ public:
+  // Which time the percentage is of.
+  enum class Emphasize { kSelf, kTotal };
+
+  CostColumns(const Profile& profile, Emphasize emphasize, const TextStyle& style);
+
+  std::vector<Column> Columns(const std::string& name_title) const;
+  // Percentages are of the group's time.
+  std::vector<std::string> Cells(const Costs& costs, uint32_t group, const std::string& name);
+
+  // Explains the marks that Cells has used.
+  std::string Legend() const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> TitledCells(const Costs& costs,
+                                                               uint64_t whole_ns) const;
+
+  const Profile& profile_;
+  const Emphasize emphasize_;
+  const TextStyle style_;
+  bool marked_overhead_ = false;
+  bool marked_sampled_ = false;
+};
+
+// One line: "app: time mode, 3.02 s, 4 threads, 1,234 calls".
+std::string Headline(const Profile& profile, const TextStyle& style);
+
+// Starts a group's part of a table, if the profile is split.
+void AddGroupHeading(const Profile& profile, uint32_t group, TextTable& table);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_REPORT_COST_COLUMNS_H_

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/report/function_report.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "tools/analysis/overhead.h"
+#include "tools/base/units.h"
+#include "tools/report/cost_columns.h"
+#include "tools/report/json_fields.h"
+
+namespace callspan {
+namespace {
+
+// Above this slowdown the report says how to lower it.
+constexpr double kSlowdownWorthAdvice = 1.2;
+
+struct Listing {
+  std::vector<ReportRow> rows;
+  size_t hidden = 0;  // By the limit.
+};
+
+bool ComparesGroups(const ReportOptions& options) { return options.group_by >= GroupBy::kThread; }
+
+// `per_group` applies the order, the share and the limit to each group by itself.
+Listing List(const Profile& profile, const ReportOptions& options, std::vector<ReportRow> rows,
+             bool per_group) {
+  SortRows(profile.has, options.sort, per_group, rows);
+  Listing listing;
+  std::vector<size_t> listed(profile.groups.size());
+  for (ReportRow& row : rows) {
+    const Costs& whole = per_group ? profile.groups[row.group].costs : profile.costs;
+    if ((row.function != kNoFunction && !options.functions.empty() &&
+         !options.functions[row.function]) ||
+        static_cast<double>(profile.has.TimeNs(row.costs.total)) <
+            options.min_share * static_cast<double>(profile.has.TimeNs(whole.total))) {
+      continue;
+    }
+    if (listed[per_group ? row.group : 0]++ < options.limit) {
+      listing.rows.push_back(std::move(row));
+    } else {
+      ++listing.hidden;
+    }
+  }
+  return listing;
+}
+
+// The figure that the rows are sorted by, where the usual columns lack it.
+std::optional<std::string> ExtraColumn(SortKey key) {
+  switch (key) {
+    case SortKey::kSelfWait:
+      return "self wait";
+    case SortKey::kWait:
+      return "total wait";
+    case SortKey::kOverhead:
+      return "self overhead";
+    case SortKey::kPerCall:
+      return "per call";
+    default:
+      return std::nullopt;
+  }
+}
+
+std::string CodeText(const Profile& profile, const ReportOptions& options, const TextStyle& style) {
+  const Listing listing = List(profile, options, CodeRows(profile, options.group_by), true);
+  CostColumns costs(profile,
+                    options.sort == SortKey::kTotal ? CostColumns::Emphasize::kTotal
+                                                    : CostColumns::Emphasize::kSelf,
+                    style);
+  std::vector<Column> columns =
+      costs.Columns(GroupByNames()[static_cast<size_t>(options.group_by)]);
+  const std::optional<std::string> extra = ExtraColumn(options.sort);
+  if (extra) columns.insert(columns.end() - 1, {*extra});
+  TextTable table(std::move(columns));
+  const ReportRow* previous = nullptr;
+  for (const ReportRow& row : listing.rows) {
+    if (previous == nullptr || previous->group != row.group)
+      AddGroupHeading(profile, row.group, table);
+    previous = &row;
+    std::vector<std::string> cells = costs.Cells(row.costs, row.group, row.name);
+    if (extra)
+      cells.insert(cells.end() - 1,
+                   FormatDuration(SortValue(profile.has, row.costs, options.sort)));
+    table.AddRow(std::move(cells));
+  }
+  return table.Render(style) + MoreRowsNote(listing.hidden, "row", style) + costs.Legend();
+}
+
+std::string GroupsText(const Profile& profile, const ReportOptions& options,
+                       const TextStyle& style) {
+  const Figures& has = profile.has;
+  const Listing listing = List(profile, options, GroupRows(profile), false);
+  std::vector<Column> columns = {
+      {GroupByNames()[static_cast<size_t>(options.group_by)], Align::kLeft}};
+  if (has.calls) columns.push_back({"calls"});
+  if (has.wall) columns.push_back({"time"});
+  if (has.cpu) columns.push_back({"cpu"});
+  if (has.wall && has.cpu) columns.push_back({"waiting"});
+  TextTable table(std::move(columns));
+  for (const ReportRow& row : listing.rows) {
+    std::vector<std::string> cells = {row.name};
+    if (has.calls) cells.push_back(FormatCount(row.costs.calls));
+    if (has.wall) cells.push_back(FormatDuration(row.costs.total.wall_ns));
+    if (has.cpu) cells.push_back(FormatDuration(row.costs.total.cpu_ns));
+    if (has.wall && has.cpu) cells.push_back(FormatDuration(row.costs.total.wait_ns()));
+    table.AddRow(std::move(cells));
+  }
+  return table.Render(style) + MoreRowsNote(listing.hidden, "row", style);
+}
+
+std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
+                          const TextStyle& style) {
+  const Listing listing = List(profile, options, ImbalanceRows(profile), false);
+  const bool by_calls = options.sort == SortKey::kCalls;
+  const bool by_total = options.sort == SortKey::kTotal;
+  const std::string figure = by_calls ? "calls" : by_total ? "total" : "self";
+  const auto format = [&](uint64_t value) {
+    return by_calls ? FormatCount(value) : FormatDuration(value);
+  };
+  TextTable table({{"min " + figure},
+                   {"mean"},
+                   {"max"},
+                   {"max/mean"},
+                   {"max in", Align::kLeft},
+                   {"function", Align::kLeft}});
+  for (const ReportRow& row : listing.rows) {
+    const Spread& spread = by_calls   ? row.imbalance.calls
+                           : by_total ? row.imbalance.total_ns
+                                      : row.imbalance.self_ns;
+    const double ratio = static_cast<double>(spread.max) / static_cast<double>(spread.mean);
+    table.AddRow({format(spread.min), format(spread.mean), format(spread.max),
+                  spread.mean == 0 ? "-" : absl::StrFormat("%.2fx", ratio),
+                  profile.groups[spread.max_group].name, row.name});
+  }
+  return table.Render(style) + MoreRowsNote(listing.hidden, "function", style);
+}
+
+std::string SlowdownNote(const Profile& profile) {
+  const std::optional<double> slowdown = EstimatedSlowdown(profile);
+  if (!slowdown) return "";
+  std::string note = absl::StrFormat("Estimated slowdown from the probes: %.2fx", *slowdown);
+  if (profile.corrected) return note + ", taken out of these times.\n";
+  if (*slowdown < kSlowdownWorthAdvice) return note + ".\n";
+  return note + ". --correct takes it out of the times;\n" +
+         (profile.mode == format::Mode::kCount ? "`callspan advise` says how to lower it.\n"
+                                               : "to lower it, record with --budget=30% or "
+                                                 "--mode=count, or see `callspan advise`.\n");
+}
+
+void WriteSpread(const char* key, const Spread& spread, JsonWriter& json) {
+  json.Key(key).BeginObject().Field("min", spread.min).Field("mean", spread.mean);
+  json.Field("max", spread.max).EndObject();
+}
+
+void WriteImbalance(const Figures& has, const Imbalance& imbalance, JsonWriter& json) {
+  json.Key("spread").BeginObject();
+  if (has.calls) WriteSpread("calls", imbalance.calls, json);
+  WriteSpread(has.wall ? "wall_ns" : "cpu_ns", imbalance.total_ns, json);
+  WriteSpread(has.wall ? "self_wall_ns" : "self_cpu_ns", imbalance.self_ns, json);
+  json.EndObject();
+}
+
+void WriteRows(const Profile& profile, const char* key, const Listing& listing, bool with_imbalance,
+               JsonWriter& json) {
+  json.Key(key).BeginArray();
+  for (const ReportRow& row : listing.rows) {
+    json.BeginObject();
+    if (row.function == kNoFunction) {
+      json.Key("function_id").Null().Field("name", row.name);
+    } else {
+      WriteFunction(profile, row.function, json);
+    }
+    WriteCosts(profile.has, row.costs, json);
+    if (with_imbalance) {
+      WriteImbalance(profile.has, row.imbalance, json);
+    } else {
+      WriteGroup(profile, row.group, json);
+    }
+    json.EndObject();
+  }
+  json.EndArray();
+}
+
+}  // namespace
+
+const std::vector<std::string>& GroupByNames() {
+  static const std::vector<std::string> names = {"function", "namespace", "class",   "file",
+                                                 "module",   "thread",    "process", "rank"};
+  return names;
+}
+
+const std::vector<std::string>& SortKeyNames() {
+  static const std::vector<std::string> names = {"self",    "total",     "calls",    "self-cpu",
+                                                 "cpu",     "self-wait", "wait",     "self-samples",
+                                                 "samples", "overhead",  "per-call", "name"};
+  return names;
+}
+
+std::string ReportText(const Profile& profile, const ReportOptions& options,
+                       const TextStyle& style) {
+  const std::string headline = Headline(profile, style) + "\n";
+  if (profile.nodes.empty()) return headline + kNothingRecorded;
+  if (!ComparesGroups(options))
+    return headline + CodeText(profile, options, style) + SlowdownNote(profile);
+  return headline + GroupsText(profile, options, style) + "\n" +
+         ImbalanceText(profile, options, style);
+}
+
+void WriteReport(const Profile& profile, const ReportOptions& options, JsonWriter& json) {
+  json.Field("group_by", GroupByNames()[static_cast<size_t>(options.group_by)]);
+  json.Field("duration_ns", profile.end_ns).Field("corrected", profile.corrected);
+  json.Field("estimated_slowdown", EstimatedSlowdown(profile));
+  if (ComparesGroups(options)) {
+    WriteRows(profile, "groups", List(profile, options, GroupRows(profile), false), false, json);
+    WriteRows(profile, "functions", List(profile, options, ImbalanceRows(profile), false), true,
+              json);
+  } else {
+    WriteRows(profile, options.group_by == GroupBy::kFunction ? "functions" : "groups",
+              List(profile, options, CodeRows(profile, options.group_by), true), false, json);
+  }
+}
+
+}  // namespace callspan

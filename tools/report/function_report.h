@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: Apache-2.0
+// The `report` view.
+#ifndef CALLSPAN_TOOLS_REPORT_FUNCTION_REPORT_H_
+#define CALLSPAN_TOOLS_REPORT_FUNCTION_REPORT_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "tools/analysis/profile.h"
+#include "tools/analysis/report_rows.h"
+#include "tools/base/json_writer.h"
+#include "tools/report/text_table.h"
+
+namespace callspan {
+
+// In the order of GroupBy and of SortKey.
+const std::vector<std::string>& GroupByNames();
+const std::vector<std::string>& SortKeyNames();
+
+struct ReportOptions {
+  // From kThread on, the profile must be split in the same way.
+  GroupBy group_by = GroupBy::kFunction;
+  SortKey sort = SortKey::kSelf;
+  std::vector<bool> functions = {};  // The ones to list; empty for all.
+  double min_share = 0;              // Of the time, in or under.
+  size_t limit = kNoLimit;           // For each group.
+};
+
+std::string ReportText(const Profile& profile, const ReportOptions& options,
+                       const TextStyle& style);
+void WriteReport(const Profile& profile, const ReportOptions& options, JsonWriter& json);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_REPORT_FUNCTION_REPORT_H_

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0
+// The parts that the JSON of all views shares.
+#ifndef CALLSPAN_TOOLS_REPORT_JSON_FIELDS_H_
+#define CALLSPAN_TOOLS_REPORT_JSON_FIELDS_H_
+
+#include "tools/analysis/profile.h"
+#include "tools/base/json_writer.h"
+
+namespace callspan {
+
+inline constexpr int kSchemaVersion = 1;
+
+// Opens the result's object, with schema_version and mode.
+void BeginResult(const Profile& profile, JsonWriter& json);
+// Adds the warnings, which by now include those of streaming, and closes it.
+void EndResult(const Profile& profile, JsonWriter& json);
+
+// calls, wall_ns, self_wall_ns and so on; null where the recording does not give them.
+void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json);
+// function_id and name.
+void WriteName(const Profile& profile, FunctionId function, JsonWriter& json);
+// Those, and signature, symbol, module, file and line.
+void WriteFunction(const Profile& profile, FunctionId function, JsonWriter& json);
+// pid, thread, thread_name and rank, as far as the profile is split by them.
+void WriteGroup(const Profile& profile, uint32_t group, JsonWriter& json);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_REPORT_JSON_FIELDS_H_
