@@ -5,3 +5,6 @@ target_link_libraries(callspan_test_support PUBLIC callspan_settings GTest::gtes
 target_include_directories(callspan_test_support SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRS})
 set_source_files_properties(end_to_end.cc PROPERTIES COMPILE_DEFINITIONS
   "CALLSPAN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CALLSPAN_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+add_library(callspan_recording_builder STATIC recording_builder.cc)
+target_link_libraries(callspan_recording_builder PUBLIC callspan_settings)
