@@ -34,7 +34,7 @@ absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
   const driver::Toolchain toolchain =
       ToolchainAt({"<CFGDIR>", "<CFGDIR>/../../include"}, clang_major);
   // These come before the user's flags, so a -g there still wins.
-  driver::Words flags = {"-gline-tables-only"};
+  driver::Words flags = driver::LineTableFlags(toolchain);
   driver::Append(flags, driver::IncludeFlags(toolchain));
   ASSIGN_OR_RETURN(const driver::Words probes, driver::ProbeFlags(toolchain));
   ASSIGN_OR_RETURN(const driver::Words link,

@@ -11,11 +11,12 @@ Command CcCommand();
 Command CxxCommand();
 Command FlagsCommand();
 Command HelpCommand();
+Command RunCommand();
 Command ReportCommand();
 
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
-      {"Build and record", {CcCommand(), CxxCommand(), FlagsCommand()}},
+      {"Build and record", {CcCommand(), CxxCommand(), FlagsCommand(), RunCommand()}},
       {"Read totals", {ReportCommand()}},
       {"Read single calls", {}},
       {"Compare and share", {}},

@@ -57,6 +57,11 @@ Words IncludeFlags(const Toolchain& toolchain) {
   return {"-idirafter" + toolchain.installation.include_dir};
 }
 
+Words LineTableFlags(const Toolchain& toolchain) {
+  if (!toolchain.compiler.is_clang()) return {"-g1"};
+  return {"-gline-tables-only", "-fdebug-info-for-profiling"};
+}
+
 absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain) {
   ASSIGN_OR_RETURN(const SelectorFiles files, SelectorFiles::Read(toolchain.options));
   ASSIGN_OR_RETURN(Words flags, FrontendFlags(toolchain));

@@ -14,6 +14,10 @@ namespace callspan::driver {
 
 Words IncludeFlags(const Toolchain& toolchain);
 
+// The least debug information that gives files, lines and the names of inlined functions. Any
+// later -g option overrides it.
+Words LineTableFlags(const Toolchain& toolchain);
+
 // The front end's flags. They need debug information beside them to give files and lines.
 absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain);
 

@@ -12,13 +12,12 @@
 #include "absl/strings/str_replace.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/recording/inputs.h"
 
 namespace callspan::driver {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr char kPartsSuffix[] = ".parts";
 
 std::string Escaped(const std::string& path) { return absl::StrReplaceAll(path, {{"%", "%%"}}); }
 
@@ -37,12 +36,22 @@ std::string FixedFolder(const std::string& pattern) {
   return common.substr(0, common.rfind('/') + 1);
 }
 
-absl::Status CheckReplaceable(const std::string& path) {
-  struct stat link;
-  if (lstat(path.c_str(), &link) != 0) return absl::OkStatus();
-  if (S_ISLNK(link.st_mode) && link.st_uid != geteuid() && link.st_uid != 0) {
-    return Error("cannot write ", path, ": it is another user's symbolic link");
+absl::Status RefuseForeignLinks(const std::string& path) {
+  fs::path walked;
+  for (const fs::path& part : fs::path(path)) {
+    walked /= part;
+    struct stat link;
+    if (lstat(walked.c_str(), &link) == 0 && S_ISLNK(link.st_mode) && link.st_uid != geteuid() &&
+        link.st_uid != 0) {
+      return Error("cannot write ", path, ": ", walked.string(),
+                   " is another user's symbolic link");
+    }
   }
+  return absl::OkStatus();
+}
+
+// A rename would replace even a file that is read-only.
+absl::Status CheckReplaceable(const std::string& path) {
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) return SystemError("write", path);
   return absl::OkStatus();
 }
@@ -65,6 +74,7 @@ absl::StatusOr<RunOutput> RunOutput::Prepare(const std::string& out) {
   RunOutput output;
   std::error_code error;
   const std::string path = Expanded(out, {});
+  RETURN_IF_ERROR(RefuseForeignLinks(path));
   const bool is_directory = out.ends_with('/') || fs::is_directory(path, error);
   if (out.empty()) {
     RETURN_IF_ERROR(output.ClaimFreeName(""));
@@ -75,8 +85,10 @@ absl::StatusOr<RunOutput> RunOutput::Prepare(const std::string& out) {
     if (!folder.empty()) fs::create_directories(folder, error);
     RETURN_IF_ERROR(output.ClaimFreeName(folder));
     output.pattern_ = pattern;
-  } else if (path == "-" || fs::is_other(path, error)) {
-    // Nothing can be created beside a device or a pipe.
+  } else if (path == "-" || fs::is_fifo(path, error)) {
+    return Error("cannot write ", path, ": a recording cannot go into a pipe");
+  } else if (fs::is_other(path, error)) {
+    // Nothing can be created beside a device such as /dev/null.
     RETURN_IF_ERROR(CheckReplaceable(path));
     RETURN_IF_ERROR(output.ClaimFreeName(fs::temp_directory_path(error) / ""));
     output.pattern_ = out;
@@ -135,11 +147,12 @@ std::vector<std::string> RunOutput::Parts() const {
   return parts;
 }
 
-std::string RunOutput::Destination(const ProcessIdentity& process) const {
+absl::StatusOr<std::string> RunOutput::Destination(const ProcessIdentity& process) const {
   const fs::path path = Expanded(pattern_, process);
+  RETURN_IF_ERROR(RefuseForeignLinks(path));
   std::error_code reported_on_writing;
   fs::create_directories(path.parent_path(), reported_on_writing);
-  return path;
+  return path.string();
 }
 
 std::string WithPid(const std::string& path, uint32_t pid) {

@@ -32,7 +32,7 @@ class RunOutput {
 
   // The file that a process's part belongs in, whose folder this creates. It is the same for all,
   // unless the user asked for a directory or used %.
-  std::string Destination(const ProcessIdentity& process) const;
+  absl::StatusOr<std::string> Destination(const ProcessIdentity& process) const;
 
  private:
   absl::Status ClaimFreeName(const std::string& folder);

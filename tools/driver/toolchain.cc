@@ -35,7 +35,7 @@ absl::StatusOr<Compiler> Identify(const std::string& program) {
   constexpr char kProbing[] = "_CALLSPAN_PROBING";
   if (std::getenv(kProbing) != nullptr) return Error("the compiler is the wrapper itself");
   setenv(kProbing, "1", 1);
-  const absl::StatusOr<std::string> version = CaptureOutput({program, "--version"});
+  const absl::StatusOr<std::string> version = CaptureOutput({program, "-v"});
   unsetenv(kProbing);
   RETURN_IF_ERROR(version.status());
 
@@ -43,10 +43,10 @@ absl::StatusOr<Compiler> Identify(const std::string& program) {
   if (const size_t at = version->find(kClang.data()); at != std::string::npos) {
     return Compiler{program, std::atoi(version->c_str() + at + kClang.size())};
   }
-  if (absl::StrContains(*version, "Free Software Foundation")) return Compiler{program};
+  if (absl::StrContains(*version, "COLLECT_GCC=")) return Compiler{program};
   return Error("'", program,
                "' is neither Clang nor GCC: name one with --callspan-compiler=PROGRAM",
-               " (its --version says: ", version->substr(0, version->find('\n')), ")");
+               " (its -v says: ", version->substr(0, version->find('\n')), ")");
 }
 
 bool HasPlugin(const Installation& installation, const Compiler& compiler) {

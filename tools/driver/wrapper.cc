@@ -33,7 +33,7 @@ absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const Compiler
   Words command = {toolchain.compiler.program};
   if (job.preprocesses) Append(command, IncludeFlags(toolchain));
   if (job.compiles) {
-    command.push_back(toolchain.compiler.is_clang() ? "-gline-tables-only" : "-g1");
+    Append(command, LineTableFlags(toolchain));
     ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain));
     Append(command, probes);
   }

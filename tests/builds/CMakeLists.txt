@@ -1,0 +1,2 @@
+callspan_folder_test(builds_test)
+target_compile_definitions(builds_test PRIVATE CALLSPAN_CMAKE="${CMAKE_COMMAND}")

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: Apache-2.0
+// An installation that was moved after `cmake --install`, used in each documented way.
+#include "tests/support/end_to_end.h"
+
+namespace callspan::test {
+namespace {
+
+constexpr char kProject[] = R"(
+cmake_minimum_required(VERSION 3.25)
+project(user C)
+find_package(callspan 0.1 REQUIRED)
+add_subdirectory(library)
+add_library(extra SHARED extra.c)
+add_executable(app main.c)
+target_link_libraries(app work extra)
+callspan_instrument(extra)
+)";
+
+constexpr char kWork[] = R"(
+#include <callspan/callspan.h>
+void first(void) {}
+void second(void) {}
+void work(void) { first(), second(); }
+)";
+
+class InstallationTest : public EndToEndTest {
+ protected:
+  // Shells split the output of pkg-config at spaces, so only some tests can have one in the name.
+  void InstallAt(const std::string& name) {
+    Succeed({CALLSPAN_CMAKE, "--install", BuildPath(""), "--prefix", dir().Path("staging")});
+    prefix_ = dir().Path(name);
+    Succeed({"mv", "staging", prefix_});
+    dir().Write("main.c", "void work(void); void extra(void); int main(void) { work(); extra(); }");
+    dir().Write("extra.c", "void extra(void) {}");
+    dir().Write("library/work.c", kWork);
+  }
+
+  std::string Installed(const std::string& path) const { return prefix_ + "/" + path; }
+
+  Results RunInstalled(const std::string& program) const {
+    Succeed({Installed("bin/callspan"), "run", "-o", kRecording, program});
+    return Report();
+  }
+
+  void BuildWithCmake(const std::string& compiler, const std::string& options) const {
+    dir().Write("CMakeLists.txt", kProject);
+    dir().Write("library/CMakeLists.txt",
+                "add_library(work STATIC work.c)\ncallspan_instrument(work " + options + ")\n");
+    Succeed({CALLSPAN_CMAKE, "-GNinja", "-Bbuild", "-DCMAKE_C_COMPILER=" + compiler,
+             "-DCMAKE_PREFIX_PATH=" + prefix_});
+    Succeed({CALLSPAN_CMAKE, "--build", "build"});
+  }
+
+ private:
+  std::string prefix_;
+};
+
+TEST_F(InstallationTest, RunsTheMainJobFromAPathWithASpace) {
+  InstallAt("my tools, moved");
+  const Strings sources = {"main.c", "extra.c", "library/work.c", "-o", "app"};
+  const Outcome built = Succeed(Strings{Installed("bin/callspan-cc"), "-v"} + sources);
+  EXPECT_FALSE(Contains(built.err, BuildPath("")));
+  EXPECT_EQ(RunInstalled("./app").Calls("work"), 1);
+
+  const Outcome sampled = Succeed({Installed("bin/callspan"), "run", "--mode=sample", "true"});
+  EXPECT_TRUE(Contains(sampled.err, "(sample mode"));
+}
+
+TEST_F(InstallationTest, FindPackageNeedsNoOptionsUnderGcc) {
+  InstallAt("my prefix");
+  BuildWithCmake("gcc", "");
+  EXPECT_EQ(RunInstalled("build/app").CallsByName(),
+            (CallCounts{{"extra", 1}, {"first", 1}, {"second", 1}, {"work", 1}}));
+}
+
+TEST_F(InstallationTest, FindPackageUnderClangFollowsASelectorFile) {
+  InstallAt("my prefix");
+  dir().Write("library/skip.txt", "first");
+  BuildWithCmake("clang-19", "EXCLUDE @skip.txt \"get(int)\"");
+  EXPECT_EQ(RunInstalled("build/app").CallsByName(),
+            (CallCounts{{"extra", 1}, {"second", 1}, {"work", 1}}));
+
+  dir().Write("library/skip.txt", "second");
+  Succeed({CALLSPAN_CMAKE, "--build", "build"});
+  EXPECT_EQ(RunInstalled("build/app").CallsByName(),
+            (CallCounts{{"extra", 1}, {"first", 1}, {"work", 1}}));
+}
+
+TEST_F(InstallationTest, FindPackageMixesXrayWithThePass) {
+  InstallAt("prefix");
+  BuildWithCmake("clang-19", "FRONTEND xray");
+  EXPECT_EQ(RunInstalled("build/app").CallsByName(),
+            (CallCounts{{"extra", 1}, {"first", 1}, {"second", 1}, {"work", 1}}));
+}
+
+TEST_F(InstallationTest, PkgConfigAndTheClangConfigurationFileInstrument) {
+  InstallAt("prefix");
+  for (const std::string compiler : {"gcc $(pkg-config --cflags --libs callspan)",
+                                     "clang-19 $(pkg-config --cflags --libs callspan-clang-19)",
+                                     "clang-19 --config prefix/lib/callspan/clang-19.cfg"}) {
+    Succeed({"sh", "-ec", compiler + " -Werror main.c extra.c library/work.c -o app"},
+            {"PKG_CONFIG_PATH=" + Installed("lib/pkgconfig")});
+    EXPECT_EQ(RunInstalled("./app").Calls("work"), 1) << compiler;
+  }
+}
+
+TEST_F(InstallationTest, TheManualPageHasCommandsOptionsAndVariables) {
+  const Outcome page = Succeed({"man", "--warnings", "-l", BuildPath("share/man/man1/callspan.1")},
+                               {"MANWIDTH=100"});
+  EXPECT_EQ(page.err, "");
+  for (const char* part :
+       {"callspan report [OPTIONS]", "--callspan-frontend=NAME", "CALLSPAN_MIN_TIME=DURATION"}) {
+    EXPECT_TRUE(Contains(page.out, part));
+  }
+}
+
+TEST_F(InstallationTest, BashCompletesCommandsOptionsAndChoices) {
+  const auto complete = [&](const Strings& words) {
+    return Succeed(
+               Strings{
+                   "bash", "-c",
+                   R"sh(. "$0"; COMP_WORDS=(callspan "$@"); COMP_CWORD=$#; _callspan; echo -n "${COMPREPLY[*]}")sh",
+                   BuildPath("share/bash-completion/completions/callspan")} +
+               words)
+        .out;
+  };
+  EXPECT_EQ(complete({"rep"}), "report");
+  EXPECT_EQ(complete({"run", "--min"}), "--min-time=");
+  EXPECT_EQ(complete({"run", "--mode", "=", "t"}), "time trace");
+  EXPECT_EQ(complete({"run", "--", "app", "--min"}), "");
+}
+
+}  // namespace
+
+}  // namespace callspan::test

@@ -1,0 +1,1 @@
+callspan_folder_test(driver_test callspan_driver)

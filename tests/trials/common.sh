@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: Apache-2.0
+# shellcheck shell=bash
+# Sourced by the trials. Each works in a scratch directory that is removed at the end.
+set -euo pipefail
+
+repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf --one-file-system "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# Shows the command's output only if it fails.
+quietly() {
+  "$@" >"$scratch/last.log" 2>&1 || {
+    tail -n 40 "$scratch/last.log" >&2
+    fail "$*"
+  }
+}
+
+need_packages() { "$repository/dev" packages "$@"; }
+
+# Puts the callspan of build/PRESET on the PATH.
+use_build() {
+  prefix=$repository/build/${PRESET:-release}
+  [[ -x $prefix/bin/callspan ]] || fail "there is no $prefix/bin/callspan: run ./dev build"
+  PATH=$prefix/bin:$PATH
+}
+
+# usage: calls_of FUNCTION [RECORDING]; `*` is every function.
+calls_of() {
+  callspan report --json "${@:2}" | python3 -c '
+import json, sys
+rows = json.load(sys.stdin)["functions"]
+print(sum(row["calls"] for row in rows if sys.argv[1] in ("*", row["name"])))' "$1"
+}
+
+# usage: expect_calls WHAT COUNT FUNCTION PROGRAM [ARGUMENTS...]
+expect_calls() {
+  quietly callspan run -o "$scratch/expected.cspan" -- "${@:4}"
+  local calls
+  calls=$(calls_of "$3" "$scratch/expected.cspan")
+  [[ $calls == "$2" ]] || fail "$1: $3 has $calls calls, not $2"
+  echo "ok: $1"
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "runtime/options/options.h"
+#include "runtime/select/select_hosted.h"
+#include "tools/base/status_macros.h"
+#include "tools/cli/command.h"
+#include "tools/cli/run_results.h"
+#include "tools/driver/launch.h"
+#include "tools/driver/no_recording.h"
+#include "tools/driver/run_environment.h"
+
+namespace callspan::cli {
+namespace {
+
+using format::Variable;
+using format::VariableInfo;
+
+struct Settings {
+  format::Mode mode;
+  std::string out;
+};
+
+// CALLSPAN_MIN_TIME is --min-time.
+std::string OptionName(const VariableInfo& variable) {
+  const absl::string_view name = absl::StripPrefix(variable.name, "CALLSPAN_");
+  return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}});
+}
+
+bool HoldsSelectors(const VariableInfo& variable) {
+  return absl::string_view(variable.value_name) == "SELECTORS";
+}
+
+std::vector<Option> VariableOptions() {
+  std::vector<Option> options;
+  for (const VariableInfo& variable : format::kVariables) {
+    if (variable.help == nullptr) continue;
+    Option option = {OptionName(variable), variable.value_name, variable.help};
+    if (option.name == "out") option.letter = 'o';
+    if (option.name == "mode") {
+      option.help = "What to record (default time)";
+      option.choices.assign(std::begin(format::kModeNames), std::end(format::kModeNames));
+    }
+    options.push_back(option);
+  }
+  return options;
+}
+
+void ExportOptions(const Arguments& arguments) {
+  for (const VariableInfo& variable : format::kVariables) {
+    const std::vector<std::string> values = arguments.GetAll(OptionName(variable));
+    if (values.empty()) continue;
+    const std::string value = HoldsSelectors(variable) ? absl::StrJoin(values, ",") : values.back();
+    setenv(variable.name, value.c_str(), 1);
+  }
+}
+
+// The program's children may start in other directories.
+void AnchorSelectorFiles() {
+  for (const VariableInfo& variable : format::kVariables) {
+    const char* value = std::getenv(variable.name);
+    select::Selectors selectors;
+    if (!HoldsSelectors(variable) || value == nullptr || !selectors.Parse(value).empty()) continue;
+    std::vector<std::pair<std::string, std::string>> changes;
+    for (const std::string& file : selectors.Files()) {
+      const std::string anchored = "@\"" + std::filesystem::absolute(file).string() + "\"";
+      changes.insert(changes.end(), {{"@" + file, anchored}, {"@\"" + file + "\"", anchored}});
+    }
+    setenv(variable.name, absl::StrReplaceAll(value, changes).c_str(), 1);
+  }
+}
+
+// Reads the variables as the runtime will. Warnings are left to it, so that they come once.
+absl::StatusOr<Settings> CheckVariables(const Arguments& arguments) {
+  std::vector<std::string> errors;
+  const auto collect = [](void* context, options::Problem problem, const char* message) {
+    if (problem != options::Problem::kError) return;
+    static_cast<std::vector<std::string>*>(context)->push_back(message);
+  };
+  options::Options parsed;
+  const bool valid =
+      options::ParseOptions(environ, select::SystemHost(), collect, &errors, &parsed);
+  const select::Text out = parsed.value(Variable::kOut);
+  Settings settings = {parsed.mode, std::string(out.data, out.size)};
+  parsed.Release(select::SystemHost());
+  if (valid) return settings;
+  for (std::string& error : errors) {
+    for (const VariableInfo& variable : format::kVariables) {
+      if (error.starts_with(absl::StrCat(variable.name, "=")) &&
+          arguments.Has(OptionName(variable))) {
+        error = absl::StrCat("--", OptionName(variable), ": ", error);
+      }
+    }
+  }
+  return Error(absl::StrJoin(errors, "\ncallspan: "));
+}
+
+absl::StatusOr<int> RunUnrecorded(const driver::Words& command) {
+  driver::SetVariable(Variable::kMode, "off");
+  ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
+  if (!ending.start_error.empty()) Say(ending.start_error);
+  return driver::EndLike(ending);
+}
+
+absl::StatusOr<int> Run(const Arguments& arguments) {
+  const driver::Words& command = arguments.operands();
+  if (command.empty()) return Error("name the program to run, as in `callspan run -- ./app`");
+  ExportOptions(arguments);
+  ASSIGN_OR_RETURN(const Settings settings, CheckVariables(arguments));
+  if (settings.mode == format::Mode::kOff) return RunUnrecorded(command);
+  ASSIGN_OR_RETURN(const driver::Installation installation, driver::Installation::Find());
+  const absl::StatusOr<driver::RunOutput> output = driver::RunOutput::Prepare(settings.out);
+  if (!output.ok()) {
+    Say(absl::StrCat(output.status().message(),
+                     ". The program runs unrecorded; choose a writable place with -o"));
+    return RunUnrecorded(command);
+  }
+  if (!output->earlier_parts_dir().empty()) {
+    Say("the files that an earlier run left are now in " + output->earlier_parts_dir());
+  }
+
+  const bool sampled = settings.mode == format::Mode::kSample;
+  AnchorSelectorFiles();
+  driver::SetVariable(Variable::kOut, output->OutVariable());
+  driver::ExportRunVariables(installation);
+  if (sampled) driver::ExportPreload(installation);
+  ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
+  const bool recorded = CollectResults(*output, ending.descendants_remain);
+  if (!ending.start_error.empty()) {
+    Say(ending.start_error);
+  } else if (!recorded && !ending.descendants_remain) {
+    Say("nothing was recorded: " + driver::WhyNothingWasRecorded(command[0], sampled));
+  }
+  return driver::EndLike(ending);
+}
+
+}  // namespace
+
+Command RunCommand() {
+  return {
+      .name = "run",
+      .summary = "Run a program and record it",
+      .description =
+          "Leaves one self-contained file for the program and all its children, by default "
+          "callspan.N.cspan. Streams, signals and the exit status pass through; 125 means a bad "
+          "option, 126 a program that cannot run, 127 one that was not found.\n\n"
+          "Each option is also a variable: --min-time=5us is CALLSPAN_MIN_TIME=5us.",
+      .operands = Operands::kProgram,
+      .operands_usage = "[--] PROGRAM [ARGUMENTS...]",
+      .options = VariableOptions(),
+      .examples = {{"callspan run -- ./app", "Calls, wall time and CPU time for each call path"},
+                   {"callspan run --mode=trace --include='db::*' -- ./app",
+                    "A timeline of one namespace"},
+                   {"callspan run --mode=sample -- make", "Sample programs that have no probes"},
+                   {"callspan run --roots=handle --keep=slowest:10 -- ./server",
+                    "Keep the ten slowest requests"}},
+      .run = Run,
+      .failure_status = driver::kExitOwnFailure,
+  };
+}
+
+}  // namespace callspan::cli

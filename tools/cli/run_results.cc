@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/cli/run_results.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <map>
+#include <vector>
+
+#include "tools/analysis/merge.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/units.h"
+#include "tools/driver/words.h"
+#include "tools/recording/file_index.h"
+
+namespace callspan::cli {
+namespace {
+
+constexpr size_t kMostFilesNamed = 8;
+
+// The parts that go into one file.
+struct Group {
+  format::Process first;
+  std::vector<std::string> parts;
+};
+
+struct Sorted {
+  std::map<std::string, Group> finished;  // By destination.
+  std::vector<std::string> running;       // Descriptions.
+};
+
+bool IsBeingRecorded(const std::string& path) {
+  Warnings unused;
+  const absl::StatusOr<std::vector<ProcessIndex>> processes = IndexFile(path, unused);
+  return processes.ok() && std::ranges::any_of(*processes, &ProcessIndex::running);
+}
+
+absl::Status SortPart(const driver::RunOutput& output, const std::string& part, Sorted& sorted) {
+  Warnings reported_by_merge;
+  ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes, IndexFile(part, reported_by_merge));
+  const ProcessIndex& process = processes.front();
+  const format::Process& header = process.header;
+  if (process.running) {
+    sorted.running.push_back(absl::StrCat("process ", header.pid, " is still recording to ", part));
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(std::string destination,
+                   output.Destination({header.pid, process.Host(), header.rank}));
+  // A child may have chosen a mode of its own, and one file holds one mode.
+  const auto other = sorted.finished.find(destination);
+  if (other != sorted.finished.end() && other->second.first.mode != header.mode) {
+    destination = driver::WithPid(destination, header.pid);
+  }
+  sorted.finished.try_emplace(destination, header).first->second.parts.push_back(part);
+  return absl::OkStatus();
+}
+
+void SayFirstFew(const std::vector<std::string>& lines) {
+  for (size_t i = 0; i < std::min(lines.size(), kMostFilesNamed); ++i) Say(lines[i]);
+  if (lines.size() > kMostFilesNamed) {
+    Say("and " + FormatCount(lines.size() - kMostFilesNamed, "more file"));
+  }
+}
+
+std::string NextCommand(const format::Process& process, const driver::Words& files) {
+  const bool has_sessions =
+      (process.flags & format::kHasRoots) != 0 && process.mode == format::Mode::kTrace;
+  driver::Words words = {"callspan", process.mode == format::Mode::kLines ? "lines"
+                                     : has_sessions                       ? "sessions"
+                                                                          : "report"};
+  const std::string folder = std::filesystem::path(files.front()).parent_path();
+  if (files.size() <= kMostFilesNamed) {
+    driver::Append(words, files);
+  } else if (!folder.empty()) {
+    words.push_back(folder);
+  }
+  return driver::JoinForShell(words);
+}
+
+// Returns the files that were written.
+driver::Words Merge(const std::map<std::string, Group>& groups, const std::string& parts_dir) {
+  driver::Words files;
+  std::vector<std::string> lines;
+  for (const auto& [destination, group] : groups) {
+    const std::string path =
+        IsBeingRecorded(destination) ? driver::WithPid(destination, group.first.pid) : destination;
+    const absl::StatusOr<MergeResult> merged =
+        MergeRecordings({.inputs = group.parts, .output = path, .consume_inputs = true});
+    if (!merged.ok()) {
+      Say(absl::StrCat(merged.status().message(), ". The recording is whole in ", parts_dir,
+                       "; see `", driver::JoinForShell({"callspan", "report", parts_dir}), "`"));
+      break;
+    }
+    for (const Warning& warning : merged->warnings.all()) Say(warning.message);
+    files.push_back(path);
+    lines.push_back(absl::StrCat("wrote ", path, " (", ModeName(group.first.mode), " mode, ",
+                                 FormatCount(merged->process_count, "process", "processes"), ", ",
+                                 FormatBytes(merged->bytes), ")"));
+  }
+  SayFirstFew(lines);
+  return files;
+}
+
+}  // namespace
+
+void Say(const std::string& message) { std::fprintf(stderr, "callspan: %s\n", message.c_str()); }
+
+bool CollectResults(const driver::RunOutput& output, bool descendants_remain) {
+  const std::vector<std::string> parts = output.Parts();
+  Sorted sorted;
+  for (const std::string& part : parts) {
+    const absl::Status status = SortPart(output, part, sorted);
+    if (!status.ok()) Say(absl::StrCat("left ", part, " unmerged: ", status.message()));
+  }
+  const driver::Words files = Merge(sorted.finished, output.parts_dir());
+  SayFirstFew(sorted.running);
+  // A process that is still alive may yet start others, which need the folder.
+  if (!descendants_remain) {
+    rmdir(output.parts_dir().c_str());
+  } else if (sorted.running.empty()) {
+    Say("children of the program are still running; what they record goes to " +
+        output.parts_dir());
+  }
+  if (!files.empty()) Say("next: " + NextCommand(sorted.finished.begin()->second.first, files));
+  return !parts.empty();
+}
+
+}  // namespace callspan::cli
