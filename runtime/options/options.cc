@@ -260,6 +260,14 @@ class Parser {
 
 }  // namespace
 
+Choice Options::Choose(select::Candidate& candidate, bool always_included) {
+  const bool included = !include.is_set() || include.Matches(candidate) || always_included;
+  const bool excluded = exclude.Matches(candidate);
+  const bool hidden = exclude_subtree.Matches(candidate);
+  const bool root = roots.Matches(candidate);
+  return {hidden || ((included || root) && !excluded), root && !hidden, hidden};
+}
+
 void Options::Release(const select::Host& host) {
   include.Release(host);
   exclude.Release(host);

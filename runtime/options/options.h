@@ -15,11 +15,20 @@ namespace callspan::options {
 
 enum class Clock : uint8_t { kAuto, kCounter, kMonotonic };
 
+// What the selectors say about one function.
+struct Choice {
+  bool selected = true;  // Its probes are on, if only to hide what it calls.
+  bool root = false;
+  bool hidden = false;
+};
+
 // Constant-initialised. Its texts point into the environment, so copy those that are needed after
 // the program has started.
 struct Options {
   select::Text value(format::Variable variable) const { return values[static_cast<int>(variable)]; }
   bool is_set(format::Variable variable) const { return !value(variable).empty(); }
+  // Tries every list, so that each learns which of its selectors matched.
+  Choice Choose(select::Candidate& candidate, bool always_included = false);
   void Release(const select::Host& host);
 
   // Whether any variable but CALLSPAN_RUNTIME is set. If none is, only the API starts a recording.

@@ -37,6 +37,7 @@ class Array {
     size_ = count;
     return true;
   }
+  void Clear() { size_ = 0; }
   void Release(const Host& host) {
     if (data_ != nullptr) host.release(data_, capacity_ * sizeof(T));
     *this = {};

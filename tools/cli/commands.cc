@@ -12,11 +12,13 @@ Command CxxCommand();
 Command FlagsCommand();
 Command HelpCommand();
 Command RunCommand();
+Command ListCommand();
 Command ReportCommand();
 
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
-      {"Build and record", {CcCommand(), CxxCommand(), FlagsCommand(), RunCommand()}},
+      {"Build and record",
+       {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand()}},
       {"Read totals", {ReportCommand()}},
       {"Read single calls", {}},
       {"Compare and share", {}},

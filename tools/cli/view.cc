@@ -136,7 +136,7 @@ void PrintJson(const Profile& profile, absl::FunctionRef<void(JsonWriter&)> writ
   JsonWriter json(stdout);
   BeginResult(profile, json);
   write_fields(json);
-  EndResult(profile, json);
+  EndResult(profile.warnings, json);
   Print("\n");
 }
 

@@ -17,9 +17,9 @@ void BeginResult(const Profile& profile, JsonWriter& json) {
   json.BeginObject().Field("schema_version", kSchemaVersion).Field("mode", ModeName(profile.mode));
 }
 
-void EndResult(const Profile& profile, JsonWriter& json) {
+void EndResult(const Warnings& warnings, JsonWriter& json) {
   json.Key("warnings").BeginArray();
-  for (const Warning& warning : profile.warnings.all()) {
+  for (const Warning& warning : warnings.all()) {
     json.BeginObject().Field("code", warning.code).Field("count", warning.count);
     json.Field("message", warning.message).EndObject();
   }

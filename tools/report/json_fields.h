@@ -13,7 +13,7 @@ inline constexpr int kSchemaVersion = 1;
 // Opens the result's object, with schema_version and mode.
 void BeginResult(const Profile& profile, JsonWriter& json);
 // Adds the warnings, which by now include those of streaming, and closes it.
-void EndResult(const Profile& profile, JsonWriter& json);
+void EndResult(const Warnings& warnings, JsonWriter& json);
 
 // calls, wall_ns, self_wall_ns and so on; null where the recording does not give them.
 void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json);
