@@ -1,2 +1,71 @@
 add_subdirectory(select)
 add_subdirectory(options)
+
+# The runtime is a guest: no C++ library, no vector registers (hooks run between a function and its
+# arguments), and nothing that the flags of the surrounding build would add, such as a sanitizer.
+add_library(callspan_guest INTERFACE)
+target_link_libraries(callspan_guest INTERFACE callspan_settings)
+target_compile_options(callspan_guest INTERFACE
+  -O2 -g0 -fPIC -fvisibility=hidden -fno-exceptions -fno-sanitize=all -fno-lto -fno-stack-protector
+  -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -mgeneral-regs-only
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-threadsafe-statics>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(other_architecture x86_64)
+  target_compile_options(callspan_guest INTERFACE -mno-outline-atomics)
+else()
+  set(other_architecture aarch64)
+endif()
+
+function(callspan_guest_objects name)
+  list(FILTER ARGN EXCLUDE REGEX "_hosted\\.cc$|_${other_architecture}\\.(cc|S)$")
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PRIVATE callspan_guest)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS os/*.cc select/*.cc options/*.cc core/*.cc sampler/*.cc
+     sampler/*.S lifecycle/*.cc frontends/*.cc frontends/*.S)
+callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
+callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
+callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc)
+callspan_guest_objects(callspan_module_objects stub/module.cc stub/api.cc)
+callspan_guest_objects(callspan_preinit_objects stub/preinit.cc)
+set_source_files_properties(os/string_functions.cc PROPERTIES COMPILE_OPTIONS -ffreestanding)
+
+# Joins object libraries into one object, in which only symbols that match KEEP stay global.
+function(callspan_joined_object output)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS;FILES;KEEP")
+  list(TRANSFORM arg_OBJECTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  list(TRANSFORM arg_KEEP PREPEND --keep-global-symbol=)
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${output}" ${objects} ${arg_FILES}
+    COMMAND "${CMAKE_OBJCOPY}" --wildcard ${arg_KEEP} "${output}"
+    DEPENDS ${arg_OBJECTS} ${objects} ${arg_FILES}
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+file(MAKE_DIRECTORY "${CALLSPAN_LIB_DIR}")
+set(shared_object "${CMAKE_CURRENT_BINARY_DIR}/shared_runtime.o")
+set(module_object "${CMAKE_CURRENT_BINARY_DIR}/module.o")
+callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_runtime.o" KEEP "__callspan_nothing"
+  OBJECTS callspan_runtime_objects callspan_linked_objects FILES "${CALLSPAN_DEMANGLER_OBJECT}")
+callspan_joined_object("${shared_object}" KEEP "__callspan_nothing"
+  OBJECTS callspan_runtime_objects callspan_shared_objects FILES "${CALLSPAN_DEMANGLER_OBJECT}")
+callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_preinit.o" KEEP "__callspan_nothing"
+  OBJECTS callspan_preinit_objects)
+# One member, so that whatever pulls in the module gets the API too, wherever the archive stands.
+callspan_joined_object("${module_object}" KEEP "__callspan_*" "callspan_*"
+  OBJECTS callspan_module_objects)
+
+add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
+  COMMAND "${CMAKE_C_COMPILER}" -shared -o "${CALLSPAN_LIB_DIR}/libcallspan.so" "${shared_object}"
+          -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,-z,defs
+  DEPENDS "${shared_object}" VERBATIM)
+
+add_library(callspan_stub STATIC "${module_object}")
+target_link_libraries(callspan_stub PRIVATE callspan_guest)
+set_target_properties(callspan_stub PROPERTIES LINKER_LANGUAGE C
+                      ARCHIVE_OUTPUT_DIRECTORY "${CALLSPAN_LIB_DIR}")
+
+configure_file(include/callspan/callspan.h "${CALLSPAN_INCLUDE_DIR}/callspan/callspan.h" COPYONLY)
+add_custom_target(callspan_runtime ALL DEPENDS callspan_stub "${CALLSPAN_LIB_DIR}/libcallspan.so"
+  "${CALLSPAN_LIB_DIR}/callspan_runtime.o" "${CALLSPAN_LIB_DIR}/callspan_preinit.o")

@@ -49,6 +49,7 @@ class ArenaVector {
   void Truncate(size_t size) { size_ = size; }
 
   size_t size() const { return __atomic_load_n(&size_, __ATOMIC_ACQUIRE); }
+  bool full() const { return size_ == capacity_; }
   T& operator[](size_t index) const { return items_[index]; }
   T* begin() const { return items_; }
   T* end() const { return items_ + size_; }

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: Apache-2.0
+// How the stub in each module reaches the process's one runtime. Stubs of any release may meet a
+// later runtime: only append to these structs.
+#ifndef CALLSPAN_RUNTIME_ABI_ATTACHMENT_H_
+#define CALLSPAN_RUNTIME_ABI_ATTACHMENT_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/abi/probes.h"
+
+struct callspan_function;
+
+namespace callspan::abi {
+
+// The runtime is found by an ELF note, so no symbol has to be exported. The note holds the distance
+// from itself to the Runtime, as an int32_t. A runtime that is linked in counts only in the
+// program itself, since a library may be unloaded.
+inline constexpr char kNoteOwner[] = "callspan";
+inline constexpr uint32_t kNoteLinkedRuntime = 1;
+inline constexpr uint32_t kNoteSharedRuntime = 2;
+
+inline constexpr char kSharedRuntimeName[] = "libcallspan.so";
+
+// Lives as long as its module is loaded.
+struct Attachment {
+  size_t size;  // Of this struct, in the stub's release.
+  Module* module;
+  LivePage* live_page;
+  size_t live_page_size;
+  FunctionRecord* records;
+  FunctionRecord* records_end;
+  // As dl_iterate_phdr gives them.
+  const char* name;
+  uintptr_t bias;
+  const void* headers;
+  size_t header_count;
+};
+
+struct Runtime {
+  size_t size;  // Of this struct, in the runtime's release.
+  void (*attach)(const Attachment* attachment, char** environment);
+  void (*detach)(const Attachment* attachment);
+  // As in <callspan/callspan.h>.
+  int (*configure)(const char* const* settings);
+  int (*start)();
+  int (*stop)();
+  int (*is_recording)();
+  int (*save)(const char* path);
+  int (*drop)();
+  uintptr_t (*span_begin)(const char* name);
+  void (*span_end)(uintptr_t span);
+  void (*marker)(const char* text);
+  void (*label_session)(const char* text);
+  int (*visit_functions)(void (*visit)(const callspan_function*, void*), void* context);
+};
+
+}  // namespace callspan::abi
+
+#endif  // CALLSPAN_RUNTIME_ABI_ATTACHMENT_H_

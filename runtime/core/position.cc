@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/core/position.h"
+
+#include <signal.h>
+
+#include "runtime/core/process_state.h"
+#include "runtime/core/sessions.h"
+#include "runtime/core/thread_state.h"
+#include "runtime/os/syscalls.h"
+
+namespace callspan::runtime {
+namespace {
+
+using format::Anomaly;
+using format::EventKind;
+using format::UnwindReason;
+
+bool IsOnTimeline(const Node* node) {
+  return node->timeline_depth != ParentOf(node)->timeline_depth;
+}
+
+void Descend(Node* child, uint64_t frame) {
+  local.cursor = child;
+  if ((child->flags & format::kNodeCounted) == 0) FileNodeOf(child)->frame = child->frame = frame;
+}
+
+void Ascend(Thread& thread) {
+  Node* node = local.cursor;
+  FileNodeOf(node)->frame = node->frame = format::kFrameClosed;
+  local.cursor = ParentOf(node);
+  if ((node->flags & kNodeSession) != 0) EndSession(thread, *node);
+}
+
+void ResumeCall(Thread& thread, Node* child) {
+  if ((child->flags & kNodeSession) != 0) BeginSession(thread, false);
+  if (IsOnTimeline(child)) AppendEvent(thread, EventKind::kResume, {child->function});
+  Descend(child, kFrameUnknown);
+}
+
+// Puts the nodes from `node` up to, but without, `ancestor` in the tree's path.
+bool CollectPath(CallTree& tree, const Node* node, const Node* ancestor) {
+  tree.path.Truncate(0);
+  for (; node != ancestor && node->parent != 0; node = ParentOf(node)) {
+    if (tree.path.full()) {
+      const MutexLock lock(live.mutex);
+      if (!tree.path.Append(state.arena, node)) return false;
+    } else {
+      tree.path.Append(state.arena, node);
+    }
+  }
+  return true;
+}
+
+Node* CommonAncestor(Node* a, Node* b) {
+  while (a != b) {
+    Node*& deeper = a->depth >= b->depth ? a : b;
+    deeper = ParentOf(deeper);
+  }
+  return a;
+}
+
+// The deepest open call whose path is the start of the collected one; those nodes are removed.
+Node* MatchOpenCalls(CallTree& tree) {
+  const size_t length = tree.path.size();
+  Node* match = local.cursor;
+  while (match->depth > length) match = ParentOf(match);
+  for (const Node* node = match; node->depth != 0; node = ParentOf(node)) {
+    if (node->gate != tree.path[length - node->depth]->gate) match = ParentOf(node);
+  }
+  tree.path.Truncate(length - match->depth);
+  return match;
+}
+
+}  // namespace
+
+void OpenCall(Thread& thread, Node* child, uint64_t frame) {
+  if ((child->flags & kNodeSession) != 0) BeginSession(thread, true);
+  if (IsOnTimeline(child)) AppendEnter(thread, child->function);
+  ++FileNodeOf(child)->calls;
+  Descend(child, frame);
+}
+
+void CloseCall(Thread& thread) {
+  if (IsOnTimeline(local.cursor)) AppendExit(thread);
+  Ascend(thread);
+}
+
+void CloseCallsUnder(Thread& thread, Node* ancestor, UnwindReason reason) {
+  if (local.cursor->timeline_depth != ancestor->timeline_depth) {
+    AppendEvent(thread, EventKind::kUnwind,
+                {ancestor->timeline_depth, static_cast<uint64_t>(reason)});
+  }
+  uint64_t calls = 0;
+  while (local.cursor != ancestor) {
+    calls += (local.cursor->flags & format::kNodeLine) == 0 ? 1 : 0;
+    if (reason == UnwindReason::kStopped) thread.session_is_whole = false;
+    Ascend(thread);
+  }
+  if (reason == UnwindReason::kAbandoned) NoteAnomaly(Anomaly::kFramesAbandoned, calls);
+}
+
+bool MoveCursor(Thread& thread, Node* target, UnwindReason reason) {
+  CallTree& tree = thread.tree;
+  Node* ancestor = nullptr;
+  if (Owns(tree, target)) {
+    ancestor = CommonAncestor(local.cursor, target);
+    if (!CollectPath(tree, target, ancestor)) return false;
+  } else {
+    // The usual case, and one that must not cost a walk: an inherited frame returns.
+    if (local.cursor->depth == target->depth && local.cursor->gate == target->gate) return true;
+    if (!CollectPath(tree, target, nullptr)) return false;
+    ancestor = MatchOpenCalls(tree);
+  }
+  CloseCallsUnder(thread, ancestor, reason);
+  NoteAnomaly(Anomaly::kFramesResumed, tree.path.size());
+  for (size_t i = tree.path.size(); i-- > 0;) {
+    Node* child = FindOrAddChild(tree, local.cursor, tree.path[i]->gate);
+    if (child == nullptr) return false;
+    ResumeCall(thread, child);
+  }
+  return true;
+}
+
+void CloseAbandonedCalls(Thread& thread, uint64_t frame) {
+  if (frame == kFrameUnknown || !Outlives(frame, local.cursor)) return;
+  // Frames on different stacks say nothing about each other.
+  stack_t signal_stack{};
+  Syscall(SYS_sigaltstack, nullptr, &signal_stack);
+  const bool on_signal_stack = (signal_stack.ss_flags & SS_ONSTACK) != 0;
+  if (!on_signal_stack && frame > thread.stack_top) return;
+  const uint64_t lowest = on_signal_stack ? reinterpret_cast<uint64_t>(signal_stack.ss_sp) : 0;
+  Node* survivor = local.cursor;
+  while (Outlives(frame, survivor) && survivor->frame >= lowest) survivor = ParentOf(survivor);
+  CloseCallsUnder(thread, survivor, UnwindReason::kAbandoned);
+}
+
+}  // namespace callspan::runtime

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/core/recording_file.h"
+
+#include <linux/falloc.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+#include "runtime/core/output_path.h"
+#include "runtime/core/process_state.h"
+#include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
+
+namespace callspan::runtime {
+namespace {
+
+using format::Anomaly;
+using format::ChunkHeader;
+using format::ChunkKind;
+
+constexpr uint64_t kFirstExtent = 16 << 10;
+constexpr uint64_t kLargestExtent = 2 << 20;
+
+struct File {
+  int descriptors[2] = {-1, -1};  // In the program's table, and in a thread's own.
+  uintptr_t own_table_thread = 0;
+  dev_t device = 0;
+  ino_t inode = 0;
+  format::FileHeader* header = nullptr;
+  uint64_t length = 0;
+  uint64_t freed = 0;
+  uint64_t mapped = 0;
+  ChunkHeader* spare = nullptr;  // The free chunk that ends the latest extent.
+  bool timeline_ended = false;
+};
+
+File file;
+char zeros[64 << 10];
+
+bool IsOurs(int descriptor) {
+  struct stat status{};
+  return !Failed(Syscall(SYS_fstat, descriptor, &status)) && status.st_dev == file.device &&
+         status.st_ino == file.inode;
+}
+
+// The program may have closed the descriptor and given its number to another file.
+int Descriptor() {
+  int& descriptor = file.descriptors[ThreadPointer() == file.own_table_thread ? 1 : 0];
+  if (IsOurs(descriptor)) return descriptor;
+  descriptor = OpenFile(OutputPath(), O_RDWR | O_NOFOLLOW | O_NONBLOCK);
+  if (descriptor < 0) return descriptor;
+  if (!IsOurs(descriptor)) {
+    CloseFile(descriptor);
+    return descriptor = -ENOENT;
+  }
+  return descriptor = MoveToHighDescriptor(descriptor);
+}
+
+// The bytes that may still be appended, and what to say when they run out. Passing the system's
+// limit would raise SIGXFSZ.
+uint64_t RoomFor(Need need, Anomaly* reason) {
+  const uint64_t system_limit = Excess(SoftLimit(RLIMIT_FSIZE), file.freed);
+  const uint64_t limit = Min(state.options.max_size, system_limit);
+  *reason = limit == system_limit ? Anomaly::kWriteFailed : Anomaly::kSizeCap;
+  const uint64_t reserve = Max(limit / 8, Min<uint64_t>(limit / 2, 256 << 10));
+  const uint64_t kept = need == Need::kTimeline ? reserve : need == Need::kPaths ? reserve / 3 : 0;
+  return Excess(limit - kept, file.length - file.freed) & ~(format::kChunkAlignment - 1);
+}
+
+void NoteRefusal(Need need, Anomaly reason) {
+  if (need == Need::kTimeline) file.timeline_ended = true;
+  if (need == Need::kTimeline || reason == Anomaly::kWriteFailed) NoteAnomaly(reason);
+}
+
+void Commit(uint64_t size) {
+  file.length += size;
+  Publish(file.header->length, file.length);
+}
+
+// Maps `size` new bytes at the end of the file. They are not committed.
+long MapAtEnd(uint64_t size) {
+  // A program that limits its address space needs it for itself.
+  if (file.mapped + size > SoftLimit(RLIMIT_AS) / 8) return -ENOMEM;
+  const int descriptor = Descriptor();
+  long result = descriptor;
+  for (uint64_t done = 0; done < size && !Failed(result); done += sizeof(zeros)) {
+    result = WriteAllAt(descriptor, zeros, Min(size - done, sizeof(zeros)), file.length + done);
+  }
+  const uint64_t skipped = file.length % kMaxPageSize;
+  if (!Failed(result)) {
+    result = Syscall(SYS_mmap, nullptr, skipped + size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                     descriptor, file.length - skipped);
+  }
+  if (Failed(result)) {
+    Syscall(SYS_ftruncate, descriptor, file.length);
+    return result;
+  }
+  file.mapped += size;
+  return result + static_cast<long>(skipped);
+}
+
+ChunkHeader* MakeFreeChunk(uintptr_t address, uint64_t size) {
+  auto* chunk = reinterpret_cast<ChunkHeader*>(address);
+  chunk->kind = ChunkKind::kFree;
+  chunk->size = size;
+  return chunk;
+}
+
+// Returns a free chunk of at least `size` bytes in a new extent.
+ChunkHeader* AddExtent(uint64_t size, Need need) {
+  Anomaly reason = Anomaly::kSizeCap;
+  const uint64_t room = RoomFor(need, &reason);
+  const uint64_t usual = RoundUp(Min(Max(file.mapped / 8, kFirstExtent), kLargestExtent), 4096);
+  if (room >= size) {
+    for (const uint64_t extent : {Max(size, Min(usual, RoundUp(room / 4, 64))), size}) {
+      const long address = MapAtEnd(extent);
+      if (Failed(address)) continue;
+      ChunkHeader* chunk = MakeFreeChunk(address, extent);
+      Commit(extent);
+      return chunk;
+    }
+    reason = Anomaly::kWriteFailed;
+  }
+  NoteRefusal(need, reason);
+  return nullptr;
+}
+
+}  // namespace
+
+bool OpenRecordingFile(const format::Process& process) {
+  if (IsOurs(file.descriptors[0])) CloseFile(file.descriptors[0]);
+  file = {};
+  state.header = nullptr;
+  const int descriptor = CreateOutputFile(process);
+  if (descriptor < 0) return false;
+  struct stat status{};
+  Syscall(SYS_fstat, descriptor, &status);
+  file.device = status.st_dev;
+  file.inode = status.st_ino;
+  file.descriptors[0] = MoveToHighDescriptor(descriptor);
+
+  const long address = SoftLimit(RLIMIT_FSIZE) < kFirstExtent ? -EFBIG : MapAtEnd(kFirstExtent);
+  if (Failed(address)) {
+    Say({"cannot write ", OutputPath(), ": ", ErrorText(address),
+         ". Set CALLSPAN_OUT to a file with room, on a file system that can map files. The "
+         "program runs unrecorded."});
+    Syscall(SYS_unlinkat, AT_FDCWD, OutputPath(), 0);
+    CloseFile(file.descriptors[0]);
+    return false;
+  }
+  file.header = reinterpret_cast<format::FileHeader*>(address);
+  file.spare = MakeFreeChunk(address + sizeof(*file.header), kFirstExtent - sizeof(*file.header));
+  ChunkHeader* chunk = AllocateChunk(ChunkKind::kProcess, sizeof(process), Need::kTotals);
+  state.header = PayloadOf<format::Process>(chunk);
+  *state.header = process;
+  chunk->used = sizeof(process);
+  file.header->version = format::kVersion;
+  Commit(kFirstExtent);
+  memcpy(file.header->magic, format::kMagic, sizeof(format::kMagic));
+  return true;
+}
+
+void UseOwnDescriptorTable() {
+  file.own_table_thread = ThreadPointer();
+  file.descriptors[1] = -1;
+}
+
+ChunkHeader* AllocateChunk(ChunkKind kind, size_t payload_size, Need need, uint32_t tree) {
+  const uint64_t size = RoundUp(sizeof(ChunkHeader) + payload_size, format::kChunkAlignment);
+  const uint64_t spare_size = file.spare == nullptr ? 0 : file.spare->size;
+  ChunkHeader* chunk = spare_size >= size ? file.spare : AddExtent(size, need);
+  if (chunk == nullptr) return nullptr;
+
+  // In this order, the chunks tile the file after every store.
+  const uint64_t rest = chunk->size - size;
+  ChunkHeader* remainder =
+      rest == 0 ? nullptr : MakeFreeChunk(reinterpret_cast<uintptr_t>(chunk) + size, rest);
+  if (chunk == file.spare || rest > spare_size) file.spare = remainder;
+  Publish(chunk->size, size);
+  chunk->flags = format::kMustUnderstand;
+  chunk->address = reinterpret_cast<uintptr_t>(chunk + 1);
+  chunk->tree = tree;
+  Publish(chunk->kind, kind);
+  return chunk;
+}
+
+bool WriteTimelineChunk(uint32_t tree, const format::TimelineHeader& header,
+                        const format::Unit* units, size_t count) {
+  if (file.timeline_ended) return false;
+  ChunkHeader chunk{};
+  chunk.kind = ChunkKind::kTimeline;
+  chunk.flags = format::kMustUnderstand;
+  chunk.tree = tree;
+  chunk.used = sizeof(header) + count * sizeof(*units);
+  chunk.size = RoundUp(sizeof(chunk) + chunk.used, format::kChunkAlignment);
+  const iovec pieces[] = {{&chunk, sizeof(chunk)},
+                          {const_cast<format::TimelineHeader*>(&header), sizeof(header)},
+                          {const_cast<format::Unit*>(units), count * sizeof(*units)},
+                          {zeros, chunk.size - sizeof(chunk) - chunk.used}};
+  Anomaly reason = Anomaly::kSizeCap;
+  if (RoomFor(Need::kTimeline, &reason) >= chunk.size) {
+    const int descriptor = Descriptor();
+    if (Syscall(SYS_pwritev, descriptor, pieces, 4, file.length, 0) ==
+        static_cast<long>(chunk.size)) {
+      Commit(chunk.size);
+      return true;
+    }
+    Syscall(SYS_ftruncate, descriptor, file.length);
+    reason = Anomaly::kWriteFailed;
+  }
+  NoteRefusal(Need::kTimeline, reason);
+  return false;
+}
+
+void FreeTimelineChunks() {
+  const int descriptor = Descriptor();
+  ChunkHeader chunk{};
+  for (uint64_t offset = sizeof(format::FileHeader); offset < file.length; offset += chunk.size) {
+    if (Syscall(SYS_pread64, descriptor, &chunk, sizeof(chunk), offset) != sizeof(chunk)) return;
+    if (chunk.kind != ChunkKind::kTimeline) continue;
+    chunk.kind = ChunkKind::kFree;
+    WriteAllAt(descriptor, &chunk.kind, sizeof(chunk.kind), offset);
+    // A mapped chunk is used again, and must keep its space.
+    if (chunk.address == 0 &&
+        Syscall(SYS_fallocate, descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                offset + sizeof(chunk), chunk.size - sizeof(chunk)) == 0) {
+      file.freed += chunk.size;
+    }
+  }
+  file.timeline_ended = false;
+}
+
+long CopyRecordingFile(const char* path) {
+  if (file.length > SoftLimit(RLIMIT_FSIZE)) return -EFBIG;
+  const int copy = OpenFile(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK, 0644);
+  if (copy < 0) return copy;
+  const int descriptor = Descriptor();
+  long result = IsOurs(copy) ? -EBUSY : Syscall(SYS_ftruncate, copy, 0);
+  for (uint64_t offset = 0; offset < file.length && !Failed(result);) {
+    result = Syscall(SYS_sendfile, copy, descriptor, &offset, file.length - offset);
+    if (result == 0) result = -EIO;
+  }
+  CloseFile(copy);
+  return Failed(result) ? result : 0;
+}
+
+}  // namespace callspan::runtime

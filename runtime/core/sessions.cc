@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/core/sessions.h"
+
+#include "runtime/core/function_table.h"
+#include "runtime/core/process_state.h"
+#include "runtime/core/record_log.h"
+#include "runtime/core/thread_state.h"
+
+namespace callspan::runtime {
+namespace {
+
+using format::SessionTimesRecord;
+
+SessionTimesRecord* SessionTimesOf(uint32_t function) {
+  if (SessionTimesRecord* known = LoadShared(CalledFunctions()[function - 1].session_times)) {
+    return known;
+  }
+  const MutexLock lock(live.mutex);
+  SessionTimesRecord*& record = CalledFunctions()[function - 1].session_times;
+  if (record == nullptr) {
+    // Only its start, since the whole is too large for the program's stack.
+    const struct {
+      format::RecordHeader header;
+      uint32_t function;
+    } start = {{}, function};
+    Publish(record,
+            static_cast<SessionTimesRecord*>(AppendRecordBytes(
+                SessionTimesRecord::kKind, &start, sizeof(start), sizeof(SessionTimesRecord), {})));
+  }
+  return record;
+}
+
+void CountSession(uint32_t function, uint64_t wall_ns) {
+  SessionTimesRecord* record = SessionTimesOf(function);
+  if (record == nullptr) return;
+  uint64_t longest = LoadShared(record->max_ns);
+  while (wall_ns > longest && !__atomic_compare_exchange_n(&record->max_ns, &longest, wall_ns, true,
+                                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+  __atomic_fetch_add(&record->buckets[format::BucketOf(wall_ns)], 1, __ATOMIC_RELAXED);
+}
+
+}  // namespace
+
+void BeginSession(Thread& thread, bool whole) {
+  if (KeepsSessions()) OpenTimeline(thread);
+  thread.in_session = true;
+  thread.session_is_whole = whole;
+  thread.session_start_ticks = TimelineTicks(thread, local);
+}
+
+void EndSession(Thread& thread, const format::Node& root) {
+  const uint64_t wall_ns =
+      TicksToNs(Excess(TimelineTicks(thread, local), thread.session_start_ticks));
+  if (thread.session_is_whole) CountSession(root.function, wall_ns);
+  EndSessionTimeline(thread, wall_ns);
+  thread.in_session = false;
+}
+
+}  // namespace callspan::runtime

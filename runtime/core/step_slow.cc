@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/core/step_slow.h"
+
+#include "runtime/core/position.h"
+#include "runtime/core/process_state.h"
+#include "runtime/core/thread_state.h"
+#include "runtime/core/time_keeping.h"
+#include "runtime/os/syscalls.h"
+
+namespace callspan::runtime {
+namespace {
+
+using format::UnwindReason;
+
+Thread* CurrentThread() {
+  Thread* thread = local.thread;
+  return live.owns_state && thread != nullptr && thread->generation == state.generation ? thread
+                                                                                        : nullptr;
+}
+
+bool ControlIsPending() {
+  const format::Control& control = state.header->control;
+  return LoadShared(control.requested) != control.actual;
+}
+
+bool PollIsDue(uint64_t now) {
+  return !live.owns_state || (state.header != nullptr &&
+                              (ControlIsPending() || now >= LoadShared(state.next_poll_ticks)));
+}
+
+// Closes the thread's calls as of the pause, but leaves the cursor where the program is.
+void Park(Thread& thread) {
+  Node* place = local.cursor;
+  if (thread.drops == state.drops) {
+    // It may have slept through several pauses.
+    const uint64_t paused = state.paused_ticks - thread.paused_ticks;
+    const uint64_t end = IsRecording() ? state.started_ticks : state.stopped_ticks;
+    ChargeTime(thread, Max(Excess(end, paused), local.last_ticks));
+  }
+  CloseCallsUnder(thread, thread.tree.root, UnwindReason::kStopped);
+  local.cursor = place;
+  local.epoch = UINT32_MAX;
+  thread.parked = true;
+  // However soon the recording restarts, the next event must see a gap.
+  thread.parked_ticks = local.last_ticks;
+  local.last_ticks = 0;
+}
+
+void Unpark(Thread& thread, bool is_new) {
+  Node* place = local.cursor;
+  local.cursor = thread.tree.root;
+  const bool dropped = thread.drops != state.drops;
+  // Calls that stayed open have been running since the restart.
+  const uint64_t now = ReadTicks();
+  local.last_ticks = thread.parked_ticks;
+  const uint64_t start = is_new ? now : Min(Max(state.started_ticks, local.last_ticks), now);
+  if (!is_new && !dropped) AppendAdvance(thread, Excess(start, local.last_ticks), 0, 0);
+  local.last_ticks = start;
+  if (is_new || dropped) {
+    thread.drops = state.drops;
+    thread.timeline.session_blocks = nullptr;
+    OpenTimeline(thread);
+  }
+  thread.paused_ticks = state.paused_ticks;
+  thread.parked = false;
+  local.epoch = live.epoch;
+  MoveCursor(thread, place, UnwindReason::kAbandoned);
+  if (is_new) PollThread(thread);
+}
+
+Thread* BeginThread() {
+  // A child of vfork must not claim the thread that it borrows.
+  if (ProcessId() != state.pid) return nullptr;
+  const MutexLock lock(live.mutex);
+  if (!IsRecording()) return nullptr;
+  Thread* thread = AdoptThread();
+  if (thread == nullptr) {
+    NoteAnomaly(format::Anomaly::kCallsLost);
+    return nullptr;
+  }
+  local.thread = thread;
+  state.callbacks.thread_started();
+  Unpark(*thread, true);
+  return thread;
+}
+
+// Follows the program while nothing is recorded, without writing to any node.
+void MoveParkedCursor(Node* node) {
+  const Thread* thread = CurrentThread();
+  const bool inherited = !live.owns_state || (thread == nullptr && local.thread != nullptr);
+  local.cursor = inherited || (thread != nullptr && Owns(thread->tree, node)) ? node : &no_node;
+}
+
+}  // namespace
+
+Thread* ReadyThread(bool may_begin) {
+  if (!live.owns_state && !may_begin) return nullptr;
+  uint64_t now = ReadTicks();
+  const bool polls = PollIsDue(now);
+  if (polls) state.callbacks.poll();
+  Thread* thread = CurrentThread();
+  if (thread == nullptr) {
+    thread = may_begin || local.thread == nullptr ? BeginThread() : nullptr;
+    if (thread == nullptr) return nullptr;
+    now = ReadTicks();
+  } else if (local.epoch != LoadShared(live.epoch)) {
+    const MutexLock lock(live.mutex);
+    if (!thread->parked) Park(*thread);
+    if (!IsRecording()) return nullptr;
+    Unpark(*thread, false);
+    now = ReadTicks();
+  }
+  ChargeTime(*thread, now);
+  if (now >= local.poll_ticks) PollThread(*thread);
+  local.poll_ticks = Min(local.poll_ticks, Max(LoadShared(state.next_poll_ticks), now + 1));
+  return thread;
+}
+
+Token EnterOutOfDate(uint32_t gate, uintptr_t frame) {
+  if (live.owns_state && !IsRecording()) {
+    if (state.phase != Phase::kPaused) return 0;
+    const bool start_is_due =
+        state.next_poll_ticks != UINT64_MAX && ReadTicks() >= LoadShared(state.next_poll_ticks);
+    if (!start_is_due && !ControlIsPending()) return 0;
+  }
+  return EnterSlow(gate, frame);
+}
+
+Token EnterSlow(uint32_t gate, uintptr_t frame) {
+  const SignalBlock block;
+  Thread* thread = ReadyThread(true);
+  if (thread == nullptr) return 0;
+  CloseAbandonedCalls(*thread, frame);
+  Node* parent = local.cursor;
+  if (!Admits(parent, gate)) return TokenOfSkipped(parent, gate);
+  Node* child = FindOrAddChild(thread->tree, parent, gate);
+  if (child == nullptr) {
+    NoteAnomaly(format::Anomaly::kCallsLost);
+    return TokenOfSkipped(parent, gate);
+  }
+  OpenCall(*thread, child, frame);
+  return TokenOf(child);
+}
+
+void EnterLineSlow(uint32_t gate) {
+  if (live.owns_state && !IsRecording()) return;
+  const SignalBlock block;
+  Thread* thread = ReadyThread(true);
+  if (thread == nullptr) return;
+  if ((local.cursor->flags & format::kNodeLine) != 0) CloseCall(*thread);
+  Node* call = local.cursor;
+  if (!Admits(call, gate)) return;
+  if (Node* line = FindOrAddChild(thread->tree, call, gate)) {
+    OpenCall(*thread, line, call->frame);
+  } else {
+    NoteAnomaly(format::Anomaly::kCallsLost);
+  }
+}
+
+void ExitSlow(Token token, bool thrown) {
+  const SignalBlock block;
+  Node* node = NodeOf(token);
+  Thread* thread = ReadyThread(false);
+  if (thread == nullptr) return MoveParkedCursor(ParentOf(node));
+  const UnwindReason reason = thrown ? UnwindReason::kThrown : UnwindReason::kAbandoned;
+  if (local.cursor != node && !MoveCursor(*thread, node, reason)) return;
+  if (thrown) {
+    CloseCallsUnder(*thread, ParentOf(local.cursor), reason);
+  } else {
+    CloseCall(*thread);
+  }
+}
+
+void ResumeSlow(Token token, UnwindReason reason) {
+  const SignalBlock block;
+  Node* node = NodeOf(token);
+  Thread* thread = ReadyThread(false);
+  if (thread == nullptr) return MoveParkedCursor(node);
+  if (local.cursor != node) {
+    MoveCursor(*thread, node, reason);
+  } else {
+    AppendEvent(*thread, format::EventKind::kUnwind,
+                {node->timeline_depth, static_cast<uint64_t>(reason)});
+  }
+}
+
+}  // namespace callspan::runtime

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/core/time_keeping.h"
+
+#include "runtime/core/process_state.h"
+#include "runtime/core/resource_use.h"
+#include "runtime/core/thread_state.h"
+#include "runtime/os/proc_files.h"
+
+namespace callspan::runtime {
+namespace {
+
+using format::CpuTime;
+
+constexpr uint64_t kThreadPollNs = 10 * kNsPerMs;
+// A shorter difference between the clocks is the time that it takes to read them.
+constexpr uint64_t kShortestWaitNs = 1500;
+
+// Leaves the baseline as it is in a child of vfork, which cannot read its parent's clock.
+uint64_t TakeWaitNs(CpuBaseline& baseline, int tid) {
+  const uint64_t cpu_ns = ReadClockNs(ThreadCpuClock(tid));
+  if (cpu_ns == 0) return 0;
+  const uint64_t wall_ns = MonotonicNs();
+  const uint64_t wait_ns = Excess(wall_ns - baseline.wall_ns, cpu_ns - baseline.cpu_ns);
+  baseline.wall_ns = wall_ns;
+  baseline.cpu_ns = cpu_ns;
+  return wait_ns < kShortestWaitNs ? 0 : wait_ns;
+}
+
+bool BlockedSinceLastAsked(Thread& thread) {
+  const uint64_t before = thread.cpu.voluntary_switches;
+  thread.cpu.voluntary_switches = OwnThreadResources().voluntary_switches;
+  return thread.cpu.voluntary_switches != before;
+}
+
+void AddShared(uint64_t& total, uint64_t amount) {
+  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+}
+
+// Takes up to `amount` from what was charged ahead, and returns the rest of it.
+uint64_t NotYetCharged(uint64_t amount, uint64_t& ahead) {
+  if (LoadShared(ahead) == 0) return amount;
+  return Excess(amount, __atomic_exchange_n(&ahead, 0, __ATOMIC_RELAXED));
+}
+
+}  // namespace
+
+void ChargeTime(Thread& thread, uint64_t ticks) {
+  if (!state.timed) return;
+  if (ticks <= local.last_ticks) {
+    // An interrupted probe can leave the thread's time ahead by up to one gap.
+    const uint64_t step = local.last_ticks - ticks;
+    if (step <= 2 * state.gap_ticks) return;
+    NoteAnomaly(format::Anomaly::kClockStepped);
+    thread.clock_offset += step;
+    local.last_ticks = ticks;
+    local.poll_ticks = 0;
+    Publish(state.next_poll_ticks, 0U);
+    return;
+  }
+  const uint64_t delta = ticks - local.last_ticks;
+  uint64_t wait_ns = 0;
+  uint64_t preempted_ns = 0;
+  const CpuTime cpu_time = state.options.cpu_time;
+  if (cpu_time == CpuTime::kExact || (cpu_time == CpuTime::kAuto && delta >= state.gap_ticks)) {
+    wait_ns = Min(TakeWaitNs(thread.cpu, thread.tid), TicksToNs(delta));
+    if (wait_ns != 0 && !BlockedSinceLastAsked(thread)) preempted_ns = wait_ns;
+  }
+  AppendAdvance(thread, delta, wait_ns, preempted_ns);
+  local.last_ticks = ticks;
+  Node* node = FileNodeOf(local.cursor);
+  node->self_ticks += NotYetCharged(delta, thread.charged_ahead.ticks);
+  wait_ns = NotYetCharged(wait_ns, thread.charged_ahead.wait_ns);
+  node->wait_ns += wait_ns;
+  node->preempted_ns += Min(preempted_ns, wait_ns);
+}
+
+void PollThread(Thread& thread) {
+  UpdateThreadRecord(thread);
+  // Waits too short to be seen as gaps must not pile up, to be charged to some later call.
+  if (state.timed && state.options.cpu_time != CpuTime::kOff) TakeWaitNs(thread.cpu, thread.tid);
+  local.poll_ticks = ReadTicks() + NsToTicks(kThreadPollNs);
+}
+
+void ChargeOtherThreads() {
+  if (!state.timed || !IsRecording()) return;
+  // A thread that had an event more recently is likely to be in a probe now.
+  const uint64_t quiet_ticks = NsToTicks(kNsPerMs);
+  for (Thread* thread : AllThreads()) {
+    const ThreadLocal* other = thread->local;
+    if (other == nullptr || other == &local || ThreadIsGone(state.pid, thread->tid)) continue;
+    const uint64_t delta = Excess(ReadTicks(), LoadShared(other->last_ticks));
+    if (LoadShared(other->epoch) != live.epoch || delta < quiet_ticks) continue;
+    Node* node = FileNodeOf(LoadShared(other->cursor));
+    ChargedAhead& ahead = thread->charged_ahead;
+    const uint64_t ticks = Excess(delta, LoadShared(ahead.ticks));
+    AddShared(ahead.ticks, ticks);
+    AddShared(node->self_ticks, ticks);
+    if (state.options.cpu_time == CpuTime::kOff) continue;
+    CpuBaseline baseline = thread->cpu;
+    const uint64_t wait_ns =
+        Excess(Min(TakeWaitNs(baseline, thread->tid), TicksToNs(delta)), LoadShared(ahead.wait_ns));
+    AddShared(ahead.wait_ns, wait_ns);
+    AddShared(node->wait_ns, wait_ns);
+  }
+}
+
+}  // namespace callspan::runtime

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0
+// Charging wall time and waiting to nodes. A thread can have been off the CPU for long only if two
+// of its events are far apart, so the CPU clock is read only after such a gap. For the owning
+// thread, with signals blocked.
+#ifndef CALLSPAN_RUNTIME_CORE_TIME_KEEPING_H_
+#define CALLSPAN_RUNTIME_CORE_TIME_KEEPING_H_
+
+#include <stdint.h>
+
+namespace callspan::runtime {
+
+struct Thread;
+
+// Charges the time since the thread's last event, up to `ticks`, to the cursor.
+void ChargeTime(Thread& thread, uint64_t ticks);
+
+// Updates the thread's record, and sets the time of its next poll.
+void PollThread(Thread& thread);
+
+// Charges the time of the threads that are in one long call, as they would at their next event.
+// Needs the process's lock.
+void ChargeOtherThreads();
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_CORE_TIME_KEEPING_H_

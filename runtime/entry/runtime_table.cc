@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/entry/runtime_table.h"
+
+#include "runtime/frontends/pass.h"
+#include "runtime/frontends/pass_cost.h"
+#include "runtime/lifecycle/api.h"
+#include "runtime/lifecycle/start_stop.h"
+
+namespace callspan::runtime {
+namespace {
+
+constexpr const FrontEnd* kFrontEnds[] = {&kPass};
+
+void InitializeAndAttach(const abi::Attachment* attachment, char** environment) {
+  InitializeRuntime(environment);
+  Attach(attachment);
+}
+
+// Priority zero: after every destructor of the program.
+[[gnu::used, gnu::section(".fini_array.00000")]] void (*finish_entry)() = Finish;
+
+}  // namespace
+
+const abi::Runtime kRuntimeTable = {sizeof(abi::Runtime), InitializeAndAttach, Detach,
+                                    api::Configure,       api::Start,          api::Stop,
+                                    api::IsRecording,     api::Save,           api::Drop,
+                                    api::BeginSpan,       api::EndSpan,        api::AddMarker,
+                                    api::LabelSession,    api::VisitFunctions};
+
+void InitializeRuntime(char** environment) {
+  Initialize({kFrontEnds, sizeof(kFrontEnds) / sizeof(void*), MeasurePassCost}, environment);
+}
+
+}  // namespace callspan::runtime

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/frontends/pass_cost.h"
+
+#include <string.h>
+
+#include "runtime/core/step.h"
+#include "runtime/frontends/pass.h"
+
+namespace callspan::runtime {
+namespace {
+
+constexpr int kCalls = 100;
+constexpr int kRounds = 7;
+constexpr uint32_t kCountedGate = kGateValid | 1 << kGateIdShift;
+constexpr uint32_t kTimedGate = abi::kGateHooked | kGateValid | 2 << kGateIdShift | 1;
+constexpr uint32_t kLineGate = abi::kGateHooked | kGateValid | 3 << kGateIdShift | 2;
+
+struct Bench {
+  Node root = EmptyNode();
+  Node counted = EmptyNode();
+  Node timed = EmptyNode();
+  Node line = EmptyNode();
+  abi::Hooks hooks = {};
+  alignas(8) char events[kCalls * 8 + 64] = {};
+};
+constinit Bench bench;
+
+Token CallHook(void (*const& hook)(), uintptr_t argument) {
+#ifdef __x86_64__
+  register uintptr_t value asm("r11") = argument;
+  register uintptr_t frame asm("r10") = 0;
+  // Past the red zone, which the compiler may be using.
+  asm volatile("mov %2, %%rax; sub $128, %%rsp; call *%%rax; add $128, %%rsp"
+               : "+r"(value), "+r"(frame)
+               : "m"(hook)
+               : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "memory", "cc");
+#else
+  register uintptr_t value asm("x9") = argument;
+  register uintptr_t frame asm("x10") = 0;
+  asm volatile("blr %2"
+               : "+r"(value), "+r"(frame)
+               : "r"(hook)
+               : "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x30", "memory", "cc");
+#endif
+  return value;
+}
+
+[[gnu::noinline]] void PlainCall() {
+  SignalFence();
+  asm volatile("");
+}
+[[gnu::noinline]] void LineProbe() { CallHook(bench.hooks.line, kLineGate); }
+[[gnu::noinline]] void TimedCall() {
+  CallHook(bench.hooks.exit, CallHook(bench.hooks.enter, kTimedGate));
+}
+
+// What the pass emits inline.
+[[gnu::noinline]] void CountedCall() {
+  Node* child = CachedChild(local.cursor, kCountedGate);
+  if (child == nullptr) return;
+  SetCursor(child);
+  AddInOneStep(child->calls, 1);
+  SignalFence();
+  if (local.cursor == child) SetCursor(ParentOf(child));
+}
+
+void Plant(Node& node, uint32_t gate, uint16_t flags) {
+  node.gate = gate;
+  node.flags = flags;
+  node.event_code = 1;
+  node.parent = reinterpret_cast<uint64_t>(&bench.root);
+  CacheChild(&bench.root, &node);
+}
+
+struct Round {
+  uint64_t ticks;
+  uint64_t callee_ticks;
+};
+
+// The quickest round, since the others were disturbed.
+Round Measure(void (*call)()) {
+  Round best = {UINT64_MAX, 0};
+  for (int round = 0; round < kRounds; ++round) {
+    memset(bench.events, 0, sizeof(bench.events));
+    bench.timed.self_ticks = 0;
+    // In the past, so that no reading of the clock can seem to come before it.
+    local = {&bench.root, ReadTicks() - 1, UINT64_MAX, bench.events, 0, live.epoch, nullptr};
+    const uint64_t start = ReadTicks();
+    for (int i = 0; i < kCalls; ++i) call();
+    const uint64_t ticks = ReadTicks() - start;
+    if (ticks < best.ticks) best = {ticks, bench.timed.self_ticks};
+  }
+  return best;
+}
+
+uint32_t PsPerCall(uint64_t ticks) {
+  return static_cast<uint32_t>(TicksToNs(ticks * 1000) / kCalls);
+}
+
+// What an event costs beside its hook when each one takes a slow path.
+uint32_t SlowEventPs() {
+  uint64_t best = UINT64_MAX;
+  for (int round = 0; round < kRounds; ++round) {
+    const uint64_t start = MonotonicNs();
+    const SignalBlock block;
+    ReadClockNs(CLOCK_THREAD_CPUTIME_ID);
+    best = Min(best, MonotonicNs() - start);
+  }
+  return static_cast<uint32_t>(best * 1000);
+}
+
+}  // namespace
+
+format::ProbeCost MeasurePassCost() {
+  Plant(bench.counted, kCountedGate, format::kNodeCounted);
+  Plant(bench.timed, kTimedGate, 0);
+  Plant(bench.line, kLineGate, format::kNodeLine);
+  bench.hooks = RecordingHooks();
+  const ThreadLocal own = local;
+  const uint32_t limit = live.timeline_limit;
+  live.gap_ticks = UINT64_MAX;
+  live.timeline_limit = kCalls * 8 + 16;
+  live.epoch = ++state.last_epoch;
+
+  const uint64_t plain = Measure(PlainCall).ticks;
+  format::ProbeCost cost{};
+  cost.counted_ps = PsPerCall(Excess(Measure(CountedCall).ticks, plain));
+  if (state.timed) {
+    const Round timed = Measure(TimedCall);
+    const uint32_t whole = PsPerCall(Excess(timed.ticks, plain));
+    cost.timed_inside_ps = Min(PsPerCall(timed.callee_ticks), whole);
+    cost.timed_outside_ps = whole - cost.timed_inside_ps;
+  }
+  if (state.options.mode == format::Mode::kLines) {
+    cost.line_ps = PsPerCall(Excess(Measure(LineProbe).ticks, plain));
+  }
+  if (state.timed && state.options.cpu_time == format::CpuTime::kExact) {
+    const uint32_t slow = SlowEventPs();
+    cost.timed_inside_ps += slow;
+    cost.timed_outside_ps += slow;
+    if (cost.line_ps != 0) cost.line_ps += slow;
+  }
+
+  live.gap_ticks = live.epoch = 0;
+  live.timeline_limit = limit;
+  local = own;
+  return cost;
+}
+
+}  // namespace callspan::runtime

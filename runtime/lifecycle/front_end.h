@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0
+// What the runtime asks of each way of getting probes into a program. All is called under an
+// Exclusive.
+#ifndef CALLSPAN_RUNTIME_LIFECYCLE_FRONT_END_H_
+#define CALLSPAN_RUNTIME_LIFECYCLE_FRONT_END_H_
+
+#include <stddef.h>
+
+#include "runtime/core/module_list.h"
+#include "runtime/format/process.h"
+
+namespace callspan::runtime {
+
+struct FrontEnd {
+  // Switches on the selected functions of a loaded module, once for each time that it is loaded.
+  // Never called inside a hook.
+  void (*enable)(Module& module);
+  // The recording started, paused or failed, or the process forked. May be null, and may be called
+  // inside a hook. `inline_steps` is whether probes may count without calling a hook.
+  void (*update)(const Module& module, bool inline_steps);
+};
+
+struct FrontEnds {
+  const FrontEnd* const* list;
+  size_t count;
+  // Runs before any probe is on.
+  format::ProbeCost (*measure_cost)();
+};
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_LIFECYCLE_FRONT_END_H_

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: Apache-2.0
+// Reading the CALLSPAN_ variables, and describing the process in its file. Needs an Exclusive.
+#ifndef CALLSPAN_RUNTIME_LIFECYCLE_SETTINGS_H_
+#define CALLSPAN_RUNTIME_LIFECYCLE_SETTINGS_H_
+
+#include "runtime/format/process.h"
+
+namespace callspan::runtime {
+
+// Reads what a launcher says about the process, such as its MPI rank.
+void ReadLauncherVariables(char* const* environment);
+
+// Fills state.options. Says what is wrong with them, and returns false if that is an error.
+bool ReadSettings(const char* const* variables);
+
+bool NeedsSampler();
+
+// The header for a new file, without its clocks. It keeps the run of the process's earlier file.
+const format::Process& DescribeProcess(bool forked);
+void WriteSettingRecords();
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_LIFECYCLE_SETTINGS_H_

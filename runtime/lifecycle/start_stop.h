@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: Apache-2.0
+// The life of a recording: from the first module's constructor, through forks, to the exit.
+#ifndef CALLSPAN_RUNTIME_LIFECYCLE_START_STOP_H_
+#define CALLSPAN_RUNTIME_LIFECYCLE_START_STOP_H_
+
+#include "runtime/abi/attachment.h"
+#include "runtime/lifecycle/front_end.h"
+
+namespace callspan::runtime {
+
+// Reads the environment and begins to record if it says so. Only the first call does anything.
+void Initialize(const FrontEnds& front_ends, char** environment);
+
+void Attach(const abi::Attachment* attachment);
+void Detach(const abi::Attachment* attachment);
+
+// At exit. Calls that come later are still recorded.
+void Finish();
+
+// These need an Exclusive.
+
+// Creates the file, with the recording paused. Returns false, having said why, if it cannot.
+bool BeginRecording();
+
+// Whether the process has a file of its own, which a forked child gets here.
+bool HasRecording();
+
+// Charges the time of all open calls, so that the file is whole up to now.
+void BringFileUpToDate();
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_LIFECYCLE_START_STOP_H_

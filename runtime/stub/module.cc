@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/stub/module.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/auxv.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "runtime/os/arch.h"
+#include "runtime/stub/find_runtime.h"
+
+namespace callspan::stub {
+
+abi::Module module;
+
+struct alignas(runtime::kMaxPageSize) WholeLivePage : abi::LivePage {};
+[[gnu::visibility("hidden")]] WholeLivePage live_page asm("__callspan_live_page");
+
+// The linker defines these if the section exists, which the padding record ensures.
+[[gnu::visibility("hidden")]] extern abi::FunctionRecord first_record asm(
+    "__start_callspan_functions");
+[[gnu::visibility("hidden")]] extern abi::FunctionRecord end_of_records asm(
+    "__stop_callspan_functions");
+
+namespace {
+
+[[gnu::used, gnu::retain, gnu::section("callspan_functions")]] abi::FunctionRecord padding_record;
+
+abi::Attachment attachment;
+bool constructed = false;
+
+// The rest of `text`, or null. The program may have replaced libc's string functions.
+const char* After(const char* prefix, const char* text) {
+  for (; *prefix != '\0'; ++prefix, ++text) {
+    if (*prefix != *text) return nullptr;
+  }
+  return text;
+}
+
+const char* FindEntry(char** environment, const char* prefix, const char* except = nullptr) {
+  if (environment == nullptr || getauxval(AT_SECURE) != 0) return nullptr;
+  for (; *environment != nullptr; ++environment) {
+    const char* rest = After(prefix, *environment);
+    if (rest != nullptr && (except == nullptr || After(except, rest) == nullptr)) return rest;
+  }
+  return nullptr;
+}
+
+void SayLoadFailed(const char* reason) {
+  static constexpr char kStart[] = "callspan: cannot load the runtime: ";
+  static constexpr char kEnd[] =
+      ". Use `callspan run`, or set CALLSPAN_RUNTIME to the path of libcallspan.so. The program "
+      "runs unrecorded.\n";
+  size_t size = 0;
+  while (reason[size] != '\0') ++size;
+  const iovec pieces[] = {{const_cast<char*>(kStart), sizeof(kStart) - 1},
+                          {const_cast<char*>(reason), size},
+                          {const_cast<char*>(kEnd), sizeof(kEnd) - 1}};
+  [[maybe_unused]] const ssize_t written = writev(STDERR_FILENO, pieces, 3);
+}
+
+const abi::Runtime* LoadRuntime(char** environment) {
+  // Naming dlopen would make the linker warn about every static program.
+  auto* open = reinterpret_cast<decltype(dlopen)*>(dlsym(RTLD_DEFAULT, "dlopen"));
+  const char* path = FindEntry(environment, "CALLSPAN_RUNTIME=");
+  if (path == nullptr || *path == '\0') path = abi::kSharedRuntimeName;
+  if (open == nullptr || open(path, RTLD_NOW) == nullptr) {
+    const char* reason = dlerror();
+    SayLoadFailed(reason != nullptr ? reason : path);
+  }
+  return runtime::FindRuntime();
+}
+
+int DescribeIfOurs(dl_phdr_info* info, size_t /*size*/, void* /*argument*/) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(&module) - info->dlpi_addr;
+  for (size_t i = 0; i < info->dlpi_phnum; ++i) {
+    const ElfW(Phdr)& segment = info->dlpi_phdr[i];
+    if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_memsz) continue;
+    attachment.name = info->dlpi_name;
+    attachment.bias = info->dlpi_addr;
+    attachment.headers = info->dlpi_phdr;
+    attachment.header_count = info->dlpi_phnum;
+    return 1;
+  }
+  return 0;
+}
+
+void AttachTo(const abi::Runtime* runtime, char** environment) {
+  static bool attaching = false;
+  if (runtime == nullptr || __atomic_exchange_n(&attaching, true, __ATOMIC_ACQ_REL)) return;
+  attachment.size = sizeof(attachment);
+  attachment.module = &module;
+  attachment.live_page = &live_page;
+  attachment.live_page_size = sizeof(live_page);
+  attachment.records = &first_record;
+  attachment.records_end = &end_of_records;
+  if (dl_iterate_phdr(DescribeIfOurs, nullptr) == 0) return;
+  runtime->attach(&attachment, environment);
+  runtime::Publish(module.runtime, runtime);
+}
+
+void DetachModule() {
+  if (module.runtime != nullptr) module.runtime->detach(&attachment);
+}
+
+// Priority zero: before the module's own constructors, and after its destructors.
+[[gnu::used, gnu::section(".init_array.00000")]] auto* attach_entry = AttachModule;
+[[gnu::used, gnu::section(".fini_array.00000")]] auto* detach_entry = DetachModule;
+
+}  // namespace
+
+ErrnoKeeper::ErrnoKeeper() : saved_(errno) {}
+ErrnoKeeper::~ErrnoKeeper() { errno = saved_; }
+
+void AttachModule(int /*argc*/, char** /*argv*/, char** environment) {
+  if (constructed) return;
+  constructed = true;
+  const ErrnoKeeper keeper;
+  const abi::Runtime* runtime = runtime::FindRuntime();
+  if (runtime == nullptr && FindEntry(environment, "CALLSPAN_", "RUNTIME=") != nullptr) {
+    runtime = LoadRuntime(environment);
+  }
+  AttachTo(runtime, environment);
+}
+
+const abi::Runtime* RequireRuntime() {
+  if (const abi::Runtime* known = runtime::LoadShared(module.runtime)) return known;
+  const abi::Runtime* runtime = runtime::FindRuntime();
+  if (runtime == nullptr) runtime = LoadRuntime(environ);
+  AttachTo(runtime, environ);
+  return runtime;
+}
+
+}  // namespace callspan::stub
