@@ -7,7 +7,7 @@ add_library(callspan_guest INTERFACE)
 target_link_libraries(callspan_guest INTERFACE callspan_settings)
 target_compile_options(callspan_guest INTERFACE
   -O2 -g0 -fPIC -fvisibility=hidden -fno-exceptions -fno-sanitize=all -fno-lto -fno-stack-protector
-  -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -mgeneral-regs-only
+  -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables -mgeneral-regs-only
   $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-threadsafe-statics>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(other_architecture x86_64)
@@ -38,6 +38,8 @@ function(callspan_joined_object output)
   list(TRANSFORM arg_KEEP PREPEND --keep-global-symbol=)
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${output}" ${objects} ${arg_FILES}
+    # Inline variables are "unique" symbols, which can be made local only once they are weak.
+    COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_Z*" "${output}"
     COMMAND "${CMAKE_OBJCOPY}" --wildcard ${arg_KEEP} "${output}"
     DEPENDS ${arg_OBJECTS} ${objects} ${arg_FILES}
     COMMAND_EXPAND_LISTS VERBATIM)

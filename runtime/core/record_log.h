@@ -3,6 +3,8 @@
 #ifndef CALLSPAN_RUNTIME_CORE_RECORD_LOG_H_
 #define CALLSPAN_RUNTIME_CORE_RECORD_LOG_H_
 
+#include <stddef.h>
+
 #include <initializer_list>
 
 #include "runtime/format/records.h"
