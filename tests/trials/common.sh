@@ -46,3 +46,17 @@ expect_calls() {
   [[ $calls == "$2" ]] || fail "$1: $3 has $calls calls, not $2"
   echo "ok: $1"
 }
+
+# Unpacks the upstream sources of a Debian package here. Uses private lists, since most systems have
+# no deb-src entry.
+fetch_source() {
+  mkdir -p apt/lists/partial apt/cache
+  # shellcheck disable=SC2016 # apt expands these.
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Label: Debian' |
+    sort -u >apt/sources.list
+  local apt=(apt-get -o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt/cache")
+  quietly "${apt[@]}" update
+  quietly "${apt[@]}" source --download-only "$1"
+  tar xf "$1"_*.orig.tar.?z
+}

@@ -7,19 +7,6 @@ source "$(dirname "$0")/common.sh"
 need_packages googletest dpkg-dev make python3
 use_build
 
-# Uses private lists, since most systems have no deb-src entry.
-fetch_source() {
-  mkdir -p apt/lists/partial apt/cache
-  # shellcheck disable=SC2016 # apt expands these.
-  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Label: Debian' |
-    sort -u >apt/sources.list
-  local apt=(apt-get -o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o Dir::Etc::SourceParts=-
-    -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt/cache")
-  quietly "${apt[@]}" update
-  quietly "${apt[@]}" source --download-only "$1"
-  tar xf "$1"_*.orig.tar.gz
-}
-
 try_lua() {
   local script=$repository/tests/trials/lua_exercise.lua source compiler mode calls
   fetch_source lua5.4
