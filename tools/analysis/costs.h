@@ -17,6 +17,7 @@ struct Amount {
   uint64_t overhead_ns = 0;  // The estimated part of the time that the probes took.
 
   uint64_t wait_ns() const { return wall_ns - std::min(wall_ns, cpu_ns); }
+  uint64_t blocked_ns() const { return wait_ns() - std::min(wait_ns(), preempted_ns); }
 
   Amount& operator+=(const Amount& other) {
     wall_ns += other.wall_ns;

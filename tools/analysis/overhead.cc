@@ -32,8 +32,8 @@ void EstimateOverhead(const format::ProbeCost& cost, bool correct, ThreadTree& t
 }
 
 std::optional<double> EstimatedSlowdown(const Profile& profile) {
-  Amount all = profile.costs.total;
-  for (const Thread& thread : profile.threads) all += thread.outside;
+  Amount all;
+  for (const Thread& thread : profile.threads) all += thread.AllTime();
   const uint64_t plain_ns = profile.corrected ? all.cpu_ns : all.cpu_ns - all.overhead_ns;
   if (!profile.has.overhead || plain_ns == 0) return std::nullopt;
   return 1 + static_cast<double>(all.overhead_ns) / static_cast<double>(plain_ns);

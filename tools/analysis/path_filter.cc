@@ -20,7 +20,8 @@ void PathFilter::Classify(const std::vector<Function>& functions) {
   while (traits_.size() < functions.size()) {
     const Function& function = functions[traits_.size()];
     const bool is_root = roots_.Matches(function);
-    const bool included = !include_.given() || include_.Matches(function) || is_root;
+    const bool included =
+        !include_.given() || include_.Matches(function) || is_root || function.is_span;
     uint8_t traits = exclude_.Matches(function) || !included ? kLeftOut : 0;
     if (roots_.given() && !is_root) traits |= kNotRoot;
     if (exclude_subtree_.Matches(function)) traits |= kHidesSubtree;
@@ -31,7 +32,7 @@ void PathFilter::Classify(const std::vector<Function>& functions) {
 void PathFilter::WarnOfUnmatched(Warnings& warnings) const {
   for (const FunctionMatcher* matcher : {&include_, &exclude_, &exclude_subtree_, &roots_}) {
     for (const std::string& message : matcher->Unmatched())
-      warnings.Add("selector_unmatched", message);
+      warnings.Add("unmatched_selector", message);
   }
 }
 

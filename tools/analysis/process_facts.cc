@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstring>
 #include <iterator>
-#include <set>
 
 #include "tools/base/text.h"
 
@@ -114,15 +113,31 @@ Function DescribeFunction(const RecordedFunction& recorded, const Records& recor
   return function;
 }
 
+const char* StateName(ProcessState state) {
+  constexpr const char* kNames[] = {"exited", "running", "replaced", "killed"};
+  return kNames[static_cast<size_t>(state)];
+}
+
+std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::Process& header) {
+  std::vector<std::pair<format::AnomalyInfo, uint64_t>> anomalies;
+  for (size_t i = 0; i < std::size(format::kAnomalies); ++i) {
+    if (header.anomalies[i] != 0)
+      anomalies.emplace_back(format::kAnomalies[i], header.anomalies[i]);
+  }
+  return anomalies;
+}
+
+std::span<const Thread> ThreadsOf(const Profile& profile, uint32_t process) {
+  return std::ranges::equal_range(profile.threads, process, {}, &Thread::process);
+}
+
 void AddProcessWarnings(const ProcessSource& source, const Records& records,
                         const Profile& profile) {
   const format::Process& header = source.index.header;
   Warnings& warnings = profile.warnings;
-  for (size_t i = 0; i < std::size(format::kAnomalies); ++i) {
-    const format::AnomalyInfo& anomaly = format::kAnomalies[i];
-    if (header.anomalies[i] != 0 && anomaly.severity == format::Severity::kLoss) {
-      warnings.Add(anomaly.code, anomaly.message, header.anomalies[i]);
-    }
+  for (const auto& [anomaly, count] : AnomaliesOf(header)) {
+    if (anomaly.severity == format::Severity::kLoss)
+      warnings.Add(anomaly.code, anomaly.message, count);
   }
   for (const Warning& warning : records.warnings)
     warnings.Add(warning.code, warning.message, warning.count);

@@ -3,6 +3,8 @@
 #ifndef CALLSPAN_TOOLS_ANALYSIS_PROCESS_FACTS_H_
 #define CALLSPAN_TOOLS_ANALYSIS_PROCESS_FACTS_H_
 
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "tools/analysis/profile.h"
@@ -21,6 +23,13 @@ void DescribeProcess(const ProcessSource& source, const Records& records, Proces
 Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
                       const Process& process);
 Function DescribeFunction(const RecordedFunction& recorded, const Records& records);
+
+// "exited", "running", "replaced" or "killed".
+const char* StateName(ProcessState state);
+// Those that happened, with their counts.
+std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::Process& header);
+// `process` is an index into Profile::processes.
+std::span<const Thread> ThreadsOf(const Profile& profile, uint32_t process);
 
 // Adds what the process lost, and what the profile's options cannot get from it.
 void AddProcessWarnings(const ProcessSource& source, const Records& records,

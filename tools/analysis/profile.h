@@ -83,6 +83,8 @@ struct Thread {
   // The calls that were open when it was killed or read: their number, and the innermost few.
   uint32_t unclosed_count = 0;
   std::vector<FunctionId> innermost_unclosed;  // Innermost first.
+
+  Amount AllTime() const { return Amount(outside) += costs.total; }
 };
 
 // One statement probe, summed over threads. A source line may have several.

@@ -104,6 +104,11 @@ std::vector<ReportRow> ImbalanceRows(const Profile& profile) {
   return rows;
 }
 
+bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share) {
+  return static_cast<double>(has.TimeNs(part.total)) >=
+         share * static_cast<double>(has.TimeNs(whole.total));
+}
+
 bool CanSortBy(const Figures& has, SortKey key) {
   switch (key) {
     case SortKey::kCalls:

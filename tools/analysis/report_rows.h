@@ -42,6 +42,9 @@ std::vector<ReportRow> GroupRows(const Profile& profile);
 // One row for each function, summed over the groups.
 std::vector<ReportRow> ImbalanceRows(const Profile& profile);
 
+// Whether the time in or under `part` is at least this share of that of `whole`.
+bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share);
+
 enum class SortKey {
   kSelf,
   kTotal,

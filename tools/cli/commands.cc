@@ -14,14 +14,18 @@ Command HelpCommand();
 Command RunCommand();
 Command ListCommand();
 Command ReportCommand();
+Command TreeCommand();
+Command GraphCommand();
+Command InfoCommand();
+Command MergeCommand();
 
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
       {"Build and record",
        {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand()}},
-      {"Read totals", {ReportCommand()}},
+      {"Read totals", {ReportCommand(), TreeCommand(), GraphCommand(), InfoCommand()}},
       {"Read single calls", {}},
-      {"Compare and share", {}},
+      {"Compare and share", {MergeCommand()}},
       {"Other", {HelpCommand()}},
   };
   return groups;

@@ -6,8 +6,8 @@
 #include "absl/time/clock.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/cli/row_options.h"
 #include "tools/cli/view.h"
-#include "tools/recording/file_index.h"
 #include "tools/report/function_report.h"
 
 namespace callspan::cli {
@@ -16,7 +16,6 @@ namespace {
 constexpr uint64_t kDefaultIntervalNs = 1'000'000'000;
 
 Option GroupByOption() { return {"group-by", "WHAT", "What a row is", GroupByNames()}; }
-Option SortOption() { return {"sort", "FIGURE", "The order of the rows", SortKeyNames()}; }
 
 absl::StatusOr<Profile> Load(const Arguments& arguments) {
   ASSIGN_OR_RETURN(LoadOptions options, LoadOptionsOf(arguments));
@@ -37,16 +36,8 @@ absl::StatusOr<Profile> Load(const Arguments& arguments) {
 
 absl::StatusOr<int> Show(const Profile& profile, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Output output, OutputOf(arguments));
-  ReportOptions options = {.group_by = static_cast<GroupBy>(arguments.GetChoice(GroupByOption())),
-                           .sort = static_cast<SortKey>(arguments.GetChoice(SortOption())),
-                           .limit = output.limit};
-  if (!CanSortBy(profile.has, options.sort)) {
-    return Error("this recording, made in ", ModeName(profile.mode),
-                 " mode, has no figure for --sort=", *arguments.Get("sort"),
-                 ": sort by self or total");
-  }
-  ASSIGN_OR_RETURN(options.min_share, arguments.GetPercent("min-percent", 0));
-  ASSIGN_OR_RETURN(options.functions, SelectedFunctions(profile, arguments));
+  ASSIGN_OR_RETURN(ReportOptions options, RowOptionsOf(arguments, profile, output, SortKey::kSelf));
+  options.group_by = static_cast<GroupBy>(arguments.GetChoice(GroupByOption()));
   if (output.json) {
     PrintJson(profile, [&](JsonWriter& json) { WriteReport(profile, options, json); });
   } else {
@@ -80,12 +71,7 @@ absl::StatusOr<int> RunReport(const Arguments& arguments) {
 
 Command ReportCommand() {
   const std::vector<Option> own = {
-      SortOption(),
       GroupByOption(),
-      {"function", "SELECTORS", "List only these functions; no figure changes", {}, 'f'},
-      {"min-percent", "PERCENT", "List only rows with this share of the time in or under them"},
-      PerThreadOption(),
-      CorrectOption(),
       {"watch", "", "Refresh until the program ends"},
       {"interval", "DURATION", "The time between refreshes (default 1s)"},
   };
@@ -97,7 +83,8 @@ Command ReportCommand() {
           "alone. Without a recording or a directory of them, the newest run here is read.",
       .operands = Operands::kWords,
       .operands_usage = kRecordingsUsage,
-      .options = own + FilterOptions() + OutputOptions(),
+      .options = own + RowOptions("List only these functions; no figure changes") +
+                 FilterOptions() + OutputOptions(),
       .examples = {{"callspan report --sort=self-wait", "Where the threads wait"},
                    {"callspan report --roots=parse --correct",
                     "What runs under `parse`, less the probes' cost"},

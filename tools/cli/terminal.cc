@@ -9,7 +9,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "tools/base/text.h"
 #include "tools/base/units.h"
 
 namespace callspan::cli {
@@ -52,9 +51,7 @@ void PrintWarnings(const Warnings& warnings) {
   const size_t shown = std::min(warnings.all().size(), kMaxWarnings);
   std::string text;
   for (size_t i = 0; i < shown; ++i) {
-    const Warning& warning = warnings.all()[i];
-    absl::StrAppend(&text, prefix, Printable(warning.message),
-                    warning.count > 1 ? " (" + FormatCount(warning.count) + " times)" : "", "\n");
+    absl::StrAppend(&text, prefix, WarningText(warnings.all()[i]), "\n");
   }
   if (shown < warnings.all().size()) {
     absl::StrAppend(&text, prefix, FormatCount(warnings.all().size() - shown),

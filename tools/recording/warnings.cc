@@ -1,7 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/recording/warnings.h"
 
+#include "tools/base/text.h"
+#include "tools/base/units.h"
+
 namespace callspan {
+
+std::string WarningText(const Warning& warning) {
+  return Printable(warning.message) +
+         (warning.count > 1 ? " (" + FormatCount(warning.count) + " times)" : "");
+}
 
 void Warnings::Add(const std::string& code, const std::string& message, uint64_t count) {
   Find(code, message).count += count;

@@ -18,6 +18,9 @@ struct Warning {
   std::string message;
 };
 
+// The message and the count, safe for a terminal.
+std::string WarningText(const Warning& warning);
+
 class Warnings {
  public:
   // The counts of a repeated warning add up.

@@ -24,37 +24,60 @@ std::string FormatSamples(uint64_t samples) {
   return absl::StrFormat("%d±%.0f", samples, std::sqrt(samples));
 }
 
+bool IsSelfFigure(SortKey key) {
+  return key == SortKey::kSelf || key == SortKey::kSelfCpu || key == SortKey::kSelfWait ||
+         key == SortKey::kSelfSamples || key == SortKey::kOverhead;
+}
+
+// The title for a figure that has a column only when rows are sorted by it, or else null.
+const char* ExtraTitle(SortKey key) {
+  switch (key) {
+    case SortKey::kSelfWait:
+      return "self wait";
+    case SortKey::kWait:
+      return "total wait";
+    case SortKey::kOverhead:
+      return "self overhead";
+    case SortKey::kPerCall:
+      return "per call";
+    default:
+      return nullptr;
+  }
+}
+
 }  // namespace
 
-CostColumns::CostColumns(const Profile& profile, Emphasize emphasize, const TextStyle& style)
-    : profile_(profile), emphasize_(emphasize), style_(style) {}
+CostColumns::CostColumns(const Profile& profile, SortKey sort, const TextStyle& style)
+    : profile_(profile), sort_(sort), by_self_(IsSelfFigure(sort)), style_(style) {}
 
 std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const Costs& costs,
                                                                           uint64_t whole_ns) const {
   const Figures& has = profile_.has;
-  const bool by_self = emphasize_ == Emphasize::kSelf;
   const bool wide = style_.width >= kWideTerminal;
   const bool estimated = (costs.timing & kSampled) != 0 && profile_.mode != format::Mode::kSample &&
                          profile_.mode != format::Mode::kCount;
   const auto time = [&](uint64_t ns) { return (estimated ? "~" : "") + FormatDuration(ns); };
-  const Amount& emphasized = by_self ? costs.self : costs.total;
+  const Amount& emphasized = by_self_ ? costs.self : costs.total;
   const double share = static_cast<double>(has.TimeNs(emphasized)) /
                        static_cast<double>(std::max<uint64_t>(whole_ns, 1));
 
   std::vector<std::pair<std::string, std::string>> cells;
   if (has.calls) cells.emplace_back("calls", FormatCount(costs.calls));
   cells.emplace_back(has.wall ? "total" : "total cpu", time(has.TimeNs(costs.total)));
-  if (!by_self) cells.emplace_back("%", FormatPercent(share));
+  if (!by_self_) cells.emplace_back("%", FormatPercent(share));
   cells.emplace_back(has.wall ? "self" : "self cpu", time(has.TimeNs(costs.self)));
-  if (by_self) cells.emplace_back("%", FormatPercent(share));
+  if (by_self_) cells.emplace_back("%", FormatPercent(share));
   if (has.wall && has.cpu) {
-    if (wide || !by_self) cells.emplace_back("total cpu", time(costs.total.cpu_ns));
-    if (wide || by_self) cells.emplace_back("self cpu", time(costs.self.cpu_ns));
+    if (wide || !by_self_) cells.emplace_back("total cpu", time(costs.total.cpu_ns));
+    if (wide || by_self_) cells.emplace_back("self cpu", time(costs.self.cpu_ns));
   }
-  if (has.samples && (wide || !(has.wall && has.cpu && has.calls))) {
-    if (wide || !by_self) cells.emplace_back("samples", FormatSamples(costs.total.samples));
-    if (wide || by_self) cells.emplace_back("self samples", FormatSamples(costs.self.samples));
+  const bool by_samples = sort_ == SortKey::kSamples || sort_ == SortKey::kSelfSamples;
+  if (has.samples && (wide || by_samples || !has.calls)) {
+    if (wide || !by_self_) cells.emplace_back("samples", FormatSamples(costs.total.samples));
+    if (wide || by_self_) cells.emplace_back("self samples", FormatSamples(costs.self.samples));
   }
+  if (const char* title = ExtraTitle(sort_))
+    cells.emplace_back(title, time(SortValue(has, costs, sort_)));
   return cells;
 }
 
@@ -73,8 +96,7 @@ std::vector<std::string> CostColumns::Cells(const Costs& costs, uint32_t group,
     marked_sampled_ |= cell.starts_with('~');
     cells.push_back(std::move(cell));
   }
-  const bool distorted =
-      IsMostlyOverhead(profile_, emphasize_ == Emphasize::kSelf ? costs.self : costs.total);
+  const bool distorted = IsMostlyOverhead(profile_, by_self_ ? costs.self : costs.total);
   marked_overhead_ |= distorted;
   cells.push_back(distorted ? name + " !" : name);
   return cells;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tools/analysis/profile.h"
+#include "tools/analysis/report_rows.h"
 #include "tools/report/text_table.h"
 
 namespace callspan {
@@ -18,10 +19,8 @@ inline constexpr char kNothingRecorded[] =
 // The columns for the figures that a profile has, as far as they fit, and then one for a name.
 class CostColumns {
  public:
-  // Which time the percentage is of.
-  enum class Emphasize { kSelf, kTotal };
-
-  CostColumns(const Profile& profile, Emphasize emphasize, const TextStyle& style);
+  // The figure that the rows are sorted by always has a column.
+  CostColumns(const Profile& profile, SortKey sort, const TextStyle& style);
 
   std::vector<Column> Columns(const std::string& name_title) const;
   // Percentages are of the group's time.
@@ -35,7 +34,8 @@ class CostColumns {
                                                                uint64_t whole_ns) const;
 
   const Profile& profile_;
-  const Emphasize emphasize_;
+  const SortKey sort_;
+  const bool by_self_;  // Percentages and marks are of self time, not of the total.
   const TextStyle style_;
   bool marked_overhead_ = false;
   bool marked_sampled_ = false;

@@ -15,73 +15,18 @@ namespace {
 // Above this slowdown the report says how to lower it.
 constexpr double kSlowdownWorthAdvice = 1.2;
 
-struct Listing {
-  std::vector<ReportRow> rows;
-  size_t hidden = 0;  // By the limit.
-};
-
 bool ComparesGroups(const ReportOptions& options) { return options.group_by >= GroupBy::kThread; }
 
-// `per_group` applies the order, the share and the limit to each group by itself.
-Listing List(const Profile& profile, const ReportOptions& options, std::vector<ReportRow> rows,
-             bool per_group) {
-  SortRows(profile.has, options.sort, per_group, rows);
-  Listing listing;
-  std::vector<size_t> listed(profile.groups.size());
-  for (ReportRow& row : rows) {
-    const Costs& whole = per_group ? profile.groups[row.group].costs : profile.costs;
-    if ((row.function != kNoFunction && !options.functions.empty() &&
-         !options.functions[row.function]) ||
-        static_cast<double>(profile.has.TimeNs(row.costs.total)) <
-            options.min_share * static_cast<double>(profile.has.TimeNs(whole.total))) {
-      continue;
-    }
-    if (listed[per_group ? row.group : 0]++ < options.limit) {
-      listing.rows.push_back(std::move(row));
-    } else {
-      ++listing.hidden;
-    }
-  }
-  return listing;
-}
-
-// The figure that the rows are sorted by, where the usual columns lack it.
-std::optional<std::string> ExtraColumn(SortKey key) {
-  switch (key) {
-    case SortKey::kSelfWait:
-      return "self wait";
-    case SortKey::kWait:
-      return "total wait";
-    case SortKey::kOverhead:
-      return "self overhead";
-    case SortKey::kPerCall:
-      return "per call";
-    default:
-      return std::nullopt;
-  }
-}
-
 std::string CodeText(const Profile& profile, const ReportOptions& options, const TextStyle& style) {
-  const Listing listing = List(profile, options, CodeRows(profile, options.group_by), true);
-  CostColumns costs(profile,
-                    options.sort == SortKey::kTotal ? CostColumns::Emphasize::kTotal
-                                                    : CostColumns::Emphasize::kSelf,
-                    style);
-  std::vector<Column> columns =
-      costs.Columns(GroupByNames()[static_cast<size_t>(options.group_by)]);
-  const std::optional<std::string> extra = ExtraColumn(options.sort);
-  if (extra) columns.insert(columns.end() - 1, {*extra});
-  TextTable table(std::move(columns));
+  const Listing listing = ListRows(profile, options, CodeRows(profile, options.group_by), true);
+  CostColumns costs(profile, options.sort, style);
+  TextTable table(costs.Columns(GroupByNames()[static_cast<size_t>(options.group_by)]));
   const ReportRow* previous = nullptr;
   for (const ReportRow& row : listing.rows) {
     if (previous == nullptr || previous->group != row.group)
       AddGroupHeading(profile, row.group, table);
     previous = &row;
-    std::vector<std::string> cells = costs.Cells(row.costs, row.group, row.name);
-    if (extra)
-      cells.insert(cells.end() - 1,
-                   FormatDuration(SortValue(profile.has, row.costs, options.sort)));
-    table.AddRow(std::move(cells));
+    table.AddRow(costs.Cells(row.costs, row.group, row.name));
   }
   return table.Render(style) + MoreRowsNote(listing.hidden, "row", style) + costs.Legend();
 }
@@ -89,7 +34,7 @@ std::string CodeText(const Profile& profile, const ReportOptions& options, const
 std::string GroupsText(const Profile& profile, const ReportOptions& options,
                        const TextStyle& style) {
   const Figures& has = profile.has;
-  const Listing listing = List(profile, options, GroupRows(profile), false);
+  const Listing listing = ListRows(profile, options, GroupRows(profile), false);
   std::vector<Column> columns = {
       {GroupByNames()[static_cast<size_t>(options.group_by)], Align::kLeft}};
   if (has.calls) columns.push_back({"calls"});
@@ -110,7 +55,7 @@ std::string GroupsText(const Profile& profile, const ReportOptions& options,
 
 std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
                           const TextStyle& style) {
-  const Listing listing = List(profile, options, ImbalanceRows(profile), false);
+  const Listing listing = ListRows(profile, options, ImbalanceRows(profile), false);
   const bool by_calls = options.sort == SortKey::kCalls;
   const bool by_total = options.sort == SortKey::kTotal;
   const std::string figure = by_calls ? "calls" : by_total ? "total" : "self";
@@ -183,6 +128,25 @@ void WriteRows(const Profile& profile, const char* key, const Listing& listing, 
 
 }  // namespace
 
+Listing ListRows(const Profile& profile, const ReportOptions& options, std::vector<ReportRow> rows,
+                 bool per_group) {
+  SortRows(profile.has, options.sort, per_group, rows);
+  Listing listing;
+  std::vector<size_t> listed(profile.groups.size());
+  for (ReportRow& row : rows) {
+    const bool wanted =
+        row.function == kNoFunction || options.functions.empty() || options.functions[row.function];
+    const Costs& whole = per_group ? profile.groups[row.group].costs : profile.costs;
+    if (!wanted || !HasShare(profile.has, row.costs, whole, options.min_share)) continue;
+    if (listed[per_group ? row.group : 0]++ < options.limit) {
+      listing.rows.push_back(std::move(row));
+    } else {
+      ++listing.hidden;
+    }
+  }
+  return listing;
+}
+
 const std::vector<std::string>& GroupByNames() {
   static const std::vector<std::string> names = {"function", "namespace", "class",   "file",
                                                  "module",   "thread",    "process", "rank"};
@@ -211,12 +175,13 @@ void WriteReport(const Profile& profile, const ReportOptions& options, JsonWrite
   json.Field("duration_ns", profile.end_ns).Field("corrected", profile.corrected);
   json.Field("estimated_slowdown", EstimatedSlowdown(profile));
   if (ComparesGroups(options)) {
-    WriteRows(profile, "groups", List(profile, options, GroupRows(profile), false), false, json);
-    WriteRows(profile, "functions", List(profile, options, ImbalanceRows(profile), false), true,
+    WriteRows(profile, "groups", ListRows(profile, options, GroupRows(profile), false), false,
+              json);
+    WriteRows(profile, "functions", ListRows(profile, options, ImbalanceRows(profile), false), true,
               json);
   } else {
     WriteRows(profile, options.group_by == GroupBy::kFunction ? "functions" : "groups",
-              List(profile, options, CodeRows(profile, options.group_by), true), false, json);
+              ListRows(profile, options, CodeRows(profile, options.group_by), true), false, json);
   }
 }
 

@@ -27,6 +27,15 @@ struct ReportOptions {
   size_t limit = kNoLimit;           // For each group.
 };
 
+struct Listing {
+  std::vector<ReportRow> rows;
+  size_t hidden = 0;  // By the limit.
+};
+
+// Sorts and cuts the rows; with `per_group`, those of each group by themselves.
+Listing ListRows(const Profile& profile, const ReportOptions& options, std::vector<ReportRow> rows,
+                 bool per_group);
+
 std::string ReportText(const Profile& profile, const ReportOptions& options,
                        const TextStyle& style);
 void WriteReport(const Profile& profile, const ReportOptions& options, JsonWriter& json);

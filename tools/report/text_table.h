@@ -40,6 +40,8 @@ class TextTable {
   // A line across the table, such as a heading; it may be empty.
   void AddLine(const std::string& text, Emphasis emphasis = Emphasis::kNone);
 
+  size_t size() const { return rows_.size(); }
+
   // If it is too wide, cells of the widest left-aligned column lose their middles.
   std::string Render(const TextStyle& style) const;
 

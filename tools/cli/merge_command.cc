@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
+#include <filesystem>
+
+#include "tools/analysis/merge.h"
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/text.h"
+#include "tools/base/units.h"
+#include "tools/cli/view.h"
+#include "tools/recording/inputs.h"
+
+namespace callspan::cli {
+namespace {
+
+absl::StatusOr<int> RunMerge(const Arguments& arguments) {
+  const std::vector<std::string>& named = arguments.operands();
+  MergeOptions options = {{}, *arguments.Get("out"), !arguments.Has("no-compress")};
+  ASSIGN_OR_RETURN(options.inputs, ResolveInputs(named));
+  // An earlier output that lies in a directory of inputs would count them twice.
+  const auto is_output = [&](const std::string& path) {
+    std::error_code absent;
+    return std::filesystem::equivalent(path, options.output, absent);
+  };
+  if (options.inputs.size() > 1 && std::ranges::none_of(named, is_output))
+    std::erase_if(options.inputs, is_output);
+
+  ASSIGN_OR_RETURN(const MergeResult result, MergeRecordings(options));
+  PrintWarnings(result.warnings);
+  const std::string summary =
+      absl::StrCat("callspan: wrote ", Printable(options.output), " (", FormatBytes(result.bytes),
+                   "): ", FormatCount(result.process_count, "process", "processes"), " from ",
+                   FormatCount(options.inputs.size(), "file"), "\n");
+  std::fputs(summary.c_str(), stderr);
+  return result.warnings.damaged() ? kExitDamaged : kExitDone;
+}
+
+}  // namespace
+
+Command MergeCommand() {
+  return {
+      .name = "merge",
+      .summary = "Write many recordings as one self-contained file",
+      .description =
+          "Nothing is lost: processes, threads and timelines stay apart, and the file opens on a "
+          "machine that lacks the programs. Merged files can be merged again.",
+      .operands = Operands::kWords,
+      .operands_usage = kRecordingsUsage,
+      .options = {{"out", "FILE", "The file to write", {}, 'o', true},
+                  {"no-compress", "", "Write a larger file sooner"}},
+      .examples = {{"callspan merge -o job.cspan ranks/", "One file for all ranks of a job"}},
+      .run = RunMerge,
+  };
+}
+
+}  // namespace callspan::cli

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: Apache-2.0
+// The options with which `report`, `tree` and `graph` choose and order their rows.
+#ifndef CALLSPAN_TOOLS_CLI_ROW_OPTIONS_H_
+#define CALLSPAN_TOOLS_CLI_ROW_OPTIONS_H_
+
+#include "absl/status/statusor.h"
+#include "tools/analysis/profile.h"
+#include "tools/cli/command.h"
+#include "tools/cli/view.h"
+#include "tools/report/function_report.h"
+
+namespace callspan::cli {
+
+// --function with this help, --sort, --min-percent, --per-thread and --correct.
+std::vector<Option> RowOptions(const std::string& function_help);
+
+absl::StatusOr<ReportOptions> RowOptionsOf(const Arguments& arguments, const Profile& profile,
+                                           const Output& output, SortKey usual_sort);
+
+}  // namespace callspan::cli
+
+#endif  // CALLSPAN_TOOLS_CLI_ROW_OPTIONS_H_

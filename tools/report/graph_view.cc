@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/report/graph_view.h"
+
+#include <algorithm>
+#include <map>
+
+#include "tools/analysis/call_graph.h"
+#include "tools/base/units.h"
+#include "tools/report/cost_columns.h"
+#include "tools/report/json_fields.h"
+
+namespace callspan {
+namespace {
+
+// On each side of a function, when several must share the screen.
+constexpr size_t kFewEdges = 4;
+
+struct Neighbor {
+  FunctionId function;
+  Costs costs;
+};
+
+struct Neighbors {
+  std::vector<Neighbor> callers;
+  std::vector<Neighbor> callees;
+};
+
+using Graph = std::map<std::pair<uint32_t, FunctionId>, Neighbors>;
+
+Graph GraphOf(const Profile& profile, SortKey sort) {
+  std::vector<Edge> edges = CallEdges(profile);
+  std::ranges::stable_sort(edges, std::greater(), [&](const Edge& edge) {
+    return SortValue(profile.has, edge.costs, sort);
+  });
+  Graph graph;
+  for (const Edge& edge : edges) {
+    if (edge.caller == kNoFunction) continue;
+    graph[{edge.group, edge.callee}].callers.push_back({edge.caller, edge.costs});
+    graph[{edge.group, edge.caller}].callees.push_back({edge.callee, edge.costs});
+  }
+  return graph;
+}
+
+void WriteNeighbors(const Profile& profile, const char* key, const std::vector<Neighbor>& neighbors,
+                    JsonWriter& json) {
+  json.Key(key).BeginArray();
+  for (const Neighbor& neighbor : neighbors) {
+    json.BeginObject();
+    WriteName(profile, neighbor.function, json);
+    WriteCosts(profile.has, neighbor.costs, json);
+    json.EndObject();
+  }
+  json.EndArray();
+}
+
+}  // namespace
+
+std::string GraphText(const Profile& profile, const ReportOptions& options,
+                      const TextStyle& style) {
+  const std::string headline = Headline(profile, style) + "\n";
+  if (profile.nodes.empty()) return headline + kNothingRecorded;
+  Graph graph = GraphOf(profile, options.sort);
+  Listing listing = ListRows(profile, options, CodeRows(profile, GroupBy::kFunction), true);
+  const size_t most_edges = options.limit == kNoLimit || listing.rows.size() == 1
+                                ? std::max(options.limit / 2, kFewEdges)
+                                : kFewEdges;
+  CostColumns costs(profile, options.sort, style);
+  TextTable table(costs.Columns("function, between its callers and callees"));
+  size_t first_line = 0;
+  const ReportRow* previous = nullptr;
+  for (const ReportRow& row : listing.rows) {
+    if (previous == nullptr || previous->group != row.group) {
+      AddGroupHeading(profile, row.group, table);
+      first_line = table.size();
+    } else if (table.size() - first_line + kFewEdges > options.limit) {
+      ++listing.hidden;
+      continue;
+    } else {
+      table.AddLine("");
+    }
+    previous = &row;
+    const auto add = [&](const std::vector<Neighbor>& neighbors, const char* indent,
+                         const char* noun) {
+      const size_t shown = std::min(neighbors.size(), most_edges);
+      for (size_t i = 0; i < shown; ++i) {
+        table.AddRow(costs.Cells(neighbors[i].costs, row.group,
+                                 profile.functions[neighbors[i].function].label),
+                     Emphasis::kNone, indent);
+      }
+      if (shown == neighbors.size()) return;
+      std::vector<std::string> cells(costs.Columns("").size());
+      cells.back() = FormatCount(neighbors.size() - shown, noun);
+      table.AddRow(std::move(cells), Emphasis::kDim, indent);
+    };
+    const Neighbors& neighbors = graph[{row.group, row.function}];
+    add(neighbors.callers, "  from ", "more caller");
+    table.AddRow(costs.Cells(row.costs, row.group, row.name), Emphasis::kBold);
+    add(neighbors.callees, "  to ", "more callee");
+  }
+  return headline + table.Render(style) + MoreRowsNote(listing.hidden, "function", style) +
+         costs.Legend();
+}
+
+void WriteGraph(const Profile& profile, const ReportOptions& options, JsonWriter& json) {
+  Graph graph = GraphOf(profile, options.sort);
+  const Listing listing = ListRows(profile, options, CodeRows(profile, GroupBy::kFunction), true);
+  json.Field("corrected", profile.corrected).Key("functions").BeginArray();
+  for (const ReportRow& row : listing.rows) {
+    json.BeginObject();
+    WriteFunction(profile, row.function, json);
+    WriteCosts(profile.has, row.costs, json);
+    WriteGroup(profile, row.group, json);
+    const Neighbors& neighbors = graph[{row.group, row.function}];
+    WriteNeighbors(profile, "callers", neighbors.callers, json);
+    WriteNeighbors(profile, "callees", neighbors.callees, json);
+    json.EndObject();
+  }
+  json.EndArray();
+}
+
+}  // namespace callspan
