@@ -29,6 +29,7 @@ callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc)
 callspan_guest_objects(callspan_module_objects stub/module.cc stub/api.cc)
 callspan_guest_objects(callspan_preinit_objects stub/preinit.cc)
+callspan_guest_objects(callspan_inert_objects stub/inert.cc)
 set_source_files_properties(os/string_functions.cc PROPERTIES COMPILE_OPTIONS -ffreestanding)
 
 # Joins object libraries into one object, in which only symbols that match KEEP stay global.
@@ -54,6 +55,7 @@ callspan_joined_object("${shared_object}" KEEP "__callspan_nothing"
   OBJECTS callspan_runtime_objects callspan_shared_objects FILES "${CALLSPAN_DEMANGLER_OBJECT}")
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_preinit.o" KEEP "__callspan_nothing"
   OBJECTS callspan_preinit_objects)
+callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_inert.o" KEEP "__*" OBJECTS callspan_inert_objects)
 # One member, so that whatever pulls in the module gets the API too, wherever the archive stands.
 callspan_joined_object("${module_object}" KEEP "__callspan_*" "callspan_*"
   OBJECTS callspan_module_objects)
@@ -70,4 +72,5 @@ set_target_properties(callspan_stub PROPERTIES LINKER_LANGUAGE C
 
 configure_file(include/callspan/callspan.h "${CALLSPAN_INCLUDE_DIR}/callspan/callspan.h" COPYONLY)
 add_custom_target(callspan_runtime ALL DEPENDS callspan_stub "${CALLSPAN_LIB_DIR}/libcallspan.so"
-  "${CALLSPAN_LIB_DIR}/callspan_runtime.o" "${CALLSPAN_LIB_DIR}/callspan_preinit.o")
+  "${CALLSPAN_LIB_DIR}/callspan_runtime.o" "${CALLSPAN_LIB_DIR}/callspan_preinit.o"
+  "${CALLSPAN_LIB_DIR}/callspan_inert.o")

@@ -26,10 +26,12 @@ for who in "$@"; do
   fi
   git clone --quiet "file://$repository" "$who/srv/callspan"
   inside "$who" chown -R "$who" /srv/callspan
-  # A mirror that the host's npm uses is probably the only one in reach.
+  # npm gets the host's registry and the certificates that the host trusts, in case it uses a mirror.
+  cp /etc/ssl/certs/ca-certificates.crt "$who/etc/host-certificates.crt"
   registry=$(npm config get registry 2>/dev/null || true)
   inside "$who" su --login "$who" --command "
     set -e; cd /srv/callspan; ${registry:+export npm_config_registry=$registry;}
+    export NODE_EXTRA_CA_CERTS=/etc/host-certificates.crt
     ${COMMANDS:-./dev demo; ./dev test}" || fail "as $who"
   echo "ok: as $who"
   rm -rf --one-file-system "$who"

@@ -6,6 +6,7 @@
 #include "tools/cli/command.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
+#include "tools/cli/terminal.h"
 #include "tools/driver/build_flags.h"
 #include "tools/driver/wrapper.h"
 
@@ -50,7 +51,7 @@ Command CompilerCommand(driver::Language language) {
                    {"callspan " + name + " --callspan-compiler=gcc -O2 " + source, "Use GCC"}},
       .run =
           [language](const Arguments& arguments) {
-            return driver::RunCompiler(language, arguments.operands());
+            return driver::RunCompiler(language, arguments.operands(), Say);
           },
       .failure_status = kCompilerFailure,
   };

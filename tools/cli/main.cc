@@ -8,6 +8,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
 #include "tools/cli/parse_arguments.h"
+#include "tools/cli/terminal.h"
 
 namespace callspan::cli {
 namespace {
@@ -40,7 +41,7 @@ absl::StatusOr<int> Run(const Command& command, std::vector<std::string> words) 
 
 int Fail(const absl::Status& error, int exit_status) {
   std::fflush(stdout);
-  std::fprintf(stderr, "callspan: %s\n", std::string(error.message()).c_str());
+  Say(std::string(error.message()));
   return exit_status;
 }
 

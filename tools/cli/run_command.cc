@@ -13,6 +13,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
 #include "tools/cli/run_results.h"
+#include "tools/cli/terminal.h"
 #include "tools/driver/launch.h"
 #include "tools/driver/no_recording.h"
 #include "tools/driver/run_environment.h"

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 #include <map>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "tools/analysis/merge.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
+#include "tools/cli/terminal.h"
 #include "tools/driver/words.h"
 #include "tools/recording/file_index.h"
 
@@ -104,8 +104,6 @@ driver::Words Merge(const std::map<std::string, Group>& groups, const std::strin
 }
 
 }  // namespace
-
-void Say(const std::string& message) { std::fprintf(stderr, "callspan: %s\n", message.c_str()); }
 
 bool CollectResults(const driver::RunOutput& output, bool descendants_remain) {
   const std::vector<std::string> parts = output.Parts();

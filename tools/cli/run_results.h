@@ -3,14 +3,9 @@
 #ifndef CALLSPAN_TOOLS_CLI_RUN_RESULTS_H_
 #define CALLSPAN_TOOLS_CLI_RUN_RESULTS_H_
 
-#include <string>
-
 #include "tools/driver/run_output.h"
 
 namespace callspan::cli {
-
-// Prints "callspan: MESSAGE" on standard error.
-void Say(const std::string& message);
 
 // Returns false if no process wrote a file. A part that cannot be merged stays, and is named.
 bool CollectResults(const driver::RunOutput& output, bool descendants_remain);

@@ -60,4 +60,6 @@ void PrintWarnings(const Warnings& warnings) {
   std::fputs(text.c_str(), stderr);
 }
 
+void Say(const std::string& message) { std::fprintf(stderr, "callspan: %s\n", message.c_str()); }
+
 }  // namespace callspan::cli

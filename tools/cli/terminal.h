@@ -22,6 +22,9 @@ void Print(const std::string& text);
 // To standard error.
 void PrintWarnings(const Warnings& warnings);
 
+// Prints "callspan: MESSAGE" on standard error.
+void Say(const std::string& message);
+
 }  // namespace callspan::cli
 
 #endif  // CALLSPAN_TOOLS_CLI_TERMINAL_H_

@@ -86,7 +86,8 @@ class Classifier {
 
   void TakeLinkInput(absl::string_view word) {
     has_link_input_ = true;
-    names_c_library_ |= word == "-lc" || absl::StrContains(word, "/libc.");
+    names_c_library_ |=
+        word == "-lc" || absl::StrContains(word, "/libc.") || absl::StartsWith(word, "-l:libc.");
     job_.links_runtime |= absl::EndsWith(word, "/libcallspan_stub.a");
     shared_ |= IsOneOf(word, "-shared --shared -Bshareable");
     stops_before_linking_ |= IsOneOf(word, "-r -Ur --relocatable");

@@ -20,9 +20,10 @@ constexpr char kPluginSuffix[] = ".so";
 
 absl::StatusOr<Installation> Installation::Find() {
   std::error_code error;
-  const fs::path prefix = fs::canonical("/proc/self/exe", error).parent_path().parent_path();
+  const fs::path command = fs::canonical("/proc/self/exe", error);
+  const fs::path prefix = command.parent_path().parent_path();
   if (error) return Error("cannot find the callspan command's own path: mount /proc");
-  Installation installation = {prefix / "lib/callspan", prefix / "include"};
+  Installation installation = {prefix / "lib/callspan", prefix / "include", command};
   if (!fs::is_directory(installation.library_dir, error)) {
     return Error("the runtime's folder ", installation.library_dir,
                  " is missing: keep bin/, lib/ and include/ together, and link to the command "

@@ -19,6 +19,7 @@ struct Installation {
 
   std::string library_dir;
   std::string include_dir;
+  std::string command = {};
 };
 
 }  // namespace callspan::driver

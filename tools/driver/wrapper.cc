@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "absl/strings/escaping.h"
 #include "tools/base/status_macros.h"
 #include "tools/driver/build_flags.h"
 #include "tools/driver/compiler_job.h"
@@ -27,17 +28,28 @@ absl::StatusOr<Words> ExposeBuildOptions(const Words& arguments) {
   return words;
 }
 
+// A shared library gets the C library from its host.
+bool IsFreestanding(const CompilerJob& job) {
+  return job.link == LinkKind::kExecutable && !job.links_c_library;
+}
+
 // The wrapper's flags come first, so that the user's -g, -g0 and the like override them.
 absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const CompilerJob& job,
                                       const Words& user_words) {
   Words command = {toolchain.compiler.program};
-  if (job.preprocesses) Append(command, IncludeFlags(toolchain));
+  if (job.preprocesses) {
+    Append(command, IncludeFlags(toolchain));
+    command.push_back(
+        absl::StrCat("-DCALLSPAN_COMMAND=\"", absl::CEscape(toolchain.installation.command), "\""));
+  }
   if (job.compiles) {
     Append(command, LineTableFlags(toolchain));
     ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain));
     Append(command, probes);
   }
-  const bool adds_runtime = job.link != LinkKind::kNone && !job.links_runtime;
+  const bool adds_runtime =
+      job.link != LinkKind::kNone && !job.links_runtime && !IsFreestanding(job);
+  if (IsFreestanding(job)) Append(command, RuntimeFileFlags(toolchain, "callspan_inert.o"));
   if (adds_runtime) {
     ASSIGN_OR_RETURN(const Words link, LinkFlags(toolchain, job.link));
     Append(command, link);
@@ -61,7 +73,8 @@ absl::StatusOr<int> PreprocessAndAppend(const Words& command, const std::string&
 
 }  // namespace
 
-absl::StatusOr<int> RunCompiler(Language language, const Words& arguments) {
+absl::StatusOr<int> RunCompiler(Language language, const Words& arguments,
+                                void (*warn)(const std::string&)) {
   ASSIGN_OR_RETURN(Words words, ExposeBuildOptions(arguments));
   ASSIGN_OR_RETURN(const BuildOptions options, TakeBuildOptions(words));
   ASSIGN_OR_RETURN(const Toolchain toolchain, ChooseToolchain(language, options));
@@ -71,6 +84,8 @@ absl::StatusOr<int> RunCompiler(Language language, const Words& arguments) {
     return Error("only 64-bit code can have probes: build this part with the plain compiler");
   }
   ASSIGN_OR_RETURN(const Words command, CompilerCommand(toolchain, job, words));
+  if (IsFreestanding(job))
+    warn("a program without the C library cannot record; link -lc to let it");
   if (job.prints_line_markers && job.compiles) {
     ASSIGN_OR_RETURN(const SelectorFiles files, SelectorFiles::Read(options));
     if (!files.paths.empty()) return PreprocessAndAppend(command, job.output, files.LineMarkers());

@@ -10,7 +10,8 @@
 namespace callspan::driver {
 
 // Becomes the compiler where it can; else returns the compiler's exit status.
-absl::StatusOr<int> RunCompiler(Language language, const Words& arguments);
+absl::StatusOr<int> RunCompiler(Language language, const Words& arguments,
+                                void (*warn)(const std::string&));
 
 }  // namespace callspan::driver
 

@@ -105,8 +105,9 @@ TEST_P(EachCompilerTest, CompilesStandardInput) {
 
 TEST_P(EachCompilerTest, AnswersProbesAsTheCompilerDoes) {
   for (const char* probe : {"--version", "-v", "-dumpmachine", "-print-file-name=libc.a"}) {
-    const Outcome plain = Succeed({GetParam(), probe});
-    const Outcome wrapped = Succeed(Cc(probe));
+    const Outcome plain = Execute({GetParam(), "-Werror", probe});
+    const Outcome wrapped = Execute(Cc(probe));
+    EXPECT_EQ(wrapped.exit_code, plain.exit_code) << probe;
     EXPECT_EQ(wrapped.out + wrapped.err, plain.out + plain.err) << probe;
   }
 }
