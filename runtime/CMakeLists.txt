@@ -26,7 +26,7 @@ file(GLOB sources CONFIGURE_DEPENDS os/*.cc select/*.cc options/*.cc core/*.cc s
      sampler/*.S lifecycle/*.cc frontends/*.cc frontends/*.S)
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
-callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc)
+callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)
 callspan_guest_objects(callspan_module_objects stub/module.cc stub/api.cc)
 callspan_guest_objects(callspan_preinit_objects stub/preinit.cc)
 callspan_guest_objects(callspan_inert_objects stub/inert.cc)
@@ -51,7 +51,7 @@ set(shared_object "${CMAKE_CURRENT_BINARY_DIR}/shared_runtime.o")
 set(module_object "${CMAKE_CURRENT_BINARY_DIR}/module.o")
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_runtime.o" KEEP "__callspan_nothing"
   OBJECTS callspan_runtime_objects callspan_linked_objects FILES "${CALLSPAN_DEMANGLER_OBJECT}")
-callspan_joined_object("${shared_object}" KEEP "__callspan_nothing"
+callspan_joined_object("${shared_object}" KEEP pthread_create
   OBJECTS callspan_runtime_objects callspan_shared_objects FILES "${CALLSPAN_DEMANGLER_OBJECT}")
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_preinit.o" KEEP "__callspan_nothing"
   OBJECTS callspan_preinit_objects)

@@ -53,6 +53,8 @@ struct Runtime {
   void (*marker)(const char* text);
   void (*label_session)(const char* text);
   int (*visit_functions)(void (*visit)(const callspan_function*, void*), void* context);
+  // A new thread is about to run its routine.
+  void (*begin_thread)();
 };
 
 }  // namespace callspan::abi

@@ -70,6 +70,16 @@ inline bool IsRecording() { return LoadShared(live.epoch) != 0; }
 
 inline uint64_t ReadTicks() { return state.monotonic_clock ? MonotonicNs() : ReadCounter(); }
 
+inline bool ControlIsPending() {
+  const format::Control& control = state.header->control;
+  return LoadShared(control.requested) != control.actual;
+}
+
+inline bool PollIsDue(uint64_t now) {
+  return !live.owns_state || (state.header != nullptr &&
+                              (ControlIsPending() || now >= LoadShared(state.next_poll_ticks)));
+}
+
 inline uint64_t ScaleQ32(uint64_t value, uint64_t factor) {
   const __uint128_t scaled = static_cast<__uint128_t>(value) * factor >> 32;
   return static_cast<uint64_t>(Min<__uint128_t>(scaled, INT64_MAX));

@@ -47,15 +47,6 @@ ResourceUse ReadUsage(int who) {
   return use;
 }
 
-void Add(ResourceUse& total, const ResourceUse& more) {
-  for (uint64_t ResourceUse::* field :
-       {&ResourceUse::user_ns, &ResourceUse::system_ns, &ResourceUse::minor_faults,
-        &ResourceUse::major_faults, &ResourceUse::read_bytes, &ResourceUse::written_bytes,
-        &ResourceUse::voluntary_switches, &ResourceUse::forced_switches}) {
-    total.*field += more.*field;
-  }
-}
-
 // A record cannot be removed, but readers skip one of no kind.
 void BlankReadingsFrom(size_t first) {
   for (size_t i = first; i < series.allocated; ++i) series.readings[i]->header.kind = {};
@@ -81,6 +72,15 @@ void AddReading(uint64_t now) {
 }
 
 }  // namespace
+
+void AddResources(ResourceUse& total, const ResourceUse& more) {
+  for (uint64_t ResourceUse::* field :
+       {&ResourceUse::user_ns, &ResourceUse::system_ns, &ResourceUse::minor_faults,
+        &ResourceUse::major_faults, &ResourceUse::read_bytes, &ResourceUse::written_bytes,
+        &ResourceUse::voluntary_switches, &ResourceUse::forced_switches}) {
+    total.*field += more.*field;
+  }
+}
 
 ResourceUse OwnThreadResources() { return ReadUsage(RUSAGE_THREAD); }
 
@@ -108,7 +108,7 @@ void UpdateThreadRecord(Thread& thread) {
   if (ThreadId() != thread.tid) return;
   ResourceUse use = OwnThreadResources();
   thread.cpu.voluntary_switches = use.voluntary_switches;
-  Add(use, thread.earlier_resources);
+  AddResources(use, thread.earlier_resources);
   thread.record->resources = use;
   thread.record->end_ticks = ReadTicks() + thread.clock_offset;
   Syscall(SYS_prctl, PR_GET_NAME, thread.record->name);
@@ -137,7 +137,7 @@ void UpdateOtherThreadRecords() {
   for (Thread* thread : AllThreads()) {
     if (thread->local == nullptr || thread->local == &local) continue;
     if (ReadThreadIntoRecord(thread->tid, *thread->record)) {
-      Add(thread->record->resources, thread->earlier_resources);
+      AddResources(thread->record->resources, thread->earlier_resources);
     }
   }
 }

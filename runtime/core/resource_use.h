@@ -9,6 +9,8 @@ namespace callspan::runtime {
 
 struct Thread;
 
+void AddResources(format::ResourceUse& total, const format::ResourceUse& more);
+
 format::ResourceUse OwnThreadResources();
 // Coarser, through /proc. Needs the process's lock. Returns false if the thread is gone.
 bool ReadThreadIntoRecord(int tid, format::ThreadRecord& record);

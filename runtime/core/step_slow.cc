@@ -18,16 +18,6 @@ Thread* CurrentThread() {
                                                                                         : nullptr;
 }
 
-bool ControlIsPending() {
-  const format::Control& control = state.header->control;
-  return LoadShared(control.requested) != control.actual;
-}
-
-bool PollIsDue(uint64_t now) {
-  return !live.owns_state || (state.header != nullptr &&
-                              (ControlIsPending() || now >= LoadShared(state.next_poll_ticks)));
-}
-
 // Closes the thread's calls as of the pause, but leaves the cursor where the program is.
 void Park(Thread& thread) {
   Node* place = local.cursor;

@@ -12,7 +12,6 @@
 namespace callspan::runtime {
 namespace {
 
-constexpr size_t kMaxSeparateThreads = 1024;
 // glibc keeps the values of this many keys in the thread itself; later ones need calloc.
 constexpr pthread_key_t kKeysWithoutAllocation = 32;
 
@@ -78,7 +77,7 @@ Thread* ReuseThread() {
 }  // namespace
 
 constinit Node no_node = EmptyNode();
-constinit __thread ThreadLocal local = {&no_node, 0, 0, nullptr, 0, UINT32_MAX, nullptr};
+constinit __thread ThreadLocal local = kFreshThreadLocal;
 
 Thread* AdoptThread() {
   RetireEndedThreads();
@@ -96,7 +95,7 @@ Thread* AdoptThread() {
   thread->charged_ahead = {};
   // glibc puts a thread's control block above its stack.
   thread->stack_top = ThreadPointer() == main_thread_pointer ? main_stack_top : ThreadPointer();
-  if (end_key < kKeysWithoutAllocation) pthread_setspecific(end_key, thread);
+  WatchThisThreadEnd();
   return thread;
 }
 
@@ -120,6 +119,10 @@ void WatchThreadEnds(void (*on_end)(void*)) {
   // The kernel puts these bytes above the first stack.
   main_stack_top = getauxval(AT_RANDOM);
   if (ThreadId() == ProcessId()) main_thread_pointer = ThreadPointer();
+}
+
+void WatchThisThreadEnd() {
+  if (end_key < kKeysWithoutAllocation) pthread_setspecific(end_key, &local);
 }
 
 void MarkThreadEnding(Thread& thread) {

@@ -32,6 +32,11 @@ struct ThreadLocal {
 // The cursor of a thread that has no tree.
 [[gnu::visibility("hidden")]] extern constinit Node no_node;
 
+inline constexpr ThreadLocal kFreshThreadLocal = {&no_node, 0, 0, nullptr, 0, UINT32_MAX, nullptr};
+
+// Later threads share the records of those that have ended.
+inline constexpr size_t kMaxSeparateThreads = 1024;
+
 // The clocks at the thread's latest reading of them.
 struct CpuBaseline {
   uint64_t wall_ns;
@@ -86,6 +91,7 @@ format::ThreadRecord* AddThreadRecord(int tid);
 
 // `on_end` runs among each thread's key destructors. Calls libc, so it is not for hooks.
 void WatchThreadEnds(void (*on_end)(void*));
+void WatchThisThreadEnd();
 void MarkThreadEnding(Thread& thread);
 
 }  // namespace callspan::runtime

@@ -25,7 +25,7 @@ const abi::Runtime kRuntimeTable = {sizeof(abi::Runtime), InitializeAndAttach, D
                                     api::Configure,       api::Start,          api::Stop,
                                     api::IsRecording,     api::Save,           api::Drop,
                                     api::BeginSpan,       api::EndSpan,        api::AddMarker,
-                                    api::LabelSession,    api::VisitFunctions};
+                                    api::LabelSession,    api::VisitFunctions, AnnounceThread};
 
 void InitializeRuntime(char** environment) {
   Initialize({kFrontEnds, sizeof(kFrontEnds) / sizeof(void*), MeasurePassCost}, environment);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // What only libcallspan.so has.
 #include "runtime/entry/runtime_table.h"
+#include "runtime/entry/thread_starts.h"
 #include "runtime/stub/find_runtime.h"
 
 static_assert(callspan::abi::kNoteSharedRuntime == 2);
@@ -11,6 +12,7 @@ namespace {
 
 // When it is preloaded to take samples, no stub may ever call it.
 void OnLoad(int /*argc*/, char** /*argv*/, char** environment) {
+  PrepareThreadStarts();
   if (FindRuntime() == &kRuntimeTable) InitializeRuntime(environment);
 }
 

@@ -17,8 +17,8 @@ enum SampleState : uint32_t {
 inline constexpr uint32_t kSampleStateCount = 3;
 
 enum class SampleFrameKind : uint32_t {
-  // The root of a thread's stacks. `owner` is its ThreadRecord::tree, and `address` counts the
-  // times that it was really interrupted.
+  // The root of a thread's stacks. `owner` is its ThreadRecord::tree. It has no samples of its own:
+  // `samples[kRunning]` counts the times that the thread was really interrupted.
   kThread = 1,
   // `address` is in an instruction of the module `owner`, as its symbol table has it. For code in
   // no module both are zero.
@@ -28,7 +28,6 @@ enum class SampleFrameKind : uint32_t {
   kNode = 3,
   kTruncated = 4,  // Stands for outer frames that could not be followed.
   kUnsampled = 5,  // Holds time that no sample saw.
-  kRuntime = 6,    // Callspan's own code.
 };
 
 // A kSampleFrames chunk is an array of these: a tree of stacks, updated in place.

@@ -54,6 +54,7 @@ void SetActivity(Activity activity) {
   UpdateModules();
   MarkTimes();
   Publish(state.header->control.actual, activity);
+  SyncSampler();
 }
 
 void Start() {
@@ -173,7 +174,7 @@ void DropRecording() {
   FreeTimelineChunks();
   DropKeptSessions();
   DropResourceSeries();
-  DropSamples();
+  SyncSampler();
   ForgetCallRates();
   BeginFileTime();
   if (was_recording) Start();

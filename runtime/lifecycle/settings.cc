@@ -12,6 +12,7 @@
 #include "runtime/os/side_stack.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/select/candidate.h"
 
 namespace callspan::runtime {
@@ -83,11 +84,6 @@ bool ReadSettings(const char* const* variables) {
   }
   CopyValues();
   return valid;
-}
-
-bool NeedsSampler() {
-  const options::Options& options = state.options;
-  return options.mode == Mode::kSample || options.mode == Mode::kCount || options.budget_ppm != 0;
 }
 
 const format::Process& DescribeProcess(bool forked) {

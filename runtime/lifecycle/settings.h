@@ -13,8 +13,6 @@ void ReadLauncherVariables(char* const* environment);
 // Fills state.options. Says what is wrong with them, and returns false if that is an error.
 bool ReadSettings(const char* const* variables);
 
-bool NeedsSampler();
-
 // The header for a new file, without its clocks. It keeps the run of the process's earlier file.
 const format::Process& DescribeProcess(bool forked);
 void WriteSettingRecords();

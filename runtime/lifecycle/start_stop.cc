@@ -70,7 +70,7 @@ void TakeOverAfterFork() {
   if (opened) InheritActivity(was_recording);
   Publish(live.owns_state, true);
   UpdateModules();
-  if (opened && NeedsSampler()) StartSampler();
+  if (opened) SyncSampler();
 }
 
 void Poll() {
@@ -80,11 +80,13 @@ void Poll() {
 
 void OnThreadStart() {
   if (local.thread->tid == state.pid) AllowInlineSteps(true);
-  if (NeedsSampler()) SampleThisThread();
+  BeginSamplingThread();
 }
 
 void OnThreadEnd(void* /*thread*/) {
   const SignalBlock block;
+  EndSamplingThread();
+  if (local.thread == nullptr) return;
   if (Thread* thread = ReadyThread(false)) {
     CloseCallsUnder(*thread, thread->tree.root, format::UnwindReason::kAbandoned);
   }
@@ -102,7 +104,7 @@ void OnForkInChild() {
   live.owns_state = false;
   live.mutex.Reset();
   ClearLivePages();
-  if (state.options.mode == Mode::kSample) Poll();
+  ResumeSamplingAfterFork();
 }
 
 void WarnOfMissingProbes() {
@@ -154,7 +156,7 @@ bool BeginRecording() {
   pthread_atfork(nullptr, nullptr, OnForkInChild);
   ScheduleStart();
   EnableModules();
-  if (NeedsSampler()) StartSampler();
+  SyncSampler();
   return true;
 }
 
@@ -184,8 +186,15 @@ void BringFileUpToDate() {
   }
   ChargeOtherThreads();
   UpdateOtherThreadRecords();
-  if (NeedsSampler()) FlushSamples();
+  SettleSamples();
   Checkpoint();
+}
+
+void AnnounceThread() {
+  if (state.options.mode != Mode::kSample || !IsBegun()) return;
+  const SignalBlock block;
+  BeginSamplingThread();
+  WatchThisThreadEnd();
 }
 
 void Finish() {

@@ -14,6 +14,8 @@ void Initialize(const FrontEnds& front_ends, char** environment);
 void Attach(const abi::Attachment* attachment);
 void Detach(const abi::Attachment* attachment);
 
+// Lets the sampler know of the calling thread at once, and of its end.
+void AnnounceThread();
 // At exit. Calls that come later are still recorded.
 void Finish();
 

@@ -1,11 +1,136 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/sampler/sampler.h"
 
-namespace callspan::runtime {
+#include "runtime/os/clocks.h"
+#include "runtime/os/proc_files.h"
+#include "runtime/os/syscalls.h"
+#include "runtime/sampler/sample_handler.h"
+#include "runtime/sampler/sample_signal.h"
+#include "runtime/sampler/sampled_threads.h"
+#include "runtime/sampler/watcher.h"
 
-void StartSampler() {}
-void SampleThisThread() {}
-void FlushSamples() {}
-void DropSamples() {}
+namespace callspan::runtime {
+namespace {
+
+// What the sampler has last followed.
+struct Followed {
+  bool sampling;
+  uint32_t generation;
+  uint32_t drops;
+  int fork_timer;
+  int fork_timer_pid;
+};
+constinit Followed followed = {};
+constinit MemoryReader module_memory;
+
+bool IsCurrent() { return live.owns_state && followed.generation == state.generation; }
+
+// Returns true in a forked child that has been waiting for its first tick.
+bool FollowNewFile() {
+  const bool waited = followed.fork_timer_pid == state.pid;
+  if (waited) StopCpuTimer(followed.fork_timer);
+  followed = {false, state.generation, state.drops, 0, 0};
+  ForgetWatcher();
+  ForgetSampledThreads();
+  ForgetSamples();
+  ResetCodeModulesAfterFork();
+  return waited;
+}
+
+// Usually the watcher's work.
+void RemoveEndedThreads() {
+  for (SampledThread* thread : SampledThreads()) {
+    if (thread->tid != 0 && ThreadIsGone(state.pid, thread->tid)) RemoveSampledThread(*thread);
+  }
+}
+
+void AddCallingThread(bool from_birth) {
+  const int tid = ThreadId();
+  SampledThread* thread = FindSampledThread(tid);
+  if (thread == nullptr) {
+    if (!WatcherRuns()) RemoveEndedThreads();
+    thread = AddSampledThread(tid, SamplesStacks() ? nullptr : local.thread, from_birth);
+  }
+  stack_t stack = {};
+  Syscall(SYS_sigaltstack, nullptr, &stack);
+  if (thread == nullptr || stack.ss_size != 0) return;
+  stack = SignalStackOf(*thread);
+  Syscall(SYS_sigaltstack, &stack, nullptr);
+}
+
+void Start(bool from_birth) {
+  followed.sampling = true;
+  InstallSampleHandler();
+  MeetCodeModules(module_memory);
+  OpenProcessAccount(from_birth);
+  for (SampledThread* thread : SampledThreads()) {
+    if (thread->tid != 0 && !thread->ended) ArmThread(*thread, false);
+  }
+  if (SamplesStacks() && !IsWatcher()) AddCallingThread(from_birth);
+  StartWatcher();
+}
+
+void Stop() {
+  SettleSamples();
+  followed.sampling = false;
+  for (SampledThread* thread : SampledThreads()) {
+    if (thread->tid != 0) DisarmThread(*thread, ReadClockNs(ThreadCpuClock(thread->tid)));
+  }
+}
+
+}  // namespace
+
+bool NeedsSampler() {
+  return SamplesStacks() || state.options.mode == format::Mode::kCount ||
+         state.options.budget_ppm != 0;
+}
+
+void SyncSampler() {
+  if (!NeedsSampler() || state.header == nullptr) return;
+  const bool from_birth = followed.generation != state.generation && FollowNewFile();
+  const bool dropped = followed.drops != state.drops;
+  if (followed.sampling && (dropped || !IsRecording())) Stop();
+  if (dropped) DropSamples();
+  followed.drops = state.drops;
+  if (IsRecording() && !followed.sampling) Start(from_birth);
+  // While paused, nothing else would notice that it is time to go on.
+  if (SamplesStacks()) StartWatcher();
+}
+
+void SettleSamples() {
+  if (!IsCurrent() || !followed.sampling) return;
+  for (SampledThread* thread : SampledThreads()) DescribeThread(*thread);
+  SettleProcessAccount();
+}
+
+void BeginSamplingThread() {
+  if (!NeedsSampler()) return;
+  if (!live.owns_state && followed.sampling) state.callbacks.poll();
+  const MutexLock lock(live.mutex);
+  if (!IsCurrent() || !followed.sampling) return;
+  InstallSampleHandler();
+  SampledThread* namesake = FindSampledThread(ThreadId());
+  if (namesake != nullptr && namesake->ended) RemoveSampledThread(*namesake);
+  AddCallingThread(SamplesStacks());
+}
+
+void EndSamplingThread() {
+  const MutexLock lock(live.mutex);
+  SampledThread* thread = IsCurrent() ? FindSampledThread(ThreadId()) : nullptr;
+  if (thread == nullptr) return;
+  DisarmThread(*thread, ReadClockNs(CLOCK_THREAD_CPUTIME_ID));
+  DescribeThread(*thread);
+  if (SamplesStacks() && thread->record != nullptr) thread->record->flags |= format::kThreadEnded;
+  thread->ended = true;
+}
+
+void ResumeSamplingAfterFork() {
+  if (!SamplesStacks() || state.header == nullptr) return;
+  if (state.options.sample_clock == format::SampleClock::kWall) return state.callbacks.poll();
+  InstallSampleHandler();
+  constexpr uint64_t kMomentNs = 2 * kNsPerMs;
+  followed.fork_timer = StartCpuTimer(ThreadId(), kMomentNs, 0);
+  followed.fork_timer_pid = ProcessId();
+}
 
 }  // namespace callspan::runtime

@@ -78,6 +78,14 @@ uint64_t ReadPreemptedNs(int tid) {
   return TakeNumber(&rest);
 }
 
+int ReadExitStatus(int tid) {
+  // The last field is the status that wait() would give.
+  char text[1024];
+  const char* field = text + Max(ReadThreadFile(tid, "stat", text, sizeof(text)), 0L);
+  while (field != text && *field != ' ') --field;
+  return static_cast<int>(TakeNumber(&field) >> 8);
+}
+
 void AdoptCredentials(int tid) {
   char status[512];
   ReadThreadFile(tid, "status", status, sizeof(status));

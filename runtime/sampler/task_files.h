@@ -22,6 +22,9 @@ bool ReadBlockedAt(int tid, BlockedAt* place);
 // The time that a thread has waited for a processor, up to when it last got one.
 uint64_t ReadPreemptedNs(int tid);
 
+// What a thread that has ended passed to exit.
+int ReadExitStatus(int tid);
+
 // Gives the calling thread the user and group ids of another. The kernel keeps them for each
 // thread, and glibc changes them only in the threads that it started.
 void AdoptCredentials(int tid);
