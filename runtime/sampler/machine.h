@@ -66,7 +66,8 @@ uintptr_t PlainAddress(uintptr_t return_address);
 bool FollowsCall(MemoryReader& memory, uintptr_t address);
 
 // The bytes that a function's prologue reserves below its frame record; a low estimate.
-uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function);
+// `address` is a later place in the function.
+uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function, uintptr_t address);
 
 // Where a handler that was installed without libc returns to; null if the kernel provides that.
 using SignalReturn = void();

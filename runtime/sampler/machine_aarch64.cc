@@ -43,11 +43,12 @@ bool FollowsCall(MemoryReader& memory, uintptr_t address) {
   return (code & 0xfc000000) == 0x94000000 || (code & 0xfefff000) == 0xd63f0000;  // bl, blr
 }
 
-uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function) {
+uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function, uintptr_t address) {
   constexpr uintptr_t kPrologueBytes = 64;
   uint64_t reserved = 0;
   uint32_t code = 0;
-  for (uintptr_t at = function; at < function + kPrologueBytes && memory.Read(at, &code); at += 4) {
+  for (uintptr_t at = function;
+       at < Min(function + kPrologueBytes, address) && memory.Read(at, &code); at += 4) {
     const uint64_t immediate = (code >> 10 & 0xfff) << (code >> 22 & 1) * 12;
     if ((code & 0xff8003ff) == 0xd10003ff) reserved += immediate;  // sub sp, sp, #immediate
     if ((code & 0xff8003ff) == 0x910003fd) reserved = immediate;   // add x29, sp, #immediate

@@ -67,12 +67,13 @@ bool FollowsCall(MemoryReader& memory, uintptr_t address) {
   return false;
 }
 
-uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function) {
+uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function, uintptr_t address) {
   constexpr uintptr_t kPrologueBytes = 40;
   constexpr uint32_t kSubtractByte = 0xec8348;  // subq $imm8, %rsp
   constexpr uint32_t kSubtractWord = 0xec8148;  // subq $imm32, %rsp
   uint64_t code = 0;
-  for (uintptr_t at = function; at < function + kPrologueBytes && memory.Read(at, &code); ++at) {
+  for (uintptr_t at = function;
+       at < Min(function + kPrologueBytes, address) && memory.Read(at, &code); ++at) {
     if ((code & 0xffffff) == kSubtractByte) return code >> 24 & 0x7f;
     if ((code & 0xffffff) == kSubtractWord) return code >> 24 & 0x7fffffff;
   }

@@ -165,7 +165,8 @@ StackWalk::Step StackWalk::GuessCaller(bool interrupted) {
 // then the first one above the function's own variables, which may hold stale return addresses.
 void StackWalk::RecoverFrameRegister(const StackFrame& frame, const FrameRules& rules) {
   const uintptr_t start =
-      registers_.sp() + ReservedStackBytes(memory_, frame.address - rules.offset_in_function);
+      registers_.sp() +
+      ReservedStackBytes(memory_, frame.address - rules.offset_in_function, frame.address);
   FrameRecord record;
   for (uintptr_t at = start; at < start + kMaxSearchedBytes && memory_.Read(at, &record);
        at += sizeof(uintptr_t)) {

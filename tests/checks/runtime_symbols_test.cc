@@ -58,6 +58,8 @@ TEST(RuntimeSymbolsTest, TheRuntimeCallsLittleOfLibc) {
   const Names allowed = {"__errno_location", "__register_atfork", "_dl_find_object",
                          "dl_iterate_phdr", "getauxval", "pthread_atfork", "pthread_key_create",
                          "pthread_setspecific", "strerrordesc_np",
+                         // To pass pthread_create on, where the library is preloaded.
+                         "dlsym",
                          // The demangler's. The entry point that is used never allocates.
                          "free", "realloc", "sprintf"};
   for (const char* file : {"callspan_runtime.o", "libcallspan.so"}) {

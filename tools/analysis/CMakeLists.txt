@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_analysis callspan_recording callspan_select)
+callspan_folder_library(callspan_analysis callspan_recording callspan_symbols callspan_select)

@@ -8,9 +8,12 @@
 #include <tuple>
 
 #include "absl/strings/str_join.h"
+#include "tools/analysis/code_names.h"
+#include "tools/analysis/counted_time.h"
 #include "tools/analysis/merge_thread.h"
 #include "tools/analysis/overhead.h"
 #include "tools/analysis/process_facts.h"
+#include "tools/analysis/sampled_stacks.h"
 #include "tools/analysis/source.h"
 #include "tools/analysis/spans.h"
 #include "tools/analysis/thread_tree.h"
@@ -52,6 +55,8 @@ class Loader {
     RETURN_IF_ERROR(CheckThreadsAndRange());
     source_->filter.Classify(functions_.functions());
     source_->filter.WarnOfUnmatched(profile_.warnings);
+    stacks_.WarnOfUnmatched();
+    AddSampleRateWarning(profile_);
     if (options_.split == Split::kNone && profile_.groups.empty()) profile_.groups.emplace_back();
     profile_.functions = functions_.Take();
     tree_.SumTotals();
@@ -95,7 +100,9 @@ class Loader {
         !any([](const Process& process) { return process.header.rank >= 0; })) {
       return Error("no process has an MPI rank: use --group-by=process");
     }
-    if (!options_.range.whole()) RETURN_IF_ERROR(RequireTimeline(profile_, "--from or --to"));
+    if (!options_.range.whole() && profile_.mode != format::Mode::kSample) {
+      RETURN_IF_ERROR(RequireTimeline(profile_, "--from or --to"));
+    }
     return absl::OkStatus();
   }
 
@@ -121,8 +128,15 @@ class Loader {
     DescribeProcess(source, records, process);
     AddProcessWarnings(source, records, profile_);
     profile_.end_ns = std::max(profile_.end_ns, process.end_ns);
-    const IdMap statements = InternFunctions(records, source.functions);
+    CodeNames names(reader, records, binaries_);
+    const IdMap statements = InternFunctions(records, names, source.functions);
     AddSessionTimes(records, source.functions);
+
+    const SampledFrames frames(reader, source.clock, profile_.range);
+    profile_.sample_rate += frames.rate();
+    if (profile_.mode == format::Mode::kSample) {
+      stacks_.BeginProcess(records, frames.size(), source.sampled_paths);
+    }
 
     const ProcessContext context = {reader, records, source, statements, functions_, profile_};
     for (const auto& [tree, record] : records.threads) {
@@ -132,16 +146,25 @@ class Loader {
           std::ranges::any_of(options_.threads, [&](const std::string& pattern) {
             return Selects(pattern, thread);
           })) {
-        LoadThread(context, std::move(thread));
+        LoadThread(context, ReadThread(context, frames, names, tree), std::move(thread));
       }
     }
     if (!profile_.has.timeline) source.functions = {};
     return absl::OkStatus();
   }
 
-  void LoadThread(const ProcessContext& process, Thread thread) {
-    ThreadTree tree = profile_.range.whole() ? ReadThreadTree(process, thread.tree)
-                                             : RebuildFromTimeline(process, thread.tree);
+  ThreadTree ReadThread(const ProcessContext& process, const SampledFrames& frames,
+                        CodeNames& names, uint32_t id) {
+    if (profile_.mode == format::Mode::kSample) {
+      return stacks_.Read(frames, names, id, static_cast<uint32_t>(profile_.threads.size()));
+    }
+    if (!profile_.range.whole()) return RebuildFromTimeline(process, id);
+    ThreadTree tree = ReadThreadTree(process, id);
+    AddCountedTime(process, frames, names, id, tree);
+    return tree;
+  }
+
+  void LoadThread(const ProcessContext& process, ThreadTree tree, Thread thread) {
     EstimateOverhead(process.reader.header().probe_cost, options_.correct, tree);
     thread.group = GroupOf(thread);
     source_->filter.Classify(functions_.functions());
@@ -152,21 +175,23 @@ class Loader {
   }
 
   // Returns the ids of the statements.
-  IdMap InternFunctions(const Records& records, IdMap& function_ids) {
+  IdMap InternFunctions(const Records& records, CodeNames& names, IdMap& function_ids) {
     IdMap statement_ids;
     // Statements come last, so that a function has its own file and line, not a statement's.
     for (const RecordedFunction& recorded : records.functions) {
       if (recorded.record.kind == format::FunctionKind::kLine) continue;
-      function_ids.Set(recorded.record.id, functions_.Intern(DescribeFunction(recorded, records)));
+      function_ids.Set(recorded.record.id, functions_.Intern(names.Describe(recorded)));
     }
     std::map<StatementKey, uint32_t> probes_on_line;
     for (const RecordedFunction& recorded : records.functions) {
       if (recorded.record.kind != format::FunctionKind::kLine) continue;
-      const FunctionId function = functions_.Intern(DescribeFunction(recorded, records));
+      const FunctionId function = functions_.Intern(names.Describe(recorded));
       StatementKey key = {function, recorded.file, recorded.record.line, 0};
       std::get<3>(key) = probes_on_line[key]++;
       const auto [id, added] = statement_ids_.try_emplace(key, profile_.statements.size());
       if (added) profile_.statements.push_back({function, recorded.file, recorded.record.line});
+      if (added)
+        profile_.sources[recorded.file] = names.Stamp(recorded.record.module, recorded.file);
       statement_ids.Set(recorded.record.id, id->second);
     }
     return statement_ids;
@@ -206,6 +231,8 @@ class Loader {
   Profile profile_;
   std::shared_ptr<Source> source_ = std::make_shared<Source>();
   FunctionTable functions_;
+  Binaries binaries_;
+  SampledStacks stacks_{options_.inlined_frames, functions_, profile_};
   TreeBuilder tree_;
   std::map<StatementKey, uint32_t> statement_ids_;
   std::map<int64_t, uint32_t> group_ids_;

@@ -25,6 +25,7 @@ struct LoadOptions {
   Split split = Split::kNone;
   FoldRecursion fold = FoldRecursion::kNone;
   bool correct = false;
+  bool inlined_frames = true;  // In sampled stacks.
 };
 
 // Reads no timeline unless the range is narrowed. Memory is that of the merged tree and of the

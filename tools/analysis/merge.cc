@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "tools/analysis/code_names.h"
 #include "tools/base/errors.h"
 #include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
@@ -33,9 +34,13 @@ bool SameFile(const struct stat& first, const struct stat& second) {
 // Writes every process but `present`, which the file has already.
 absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const ProcessIndex* present,
                             RecordingWriter& writer, Warnings& warnings) {
+  Binaries binaries;
   const auto write = [&](const ProcessIndex& process) -> absl::Status {
     ASSIGN_OR_RETURN(const ProcessReader reader, ProcessReader::Open(process, warnings));
     if (&process != present) writer.CopyProcess(reader);
+    const Records records = ReadRecords(reader);
+    const std::string symbols = CodeNames(reader, records, binaries).SymbolsToEmbed();
+    if (!symbols.empty()) writer.AddChunk(format::ChunkKind::kSymbols, symbols);
     return absl::OkStatus();
   };
   if (present != nullptr) RETURN_IF_ERROR(write(*present));

@@ -34,14 +34,15 @@ std::vector<std::pair<uint32_t, uint32_t>> Extents(const ThreadTree& tree) {
 
 void AddStatements(const ThreadTree& tree, const std::vector<Placement>& placements,
                    std::vector<Statement>& statements) {
-  // Self time here includes callees that are not shown, as it does for functions.
+  // Self time here includes callees that are not shown, as it does for functions, and sampled
+  // ones that have no source.
   std::vector<Costs> costs(tree.nodes.size());
   std::vector<uint32_t> shown;
   for (auto i = static_cast<uint32_t>(tree.nodes.size()); i-- > 1;) {
     const ThreadNode& node = tree.nodes[i];
     costs[i] += {node.calls, node.self, node.self, node.timing};
     costs[node.parent].total += costs[i].total;
-    if (!placements[i].shown) {
+    if (!placements[i].shown || (tree.sampled && !IsStatement(node))) {
       costs[node.parent].self += costs[i].self;
     } else if (IsStatement(node) && node.function != kNoFunction) {
       shown.push_back(i);
@@ -56,6 +57,26 @@ void AddStatements(const ThreadTree& tree, const std::vector<Placement>& placeme
     if (position < until) costs[i].total = {};
     until = std::max(until, position + size);
     statements[tree.nodes[i].function].costs += costs[i];
+  }
+}
+
+// Charges each function's self time to the nearest line that is known to have called it.
+void AddCallSites(const ThreadTree& tree, const std::vector<Placement>& placements, Thread& thread,
+                  std::vector<Statement>& statements) {
+  struct Lines {
+    uint32_t running = kNoFunction;
+    uint32_t calling = kNoFunction;
+  };
+  std::vector<Lines> lines(tree.nodes.size());
+  for (size_t i = 1; i < tree.nodes.size(); ++i) {
+    const ThreadNode& node = tree.nodes[i];
+    Lines& own = lines[i] = lines[node.parent];
+    if (placements[i].owner == kNoNode) continue;
+    if (placements[i].shown && IsStatement(node)) own.running = node.function;
+    if (placements[i].shown && !IsStatement(node)) own.calling = own.running;
+    if (own.running == kNoFunction) thread.without_source += node.self;
+    (own.calling == kNoFunction ? thread.without_call_site
+                                : statements[own.calling].callees_self) += node.self;
   }
 }
 
@@ -94,7 +115,9 @@ void MergeThread(const ThreadTree& tree, const PathFilter& filter, Thread& threa
   thread.unclosed_count = static_cast<uint32_t>(unclosed.size());
   std::copy_n(unclosed.rbegin(), std::min(unclosed.size(), kMaxInnermostUnclosed),
               std::back_inserter(thread.innermost_unclosed));
-  if (!statements.empty()) AddStatements(tree, placements, statements);
+  if (statements.empty() && !tree.sampled) return;
+  AddStatements(tree, placements, statements);
+  AddCallSites(tree, placements, thread, statements);
 }
 
 }  // namespace callspan

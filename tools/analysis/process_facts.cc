@@ -5,7 +5,9 @@
 #include <cstring>
 #include <iterator>
 
+#include "absl/strings/str_cat.h"
 #include "tools/base/text.h"
+#include "tools/base/units.h"
 
 namespace callspan {
 namespace {
@@ -57,7 +59,7 @@ Figures FiguresOf(Mode mode, const std::vector<Process>& processes) {
     const format::Process& header = process.header;
     const format::ProbeCost& cost = header.probe_cost;
     figures.cpu &= sampled || header.cpu_time != format::CpuTime::kOff;
-    figures.wall &= !sampled || header.sample_clock == format::SampleClock::kWall;
+    figures.wall &= mode != Mode::kSample || header.sample_clock == format::SampleClock::kWall;
     figures.overhead &= (cost.timed_inside_ps | cost.timed_outside_ps | cost.counted_ps) != 0;
   }
   return figures;
@@ -97,20 +99,6 @@ Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
       std::max(thread.start_ns, thread.ended ? clock.TimeNs(record.end_ticks) : process.end_ns);
   thread.resources = record.resources;
   return thread;
-}
-
-Function DescribeFunction(const RecordedFunction& recorded, const Records& records) {
-  Function function = {.symbol = recorded.symbol,
-                       .file = recorded.file,
-                       .line = recorded.record.line,
-                       .address = recorded.record.address,
-                       .is_span = recorded.record.kind == format::FunctionKind::kSpan};
-  if (const auto module = records.modules.find(recorded.record.module);
-      module != records.modules.end()) {
-    function.module = module->second.path;
-    function.build_id = module->second.build_id;
-  }
-  return function;
 }
 
 const char* StateName(ProcessState state) {
@@ -153,6 +141,23 @@ void AddProcessWarnings(const ProcessSource& source, const Records& records,
                  "a time range is rebuilt from the timeline, which does not have every call "
                  "(CALLSPAN_KEEP, CALLSPAN_MIN_TIME, CALLSPAN_BUDGET, or a full file)");
   }
+}
+
+void AddSampleRateWarning(const Profile& profile) {
+  // The first few always come at the kernel's ticks.
+  constexpr uint64_t kEnoughInterruptions = 25;
+  const SampleRate& rate = profile.sample_rate;
+  if (!profile.has.samples || rate.interruptions < kEnoughInterruptions ||
+      rate.samples < 2 * rate.interruptions) {
+    return;
+  }
+  profile.warnings.Add(
+      "sample_rate",
+      absl::StrCat("threads were sampled every ", FormatDuration(rate.cpu_ns / rate.interruptions),
+                   " of CPU time, not every ", FormatDuration(rate.cpu_ns / rate.samples),
+                   ", so each sample counts for several. Only the kernel's tick could be used: the "
+                   "time was in the kernel or in brief threads, or perf events are refused here "
+                   "(kernel.perf_event_paranoid above 2, or a container's filter)"));
 }
 
 }  // namespace callspan

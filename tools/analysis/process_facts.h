@@ -22,7 +22,6 @@ Figures FiguresOf(format::Mode mode, const std::vector<Process>& processes);
 void DescribeProcess(const ProcessSource& source, const Records& records, Process& process);
 Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
                       const Process& process);
-Function DescribeFunction(const RecordedFunction& recorded, const Records& records);
 
 // "exited", "running", "replaced" or "killed".
 const char* StateName(ProcessState state);
@@ -34,6 +33,9 @@ std::span<const Thread> ThreadsOf(const Profile& profile, uint32_t process);
 // Adds what the process lost, and what the profile's options cannot get from it.
 void AddProcessWarnings(const ProcessSource& source, const Records& records,
                         const Profile& profile);
+
+// Warns if samples came much further apart than was asked.
+void AddSampleRateWarning(const Profile& profile);
 
 }  // namespace callspan
 

@@ -16,6 +16,7 @@
 #include "tools/analysis/costs.h"
 #include "tools/analysis/function.h"
 #include "tools/recording/warnings.h"
+#include "tools/symbols/source_files.h"
 
 namespace callspan {
 
@@ -78,7 +79,10 @@ struct Thread {
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;
   format::ResourceUse resources = {};
-  Costs costs;     // Of all its nodes, as for a Group.
+  Costs costs;  // Of all its nodes, as for a Group.
+  // The samples in which no frame had source, or none but the innermost.
+  Amount without_source;
+  Amount without_call_site;
   Amount outside;  // Time in no function that is shown.
   // The calls that were open when it was killed or read: their number, and the innermost few.
   uint32_t unclosed_count = 0;
@@ -87,12 +91,13 @@ struct Thread {
   Amount AllTime() const { return Amount(outside) += costs.total; }
 };
 
-// One statement probe, summed over threads. A source line may have several.
+// One statement probe or sampled line, summed over threads. A source line may have several probes.
 struct Statement {
   FunctionId function = kNoFunction;
   std::string file;
   uint32_t line = 0;
   Costs costs = {};  // `calls` are its hits; `total` has its callees, with recursion counted once.
+  Amount callees_self = {};  // The self time of the functions that it called.
 };
 
 // The wall times of every finished session of one root, in format::BucketOf buckets. Only the
@@ -109,6 +114,25 @@ struct TimeRange {
   uint64_t to_ns = kForever;  // Not included.
 
   bool whole() const { return from_ns == 0 && to_ns == kForever; }
+};
+
+// The samples of running threads. An interruption that comes late takes several at once.
+struct SampleRate {
+  uint64_t interruptions = 0;
+  uint64_t samples = 0;
+  uint64_t cpu_ns = 0;
+
+  SampleRate& operator+=(const SampleRate& other) {
+    interruptions += other.interruptions;
+    samples += other.samples;
+    cpu_ns += other.cpu_ns;
+    return *this;
+  }
+
+  // The CPU time between interruptions.
+  std::optional<uint64_t> ReachedIntervalNs() const {
+    return interruptions == 0 ? std::nullopt : std::optional(cpu_ns / interruptions);
+  }
 };
 
 struct Source;
@@ -129,6 +153,8 @@ struct Profile {
   std::vector<Process> processes;  // In order of their start.
   std::vector<Thread> threads;     // By process.
   std::vector<Statement> statements;
+  std::map<std::string, SourceStamp> sources;  // Of the statements' files.
+  SampleRate sample_rate;
   std::map<FunctionId, SessionTimes> session_times;
   Costs costs;  // The sum of the groups.
 

@@ -31,10 +31,23 @@ class IdMap {
   std::map<uint64_t, uint32_t> sparse_;
 };
 
+// The sampled stacks of a process, as paths of functions.
+struct SampledPaths {
+  struct Step {
+    uint32_t parent;
+    FunctionId function;
+    uint32_t thread;  // An index into Profile::threads.
+  };
+
+  std::vector<Step> steps;  // The first stands for an empty stack.
+  std::vector<uint32_t> step_of_frame;
+};
+
 struct ProcessSource {
   ProcessIndex index;
   Clock clock;
   IdMap functions = {};  // Kept only if there is a timeline.
+  SampledPaths sampled_paths = {};
 };
 
 struct Source {

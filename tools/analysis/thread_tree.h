@@ -32,7 +32,8 @@ struct ThreadNode {
 struct ThreadTree {
   // The first is the root. A path may have several nodes, which add up.
   std::vector<ThreadNode> nodes;
-  NodeNumbers numbers;  // From a recorded node's address to its index.
+  NodeNumbers numbers;   // From a recorded node's address to its index.
+  bool sampled = false;  // Made of sampled stacks.
 };
 
 // The process that is being loaded.

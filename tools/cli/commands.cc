@@ -13,6 +13,7 @@ Command FlagsCommand();
 Command HelpCommand();
 Command RunCommand();
 Command ListCommand();
+Command LinesCommand();
 Command ReportCommand();
 Command TreeCommand();
 Command GraphCommand();
@@ -23,7 +24,8 @@ const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
       {"Build and record",
        {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand()}},
-      {"Read totals", {ReportCommand(), TreeCommand(), GraphCommand(), InfoCommand()}},
+      {"Read totals",
+       {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
       {"Read single calls", {}},
       {"Compare and share", {MergeCommand()}},
       {"Other", {HelpCommand()}},

@@ -70,6 +70,7 @@ std::vector<Option> FilterOptions() {
              {"depth", "N", "The deepest frame; time below it is self time"},
              {"from", "DURATION", "Leave out what came before this time, counted from the start"},
              {"to", "DURATION", "Leave out what came after this time"},
+             {"no-inline", "", "In sampled stacks, leave out the calls that were inlined"},
          };
 }
 
@@ -105,6 +106,7 @@ absl::StatusOr<LoadOptions> LoadOptionsOf(const Arguments& arguments) {
   ASSIGN_OR_RETURN(options.range.to_ns, arguments.GetDuration("to", TimeRange::kForever));
   options.split = arguments.Has("per-thread") ? Split::kByThread : Split::kNone;
   options.fold = static_cast<FoldRecursion>(arguments.GetChoice(FoldRecursionOption()));
+  options.inlined_frames = !arguments.Has("no-inline");
   options.correct = arguments.Has("correct");
   return options;
 }

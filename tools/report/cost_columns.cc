@@ -2,11 +2,11 @@
 #include "tools/report/cost_columns.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "tools/analysis/overhead.h"
+#include "tools/analysis/samples.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/recording/file_index.h"
@@ -16,13 +16,8 @@ namespace {
 
 // Below this width the names need the room of the less important columns.
 constexpr size_t kWideTerminal = 100;
-// Below this, a count's standard error is over a tenth of it.
-constexpr uint64_t kFewSamples = 100;
-
-std::string FormatSamples(uint64_t samples) {
-  if (samples == 0 || samples >= kFewSamples) return FormatCount(samples);
-  return absl::StrFormat("%d±%.0f", samples, std::sqrt(samples));
-}
+// A standard error up to this part of a count is not shown.
+constexpr double kSmallError = 0.1;
 
 bool IsSelfFigure(SortKey key) {
   return key == SortKey::kSelf || key == SortKey::kSelfCpu || key == SortKey::kSelfWait ||
@@ -46,6 +41,21 @@ const char* ExtraTitle(SortKey key) {
 }
 
 }  // namespace
+
+std::string FormatSamples(const Profile& profile, uint64_t samples) {
+  const double error = SamplingError(profile, samples);
+  if (error <= kSmallError * static_cast<double>(samples)) return FormatCount(samples);
+  return absl::StrFormat("%s±%.0f", FormatCount(samples), error);
+}
+
+std::string NothingToShow(const Profile& profile) {
+  if (profile.mode == format::Mode::kSample && profile.sample_rate.samples == 0) {
+    return "No samples: the program ran too briefly. Give it more work, or record with a shorter "
+           "--sample-interval,\nor with --sample-clock=wall if it mostly waits.\n";
+  }
+  return "Nothing to show: no function that was recorded is selected. `callspan info` has the "
+         "settings.\n";
+}
 
 CostColumns::CostColumns(const Profile& profile, SortKey sort, const TextStyle& style)
     : profile_(profile), sort_(sort), by_self_(IsSelfFigure(sort)), style_(style) {}
@@ -73,8 +83,10 @@ std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const 
   }
   const bool by_samples = sort_ == SortKey::kSamples || sort_ == SortKey::kSelfSamples;
   if (has.samples && (wide || by_samples || !has.calls)) {
-    if (wide || !by_self_) cells.emplace_back("samples", FormatSamples(costs.total.samples));
-    if (wide || by_self_) cells.emplace_back("self samples", FormatSamples(costs.self.samples));
+    if (wide || !by_self_)
+      cells.emplace_back("samples", FormatSamples(profile_, costs.total.samples));
+    if (wide || by_self_)
+      cells.emplace_back("self samples", FormatSamples(profile_, costs.self.samples));
   }
   if (const char* title = ExtraTitle(sort_))
     cells.emplace_back(title, time(SortValue(has, costs, sort_)));

@@ -12,9 +12,11 @@
 
 namespace callspan {
 
-inline constexpr char kNothingRecorded[] =
-    "Nothing to show: no function that was recorded is selected. `callspan info` has the "
-    "settings.\n";
+// Why a view is empty, and what to do.
+std::string NothingToShow(const Profile& profile);
+
+// A small count comes with its standard error: "16±4".
+std::string FormatSamples(const Profile& profile, uint64_t samples);
 
 // The columns for the figures that a profile has, as far as they fit, and then one for a name.
 class CostColumns {

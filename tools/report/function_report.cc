@@ -163,7 +163,7 @@ const std::vector<std::string>& SortKeyNames() {
 std::string ReportText(const Profile& profile, const ReportOptions& options,
                        const TextStyle& style) {
   const std::string headline = Headline(profile, style) + "\n";
-  if (profile.nodes.empty()) return headline + kNothingRecorded;
+  if (profile.nodes.empty()) return headline + NothingToShow(profile);
   if (!ComparesGroups(options))
     return headline + CodeText(profile, options, style) + SlowdownNote(profile);
   return headline + GroupsText(profile, options, style) + "\n" +

@@ -58,7 +58,7 @@ void WriteNeighbors(const Profile& profile, const char* key, const std::vector<N
 std::string GraphText(const Profile& profile, const ReportOptions& options,
                       const TextStyle& style) {
   const std::string headline = Headline(profile, style) + "\n";
-  if (profile.nodes.empty()) return headline + kNothingRecorded;
+  if (profile.nodes.empty()) return headline + NothingToShow(profile);
   Graph graph = GraphOf(profile, options.sort);
   Listing listing = ListRows(profile, options, CodeRows(profile, GroupBy::kFunction), true);
   const size_t most_edges = options.limit == kNoLimit || listing.rows.size() == 1

@@ -28,6 +28,10 @@ void EndResult(const Warnings& warnings, JsonWriter& json) {
 
 void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.calls, "calls", costs.calls);
+  WriteTimes(has, costs, json);
+}
+
+void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.wall, "wall_ns", costs.total.wall_ns);
   json.FieldIf(has.wall, "self_wall_ns", costs.self.wall_ns);
   json.FieldIf(has.cpu, "cpu_ns", costs.total.cpu_ns);

@@ -17,6 +17,8 @@ void EndResult(const Warnings& warnings, JsonWriter& json);
 
 // calls, wall_ns, self_wall_ns and so on; null where the recording does not give them.
 void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json);
+// The same without calls.
+void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json);
 // function_id and name.
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json);
 // Those, and signature, symbol, module, file and line.

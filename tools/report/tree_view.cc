@@ -134,7 +134,7 @@ std::string Indent(const std::vector<bool>& last_siblings, size_t most_levels) {
 
 std::string TreeText(const Profile& profile, const TreeOptions& options, const TextStyle& style) {
   const std::string headline = Headline(profile, style) + "\n";
-  if (profile.nodes.empty()) return headline + kNothingRecorded;
+  if (profile.nodes.empty()) return headline + NothingToShow(profile);
   const Outline outline(profile, options);
   const size_t most_levels =
       std::clamp((style.width - std::min(style.width, kWidthBesideIndent)) / 2,

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/report/line_report.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "tools/analysis/line_costs.h"
+#include "tools/base/text.h"
+#include "tools/base/units.h"
+#include "tools/report/cost_columns.h"
+#include "tools/report/json_fields.h"
+
+namespace callspan {
+namespace {
+
+// Annotated source shows this many lines around those with costs, and whole gaps up to a limit.
+constexpr uint32_t kContextLines = 2;
+constexpr uint32_t kLongestShownGap = 30;
+
+// Loads each file once.
+class Sources {
+ public:
+  Sources(const Profile& profile, const SourceMap& map) : profile_(profile), map_(map) {}
+
+  const SourceText& File(const std::string& path) {
+    const auto [file, added] = files_.try_emplace(path);
+    if (!added) return file->second;
+    const auto stamp = profile_.sources.find(path);
+    const SourceText& text = file->second =
+        LoadSource(path, stamp != profile_.sources.end() ? stamp->second : SourceStamp(), map_);
+    if (text.state == SourceText::State::kMissing) {
+      profile_.warnings.Add("source_missing",
+                            absl::StrCat("the source file ", text.path,
+                                         " is missing: --source-map OLD=NEW says where it is"));
+    } else if (text.state == SourceText::State::kChanged) {
+      profile_.warnings.Add(
+          "source_changed",
+          absl::StrCat("the source file ", text.path,
+                       " has changed since it was compiled, so it is not shown: build and record "
+                       "again, or give the old version with --source-map OLD=NEW"));
+    }
+    return text;
+  }
+
+  std::optional<std::string> Line(const std::string& path, uint32_t line) {
+    if (path.empty()) return std::nullopt;
+    const std::vector<std::string>& lines = File(path).lines;
+    if (line == 0 || line > lines.size()) return std::nullopt;
+    return lines[line - 1];
+  }
+
+  // The line, or why it is not known.
+  std::string Shown(const std::string& path, uint32_t line) {
+    if (const std::optional<std::string> text = Line(path, line)) {
+      return absl::StrReplaceAll(*text, {{"\t", "    "}});
+    }
+    if (path.empty()) return "(no source)";
+    return File(path).state == SourceText::State::kMissing ? "(source missing)"
+                                                           : "(source changed)";
+  }
+
+ private:
+  const Profile& profile_;
+  const SourceMap& map_;
+  std::map<std::string, SourceText> files_;
+};
+
+std::vector<LineCost> SelectedRows(const Profile& profile, const LineOptions& options) {
+  std::vector<LineCost> rows = LineCosts(profile, options.call_sites);
+  std::erase_if(rows, [&](const LineCost& row) {
+    if (!options.functions.empty()) {
+      return row.function == kNoFunction || !options.functions[row.function];
+    }
+    const bool has_hits = row.costs.calls != 0 && !options.call_sites;
+    return !has_hits && profile.has.TimeNs(row.costs.self) == 0;
+  });
+  return rows;
+}
+
+std::string ThreadName(const Profile& profile, const LineCost& row) {
+  const Thread& thread = profile.threads[row.thread];
+  return absl::StrCat("[thread ", thread.name, " ", thread.tid, "]");
+}
+
+std::vector<Column> CostTitles(const Profile& profile) {
+  if (profile.mode == format::Mode::kSample) return {{"samples"}, {"%"}, {"with callees"}};
+  return {{"hits"}, {"self"}, {"%"}, {"with callees"}};
+}
+
+std::vector<std::string> CostCells(const Profile& profile, const Costs& costs) {
+  const Figures& has = profile.has;
+  const std::string share =
+      FormatPercent(static_cast<double>(has.TimeNs(costs.self)) /
+                    static_cast<double>(std::max<uint64_t>(has.TimeNs(profile.costs.total), 1)));
+  if (profile.mode == format::Mode::kSample) {
+    return {FormatSamples(profile, costs.self.samples), share,
+            FormatSamples(profile, costs.total.samples)};
+  }
+  return {FormatCount(costs.calls), FormatDuration(has.TimeNs(costs.self)), share,
+          FormatDuration(has.TimeNs(costs.total))};
+}
+
+// The lines of one function in one file.
+struct Listing {
+  FunctionId function;
+  std::string file;
+  std::map<uint32_t, Costs> lines = {};
+  uint64_t time_ns = 0;
+};
+
+std::vector<Listing> ListingsOf(const Profile& profile, const std::vector<LineCost>& rows) {
+  std::vector<Listing> listings;
+  std::map<std::pair<FunctionId, std::string>, size_t> positions;
+  for (const LineCost& row : rows) {
+    const auto [position, added] = positions.try_emplace({row.function, row.file}, listings.size());
+    if (added) listings.push_back({row.function, row.file});
+    Listing& listing = listings[position->second];
+    listing.lines[row.line] = row.costs;
+    listing.time_ns += profile.has.TimeNs(row.costs.total);
+  }
+  std::ranges::stable_sort(listings, std::greater(), &Listing::time_ns);
+  return listings;
+}
+
+std::string ListingText(const Profile& profile, const Listing& listing, Sources& sources,
+                        const TextStyle& style) {
+  std::vector<Column> columns = CostTitles(profile);
+  const std::vector<std::string> blank(columns.size());
+  columns.insert(columns.end(), {{"line"}, {"source", Align::kLeft}});
+  TextTable table(std::move(columns));
+  const auto add = [&](std::vector<std::string> cells, uint32_t line, Emphasis emphasis) {
+    cells.insert(cells.end(), {absl::StrCat(line), sources.Shown(listing.file, line)});
+    table.AddRow(std::move(cells), emphasis);
+  };
+  const size_t line_count = sources.File(listing.file).lines.size();
+  const auto add_plain = [&](uint64_t from, uint64_t to) {
+    for (uint64_t line = std::max<uint64_t>(from, 1); line < to && line <= line_count; ++line) {
+      add(blank, static_cast<uint32_t>(line), Emphasis::kDim);
+    }
+  };
+  const Function& function = profile.functions[listing.function];
+  const uint32_t first = listing.lines.begin()->first;
+  const bool starts_here = function.file == listing.file && function.line - 1 < first;
+  uint64_t next = starts_here ? function.line : first - std::min(first, kContextLines);
+  for (const auto& [line, costs] : listing.lines) {
+    if (line - next > kLongestShownGap && line_count != 0) {
+      add_plain(next, next + kContextLines);
+      table.AddLine("...", Emphasis::kDim);
+      next = line - kContextLines;
+    }
+    add_plain(next, line);
+    add(CostCells(profile, costs), line, Emphasis::kNone);
+    next = line + uint64_t{1};
+  }
+  add_plain(next, next + kContextLines);
+  return absl::StrCat("\n", style.Bold(Printable(function.label)), " in ", Printable(listing.file),
+                      "\n", table.Render(style));
+}
+
+constexpr char kNoDebugInformation[] =
+    "No sample is in code that has lines: build the program with -g.\n";
+
+}  // namespace
+
+std::string HottestLinesText(const Profile& profile, const LineOptions& options,
+                             const TextStyle& style) {
+  const std::string headline = Headline(profile, style) + "\n";
+  const std::vector<LineCost> rows = SelectedRows(profile, options);
+  if (rows.empty()) return headline + NothingToShow(profile);
+  std::vector<Column> columns = CostTitles(profile);
+  for (const char* title : {"line", "function", "source"}) columns.push_back({title, Align::kLeft});
+  TextTable table(std::move(columns));
+  Sources sources(profile, options.source_map);
+  const size_t shown = std::min(rows.size(), options.limit);
+  for (const LineCost& row : std::span(rows).first(shown)) {
+    const bool is_thread = row.function == kNoFunction;
+    std::vector<std::string> cells = CostCells(profile, row.costs);
+    cells.push_back(is_thread ? "-" : absl::StrCat(BaseName(row.file), ":", row.line));
+    cells.push_back(is_thread ? ThreadName(profile, row) : profile.functions[row.function].name);
+    cells.emplace_back(absl::StripAsciiWhitespace(sources.Shown(row.file, row.line)));
+    table.AddRow(std::move(cells));
+  }
+  return headline + table.Render(style) + MoreRowsNote(rows.size() - shown, "line", style) +
+         (profile.statements.empty() ? kNoDebugInformation : "");
+}
+
+std::string AnnotatedSourceText(const Profile& profile, const LineOptions& options,
+                                const TextStyle& style) {
+  std::string text = Headline(profile, style);
+  const std::vector<Listing> listings = ListingsOf(profile, SelectedRows(profile, options));
+  if (listings.empty()) {
+    return text + (profile.mode == format::Mode::kSample
+                       ? "\nNo sample is on a line of that function: build it with -g.\n"
+                       : "\nNo statement probe ran in that function: build it with "
+                         "--callspan-lines.\n");
+  }
+  Sources sources(profile, options.source_map);
+  const size_t shown = std::min(listings.size(), options.limit);
+  for (const Listing& listing : std::span(listings).first(shown)) {
+    text += ListingText(profile, listing, sources, style);
+  }
+  return text + MoreRowsNote(listings.size() - shown, "function", style);
+}
+
+void WriteLines(const Profile& profile, const LineOptions& options, JsonWriter& json) {
+  const std::vector<LineCost> rows = SelectedRows(profile, options);
+  Sources sources(profile, options.source_map);
+  json.Field("call_sites", options.call_sites).Key("lines").BeginArray();
+  for (const LineCost& row : std::span(rows).first(std::min(rows.size(), options.limit))) {
+    const bool is_line = row.function != kNoFunction;
+    json.BeginObject().FieldIf(is_line, "file", row.file).FieldIf(is_line, "line", row.line);
+    json.Field("function",
+               is_line ? profile.functions[row.function].name : ThreadName(profile, row));
+    json.FieldIf(is_line, "function_id", row.function);
+    if (!is_line) json.Field("thread", profile.threads[row.thread].tid);
+    json.FieldIf(profile.has.calls, "hits", row.costs.calls);
+    WriteTimes(profile.has, row.costs, json);
+    json.Field("source", sources.Line(row.file, row.line)).EndObject();
+  }
+  json.EndArray();
+}
+
+}  // namespace callspan
