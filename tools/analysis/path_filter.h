@@ -41,6 +41,11 @@ class PathFilter {
   void Classify(const std::vector<Function>& functions);
   void WarnOfUnmatched(Warnings& warnings) const;
 
+  bool has_roots() const { return roots_.given(); }
+  bool has_selectors() const {
+    return has_roots() || include_.given() || exclude_.given() || exclude_subtree_.given();
+  }
+
   // A frame of kNoFunction is never shown.
   PathState Enter(PathState caller, FunctionId function) const {
     if (caller.hidden || function == kNoFunction) return caller;
