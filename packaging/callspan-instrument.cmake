@@ -23,27 +23,19 @@ function(_callspan_flags_file target name)
   add_dependencies(${target} callspan_flags_${name})
 endfunction()
 
-# The flags of a link depend on its kind, and on whether any part of it uses XRay. A static library
-# cannot know either, so the name of the file is worked out for the target that is linked.
-function(_callspan_link_runtime target compiler frontend)
+# The flags of a link depend on its kind. A static library cannot know that, so the name of the file
+# is worked out for the target that is linked. Those for `functions` serve every front end.
+function(_callspan_link_runtime target compiler)
   set(link FLAGS "--callspan-compiler=${compiler}")
   _callspan_flags_file(${target} shared ${link} --link=shared --callspan-frontend=functions)
   _callspan_flags_file(${target} executable ${link} --link=executable --callspan-frontend=functions)
-  if(frontend STREQUAL "xray")
-    _callspan_flags_file(${target} executable1 ${link} --link=executable --callspan-frontend=xray)
-    set_target_properties(${target} PROPERTIES CALLSPAN_XRAY 1 INTERFACE_CALLSPAN_XRAY 1)
-    set_property(TARGET ${target} APPEND PROPERTY COMPATIBLE_INTERFACE_NUMBER_MAX CALLSPAN_XRAY)
-  endif()
   set(is_executable "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
-  set(name "$<IF:${is_executable},executable$<TARGET_PROPERTY:CALLSPAN_XRAY>,shared>")
+  set(name "$<IF:${is_executable},executable,shared>")
   set(option "$<BUILD_INTERFACE:@${CMAKE_BINARY_DIR}/callspan-flags/${name}.rsp>")
 
   get_target_property(type ${target} TYPE)
   if(type MATCHES "STATIC|OBJECT")
     target_link_options(${target} INTERFACE "${option}")
-  elseif(frontend STREQUAL "xray" AND NOT type STREQUAL "EXECUTABLE")
-    message(FATAL_ERROR "callspan_instrument: the shared library ${target} cannot use XRay; "
-            "choose FRONTEND pass or functions")
   else()
     target_link_options(${target} PRIVATE "${option}")
   endif()
@@ -89,6 +81,6 @@ function(callspan_instrument)
       target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANGUAGE:${language}>:@${CMAKE_BINARY_DIR}/callspan-flags/${name}.rsp>")
     endforeach()
-    _callspan_link_runtime(${target} "${compiler}" "${frontend}")
+    _callspan_link_runtime(${target} "${compiler}")
   endforeach()
 endfunction()

@@ -27,7 +27,7 @@ file(GLOB sources CONFIGURE_DEPENDS os/*.cc select/*.cc options/*.cc core/*.cc s
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)
-callspan_guest_objects(callspan_module_objects stub/module.cc stub/api.cc)
+callspan_guest_objects(callspan_module_objects stub/module.cc stub/api.cc stub/sled_stubs_x86_64.S)
 callspan_guest_objects(callspan_preinit_objects stub/preinit.cc)
 callspan_guest_objects(callspan_inert_objects stub/inert.cc)
 set_source_files_properties(os/string_functions.cc PROPERTIES COMPILE_OPTIONS -ffreestanding)
@@ -65,7 +65,7 @@ add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
           -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,-z,defs
   DEPENDS "${shared_object}" VERBATIM)
 
-add_library(callspan_stub STATIC "${module_object}")
+add_library(callspan_stub STATIC "${module_object}" stub/function_hooks.cc)
 target_link_libraries(callspan_stub PRIVATE callspan_guest)
 set_target_properties(callspan_stub PROPERTIES LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY "${CALLSPAN_LIB_DIR}")

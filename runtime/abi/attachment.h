@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "runtime/abi/probes.h"
+#include "runtime/abi/xray_sleds.h"
 
 struct callspan_function;
 
@@ -22,6 +23,9 @@ inline constexpr uint32_t kNoteSharedRuntime = 2;
 
 inline constexpr char kSharedRuntimeName[] = "libcallspan.so";
 
+// Who defines the module's hooks for -finstrument-functions.
+enum class HookOwner : size_t { kNobody, kStub, kProgram };
+
 // Lives as long as its module is loaded.
 struct Attachment {
   size_t size;  // Of this struct, in the stub's release.
@@ -35,6 +39,11 @@ struct Attachment {
   uintptr_t bias;
   const void* headers;
   size_t header_count;
+  HookOwner hook_owner;
+  const Sled* sleds;
+  const Sled* sleds_end;
+  void (*sled_entry_stub)();
+  void (*sled_exit_stub)();
 };
 
 struct Runtime {

@@ -88,17 +88,33 @@ struct Hooks {
   void (*line)();    // (gate): a statement begins. Called only if the gate is not zero.
 };
 
+// Where the stub's hooks for -finstrument-functions lead; null until they are wanted. The stack and
+// frame pointers are those of the hook's caller, to which it returns at `hook_return`.
+struct FunctionHooks {
+  void (*enter)(uintptr_t function, uintptr_t return_address, uintptr_t stack_pointer,
+                uintptr_t hook_return, void* context, uintptr_t frame_pointer);
+  void (*exit)(uintptr_t function, uintptr_t return_address, uintptr_t stack_pointer,
+               uintptr_t hook_return, void* context);
+  void* context;
+};
+
+// The stubs that patched XRay sleds call push `context`, and jump to these.
+struct SledHooks {
+  void (*entry)();
+  void (*exit)();
+  const void* context;
+};
+
 struct Runtime;
 
 // The state of one executable or shared library.
 struct Module {
   Hooks hooks;
   intptr_t cursor_offset;
-  // Set while -finstrument-functions hooks are wanted.
-  void (*function_enter)(void* function, void* call_site, void* frame);
-  void (*function_exit)(void* function, void* call_site, void* frame);
+  FunctionHooks function_hooks;
+  SledHooks sled_hooks;
   const Runtime* runtime;  // Null until attached.
-  void* unused[6];
+  void* unused[2];
 };
 static_assert(sizeof(Module) == 128);
 

@@ -13,8 +13,8 @@ inline constexpr uint8_t kSledVersion = 2;
 
 enum class SledKind : uint8_t { kEntry = 0, kExit = 1, kTailCall = 2, kEntryWithArguments = 3 };
 
-// Each offset counts bytes from its own field. The sleds of a function are together.
-struct Sled {
+// Each offset counts bytes from its own field. The table is not aligned.
+struct [[gnu::packed]] Sled {
   int64_t code_offset;
   int64_t function_offset;
   SledKind kind;

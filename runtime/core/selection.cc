@@ -14,12 +14,7 @@ namespace {
 
 using format::FunctionKind;
 using format::Mode;
-
-struct Choice {
-  bool selected = true;
-  bool root = false;
-  bool hidden = false;
-};
+using options::Choice;
 
 struct NamedList {
   const char* variable;
@@ -64,16 +59,9 @@ bool HasSelectors() {
   return false;
 }
 
-// Every list is tried, so that each learns which of its selectors matched.
 [[gnu::noinline]] Choice Choose(const FunctionDescription& function, const Module* module) {
-  options::Options& options = state.options;
   select::Candidate candidate(function.symbol, function.file, module ? module->path : "");
-  const bool included = !options.include.is_set() || options.include.Matches(candidate) ||
-                        function.kind == FunctionKind::kSpan;
-  const bool excluded = options.exclude.Matches(candidate);
-  const bool hidden = options.exclude_subtree.Matches(candidate);
-  const bool root = options.roots.Matches(candidate);
-  return {hidden || ((included || root) && !excluded), root && !hidden, hidden};
+  return state.options.Choose(candidate, function.kind == FunctionKind::kSpan);
 }
 
 uint32_t GateFor(const FunctionDescription& function, uint32_t id, Choice choice) {

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/entry/runtime_table.h"
 
+#include "runtime/frontends/instrument_functions.h"
 #include "runtime/frontends/pass.h"
 #include "runtime/frontends/pass_cost.h"
+#include "runtime/frontends/xray.h"
 #include "runtime/lifecycle/api.h"
 #include "runtime/lifecycle/start_stop.h"
 
 namespace callspan::runtime {
 namespace {
 
-constexpr const FrontEnd* kFrontEnds[] = {&kPass};
+constexpr const FrontEnd* kFrontEnds[] = {&kPass, &kInstrumentFunctions, &kXray};
 
 void InitializeAndAttach(const abi::Attachment* attachment, char** environment) {
   InitializeRuntime(environment);

@@ -55,6 +55,15 @@ bool ClaimInOneStep(void* place, T value) {
                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
+// Stores `value` if the place holds `expected`.
+inline bool ReplaceInOneStep(uint64_t& place, uint64_t expected, uint64_t value) {
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  const bool replaced = __atomic_compare_exchange_n(&place, &expected, value, false,
+                                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  return replaced;
+}
+
 inline constexpr bool kClaimsNeedAlignment = true;
 
 }  // namespace callspan::runtime

@@ -55,6 +55,16 @@ bool ClaimInOneStep(void* place, T value) {
   return claimed;
 }
 
+// Stores `value` if the place holds `expected`.
+inline bool ReplaceInOneStep(uint64_t& place, uint64_t expected, uint64_t value) {
+  bool replaced;
+  asm volatile("cmpxchg %3, %2"
+               : "=@ccz"(replaced), "+a"(expected), "+m"(place)
+               : "r"(value)
+               : "memory");
+  return replaced;
+}
+
 inline constexpr bool kClaimsNeedAlignment = false;
 
 }  // namespace callspan::runtime

@@ -15,6 +15,14 @@ struct LoadedImage {
   size_t header_count;
 };
 
+// The first of that type, or null.
+inline const Elf64_Phdr* FindSegment(const LoadedImage& image, uint32_t type) {
+  for (size_t i = 0; i < image.header_count; ++i) {
+    if (image.headers[i].p_type == type) return &image.headers[i];
+  }
+  return nullptr;
+}
+
 struct Note {
   const uint8_t* data;  // Null if there is no such note.
   uint32_t size;

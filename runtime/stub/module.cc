@@ -23,6 +23,21 @@ struct alignas(runtime::kMaxPageSize) WholeLivePage : abi::LivePage {};
 [[gnu::visibility("hidden")]] extern abi::FunctionRecord end_of_records asm(
     "__stop_callspan_functions");
 
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+#pragma GCC visibility push(hidden)
+extern "C" {
+// Null unless the module has sleds, or calls the hooks in function_hooks.cc.
+[[gnu::weak]] extern const abi::Sled __start_xray_instr_map[];
+[[gnu::weak]] extern const abi::Sled __stop_xray_instr_map[];
+[[gnu::weak]] abi::HookOwner __callspan_hook_owner();
+// Only on x86-64.
+[[gnu::weak]] void __callspan_sled_entry();
+[[gnu::weak]] void __callspan_sled_exit();
+}
+#pragma GCC visibility pop
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+static_assert(offsetof(abi::Module, sled_hooks) == 80, "sled_stubs_x86_64.S depends on it");
+
 namespace {
 
 [[gnu::used, gnu::retain, gnu::section("callspan_functions")]] abi::FunctionRecord padding_record;
@@ -95,6 +110,11 @@ void AttachTo(const abi::Runtime* runtime, char** environment) {
   attachment.live_page_size = sizeof(live_page);
   attachment.records = &first_record;
   attachment.records_end = &end_of_records;
+  if (__callspan_hook_owner != nullptr) attachment.hook_owner = __callspan_hook_owner();
+  attachment.sleds = __start_xray_instr_map;
+  attachment.sleds_end = __stop_xray_instr_map;
+  attachment.sled_entry_stub = __callspan_sled_entry;
+  attachment.sled_exit_stub = __callspan_sled_exit;
   if (dl_iterate_phdr(DescribeIfOurs, nullptr) == 0) return;
   runtime->attach(&attachment, environment);
   runtime::Publish(module.runtime, runtime);

@@ -21,18 +21,15 @@ std::string Setting(const std::string& name, const std::string& fallback = "") {
 struct FrontEnd {
   std::string name;
   std::string option;
-  std::string library_option;
   bool uses_gcc = false;
   bool keeps_tail_calls = false;
 };
 
 const FrontEnd kFrontEnds[] = {
-    {.name = "pass", .option = "pass", .library_option = "pass", .keeps_tail_calls = true},
-    // {.name = "functions_gcc", .option = "functions", .library_option = "functions", .uses_gcc =
-    // true},
-    // {.name = "functions_clang", .option = "functions", .library_option = "functions"},
-    // XRay patches only executables.
-    // {.name = "xray", .option = "xray", .library_option = "functions", .keeps_tail_calls = true},
+    {.name = "pass", .option = "pass", .keeps_tail_calls = true},
+    {.name = "functions_gcc", .option = "functions", .uses_gcc = true},
+    {.name = "functions_clang", .option = "functions"},
+    {.name = "xray", .option = "xray", .keeps_tail_calls = true},
 };
 
 void PrintTo(const FrontEnd& front_end, std::ostream* stream) { *stream << front_end.name; }
@@ -141,7 +138,7 @@ class ProgramTest : public EndToEndTest,
 
   std::string BuildLibrary(const std::string& source) const {
     return CompileFile(Support(source),
-                       Flags(source, front_end().library_option) + Strings{"-shared", "-fPIC"},
+                       Flags(source, front_end().option) + Strings{"-shared", "-fPIC"},
                        Stem(source) + ".so");
   }
 };

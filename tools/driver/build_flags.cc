@@ -82,10 +82,6 @@ absl::StatusOr<Words> LinkFlags(const Toolchain& toolchain, LinkKind kind) {
   Words flags = {"-Wl,--eh-frame-hdr", "-Wl,--build-id"};
   Append(flags, ToLinker({"-u", abi::kModuleSymbol}));
   if (toolchain.frontend == Frontend::kFunctions) Append(flags, FunctionsLinkFlags());
-  if (toolchain.frontend == Frontend::kXray) {
-    ASSIGN_OR_RETURN(const Words xray, XrayLinkFlags(kind));
-    Append(flags, xray);
-  }
   if (kind == LinkKind::kExecutable) {
     Append(flags, RuntimeFileFlags(toolchain, "callspan_preinit.o"));
   } else {

@@ -30,16 +30,8 @@ Words FunctionsLinkFlags() {
 
 absl::StatusOr<Words> XrayCompileFlags(const Toolchain& toolchain) {
   RETURN_IF_ERROR(RefuseSelectors(toolchain.options));
-  return Words{"-fxray-instrument", "-fxray-instruction-threshold=1"};
-}
-
-absl::StatusOr<Words> XrayLinkFlags(LinkKind kind) {
-  if (kind == LinkKind::kSharedLibrary) {
-    return Error(
-        "a shared library cannot use --callspan-frontend=xray, because XRay patches only "
-        "the executable: build the library with pass or functions, which mix with xray");
-  }
-  return Words{"-fxray-instrument", "-fxray-modes=none"};
+  // Given to the driver, -fxray-instrument would link XRay's runtime too.
+  return Words{"-Xclang", "-fxray-instrument", "-Xclang", "-fxray-instruction-threshold=1"};
 }
 
 }  // namespace callspan::driver

@@ -4,7 +4,6 @@
 #define CALLSPAN_TOOLS_DRIVER_FRONTEND_FLAGS_H_
 
 #include "absl/status/statusor.h"
-#include "tools/driver/compiler_job.h"
 #include "tools/driver/toolchain.h"
 #include "tools/driver/words.h"
 
@@ -14,7 +13,6 @@ absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain);
 Words FunctionsLinkFlags();
 
 absl::StatusOr<Words> XrayCompileFlags(const Toolchain& toolchain);
-absl::StatusOr<Words> XrayLinkFlags(LinkKind kind);
 
 }  // namespace callspan::driver
 

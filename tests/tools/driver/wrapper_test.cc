@@ -175,7 +175,6 @@ TEST_F(WrapperTest, EachMistakeGetsOneLineWithTheRemedy) {
       {"--callspan-compiler=gcc --callspan-frontend=pass", "--callspan-frontend=functions"},
       {"--callspan-compiler=gcc --callspan-lines", "--callspan-lines needs Clang"},
       {"--callspan-frontend=sleds", "pass, functions or xray"},
-      {"--callspan-frontend=xray -shared", "shared library cannot"},
       {"--callspan-includes=x", "unknown option --callspan-includes"},
       {"--callspan-exclude", "needs a value"},
       {"--callspan-exclude=get(", "get("},

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/frontends/instrument_functions.h"
+
+#include "runtime/frontends/function_names.h"
+#include "runtime/frontends/hook_site.h"
+#include "runtime/frontends/imports.h"
+#include "runtime/frontends/shadow_stack.h"
+
+namespace callspan::runtime {
+namespace {
+
+struct HookedModule {
+  // By addresses in memory. Filled by the first calls, and emptied when the module is loaded again.
+  AddressMap<const FunctionEntry*> entries;
+  AddressMap<HookSite> sites;
+
+  Module* module;
+  FunctionNames names;
+  // Functions without a symbol, and imported ones, by the address of their code or their pointer
+  // in the module's file.
+  AddressMap<const FunctionEntry*> others;
+};
+
+constexpr FunctionEntry kUnselected = {};
+
+AddressMap<HookedModule*> hooked_modules;
+
+HookedModule* Hooked(const Module& module) {
+  HookedModule* const* hooked = hooked_modules.Find(reinterpret_cast<uintptr_t>(&module));
+  return hooked != nullptr ? *hooked : nullptr;
+}
+
+const FunctionEntry* FindNamed(const Module& module, uintptr_t function) {
+  const HookedModule* hooked = Hooked(module);
+  const FunctionGroup* group = module.groups[kFunctionsFrontEnd];
+  if (hooked == nullptr || group == nullptr || function == module.image.bias) return nullptr;
+  const uint32_t* index = hooked->names.IndexOf(function - module.image.bias);
+  return index != nullptr ? &group->entries[*index] : nullptr;
+}
+
+const FunctionEntry* FindOrAddEntry(HookedModule& hooked, uintptr_t function) {
+  Module& module = *hooked.module;
+  if (const FunctionEntry* entry = FindNamed(module, function)) return entry;
+  for (const Module* other : AllModules()) {
+    if (other->attachment == nullptr) continue;
+    if (const FunctionEntry* entry = FindNamed(*other, function)) return entry;
+  }
+  const Import import = FindImport(module.image, function);
+  const uint64_t address = import.pointer != 0 ? 0 : function - module.image.bias;
+  const uint64_t key = import.pointer != 0 ? import.pointer : address;
+  if (const FunctionEntry* const* entry = hooked.others.Find(key)) return *entry;
+  const FunctionGroup* group = AddLoneFunction(&module, address, import.symbol);
+  if (group == nullptr) return &kUnselected;
+  hooked.others.Add(state.arena, key, group->entries);
+  return group->entries;
+}
+
+[[gnu::noinline]] const FunctionEntry* LearnFunction(HookedModule& hooked, uintptr_t function) {
+  const Exclusive exclusive;
+  if (const FunctionEntry* const* known = hooked.entries.Find(function)) return *known;
+  const FunctionEntry* entry = FindOrAddEntry(hooked, function);
+  // The exit hook must find it too.
+  return hooked.entries.Add(state.arena, function, entry) ? entry : &kUnselected;
+}
+
+[[gnu::noinline]] HookSite LearnSite(HookedModule& hooked, uintptr_t hook_return,
+                                     uintptr_t frame_pointer, uintptr_t stack_pointer,
+                                     uintptr_t return_address) {
+  const Exclusive exclusive;
+  if (const HookSite* known = hooked.sites.Find(hook_return)) return *known;
+  ShadowCall call = {};
+  call.stack_pointer = stack_pointer;
+  call.return_address = return_address;
+  const HookSite site = ReadHookSite(hooked.module->image, hook_return, frame_pointer, call);
+  hooked.sites.Add(state.arena, hook_return, site);
+  return site;
+}
+
+void OnEntry(uintptr_t function, uintptr_t return_address, uintptr_t stack_pointer,
+             uintptr_t hook_return, void* context, uintptr_t frame_pointer) {
+  HookedModule& hooked = *static_cast<HookedModule*>(context);
+  const FunctionEntry* const* entry = hooked.entries.Find(function);
+  const uint32_t gate =
+      LoadShared((entry != nullptr ? *entry : LearnFunction(hooked, function))->gate);
+  if (gate == 0) return;
+  const HookSite* known = hooked.sites.Find(hook_return);
+  const HookSite site = known != nullptr ? *known
+                                         : LearnSite(hooked, hook_return, frame_pointer,
+                                                     stack_pointer, return_address);
+  BeginCall({.base = site.BaseOf(stack_pointer, frame_pointer),
+             .stack_pointer = stack_pointer,
+             .function = function,
+             .return_address = return_address,
+             .token = 0,
+             .hook = static_cast<uint32_t>(hook_return),
+             .return_slot = site.return_slot,
+             .on_signal_stack = false},
+            gate, site.host != static_cast<uint32_t>(function));
+}
+
+void OnExit(uintptr_t function, uintptr_t return_address, uintptr_t stack_pointer,
+            uintptr_t hook_return, void* context) {
+  // GCC may release the frame first, and jump to the hook.
+  const uintptr_t position = stack_pointer - (hook_return == return_address ? 1 : 0);
+  if (TryEndCall(function, return_address, position)) return;
+  const FunctionEntry* const* entry = static_cast<HookedModule*>(context)->entries.Find(function);
+  if (entry != nullptr && LoadShared((*entry)->gate) != 0)
+    EndCallSlow(function, return_address, position);
+}
+
+HookedModule* AddHookedModule(Module& module) {
+  auto* hooked = state.arena.New<HookedModule>();
+  if (hooked == nullptr ||
+      !hooked_modules.Add(state.arena, reinterpret_cast<uintptr_t>(&module), hooked))
+    return nullptr;
+  hooked->module = &module;
+  hooked->names.Load(module, FunctionNames::Scope::kAllSymbols);
+  module.groups[kFunctionsFrontEnd] = hooked->names.AddGroup(&module);
+  return hooked;
+}
+
+void Enable(Module& module) {
+  const abi::HookOwner owner = module.attachment->hook_owner;
+  if (owner == abi::HookOwner::kProgram) {
+    WarnOfModule("own_hooks", module,
+                 " defines __cyg_profile_func_enter itself, so its functions are not recorded; "
+                 "remove that, or build it with --callspan-frontend=pass");
+  }
+  if (owner != abi::HookOwner::kStub) return;
+  abi::FunctionHooks* hooks = &module.attachment->module->function_hooks;
+  HookedModule* hooked = Hooked(module);
+  if (hooked == nullptr && (hooked = AddHookedModule(module)) == nullptr) return;
+  hooked->entries.Clear();
+  hooked->sites.Clear();
+  hooks->context = hooked;
+  Publish(hooks->exit, OnExit);
+  Publish(hooks->enter, OnEntry);
+}
+
+}  // namespace
+
+const FrontEnd kInstrumentFunctions = {Enable, nullptr};
+
+}  // namespace callspan::runtime

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/frontends/shadow_call.h"
+
+#include "runtime/sampler/memory_reader.h"
+
+namespace callspan::runtime {
+
+bool ShadowCall::IsMappedAndIntact() const {
+  uintptr_t word = 0;
+  return return_slot == 0 || (MemoryReader().Read(ReturnSlotAddress(), &word) && IsIntact());
+}
+
+}  // namespace callspan::runtime
