@@ -32,14 +32,16 @@ void SetNames(Function& function) {
 
 }  // namespace
 
-FunctionId FunctionTable::Intern(Function function) {
+std::string IdentityOf(const Function& function) {
   const absl::string_view separator("\0", 1);
-  const std::string key =
-      absl::StrCat(function.is_span ? "span" : "", separator,
+  return absl::StrCat(function.is_span ? "span" : "", separator,
                    function.build_id.empty() ? function.module : function.build_id, separator,
                    function.symbol, separator, function.symbol.empty() ? function.address : 0,
                    separator, MayBeStatic(function.symbol) ? function.file : "");
-  const auto [id, added] = ids_.try_emplace(key, functions_.size());
+}
+
+FunctionId FunctionTable::Intern(Function function) {
+  const auto [id, added] = ids_.try_emplace(IdentityOf(function), functions_.size());
   if (added) {
     SetNames(function);
     functions_.push_back(std::move(function));

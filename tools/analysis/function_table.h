@@ -11,6 +11,9 @@
 
 namespace callspan {
 
+// The same for one function of one build, in every process.
+std::string IdentityOf(const Function& function);
+
 class FunctionTable {
  public:
   // Needs `symbol` (or `address`) and what is known of the module and the source; fills in the
