@@ -17,6 +17,8 @@ class BuildMatcher {
   // Returns the id of each function of one run. Functions of one build never share an id.
   std::vector<FunctionId> Add(const std::vector<Function>& functions);
 
+  size_t size() const { return known_.size(); }
+
   // By id, each as in the last run that had it.
   std::vector<Function> Take() &&;
 

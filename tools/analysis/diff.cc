@@ -44,23 +44,26 @@ class Comparison {
  public:
   explicit Comparison(const DiffOptions& options) : options_(options) {}
 
-  absl::Status Add(Side side, const Profile& profile) {
+  absl::Status Add(Side side, Profile profile) {
     RETURN_IF_ERROR(CheckRun(profile));
     ++diff_.runs[side];
-    diff_.warnings.AddAll(profile.warnings);
+    for (const Warning& warning : profile.warnings.all()) {
+      diff_.warnings.Add(warning.code, warning.message, warning.count);
+    }
     const std::vector<FunctionId> ids = matcher_.Add(profile.functions);
-    for (const FunctionId id : ids) functions_.resize(std::max<size_t>(functions_.size(), id + 1));
+    for (Node& node : profile.nodes) node.function = ids[node.function];
+    functions_.resize(matcher_.size());
     whole_[side].push_back(profile.costs);
-    for (const KeyedCosts& row : FunctionCosts(profile)) {
-      functions_[ids[row.key]][side].push_back(row.costs);
+    for (const KeyedCosts& row : SumByKey(profile.nodes, functions_.size(),
+                                          [](const Node& node) { return node.function; })) {
+      functions_[row.key][side].push_back(row.costs);
     }
     for (const Edge& edge : CallEdges(profile)) {
-      const FunctionId caller = edge.caller == kNoFunction ? kNoFunction : ids[edge.caller];
-      EdgeRuns& runs = edges_[{caller, ids[edge.callee]}][side];
+      EdgeRuns& runs = edges_[{edge.caller, edge.callee}][side];
       runs.calls.push_back(profile.has.calls ? edge.costs.calls : 1);
       runs.totals.push_back(TotalOf(edge.costs, diff_.metric));
     }
-    if (options_.match_tree) AddPaths(side, profile, ids);
+    if (options_.match_tree) AddPaths(side, profile.nodes);
     return absl::OkStatus();
   }
 
@@ -112,13 +115,13 @@ class Comparison {
     return absl::OkStatus();
   }
 
-  void AddPaths(Side side, const Profile& profile, const std::vector<FunctionId>& ids) {
+  void AddPaths(Side side, const std::vector<Node>& nodes) {
     std::vector<NodeId> matched;
-    for (const Node& node : profile.nodes) {
+    for (const Node& node : nodes) {
       const NodeId parent = node.parent == kNoNode ? kNoNode : matched[node.parent];
-      const FunctionId function = ids[node.function];
-      const auto [child, added] = children_.try_emplace({parent, function}, diff_.nodes.size());
-      if (added) diff_.nodes.push_back({parent, function, {}});
+      const auto [child, added] =
+          children_.try_emplace({parent, node.function}, diff_.nodes.size());
+      if (added) diff_.nodes.push_back({parent, node.function, {}});
       diff_.nodes[child->second].costs[side] += node.costs;
       matched.push_back(child->second);
     }
@@ -157,16 +160,25 @@ absl::StatusOr<Diff> CompareRuns(const DiffOptions& options) {
     ASSIGN_OR_RETURN(const auto runs, GroupIntoRuns(options.inputs[side]));
     for (const std::vector<std::string>& files : runs) {
       load.inputs = files;
-      ASSIGN_OR_RETURN(const Profile profile, LoadProfile(load));
-      RETURN_IF_ERROR(comparison.Add(side, profile));
+      ASSIGN_OR_RETURN(Profile profile, LoadProfile(load));
+      RETURN_IF_ERROR(comparison.Add(side, std::move(profile)));
     }
   }
   return std::move(comparison).Finish();
 }
 
-std::optional<double> RelativeChange(double base, double now) {
+std::optional<double> TotalChange(const DiffRow& row, Metric metric) {
+  if (!row.present[kBase] || !row.present[kNew]) return std::nullopt;
+  const auto base = static_cast<double>(TotalOf(row.costs[kBase], metric));
+  const auto now = static_cast<double>(TotalOf(row.costs[kNew], metric));
   if (base == now) return 0;
   return base == 0 ? std::nullopt : std::optional((now - base) / base);
+}
+
+std::optional<double> PerCallChange(const DiffRow& row, Metric metric) {
+  const std::optional<double> total = TotalChange(row, metric);
+  if (!total || row.costs[kBase].calls == 0 || row.costs[kNew].calls == 0) return std::nullopt;
+  return (1 + *total) / (1 + *TotalChange(row, Metric::kCalls)) - 1;
 }
 
 }  // namespace callspan

@@ -95,8 +95,9 @@ struct Diff {
 // Holds one run's profile at a time.
 absl::StatusOr<Diff> CompareRuns(const DiffOptions& options);
 
-// Nothing if `base` is zero and `now` is not.
-std::optional<double> RelativeChange(double base, double now);
+// As DiffRow::change, for any metric. That of one call needs calls on both sides.
+std::optional<double> TotalChange(const DiffRow& row, Metric metric);
+std::optional<double> PerCallChange(const DiffRow& row, Metric metric);
 
 }  // namespace callspan
 

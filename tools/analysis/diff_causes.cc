@@ -143,7 +143,8 @@ class CauseFinder {
       Add(row.function, &Account::own, self(kNew) - self(kBase) * account.Growth(), Cause::kOwnCode,
           kNoFunction);
     }
-    const Part* part = account.callees.sum > account.callers.sum ? &account.callees : &account.callers;
+    const Part* part =
+        account.callees.sum > account.callers.sum ? &account.callees : &account.callers;
     if (StartsAtEdge(row)) {
       part = &account.edges;
     } else if (account.own.sum >= kOwnShare) {

@@ -50,10 +50,7 @@ class Judge {
       row.costs[side] = MedianCosts(costs[side], diff_.runs[side]);
       row.present[side] = !costs[side].empty();
     }
-    if (row.present[kBase] && row.present[kNew]) {
-      row.change = RelativeChange(static_cast<double>(diff_.Value(row, kBase)),
-                                  static_cast<double>(diff_.Value(row, kNew)));
-    }
+    row.change = TotalChange(row, diff_.metric);
     const DiffRow& whole = function == kNoFunction ? row : diff_.whole;
     const Metric time = diff_.has.cpu ? Metric::kCpu : Metric::kWall;
     // A few more calls of something slow matter as much as many of something quick.
@@ -95,8 +92,8 @@ class Judge {
   // The relative error of a count of samples, or zero if the figure was not sampled.
   double SamplingNoise(const DiffRow& row) const {
     if (diff_.metric == Metric::kCalls || !diff_.has.samples) return 0;
-    const uint64_t samples = std::max(
-        {row.costs[kBase].total.samples, row.costs[kNew].total.samples, uint64_t{1}});
+    const uint64_t samples =
+        std::max({row.costs[kBase].total.samples, row.costs[kNew].total.samples, uint64_t{1}});
     return 1 / std::sqrt(static_cast<double>(samples));
   }
 

@@ -35,9 +35,9 @@ void SetNames(Function& function) {
 std::string IdentityOf(const Function& function) {
   const absl::string_view separator("\0", 1);
   return absl::StrCat(function.is_span ? "span" : "", separator,
-                   function.build_id.empty() ? function.module : function.build_id, separator,
-                   function.symbol, separator, function.symbol.empty() ? function.address : 0,
-                   separator, MayBeStatic(function.symbol) ? function.file : "");
+                      function.build_id.empty() ? function.module : function.build_id, separator,
+                      function.symbol, separator, function.symbol.empty() ? function.address : 0,
+                      separator, MayBeStatic(function.symbol) ? function.file : "");
 }
 
 FunctionId FunctionTable::Intern(Function function) {

@@ -19,6 +19,7 @@ Command TreeCommand();
 Command GraphCommand();
 Command InfoCommand();
 Command MergeCommand();
+Command DiffCommand();
 
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
@@ -27,7 +28,7 @@ const std::vector<CommandGroup>& CommandGroups() {
       {"Read totals",
        {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
       {"Read single calls", {}},
-      {"Compare and share", {MergeCommand()}},
+      {"Compare and share", {DiffCommand(), MergeCommand()}},
       {"Other", {HelpCommand()}},
   };
   return groups;

@@ -13,8 +13,8 @@ const char* TimingName(const Figures& has, uint8_t timing) {
 
 }  // namespace
 
-void BeginResult(const Profile& profile, JsonWriter& json) {
-  json.BeginObject().Field("schema_version", kSchemaVersion).Field("mode", ModeName(profile.mode));
+void BeginResult(format::Mode mode, JsonWriter& json) {
+  json.BeginObject().Field("schema_version", kSchemaVersion).Field("mode", ModeName(mode));
 }
 
 void EndResult(const Warnings& warnings, JsonWriter& json) {
@@ -50,8 +50,11 @@ void WriteName(const Profile& profile, FunctionId function, JsonWriter& json) {
 }
 
 void WriteFunction(const Profile& profile, FunctionId id, JsonWriter& json) {
-  const Function& function = profile.functions[id];
-  WriteName(profile, id, json);
+  WriteFunction(profile.functions[id], id, json);
+}
+
+void WriteFunction(const Function& function, FunctionId id, JsonWriter& json) {
+  json.Field("function_id", id).Field("name", function.name);
   json.Field("label", function.label).Field("signature", function.signature);
   json.FieldIf(!function.symbol.empty(), "symbol", function.symbol);
   json.FieldIf(!function.module.empty(), "module", function.module);

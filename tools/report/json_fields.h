@@ -11,7 +11,10 @@ namespace callspan {
 inline constexpr int kSchemaVersion = 1;
 
 // Opens the result's object, with schema_version and mode.
-void BeginResult(const Profile& profile, JsonWriter& json);
+void BeginResult(format::Mode mode, JsonWriter& json);
+inline void BeginResult(const Profile& profile, JsonWriter& json) {
+  BeginResult(profile.mode, json);
+}
 // Adds the warnings, which by now include those of streaming, and closes it.
 void EndResult(const Warnings& warnings, JsonWriter& json);
 
@@ -22,6 +25,7 @@ void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json);
 // function_id and name.
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json);
 // Those, and signature, symbol, module, file and line.
+void WriteFunction(const Function& function, FunctionId id, JsonWriter& json);
 void WriteFunction(const Profile& profile, FunctionId function, JsonWriter& json);
 // pid, thread, thread_name and rank, as far as the profile is split by them.
 void WriteGroup(const Profile& profile, uint32_t group, JsonWriter& json);
