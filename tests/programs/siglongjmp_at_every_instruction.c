@@ -28,7 +28,7 @@ TRACED int attempt(long steps) {
 
 int main(void) {
   long attempts = 1;
-  while (!attempt(attempts)) attempts++;
+  while (!attempt(attempts) && attempts < kMaxSteps) attempts++;
   CHECK(handled > 3);
   EXPECT("calls", "handler", handled);
   EXPECT("calls", "after", attempts);

@@ -25,7 +25,7 @@ TRACED int attempt(void (*function)(void), long steps) {
 
 int main(void) {
   long attempts = 0;
-  for (int done = 0, steps = 1; !done; steps++, attempts += 2) {
+  for (int done = 0, steps = 1; !done && steps < kMaxSteps; steps++, attempts += 2) {
     done = attempt(handler, steps);
     attempt(bare_handler, steps);
   }

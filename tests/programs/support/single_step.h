@@ -8,14 +8,21 @@
 
 #include "hazard.h"
 
-enum { kTrapFlag = 0x100 };
+enum { kTrapFlag = 0x100, kMaxSteps = 400 };
 
 static void (*volatile interruption)(void);
 static volatile long steps_left;
+static volatile unsigned long start_ticks;
 
 UNTRACED static void on_step(int signal, siginfo_t* info, void* context) {
   greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
   const unsigned char* next = (const unsigned char*)registers[REG_RIP];
+  // Stepping is so slow that the probes would always take their path for long gaps: stop rdtsc.
+  if (next[0] == 0x0f && next[1] == 0x31) {
+    registers[REG_RAX] = start_ticks & 0xffffffff;
+    registers[REG_RDX] = start_ticks >> 32;
+    registers[REG_RIP] += 2;
+  }
   // A system call may block signals, and a blocked trap kills.
   const int at_system_call = next[0] == 0x0f && next[1] == 0x05;
   if (steps_left >= 0 && --steps_left > 0 && !at_system_call) return;
@@ -28,6 +35,7 @@ UNTRACED static void start_stepping(void (*function)(void), long steps) {
   CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
   interruption = function;
   steps_left = steps;
+  start_ticks = __builtin_ia32_rdtsc();
   __asm__ volatile("pushfq; orq %0, (%%rsp); popfq" : : "i"(kTrapFlag) : "memory", "cc");
 }
 
