@@ -17,9 +17,10 @@ constexpr uint64_t kShortestWaitNs = 1500;
 
 // Leaves the baseline as it is in a child of vfork, which cannot read its parent's clock.
 uint64_t TakeWaitNs(CpuBaseline& baseline, int tid) {
+  // In this order: reading the CPU clock often gets the thread preempted, which is the next gap's.
+  const uint64_t wall_ns = MonotonicNs();
   const uint64_t cpu_ns = ReadClockNs(ThreadCpuClock(tid));
   if (cpu_ns == 0) return 0;
-  const uint64_t wall_ns = MonotonicNs();
   const uint64_t wait_ns = Excess(wall_ns - baseline.wall_ns, cpu_ns - baseline.cpu_ns);
   baseline.wall_ns = wall_ns;
   baseline.cpu_ns = cpu_ns;
@@ -77,7 +78,12 @@ void ChargeTime(Thread& thread, uint64_t ticks) {
 void PollThread(Thread& thread) {
   UpdateThreadRecord(thread);
   // Waits too short to be seen as gaps must not pile up, to be charged to some later call.
-  if (state.timed && state.options.cpu_time != CpuTime::kOff) TakeWaitNs(thread.cpu, thread.tid);
+  if (state.timed && state.options.cpu_time != CpuTime::kOff) {
+    const uint64_t wait_ns = TakeWaitNs(thread.cpu, thread.tid);
+    // But one since the last event belongs to the gap that has just begun.
+    const uint64_t gap_ticks = Excess(ReadTicks(), local.last_ticks);
+    if (gap_ticks >= state.gap_ticks) thread.cpu.wall_ns -= Min(wait_ns, TicksToNs(gap_ticks));
+  }
   local.poll_ticks = ReadTicks() + NsToTicks(kThreadPollNs);
 }
 
