@@ -71,7 +71,7 @@ class Comparison {
     diff_.fail_over = options_.fail_over;
     diff_.functions = std::move(matcher_).Take();
     JudgeChanges(options_, whole_, functions_, diff_);
-    FindCauses(MedianEdges(), diff_);
+    FindDiffCauses(MedianEdges(), diff_);
     EnsureRegressionHasOrigin(diff_);
     std::erase_if(diff_.rows, [](const DiffRow& row) { return row.present == Sides<bool>{}; });
     std::ranges::stable_sort(diff_.rows, std::greater(), [&](const DiffRow& row) {

@@ -35,7 +35,7 @@ struct DiffOptions {
 };
 
 // What accounts for most of a function's change.
-enum class Cause {
+enum class DiffCause {
   kNone,
   kOwnCode,
   kCallCount,    // It calls `other` more often, or less.
@@ -61,7 +61,7 @@ struct DiffRow {
   bool regression = false;
   // It changed, and not just because a caller or a callee did.
   bool origin = false;
-  Cause cause = Cause::kNone;
+  DiffCause cause = DiffCause::kNone;
   FunctionId other = kNoFunction;
 };
 

@@ -19,7 +19,7 @@ constexpr double kWitnessShare = 0.05;
 struct Part {
   double sum = 0;
   double largest = 0;
-  Cause cause = Cause::kNone;
+  DiffCause cause = DiffCause::kNone;
   FunctionId other = kNoFunction;
 };
 
@@ -85,7 +85,7 @@ class CauseFinder {
     callee.difference.Add(PerCall(edge, kNew) - PerCall(edge, kBase));
   }
 
-  void Add(FunctionId function, Part Account::* which, double amount, Cause cause,
+  void Add(FunctionId function, Part Account::* which, double amount, DiffCause cause,
            FunctionId other) {
     if (function == kNoFunction || diff_.Delta(diff_.rows[function]) == 0) return;
     const double share = amount / diff_.Delta(diff_.rows[function]);
@@ -104,11 +104,11 @@ class CauseFinder {
   }
 
   void ShareCalls(const DiffEdge& edge) {
-    Add(edge.callee, &Account::callers, edge.calls[kNew] - edge.calls[kBase], Cause::kCallerCount,
-        edge.caller);
+    Add(edge.callee, &Account::callers, edge.calls[kNew] - edge.calls[kBase],
+        DiffCause::kCallerCount, edge.caller);
     if (!CallerStayed(edge)) return;
     Add(edge.callee, &Account::edges, edge.calls[kNew] - edge.calls[kBase] * CallerGrowth(edge),
-        Cause::kCallerCount, edge.caller);
+        DiffCause::kCallerCount, edge.caller);
   }
 
   void ShareTime(const DiffEdge& edge) {
@@ -116,12 +116,12 @@ class CauseFinder {
     const Account& callee = accounts_[edge.callee];
     const double at_old_cost =
         IsOnBothSides(edge) ? PerCall(edge, kBase) * edge.calls[kNew] : edge.total[kNew];
-    Add(edge.callee, &Account::callers, at_old_cost - edge.total[kBase], Cause::kCallerCount,
+    Add(edge.callee, &Account::callers, at_old_cost - edge.total[kBase], DiffCause::kCallerCount,
         edge.caller);
     if (!CallerStayed(edge)) return;
     const double by_count = at_old_cost - edge.total[kBase] * CallerGrowth(edge);
-    Add(edge.caller, &Account::own, by_count, Cause::kCallCount, edge.callee);
-    Add(edge.callee, &Account::edges, by_count, Cause::kCallerCount, edge.caller);
+    Add(edge.caller, &Account::own, by_count, DiffCause::kCallCount, edge.callee);
+    Add(edge.callee, &Account::edges, by_count, DiffCause::kCallerCount, edge.caller);
     if (!IsOnBothSides(edge)) return;
 
     // A callee may change by a factor, or by a fixed time a call. What neither explains is special.
@@ -129,9 +129,9 @@ class CauseFinder {
     const double special = std::ranges::min({by_cost - at_old_cost * callee.ratio.Get(),
                                              by_cost - edge.calls[kNew] * callee.difference.Get()},
                                             {}, [](double amount) { return std::abs(amount); });
-    Add(edge.caller, &Account::own, special, Cause::kCallCost, edge.callee);
-    Add(edge.callee, &Account::edges, special, Cause::kCallerCost, edge.caller);
-    Add(edge.caller, &Account::callees, by_cost - special, Cause::kCallee, edge.callee);
+    Add(edge.caller, &Account::own, special, DiffCause::kCallCost, edge.callee);
+    Add(edge.callee, &Account::edges, special, DiffCause::kCallerCost, edge.caller);
+    Add(edge.caller, &Account::callees, by_cost - special, DiffCause::kCallee, edge.callee);
   }
 
   void Decide(DiffRow& row) {
@@ -140,8 +140,8 @@ class CauseFinder {
       const auto self = [&](Side side) {
         return static_cast<double>(SelfOf(row.costs[side], diff_.metric));
       };
-      Add(row.function, &Account::own, self(kNew) - self(kBase) * account.Growth(), Cause::kOwnCode,
-          kNoFunction);
+      Add(row.function, &Account::own, self(kNew) - self(kBase) * account.Growth(),
+          DiffCause::kOwnCode, kNoFunction);
     }
     const Part* part =
         account.callees.sum > account.callers.sum ? &account.callees : &account.callers;
@@ -172,6 +172,8 @@ class CauseFinder {
 
 }  // namespace
 
-void FindCauses(const std::vector<DiffEdge>& edges, Diff& diff) { CauseFinder(diff).Run(edges); }
+void FindDiffCauses(const std::vector<DiffEdge>& edges, Diff& diff) {
+  CauseFinder(diff).Run(edges);
+}
 
 }  // namespace callspan

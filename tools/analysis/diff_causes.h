@@ -20,7 +20,7 @@ struct DiffEdge {
 };
 
 // Sets each row's cause, other and origin. The rows must still be in the order of the functions.
-void FindCauses(const std::vector<DiffEdge>& edges, Diff& diff);
+void FindDiffCauses(const std::vector<DiffEdge>& edges, Diff& diff);
 
 }  // namespace callspan
 

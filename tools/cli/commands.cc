@@ -20,6 +20,7 @@ Command GraphCommand();
 Command InfoCommand();
 Command MergeCommand();
 Command DiffCommand();
+Command ExportCommand();
 
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
@@ -28,7 +29,7 @@ const std::vector<CommandGroup>& CommandGroups() {
       {"Read totals",
        {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
       {"Read single calls", {}},
-      {"Compare and share", {DiffCommand(), MergeCommand()}},
+      {"Compare and share", {DiffCommand(), ExportCommand(), MergeCommand()}},
       {"Other", {HelpCommand()}},
   };
   return groups;

@@ -9,7 +9,7 @@
 namespace callspan {
 namespace {
 
-// In the order of Cause.
+// In the order of DiffCause.
 constexpr const char* kCauseNames[] = {"",       "own_code",     "call_count", "call_cost",
                                        "callee", "caller_count", "caller_cost"};
 
@@ -54,7 +54,7 @@ void WriteDiff(const Diff& diff, size_t limit, JsonWriter& json) {
   for (const DiffRow& row : std::span(diff.rows).first(std::min(limit, diff.rows.size()))) {
     WriteFunction(diff.functions[row.function], row.function, json.BeginObject());
     WriteFigures(diff, row, json);
-    const bool explained = row.changed && row.cause != Cause::kNone;
+    const bool explained = row.changed && row.cause != DiffCause::kNone;
     json.Field("origin", row.origin);
     json.FieldIf(explained, "cause", kCauseNames[static_cast<int>(row.cause)]);
     json.FieldIf(explained && row.other != kNoFunction, "cause_function_id", row.other);

@@ -61,22 +61,22 @@ std::string Reason(const Diff& diff, const DiffRow& row, Quote quote) {
   const bool rose = diff.Delta(row) > 0;
   const char* often = rose ? " more often" : " less often";
   const char* take = rose ? " take longer" : " take less time";
-  if (row.cause == Cause::kNone) return "";
-  if (row.cause == Cause::kOwnCode) return ", in its own code";
+  if (row.cause == DiffCause::kNone) return "";
+  if (row.cause == DiffCause::kOwnCode) return ", in its own code";
   if (row.other == kNoFunction) {
-    return absl::StrCat(": its outermost calls", row.cause == Cause::kCallerCost ? take
-                                                 : rose                          ? " are more"
-                                                                                 : " are fewer");
+    return absl::StrCat(": its outermost calls", row.cause == DiffCause::kCallerCost ? take
+                                                 : rose                              ? " are more"
+                                                        : " are fewer");
   }
   const std::string other = quote(diff.functions[row.other].label);
   switch (row.cause) {
-    case Cause::kCallCount:
+    case DiffCause::kCallCount:
       return absl::StrCat(": it calls ", other, often);
-    case Cause::kCallCost:
+    case DiffCause::kCallCost:
       return absl::StrCat(": its calls of ", other, take);
-    case Cause::kCallerCount:
+    case DiffCause::kCallerCount:
       return absl::StrCat(": ", other, " calls it", often);
-    case Cause::kCallerCost:
+    case DiffCause::kCallerCost:
       return absl::StrCat(": its calls from ", other, take);
     default:
       return ", mostly under " + other;

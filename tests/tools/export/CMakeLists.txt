@@ -1,0 +1,1 @@
+callspan_folder_test(export_test callspan_recording_builder)

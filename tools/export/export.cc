@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/export/export.h"
+
+namespace callspan::exports {
+
+const std::vector<Format>& Formats() {
+  static const std::vector<Format> formats = {
+      {"perfetto",
+       WritePerfetto,
+       {".pftrace", ".perfetto-trace", ".perfetto"},
+       {"min-time", "max-size"},
+       false,
+       "open it at https://ui.perfetto.dev"},
+      {"chrome",
+       WriteChrome,
+       {".json"},
+       {"min-time", "max-size"},
+       false,
+       "open it at https://ui.perfetto.dev, or in the Performance panel of Chrome's DevTools"},
+      {"pprof",
+       WritePprof,
+       {".pb.gz", ".pprof"},
+       {"metric", "correct", "fold-recursion"},
+       false,
+       "next: go tool pprof -http=: $0"},
+      {"speedscope",
+       WriteSpeedscope,
+       {".speedscope.json", ".speedscope"},
+       {"min-time", "max-size", "metric", "correct", "fold-recursion"},
+       false,
+       "open it at https://www.speedscope.app"},
+      {"callgrind",
+       WriteCallgrind,
+       {".callgrind"},
+       {"metric", "correct", "fold-recursion"},
+       true,
+       "next: kcachegrind $0"},
+      {"folded",
+       WriteFolded,
+       {".folded"},
+       {"metric", "correct", "fold-recursion"},
+       true,
+       "next: flamegraph.pl $0 > flame.svg"},
+      {"dot",
+       WriteDot,
+       {".dot", ".gv"},
+       {"metric", "min-percent", "correct", "fold-recursion"},
+       true,
+       "next: dot -Tsvg -O $0"},
+      {"csv",
+       WriteCsv,
+       {".csv"},
+       {"table", "min-time", "correct", "fold-recursion"},
+       true,
+       "--table chooses what the rows are"},
+      {"sqlite",
+       WriteSqlite,
+       {".sqlite", ".sqlite3", ".db"},
+       {"min-time", "correct", "fold-recursion"},
+       false,
+       "next: sqlite3 $0 .schema"},
+  };
+  return formats;
+}
+
+}  // namespace callspan::exports

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/export/tables.h"
+
+#include "tools/analysis/call_graph.h"
+#include "tools/analysis/function_stats.h"
+#include "tools/analysis/line_costs.h"
+#include "tools/analysis/source.h"
+#include "tools/analysis/spans.h"
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/export/event_tables.h"
+#include "tools/export/totals.h"
+
+namespace callspan::exports {
+namespace {
+
+using Columns = std::vector<Column>;
+
+Columns operator+(Columns first, const Columns& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Columns CostColumns(const char* count_name = "calls") {
+  return {{count_name},    {"wall_ns"}, {"self_wall_ns"}, {"cpu_ns"},
+          {"self_cpu_ns"}, {"samples"}, {"self_samples"}, {"overhead_ns"}};
+}
+
+void PutCosts(const Figures& has, const Costs& costs, TableWriter& out) {
+  out.NumberIf(has.calls, costs.calls);
+  out.NumberIf(has.wall, costs.total.wall_ns).NumberIf(has.wall, costs.self.wall_ns);
+  out.NumberIf(has.cpu, costs.total.cpu_ns).NumberIf(has.cpu, costs.self.cpu_ns);
+  out.NumberIf(has.samples, costs.total.samples).NumberIf(has.samples, costs.self.samples);
+  out.NumberIf(has.overhead, costs.total.overhead_ns);
+}
+
+Columns ProcessColumns() { return {{"process"}, {"host", true}, {"rank"}, {"pid"}}; }
+
+void PutProcess(const Process& process, TableWriter& out) {
+  out.Number(process.number).Text(process.host);
+  out.NumberIf(process.header.rank >= 0, process.header.rank).Number(process.header.pid);
+}
+
+Columns ThreadColumns() { return ProcessColumns() + Columns{{"thread"}, {"thread_name", true}}; }
+
+void PutThread(const Profile& profile, const Thread& thread, TableWriter& out) {
+  PutProcess(profile.processes[thread.process], out);
+  out.Number(thread.tid).Text(thread.name);
+}
+
+Columns GroupColumns(const Profile& profile) {
+  return profile.split == Split::kNone ? Columns() : ThreadColumns();
+}
+
+void EndGroupRow(const Profile& profile, uint32_t group, TableWriter& out) {
+  if (profile.split != Split::kNone) {
+    PutThread(profile, profile.threads[profile.groups[group].thread], out);
+  }
+  out.EndRow();
+}
+
+using Use = format::ResourceUse;
+constexpr std::pair<const char*, uint64_t Use::*> kResources[] = {
+    {"user_ns", &Use::user_ns},
+    {"system_ns", &Use::system_ns},
+    {"minor_faults", &Use::minor_faults},
+    {"major_faults", &Use::major_faults},
+    {"read_bytes", &Use::read_bytes},
+    {"written_bytes", &Use::written_bytes},
+    {"voluntary_switches", &Use::voluntary_switches},
+    {"forced_switches", &Use::forced_switches},
+    {"resident_bytes", &Use::resident_bytes},
+    {"peak_resident_bytes", &Use::peak_resident_bytes},
+};
+
+Columns ResourceColumns() {
+  Columns columns;
+  for (const auto& [name, field] : kResources) columns.push_back({name});
+  return columns;
+}
+
+void EndResourceRow(const Use& use, TableWriter& out) {
+  for (const auto& [name, field] : kResources) out.Number(use.*field);
+  out.EndRow();
+}
+
+void PutName(const Profile& profile, FunctionId function, TableWriter& out) {
+  if (function == kNoFunction) {
+    out.Null().Null();
+  } else {
+    out.Number(function).Text(profile.functions[function].name);
+  }
+}
+
+absl::Status WriteFunctions(const Profile& profile, const Options&, TableWriter& out) {
+  out.BeginTable("functions", Columns{{"function_id"}, {"name", true}} + CostColumns() +
+                                  Columns{{"label", true},
+                                          {"signature", true},
+                                          {"symbol", true},
+                                          {"module", true},
+                                          {"file", true},
+                                          {"line"}} +
+                                  GroupColumns(profile));
+  for (const KeyedCosts& row : FunctionCosts(profile)) {
+    const Function& function = profile.functions[row.key];
+    PutName(profile, row.key, out);
+    PutCosts(profile.has, row.costs, out);
+    out.Text(function.label).Text(function.signature).TextIfAny(function.symbol);
+    out.TextIfAny(function.module).TextIfAny(function.file);
+    out.NumberIf(function.line != 0, function.line);
+    EndGroupRow(profile, row.group, out);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteTree(const Profile& profile, const Options& options, TableWriter& out) {
+  out.BeginTable("tree", Columns{{"id"}, {"parent"}, {"depth"}, {"function_id"}, {"name", true}} +
+                             CostColumns() + GroupColumns(profile));
+  for (NodeId id = 0; id < profile.nodes.size() && !out.failed(); ++id) {
+    const Node& node = profile.nodes[id];
+    out.Number(id).NumberIf(node.parent != kNoNode, node.parent).Number(node.depth);
+    PutName(profile, node.function, out);
+    PutCosts(profile.has, node.costs, out);
+    EndGroupRow(profile, node.group, out);
+    NoteProgress(options, id, profile.nodes.size());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteEdges(const Profile& profile, const Options&, TableWriter& out) {
+  out.BeginTable("edges",
+                 Columns{{"caller_id"}, {"caller", true}, {"callee_id"}, {"callee", true}} +
+                     CostColumns() + GroupColumns(profile));
+  for (const Edge& edge : CallEdges(profile)) {
+    PutName(profile, edge.caller, out);
+    PutName(profile, edge.callee, out);
+    PutCosts(profile.has, edge.costs, out);
+    EndGroupRow(profile, edge.group, out);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteLines(const Profile& profile, const Options&, TableWriter& out) {
+  out.BeginTable("lines", Columns{{"file", true}, {"line"}, {"function_id"}, {"name", true}} +
+                              CostColumns("hits"));
+  for (const LineCost& line : LineCosts(profile)) {
+    out.TextIfAny(line.file).NumberIf(line.line != 0, line.line);
+    PutName(profile, line.function, out);
+    PutCosts(profile.has, line.costs, out);
+    out.EndRow();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteProcesses(const Profile& profile, const Options&, TableWriter& out) {
+  out.BeginTable("processes", ProcessColumns() +
+                                  Columns{{"parent_pid"},
+                                          {"command", true},
+                                          {"mode", true},
+                                          {"start_unix_ns"},
+                                          {"start_ns"},
+                                          {"end_ns"}} +
+                                  ResourceColumns());
+  for (const Process& process : profile.processes) {
+    PutProcess(process, out);
+    out.Number(process.header.parent_pid).Text(process.command).Text(ModeName(profile.mode));
+    out.Number(process.header.start_realtime_ns).Number(process.start_ns).Number(process.end_ns);
+    EndResourceRow(process.header.resources, out);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteThreads(const Profile& profile, const Options&, TableWriter& out) {
+  out.BeginTable("threads", ThreadColumns() + Columns{{"start_ns"}, {"end_ns"}} + CostColumns() +
+                                ResourceColumns());
+  for (const Thread& thread : profile.threads) {
+    PutThread(profile, thread, out);
+    out.Number(thread.start_ns).Number(thread.end_ns);
+    PutCosts(profile.has, thread.costs, out);
+    EndResourceRow(thread.resources, out);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteCounters(const Profile& profile, const Options&, TableWriter& out) {
+  out.BeginTable("counters",
+                 ProcessColumns() + Columns{{"thread"}, {"time_ns"}} + ResourceColumns());
+  for (uint32_t process = 0; process < profile.processes.size(); ++process) {
+    ASSIGN_OR_RETURN(const auto samples, ReadResourceSamples(profile, process));
+    for (const ResourceSample& sample : samples) {
+      PutProcess(profile.processes[process], out);
+      out.NumberIf(sample.tid != 0, sample.tid).Number(sample.time_ns);
+      EndResourceRow(sample.resources, out);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteWarnings(const Profile& profile, const Options&, TableWriter& out) {
+  out.BeginTable("warnings", {{"code", true}, {"count"}, {"message", true}});
+  for (const Warning& warning : profile.warnings.all()) {
+    out.Text(warning.code).Number(warning.count).Text(warning.message).EndRow();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Always(const Profile&) { return absl::OkStatus(); }
+
+absl::Status RequireCalls(const Profile& profile) { return RequireTimeline(profile, "this table"); }
+
+absl::Status RequireSamples(const Profile& profile) {
+  if (profile.mode == format::Mode::kSample) return absl::OkStatus();
+  return Error("this table needs samples with their times, and this recording was made in ",
+               ModeName(profile.mode), " mode: record again with `callspan run --mode=sample`");
+}
+
+}  // namespace
+
+const std::vector<Table>& Tables() {
+  static const std::vector<Table> tables = {
+      {"functions", Always, WriteFunctions},
+      {"tree", Always, WriteTree},
+      {"edges", Always, WriteEdges},
+      {"lines", RequireLines, WriteLines},
+      {"calls", RequireCalls, WriteCalls},
+      {"markers", RequireCalls, WriteMarkers},
+      {"samples", RequireSamples, WriteSamples},
+      {"counters", Always, WriteCounters},
+      {"threads", Always, WriteThreads},
+      {"processes", Always, WriteProcesses},
+      // Last, so that it has what streaming found.
+      {"warnings", Always, WriteWarnings},
+  };
+  return tables;
+}
+
+}  // namespace callspan::exports

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/export/timeline.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/units.h"
+#include "tools/export/timeline_pass.h"
+
+namespace callspan::exports {
+namespace {
+
+// Measuring and writing take about equally long when most calls are left out.
+constexpr double kCensusShare = 0.5;
+
+// Measures what a writer would write, by the length of the calls.
+class Census final : public TimelineWriter {
+ public:
+  Census(const Profile& profile, MakeWriter* make_writer)
+      : profile_(profile), writer_(make_writer(profile, counter_)) {}
+
+  void BeginProcess(const Track& process) override { writer_->BeginProcess(process); }
+  void AddCounter(const CounterSeries& series) override { writer_->AddCounter(series); }
+  void BeginThread(const Track& thread) override {
+    writer_->BeginThread(thread);
+    // For the times that are written with a thread, and are zero here.
+    thread_bytes_ += 2 * kMaxDigits;
+  }
+  void EndThread() override { writer_->EndThread(); }
+  void Finish() override { writer_->Finish(); }
+  size_t MaxBytes(const Span& span, bool starts_with_callee) const override {
+    return writer_->MaxBytes(span, starts_with_callee);
+  }
+  size_t MaxBytes(const Marker& marker) const override { return writer_->MaxBytes(marker); }
+
+  void OnMarker(const Marker& marker) override { marker_bytes_ += MaxBytes(marker); }
+
+  void OnOpen(const Span& span) override {
+    if (!open_.empty()) open_.back().starts_with_callee |= open_.back().start_ns == span.start_ns;
+    open_.push_back({span.start_ns, false});
+  }
+
+  void OnClose(const Span& span) override {
+    // A call is kept or not by its whole length, of which a time range shows only part.
+    const bool clipped = (span.flags & (kSpanStartClipped | kSpanEndClipped)) != 0;
+    Bucket& bucket = buckets_[format::BucketOf(clipped ? ~uint64_t{0} : span.wall_ns())];
+    ++bucket.calls;
+    bucket.bytes += MaxBytes(span, open_.back().starts_with_callee);
+    open_.pop_back();
+  }
+
+  absl::StatusOr<Thinning> Fit(const Options& options) const {
+    const uint64_t fixed_bytes = counter_.size() + thread_bytes_;
+    if (fixed_bytes > options.max_bytes) {
+      return Error("names, threads and counters alone take ", FormatBytes(fixed_bytes),
+                   ": raise --max-size, or select fewer with --pid or --thread");
+    }
+    uint64_t room = options.max_bytes - fixed_bytes;
+    Bucket all;
+    for (const Bucket& bucket : buckets_)
+      all = {all.calls + bucket.calls, all.bytes + bucket.bytes};
+    // Markers get what the calls leave, and at least half.
+    Thinning thinning = {options.min_ns, room - std::min(all.bytes, room / 2)};
+    room -= std::min(marker_bytes_, thinning.marker_bytes);
+
+    uint64_t kept = 0;
+    uint32_t first = format::kBucketCount;
+    for (; first > 0 && buckets_[first - 1].bytes <= room; --first) {
+      room -= buckets_[first - 1].bytes;
+      kept += buckets_[first - 1].calls;
+    }
+    if (kept == all.calls) return thinning;
+    thinning.min_ns = first < format::kBucketCount ? format::BucketStartNs(first) : ~uint64_t{0};
+    WarnOfShortCalls(options, thinning.min_ns, all.calls - kept, all.calls);
+    return thinning;
+  }
+
+ private:
+  struct Bucket {
+    uint64_t calls = 0;
+    uint64_t bytes = 0;
+  };
+
+  struct OpenCall {
+    uint64_t start_ns;
+    bool starts_with_callee;
+  };
+
+  void WarnOfShortCalls(const Options& options, uint64_t min_ns, uint64_t left_out,
+                        uint64_t all) const {
+    profile_.warnings.Add(
+        "calls_left_out",
+        absl::StrCat("to stay within ", FormatBytes(options.max_bytes), ", ", FormatCount(left_out),
+                     " of ", FormatCount(all, profile_.has.timeline ? "call" : "frame"),
+                     " were left out",
+                     left_out == all ? "" : ", all those shorter than " + FormatDuration(min_ns),
+                     ": choose a part with --from and --to, or keep all with --max-size=none"));
+  }
+
+  const Profile& profile_;
+  ByteSink counter_{nullptr};
+  const std::unique_ptr<TimelineWriter> writer_;
+  std::vector<Bucket> buckets_ = std::vector<Bucket>(format::kBucketCount);
+  std::vector<OpenCall> open_;
+  uint64_t marker_bytes_ = 0;
+  uint64_t thread_bytes_ = 0;
+};
+
+absl::StatusOr<Thinning> FitToSize(const Profile& profile, const Options& options,
+                                   MakeWriter* make_writer) {
+  Census census(profile, make_writer);
+  const auto progress = [&](double done) {
+    options.progress(done * kCensusShare);
+    return true;
+  };
+  RETURN_IF_ERROR(RunPass(profile, {options.min_ns}, progress, census).status());
+  return census.Fit(options);
+}
+
+}  // namespace
+
+absl::Status WriteTimeline(const Profile& profile, const Options& options, MakeWriter* make_writer,
+                           OutputFile& out) {
+  if (!HasTimeline(profile)) {
+    return Error(RequireTimeline(profile, "this export").message(),
+                 ", or export the totals with --format=speedscope or pprof");
+  }
+  Thinning thinning = {options.min_ns};
+  double done_before = 0;
+  if (options.max_bytes != kNoSizeLimit) {
+    ASSIGN_OR_RETURN(thinning, FitToSize(profile, options, make_writer));
+    done_before = kCensusShare;
+  }
+  ByteSink sink(out.stream());
+  const auto progress = [&](double done) {
+    options.progress(done_before + done * (1 - done_before));
+    return !sink.failed();
+  };
+  ASSIGN_OR_RETURN(const uint64_t markers_left_out,
+                   RunPass(profile, thinning, progress, *make_writer(profile, sink)));
+  if (markers_left_out != 0) {
+    profile.warnings.Add("markers_left_out",
+                         absl::StrCat("to stay within ", FormatBytes(options.max_bytes),
+                                      ", the last ", FormatCount(markers_left_out, "marker"),
+                                      " had to go: keep all with --max-size=none"));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace callspan::exports

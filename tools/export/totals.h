@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0
+// What the formats that hold totals share.
+#ifndef CALLSPAN_TOOLS_EXPORT_TOTALS_H_
+#define CALLSPAN_TOOLS_EXPORT_TOTALS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/export/export.h"
+
+namespace callspan::exports {
+
+// That of the options, or else the time by which views rank.
+absl::StatusOr<Metric> MetricOf(const Profile& profile, const Options& options);
+
+// All that the profile has, with `first` first.
+std::vector<Metric> MetricsOf(const Profile& profile, Metric first);
+
+// The self value of each node summed over its subtree. Unlike TotalOf, this has the calls under it.
+std::vector<uint64_t> SubtreeSums(const Profile& profile, Metric metric);
+
+// For formats that spell out the stack of every path, and so grow with the square of the depth.
+absl::Status RequireStacksFit(const Profile& profile);
+
+inline void NoteProgress(const Options& options, size_t done, size_t all) {
+  options.progress(static_cast<double>(done) / static_cast<double>(all));
+}
+
+}  // namespace callspan::exports
+
+#endif  // CALLSPAN_TOOLS_EXPORT_TOTALS_H_
