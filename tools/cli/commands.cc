@@ -19,16 +19,23 @@ Command TreeCommand();
 Command GraphCommand();
 Command InfoCommand();
 Command MergeCommand();
+Command SessionsCommand();
+Command CallsCommand();
+Command ShowCommand();
+Command ExplainCommand();
+Command ControlCommand();
+Command AdviseCommand();
 Command DiffCommand();
 Command ExportCommand();
 
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
       {"Build and record",
-       {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand()}},
+       {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand(), ControlCommand(),
+        AdviseCommand()}},
       {"Read totals",
        {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
-      {"Read single calls", {}},
+      {"Read single calls", {SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand()}},
       {"Compare and share", {DiffCommand(), ExportCommand(), MergeCommand()}},
       {"Other", {HelpCommand()}},
   };

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "absl/strings/str_join.h"
+#include "tools/base/output_file.h"
+#include "tools/base/status_macros.h"
+#include "tools/cli/view.h"
+#include "tools/report/advice_report.h"
+
+namespace callspan::cli {
+namespace {
+
+constexpr double kDefaultTarget = 0.1;
+
+absl::StatusOr<std::vector<bool>> KeptFunctions(const Profile& profile,
+                                                const Arguments& arguments) {
+  if (!arguments.Has("keep")) return std::vector<bool>();
+  return SelectFunctions(profile.functions, "--keep", absl::StrJoin(arguments.GetAll("keep"), ","));
+}
+
+absl::Status WriteFile(const std::string& path, const std::string& text) {
+  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
+  std::fwrite(text.data(), 1, text.size(), file.stream());
+  return file.Commit();
+}
+
+absl::StatusOr<int> RunAdvise(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const Output output, OutputOf(arguments));
+  ASSIGN_OR_RETURN(const double target, arguments.GetPercent("target", kDefaultTarget));
+  ASSIGN_OR_RETURN(LoadOptions options, LoadOptionsOf(arguments));
+  options.correct = true;
+  ASSIGN_OR_RETURN(const Profile profile, LoadProfile(options));
+  ASSIGN_OR_RETURN(const std::vector<bool> keep, KeptFunctions(profile, arguments));
+  ASSIGN_OR_RETURN(const Advice advice, Advise(profile, 1 + target, keep));
+  const std::string path = arguments.Get("out").value_or("-");
+  if (path != "-" || !output.json) {
+    RETURN_IF_ERROR(WriteFile(path, SelectorFileText(profile, advice)));
+  }
+  if (output.json) {
+    PrintJson(profile, [&](JsonWriter& json) { WriteAdvice(profile, advice, output.limit, json); });
+  } else if (path != "-") {
+    Print(AdviceText(profile, advice, path, output.limit, output.style));
+  }
+  return FinishView(profile);
+}
+
+}  // namespace
+
+Command AdviseCommand() {
+  const std::vector<Option> own = {
+      {"out", "FILE", "Write the selectors here, and print a summary", {}, 'o'},
+      {"target", "PERCENT", "The slowdown to stay within (default 10%)"},
+      {"keep", "SELECTORS", "Never leave out these functions"},
+  };
+  return {
+      .name = "advise",
+      .summary = "Say which functions to leave out, and what that would save",
+      .description =
+          "Writes a file of selectors for --callspan-exclude=@FILE or CALLSPAN_EXCLUDE=@FILE, with "
+          "the slowdown and trace size that it predicts for the mode of the recording. The "
+          "functions with the shortest calls go first; their time becomes their callers' self "
+          "time.",
+      .operands = Operands::kWords,
+      .operands_usage = kRecordingsUsage,
+      .options = own + ThreadOptions() + OutputOptions(),
+      .examples = {{"callspan advise --target=20% -o hot.txt", "Choose what to leave out"},
+                   {"callspan c++ -O2 --callspan-exclude=@hot.txt app.cc", "Rebuild without it"}},
+      .run = RunAdvise,
+  };
+}
+
+}  // namespace callspan::cli

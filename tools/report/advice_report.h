@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: Apache-2.0
+// The selector file, text and JSON of `advise`.
+#ifndef CALLSPAN_TOOLS_REPORT_ADVICE_REPORT_H_
+#define CALLSPAN_TOOLS_REPORT_ADVICE_REPORT_H_
+
+#include <string>
+
+#include "tools/analysis/advice.h"
+#include "tools/base/json_writer.h"
+#include "tools/report/text_table.h"
+
+namespace callspan {
+
+// Its comments hold the prediction and the readable names.
+std::string SelectorFileText(const Profile& profile, const Advice& advice);
+// For people, once the selector file is at `path`.
+std::string AdviceText(const Profile& profile, const Advice& advice, const std::string& path,
+                       size_t limit, const TextStyle& style);
+void WriteAdvice(const Profile& profile, const Advice& advice, size_t limit, JsonWriter& json);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_REPORT_ADVICE_REPORT_H_

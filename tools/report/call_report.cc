@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/report/call_report.h"
+
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tools/base/text.h"
+#include "tools/base/units.h"
+#include "tools/report/cost_columns.h"
+#include "tools/report/json_fields.h"
+
+namespace callspan {
+namespace {
+
+constexpr uint32_t kPercents[] = {50, 90, 99};
+
+uint32_t PidOf(const Profile& profile, const Call& call) {
+  return profile.processes[profile.threads[call.thread].process].header.pid;
+}
+
+std::string CallName(const Profile& profile, const Call& call) {
+  return profile.functions[call.function].label +
+         (call.label.empty() ? "" : " \"" + call.label + "\"") + SpanFlagsText(call.flags);
+}
+
+std::string PercentilesText(const Profile& profile, const CallList& list, const std::string& noun,
+                            size_t limit, const TextStyle& style) {
+  TextTable table({{noun + "s"}, {"p50"}, {"p90"}, {"p99"}, {"max"}, {"function", Align::kLeft}});
+  const size_t shown = std::min(list.functions.size(), limit);
+  bool partial = false;
+  for (const FunctionTimes& row : std::span(list.functions).first(shown)) {
+    const auto cell = [&](uint64_t ns) {
+      return row.times.count() == 0 ? "-" : FormatDuration(ns);
+    };
+    std::vector<std::string> cells = {FormatCount(row.times.count())};
+    if (row.calls > row.times.count()) {
+      cells[0] += " of " + FormatCount(row.calls);
+      partial = true;
+    }
+    for (const uint32_t percent : kPercents) cells.push_back(cell(row.times.Percentile(percent)));
+    cells.push_back(cell(row.times.max_ns()));
+    cells.push_back(profile.functions[row.function].label);
+    table.AddRow(std::move(cells));
+  }
+  return table.Render(style) + MoreRowsNote(list.functions.size() - shown, "function", style) +
+         (partial ? style.Dim("Percentiles cover the " + noun +
+                              "s that are selected and whose start and end were kept.") +
+                        "\n"
+                  : "");
+}
+
+std::string CallsText(const Profile& profile, const CallList& list, const TextStyle& style) {
+  const bool many_processes = profile.processes.size() > 1;
+  std::vector<Column> columns = {{"id"}, {"wall"}};
+  if (profile.has.cpu) columns.insert(columns.end(), {{"cpu"}, {"waiting"}});
+  columns.push_back({"start"});
+  if (many_processes) columns.push_back({"pid"});
+  columns.insert(columns.end(), {{"thread"}, {"function", Align::kLeft}});
+  TextTable table(std::move(columns));
+  for (const Call& call : list.calls) {
+    std::vector<std::string> cells = {call.id.ToString(), FormatDuration(call.wall_ns)};
+    if (profile.has.cpu) {
+      cells.insert(cells.end(), {FormatDuration(call.cpu_ns()), FormatDuration(call.wait_ns)});
+    }
+    cells.push_back(FormatDuration(call.start_ns));
+    if (many_processes) cells.push_back(std::to_string(PidOf(profile, call)));
+    cells.insert(cells.end(), {std::to_string(call.tid), CallName(profile, call)});
+    table.AddRow(std::move(cells));
+  }
+  return table.Render(style);
+}
+
+std::string EndingsNote(const CallList& list, const std::string& noun) {
+  const auto note = [&](uint64_t count, SpanFlags flag, const char* what) -> std::string {
+    const auto listed = std::ranges::count_if(
+        list.calls, [&](const Call& call) { return (call.flags & flag) != 0; });
+    return count == static_cast<uint64_t>(listed) ? "" : FormatCount(count, noun) + what;
+  };
+  return note(list.thrown, kSpanThrown, " ended by an exception: --thrown lists them.\n") +
+         note(list.unclosed, kSpanUnclosed, " never ended: --unclosed lists them.\n");
+}
+
+void WritePercentiles(const TimeDistribution& times, JsonWriter& json) {
+  const bool any = times.count() != 0;
+  json.Key("percentiles").BeginObject().Field("count", times.count());
+  for (const uint32_t percent : kPercents) {
+    json.FieldIf(any, absl::StrCat("p", percent, "_ns"), times.Percentile(percent));
+  }
+  json.FieldIf(any, "max_ns", times.max_ns()).Field("exact", times.exact()).EndObject();
+}
+
+void WriteFunctionTimes(const Profile& profile, const FunctionTimes& row, JsonWriter& json) {
+  json.BeginObject();
+  WriteName(profile, row.function, json);
+  json.Field("calls", row.calls);
+  WritePercentiles(row.times, json);
+  json.Key("histogram").BeginArray();
+  for (const HistogramBucket& bucket : row.times.Histogram()) {
+    json.BeginObject().Field("from_ns", bucket.from_ns).Field("to_ns", bucket.to_ns);
+    json.Field("count", bucket.count).EndObject();
+  }
+  json.EndArray().EndObject();
+}
+
+}  // namespace
+
+std::string CallListText(const Profile& profile, const CallList& list, const std::string& noun,
+                         size_t limit, const TextStyle& style) {
+  std::string text = Headline(profile, style) + "\n";
+  if (list.functions.empty()) return text + "No " + noun + " matches these options.\n";
+  text += PercentilesText(profile, list, noun, limit, style) + "\n";
+  if (!profile.has.timeline) {
+    return text + "To list single sessions, record with --mode=trace, or --keep=slowest:100.\n";
+  }
+  if (list.calls.empty()) {
+    return text +
+           "None is on the timeline: --keep, --min-time or --budget left them out when the "
+           "program was recorded.\n";
+  }
+  return text + CallsText(profile, list, style) +
+         MoreRowsNote(list.found - list.calls.size(), noun, style) + EndingsNote(list, noun) +
+         style.Dim("`callspan explain --id " + list.calls[0].id.ToString() +
+                   "` says why it was slow; `show` prints its calls.") +
+         "\n";
+}
+
+void WriteCallList(const Profile& profile, const CallList& list, const std::string& noun,
+                   JsonWriter& json) {
+  json.Key(noun + "s").BeginArray();
+  for (const Call& call : list.calls) {
+    json.BeginObject();
+    WriteCall(profile, call, json);
+    json.EndObject();
+  }
+  json.EndArray().Field("on_timeline", list.found);
+  WritePercentiles(list.times, json);
+  json.Key("functions").BeginArray();
+  for (const FunctionTimes& row : list.functions) WriteFunctionTimes(profile, row, json);
+  json.EndArray();
+}
+
+void WriteCall(const Profile& profile, const Call& call, JsonWriter& json) {
+  json.Field("id", call.id.ToString());
+  WriteName(profile, call.function, json);
+  json.FieldIf(!call.label.empty(), "label", call.label);
+  json.Field("pid", PidOf(profile, call)).Field("thread", call.tid);
+  json.Field("thread_name", profile.threads[call.thread].name);
+  json.Field("start_ns", call.start_ns).Field("wall_ns", call.wall_ns);
+  json.Field("self_wall_ns", call.self_wall_ns);
+  json.FieldIf(profile.has.cpu, "cpu_ns", call.cpu_ns());
+  json.FieldIf(profile.has.cpu, "wait_ns", call.wait_ns);
+  json.FieldIf(profile.has.cpu, "preempted_ns", call.preempted_ns);
+  json.Field("calls_under", call.calls_under);
+  WriteSpanFlags(call.flags, json);
+}
+
+void WriteSpanFlags(uint8_t flags, JsonWriter& json) {
+  json.Field("unclosed", (flags & kSpanUnclosed) != 0);
+  json.Field("resumed", (flags & kSpanResumed) != 0);
+  json.Field("thrown", (flags & kSpanThrown) != 0);
+  json.Field("abandoned", (flags & kSpanAbandoned) != 0);
+  json.Field("clipped", (flags & (kSpanStartClipped | kSpanEndClipped)) != 0);
+}
+
+void WritePath(const Profile& profile, const std::vector<FunctionId>& path, JsonWriter& json) {
+  json.Key("path").BeginArray();
+  for (const FunctionId function : path) json.Value(profile.functions[function].name);
+  json.EndArray().Key("path_ids").BeginArray();
+  for (const FunctionId function : path) json.Value(function);
+  json.EndArray();
+}
+
+std::string SpanFlagsText(uint8_t flags) {
+  constexpr std::pair<int, const char*> kWords[] = {
+      {kSpanResumed, "began earlier"},
+      {kSpanUnclosed, "never ended"},
+      {kSpanThrown, "thrown"},
+      {kSpanAbandoned, "abandoned"},
+      {kSpanStartClipped | kSpanEndClipped, "cut to the range"}};
+  std::vector<std::string> words;
+  for (const auto& [bits, word] : kWords) {
+    if ((flags & bits) != 0) words.emplace_back(word);
+  }
+  return words.empty() ? "" : " [" + absl::StrJoin(words, ", ") + "]";
+}
+
+std::string PathText(const Profile& profile, const std::vector<FunctionId>& path) {
+  constexpr size_t kOuter = 2;
+  constexpr size_t kInner = 5;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < path.size(); ++i) {
+    if (i == kOuter && path.size() > kOuter + kInner + 1) {
+      names.emplace_back("...");
+      i = path.size() - kInner;
+    }
+    names.push_back(Printable(profile.functions[path[i]].label));
+  }
+  return absl::StrJoin(names, " > ");
+}
+
+std::string CallHeading(const Profile& profile, const Call& call, const TextStyle& style) {
+  std::string text =
+      absl::StrCat(style.Bold(Printable(CallName(profile, call))), ": call ", call.id.ToString(),
+                   ", thread ", call.tid, ", ", FormatDuration(call.start_ns), " from the start\n",
+                   FormatDuration(call.wall_ns), " wall");
+  if (profile.has.cpu) {
+    absl::StrAppend(&text, ", ", FormatDuration(call.cpu_ns()), " cpu, ",
+                    FormatDuration(call.wait_ns), " waiting");
+  }
+  return text + ", " + FormatCount(call.calls_under, "call") + " under it\n";
+}
+
+}  // namespace callspan

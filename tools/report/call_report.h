@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0
+// The text and JSON of `sessions` and `calls`, and what all views of single calls share.
+#ifndef CALLSPAN_TOOLS_REPORT_CALL_REPORT_H_
+#define CALLSPAN_TOOLS_REPORT_CALL_REPORT_H_
+
+#include <string>
+#include <vector>
+
+#include "tools/analysis/call_list.h"
+#include "tools/base/json_writer.h"
+#include "tools/report/text_table.h"
+
+namespace callspan {
+
+// `noun` is "session" or "call"; its plural is the key of the list. `limit` is for the functions.
+std::string CallListText(const Profile& profile, const CallList& list, const std::string& noun,
+                         size_t limit, const TextStyle& style);
+void WriteCallList(const Profile& profile, const CallList& list, const std::string& noun,
+                   JsonWriter& json);
+
+// The fields of a call, without the braces.
+void WriteCall(const Profile& profile, const Call& call, JsonWriter& json);
+// unclosed, resumed, thrown, abandoned and clipped.
+void WriteSpanFlags(uint8_t flags, JsonWriter& json);
+// `path` and `path_ids`.
+void WritePath(const Profile& profile, const std::vector<FunctionId>& path, JsonWriter& json);
+
+// Such as " [thrown]"; empty for a call that began and returned.
+std::string SpanFlagsText(uint8_t flags);
+// "a > b > c"; a long one loses its middle.
+std::string PathText(const Profile& profile, const std::vector<FunctionId>& path);
+// Two lines: which call it is, and its times.
+std::string CallHeading(const Profile& profile, const Call& call, const TextStyle& style);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_REPORT_CALL_REPORT_H_
