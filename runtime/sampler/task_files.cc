@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
@@ -89,8 +90,12 @@ int ReadExitStatus(int tid) {
 void AdoptCredentials(int tid) {
   char status[512];
   ReadThreadFile(tid, "status", status, sizeof(status));
+  // A change of ids turns off core dumps, which the program may have turned on again.
+  const long dumpable = Syscall(SYS_prctl, PR_GET_DUMPABLE);
   SetIds(status, "\nGid:", SYS_setresgid);
   SetIds(status, "\nUid:", SYS_setresuid);
+  if (Syscall(SYS_prctl, PR_GET_DUMPABLE) != dumpable)
+    Syscall(SYS_prctl, PR_SET_DUMPABLE, dumpable);
 }
 
 }  // namespace callspan::runtime

@@ -49,6 +49,7 @@ class ThreadBuilder {
   // The same, but the events since the last chunk are lost, as with CALLSPAN_KEEP.
   ThreadBuilder& Discard();
 
+  uint64_t CursorAddress() const { return AddressOf(path_.back()); }
   format::ThreadRecord& record() { return record_; }
 
  private:

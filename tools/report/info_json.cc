@@ -90,6 +90,9 @@ void WriteInfo(const Profile& profile, size_t limit, JsonWriter& json) {
   json.Field("start_realtime_ns", profile.start_realtime_ns).Field("duration_ns", profile.end_ns);
   json.FieldIf(profile.has.calls, "calls", profile.costs.calls);
   json.FieldIf(profile.has.samples, "samples", profile.costs.total.samples);
+  const uint64_t interval_ns = profile.processes[0].header.sample_interval_ns;
+  json.FieldIf(interval_ns != 0, "sample_interval_ns", interval_ns);
+  json.Field("reached_sample_interval_ns", profile.sample_rate.ReachedIntervalNs());
   json.Field("paths", profile.nodes.size()).Field("estimated_slowdown", EstimatedSlowdown(profile));
   json.Key("processes").BeginArray();
   for (uint32_t index = 0; index < std::min(profile.processes.size(), limit); ++index)

@@ -44,6 +44,11 @@ std::string Summary(const Profile& profile) {
       Fact("started", absl::FormatTime("%Y-%m-%d %H:%M:%S %Z", start, absl::LocalTimeZone())) +
       Fact("call tree", FormatCount(profile.nodes.size(), "path") + " through " +
                             FormatCount(functions, "function"));
+  if (const std::optional<uint64_t> reached_ns = profile.sample_rate.ReachedIntervalNs()) {
+    text += Fact("sampling",
+                 absl::StrCat("every ", FormatDuration(*reached_ns), " of CPU time (asked for ",
+                              FormatDuration(profile.processes[0].header.sample_interval_ns), ")"));
+  }
   if (const std::optional<double> slowdown = EstimatedSlowdown(profile)) {
     text += Fact("slowdown", absl::StrFormat("%.2fx, estimated from the probes' cost", *slowdown));
   }

@@ -1,0 +1,1 @@
+callspan_folder_test(samples_test callspan_analysis callspan_recording_builder)
