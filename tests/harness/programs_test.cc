@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "tests/harness/call_trees.h"
 #include "tests/harness/known_limits.h"
 #include "tests/harness/program.h"
 #include "tests/support/end_to_end.h"
@@ -35,21 +36,6 @@ const FrontEnd kFrontEnds[] = {
 void PrintTo(const FrontEnd& front_end, std::ostream* stream) { *stream << front_end.name; }
 
 std::string Stem(const std::string& name) { return name.substr(0, name.rfind('.')); }
-
-// The calls whose stack ends in the path.
-int64_t CallsEndingIn(const Results& tree, const std::string& path) {
-  const Strings names = Split(path, ';');
-  int64_t calls = 0;
-  for (const Row& leaf : tree.rows) {
-    auto name = names.rbegin();
-    for (const Row* row = &leaf; row != nullptr && name != names.rend() && row->name == *name;
-         ++name) {
-      row = row->parent == kNull ? nullptr : &tree.rows[row->parent];
-    }
-    if (name == names.rend()) calls += leaf.calls;
-  }
-  return calls;
-}
 
 class ProgramTest : public EndToEndTest,
                     public testing::WithParamInterface<std::tuple<FrontEnd, std::string>> {
@@ -92,8 +78,7 @@ class ProgramTest : public EndToEndTest,
     return program;
   }
 
-  void CheckTree(const Program& expected, const std::string& recording) const {
-    const Results tree = Tree({recording});
+  static void CheckTree(const Program& expected, const Results& tree) {
     CallCounts calls = tree.CallsByName();
     for (const auto& [function, count] : expected.calls) {
       EXPECT_EQ(calls[function], count) << function;
@@ -156,7 +141,12 @@ TEST_P(ProgramTest, RunsUnchangedAndIsCountedExactly) {
   for (const std::string& mode : Split(modes, ' ')) {
     SCOPED_TRACE("mode " + mode);
     const Program expected = Run(program, executable, mode);
-    if (mode != "sample" && mode != "off") CheckTree(expected, mode);
+    if (mode == "sample" || mode == "off") continue;
+    const CallTrees trees = ReadCallTrees(dir().Path(mode));
+    CheckTree(expected, trees.totals);
+    if (mode != "trace") continue;
+    SCOPED_TRACE("on the timeline");
+    CheckTree(expected, trees.timeline.value_or(Results()));
   }
 }
 

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0
+// Reads recordings in the test's own process, which costs far less than JSON from the command.
+#ifndef CALLSPAN_TESTS_HARNESS_CALL_TREES_H_
+#define CALLSPAN_TESTS_HARNESS_CALL_TREES_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "tests/support/results.h"
+
+namespace callspan::test {
+
+// The rows have a name, a parent and calls.
+struct CallTrees {
+  Results totals;
+  std::optional<Results> timeline;  // Made from the spans alone.
+};
+
+// Throws if the recording cannot be read, or is damaged.
+CallTrees ReadCallTrees(const std::string& recording);
+
+// The calls whose stack ends in a path such as "a;b".
+int64_t CallsEndingIn(const Results& tree, const std::string& path);
+
+}  // namespace callspan::test
+
+#endif  // CALLSPAN_TESTS_HARNESS_CALL_TREES_H_
