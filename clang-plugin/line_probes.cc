@@ -37,10 +37,11 @@ struct Mark {
   Line line;
 };
 
-// Only the text tells the jump that ends a block from a `break`.
+// Only the text tells the jump that ends a block from a `break`, or a loop over a range from
+// others.
 class Sources {
  public:
-  bool IsClosingBrace(const llvm::DILocation& location) {
+  bool IsAt(const llvm::DILocation& location, llvm::StringRef character) {
     auto [entry, is_new] = files_.try_emplace(location.getFile());
     File& file = entry->second;
     if (is_new) {
@@ -50,7 +51,7 @@ class Sources {
       }
     }
     return location.getLine() <= file.lines.size() && location.getColumn() != 0 &&
-           file.lines[location.getLine() - 1].substr(location.getColumn() - 1, 1) == "}";
+           file.lines[location.getLine() - 1].substr(location.getColumn() - 1, 1) == character;
   }
 
  private:
@@ -75,8 +76,9 @@ Line StatementLineOf(const Instruction& instruction, Sources& sources) {
   const llvm::DILocation* location = instruction.getDebugLoc().get();
   if (location == nullptr || location->getLine() == 0 || location->getFile() == nullptr ||
       instruction.isDebugOrPseudoInst() || instruction.isLifetimeStartOrEnd() ||
-      llvm::isa<llvm::PHINode, llvm::LandingPadInst, llvm::UnreachableInst>(instruction) ||
-      (sources.IsClosingBrace(*location) && !CallsUserCode(instruction))) {
+      llvm::isa<llvm::PHINode, llvm::LandingPadInst, llvm::UnreachableInst, llvm::AllocaInst>(
+          instruction) ||
+      (sources.IsAt(*location, "}") && !CallsUserCode(instruction))) {
     return {};
   }
   return LineOf(*location);
@@ -91,32 +93,59 @@ bool SuspendsCoroutine(const BasicBlock& block) {
   });
 }
 
-// The first line of `for (;;)`, `while (true)` or `do` has no code, yet counts every turn.
-void MarkLoopsWithoutTest(llvm::Function& function, std::vector<Mark>& marks) {
-  llvm::SmallPtrSet<const BasicBlock*, 4> marked;
-  for (BasicBlock& latch : function) {
+// The block that begins each turn of a loop, with the place of the loop's keyword.
+using Loops = llvm::DenseMap<const BasicBlock*, const llvm::DILocation*>;
+
+Loops FindLoops(const llvm::Function& function) {
+  Loops loops;
+  for (const BasicBlock& latch : function) {
     const Instruction* jump = latch.getTerminator();
     const llvm::MDNode* loop = jump->getMetadata(llvm::LLVMContext::MD_loop);
     if (loop == nullptr || loop->getNumOperands() < 2) continue;
     const auto* start = llvm::dyn_cast<llvm::DILocation>(loop->getOperand(1));
-    BasicBlock* header = jump->getSuccessor(0);
-    const bool has_test = header->getTerminator()->getDebugLoc().get() == start;
-    if (start != nullptr && !has_test && marked.insert(header).second) {
-      marks.push_back({&*header->getFirstInsertionPt(), LineOf(*start)});
-    }
+    if (start != nullptr) loops[jump->getSuccessor(0)] = start;
   }
+  return loops;
+}
+
+// Returns the line that the turn begins in, if that needs no further mark.
+Line MarkTurn(BasicBlock& header, const llvm::DILocation& start, Sources& sources,
+              std::vector<Mark>& marks) {
+  // The test of a loop over a range is not in the source, so it is no hit.
+  const llvm::DILocation* first = header.front().getDebugLoc().get();
+  if (first != nullptr && first->getLine() != 0 && sources.IsAt(*first, ":")) return LineOf(*first);
+  if (header.getTerminator()->getDebugLoc().get() == &start) return {};
+  // The first line of `for (;;)`, `while (true)` or `do` has no code, yet counts every turn.
+  marks.push_back({&*header.getFirstInsertionPt(), LineOf(start)});
+  return LineOf(start);
+}
+
+// The line of the opening brace counts the calls.
+Line MarkEntry(llvm::Function& function, std::vector<Mark>& marks) {
+  const llvm::DISubprogram& subprogram = *function.getSubprogram();
+  const Line line = {subprogram.getFile(), subprogram.getScopeLine()};
+  if (line.file == nullptr || line.number == 0) return {};
+  Instruction* first = &function.getEntryBlock().front();
+  while (llvm::isa<llvm::AllocaInst>(first)) first = first->getNextNode();
+  marks.push_back({first, line});
+  return line;
 }
 
 std::vector<Mark> FindMarks(llvm::Function& function, Sources& sources) {
   std::vector<Mark> marks;
-  MarkLoopsWithoutTest(function, marks);
+  const Loops loops = FindLoops(function);
   llvm::DenseMap<const BasicBlock*, Line> last_lines;
   for (BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
     if (SuspendsCoroutine(*block)) continue;
-    // A block that only continues a line runs no more often than its start. A handler has lost
-    // the line, though.
-    Line current =
-        block->isLandingPad() ? Line() : last_lines.lookup(block->getUniquePredecessor());
+    Line current;
+    if (block->isEntryBlock()) {
+      current = MarkEntry(function, marks);
+    } else if (const llvm::DILocation* start = loops.lookup(block)) {
+      current = MarkTurn(*block, *start, sources, marks);
+    } else if (!block->isLandingPad()) {
+      // A block that only continues a line runs no more often than its start.
+      current = last_lines.lookup(block->getUniquePredecessor());
+    }
     for (Instruction& instruction : *block) {
       const Line line = StatementLineOf(instruction, sources);
       if (line.number != 0 && line != current) {

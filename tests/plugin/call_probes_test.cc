@@ -193,9 +193,13 @@ TEST_P(FunctionRecordsTest, SurviveEveryLinker) {
 
 TEST_P(FunctionRecordsTest, SurviveLto) {
   for (const char* lto : {"-flto=full", "-flto=thin"}) {
-    ExpectExact(BuildObjects({lto}), {lto, "-O2", "-fuse-ld=lld"});
-    // The probes must not have kept the function from being inlined into another file.
-    EXPECT_FALSE(Contains(Succeed({"nm", "app"}).out, " _Z5otherv\n")) << lto;
+    ExpectExact(BuildObjects({lto}),
+                {lto, "-O2", "-fuse-ld=lld",
+                 "-Wl,-mllvm,-inline-threshold=5000,-mllvm,-import-instr-limit=1000"});
+    // Nothing but their size may keep functions with probes from being inlined into another file.
+    const std::string code = Succeed({"objdump", "--disassemble=main", "app"}).out;
+    EXPECT_TRUE(Contains(code, "<_Z6twin_av>"));
+    EXPECT_FALSE(Contains(code, "<_Z5otherv>")) << lto;
   }
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
 #include <map>
 #include <sstream>
 #include <string>
@@ -12,6 +13,7 @@ namespace {
 constexpr char kStatements[] = R"(
 volatile int sink;
 struct Guard {
+  Guard() { sink = 1; }
   ~Guard() { sink = 0; }
 };
 static int twice(int x) { return 2 * x; }
@@ -61,8 +63,7 @@ int conditions(int x) {
   } else {
     sink = 5;
   }
-  if (x > 2 &&
-      twice(x) > 12) {
+  if (x > 2 && twice(x) > 12) {
     sink = 6;
   }
   int y = x > 4 ? twice(x) : x;
@@ -137,7 +138,8 @@ class LineProbesTest : public PluginFixture {
   Hits HitsOf(const std::string& app) const {
     Hits hits;
     for (const Json& row : Lines(app)) {
-      if (!row["hits"].IsNull()) hits[row["line"].Int()] += row["hits"].Int();
+      int64_t& most = hits[row["line"].Int()];  // A lambda shares a line with its parent.
+      most = std::max(most, row["hits"].Int());
     }
     return hits;
   }
@@ -159,8 +161,9 @@ class LineProbesTest : public PluginFixture {
 };
 CALLSPAN_PLUGIN_SUITE(LineProbesTest);
 
-// As opposed to a label or a brace, which llvm-cov counts although they have no code.
+// As opposed to a label, a brace or a `catch`, which llvm-cov counts although they have no code.
 bool HasStatement(const std::string& line) {
+  if (line.find("catch") != std::string::npos) return false;
   return line.find_first_of("(=") != std::string::npos || line.ends_with("do {") ||
          (line.ends_with(';') && !line.ends_with("};"));
 }
@@ -195,6 +198,18 @@ TEST_P(LineProbesTest, GoIntoChosenFunctionsWhichStayOutOfLine) {
   EXPECT_EQ(HitsOf(Build("app.cc", kWithHeader, {"-O2", "--callspan-lines=chosen"})),
             (Hits{{3, 3}}));
   EXPECT_EQ(Tree().CallsByPath(), (CallCounts{{"main", 1}, {"main;chosen", 3}}));
+}
+
+// llvm-cov would give the second line the count of the first.
+TEST_P(LineProbesTest, CountAnOperandOnItsOwnLineWhenItIsEvaluated) {
+  const std::string app = Build("app.c", R"(volatile int sink;
+int main(void) {
+  for (int i = 0; i < 10; i++)
+    sink = i > 6 &&
+           sink == 0;
+})",
+                                {"-O2", "--callspan-lines"});
+  EXPECT_EQ(HitsOf(app)[5], 3);
 }
 
 TEST_P(LineProbesTest, LeaveSystemHeadersAlone) {

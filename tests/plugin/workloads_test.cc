@@ -74,7 +74,8 @@ class WorkloadsTest : public PluginFixture {
 CALLSPAN_PLUGIN_SUITE(WorkloadsTest);
 
 TEST_P(WorkloadsTest, Calls) { Check("calls.c", "1000"); }
-TEST_P(WorkloadsTest, Requests) { Check("requests.cc", "250"); }
+// Too few requests for a flush, after which the counts depend on the order of the threads.
+TEST_P(WorkloadsTest, Requests) { Check("requests.cc", "200"); }
 
 // These take long to compile: tests/trials/workloads.sh runs them.
 TEST_P(WorkloadsTest, DISABLED_Json) { Check("json.cc", "1"); }
