@@ -2,7 +2,6 @@
 #include "clang-plugin/unwind_probes.h"
 
 #include "clang-plugin/function_filter.h"
-#include "clang-plugin/function_records.h"
 #include "clang-plugin/llvm_compat.h"
 #include "clang-plugin/probe_emitter.h"
 #include "llvm/IR/IRBuilder.h"
@@ -38,12 +37,11 @@ void ProbeExistingPads(llvm::Function& function, llvm::Value* token) {
 
 }  // namespace
 
-UnwindProbes::UnwindProbes(llvm::Module& module) : module_(module) {
-  for (const llvm::Function& function : module) {
-    if (function.hasPersonalityFn()) module_personality_ = function.getPersonalityFn();
-  }
-  links_unwinder_ = module_personality_ != nullptr || IsCxx(module);
-}
+UnwindProbes::UnwindProbes(llvm::Module& module)
+    : module_(module),
+      links_unwinder_(IsCxx(module) || llvm::any_of(module, [](const llvm::Function& function) {
+                        return function.hasPersonalityFn();
+                      })) {}
 
 void UnwindProbes::Add(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls,
                        llvm::Value* token) {
@@ -70,9 +68,8 @@ void UnwindProbes::AddCleanupPad(llvm::Function& function, llvm::ArrayRef<llvm::
 }
 
 // C's personality lets a cancelled thread unwind from any instruction, as the function did without
-// one; that of C++ would terminate. But LTO does not inline across personalities.
+// one; that of C++ would terminate.
 llvm::Constant* UnwindProbes::PersonalityForCleanup() {
-  if (module_personality_ != nullptr && IsBuiltForLto(module_)) return module_personality_;
   auto* type = llvm::FunctionType::get(llvm::Type::getInt32Ty(module_.getContext()), true);
   return llvm::cast<llvm::Constant>(
       module_.getOrInsertFunction("__gcc_personality_v0", type).getCallee());

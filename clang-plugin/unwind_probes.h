@@ -28,8 +28,7 @@ class UnwindProbes {
   llvm::Constant* PersonalityForCleanup();
 
   llvm::Module& module_;
-  llvm::Constant* module_personality_ = nullptr;
-  bool links_unwinder_ = false;
+  const bool links_unwinder_;
 };
 
 }  // namespace callspan::plugin
