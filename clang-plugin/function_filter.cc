@@ -25,6 +25,9 @@ cl::list<std::string> lines_option("callspan-lines", cl::value_desc("selectors")
                                    cl::desc("Add statement probes to these functions; * for all"));
 cl::opt<bool> marked_option("callspan-marked", cl::ZeroOrMore,
                             cl::desc("-finstrument-function-entry-bare marks what may get probes"));
+cl::opt<bool> select_only_option(
+    "callspan-select-only", cl::ZeroOrMore,
+    cl::desc("Add no probes; apply the selectors to Clang's own hooks and sleds"));
 
 constexpr char kDecision[] = "callspan";
 constexpr char kChosen[] = "chosen";
@@ -86,6 +89,12 @@ bool TakeMarker(llvm::Function& function) {
   return true;
 }
 
+void RemoveClangProbes(llvm::Function& function) {
+  function.removeFnAttr(kMarker);
+  function.removeFnAttr("instrument-function-exit-inlined");
+  function.addFnAttr("function-instrument", "xray-never");
+}
+
 bool HasNoDeclaration(const llvm::Function& function) {
   return llvm::any_of(kUndeclaredPrefixes, [&](std::string_view prefix) {
     return SymbolOf(function).starts_with(prefix);
@@ -131,9 +140,10 @@ std::vector<llvm::Function*> ChooseFunctions(llvm::Module& module) {
     if (function.isDeclaration() || function.hasFnAttribute(kDecision)) continue;
     if (LooksLikeCxx(function)) module.getOrInsertNamedMetadata(kCxxNote);
     const bool allowed = TakeMarker(function) || !marked_option || HasNoDeclaration(function);
-    const bool chosen = allowed && CanHoldProbes(function) &&
-                        (!include.is_set() || include.Matches(function)) &&
-                        !exclude.Matches(function);
+    const bool selected =
+        (!include.is_set() || include.Matches(function)) && !exclude.Matches(function);
+    if (select_only_option && !selected) RemoveClangProbes(function);
+    const bool chosen = selected && allowed && CanHoldProbes(function) && !select_only_option;
     function.addFnAttr(kDecision, chosen ? kChosen : kSettled);
     if (chosen && WantsLines(function, lines)) with_lines.push_back(&function);
   }

@@ -4,6 +4,7 @@
 #include "runtime/frontends/function_names.h"
 #include "runtime/frontends/hook_site.h"
 #include "runtime/frontends/imports.h"
+#include "runtime/frontends/pass_cost.h"
 #include "runtime/frontends/shadow_stack.h"
 
 namespace callspan::runtime {
@@ -130,6 +131,7 @@ void Enable(Module& module) {
   abi::FunctionHooks* hooks = &module.attachment->module->function_hooks;
   HookedModule* hooked = Hooked(module);
   if (hooked == nullptr && (hooked = AddHookedModule(module)) == nullptr) return;
+  AssumeHookCost();
   hooked->entries.Clear();
   hooked->sites.Clear();
   hooks->context = hooked;
@@ -140,5 +142,22 @@ void Enable(Module& module) {
 }  // namespace
 
 const FrontEnd kInstrumentFunctions = {Enable, nullptr};
+
+void RunFunctionHooks(uint32_t gate) {
+  constexpr uintptr_t kAddress = kNear;  // Stands for every address; nothing is read from it.
+  static HookedModule hooked;
+  static FunctionEntry entry;
+  static volatile abi::FunctionHooks hooks;
+  if (hooks.enter == nullptr) {
+    if (!hooked.entries.Add(state.arena, kAddress, &entry) ||
+        !hooked.sites.Add(state.arena, kAddress, {}))
+      return;
+    hooks.enter = OnEntry;
+    hooks.exit = OnExit;
+  }
+  entry.gate = gate;
+  hooks.enter(kAddress, 0, kAddress, kAddress, &hooked, 0);
+  hooks.exit(kAddress, 0, kAddress, kAddress, &hooked);
+}
 
 }  // namespace callspan::runtime

@@ -9,6 +9,10 @@ namespace callspan::runtime {
 
 extern const FrontEnd kInstrumentFunctions;
 
+// Runs both hooks for a function of its own with that gate, to measure them. Needs the process's
+// lock.
+void RunFunctionHooks(uint32_t gate);
+
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_FRONTENDS_INSTRUMENT_FUNCTIONS_H_

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/core/step.h"
+#include "runtime/frontends/instrument_functions.h"
 #include "runtime/frontends/pass.h"
 
 namespace callspan::runtime {
@@ -24,6 +25,7 @@ struct Bench {
   alignas(8) char events[kCalls * 8 + 64] = {};
 };
 constinit Bench bench;
+constinit format::ProbeCost hook_cost = {};
 
 Token CallHook(void (*const& hook)(), uintptr_t argument) {
 #ifdef __x86_64__
@@ -109,7 +111,30 @@ uint32_t SlowEventPs() {
   return static_cast<uint32_t>(best * 1000);
 }
 
+format::ProbeCost MeasureCalls(void (*counted_call)(), void (*timed_call)()) {
+  const uint64_t plain = Measure(PlainCall).ticks;
+  format::ProbeCost cost{};
+  cost.counted_ps = PsPerCall(Excess(Measure(counted_call).ticks, plain));
+  if (!state.timed) return cost;
+  const Round timed = Measure(timed_call);
+  const uint32_t whole = PsPerCall(Excess(timed.ticks, plain));
+  cost.timed_inside_ps = Min(PsPerCall(timed.callee_ticks), whole);
+  cost.timed_outside_ps = whole - cost.timed_inside_ps;
+  if (state.options.mode == format::Mode::kLines) {
+    cost.line_ps = PsPerCall(Excess(Measure(LineProbe).ticks, plain));
+  }
+  if (state.options.cpu_time == format::CpuTime::kExact) {
+    const uint32_t slow = SlowEventPs();
+    cost.timed_inside_ps += slow;
+    cost.timed_outside_ps += slow;
+    if (cost.line_ps != 0) cost.line_ps += slow;
+  }
+  return cost;
+}
+
 }  // namespace
+
+void AssumeHookCost() { state.header->probe_cost = state.probe_cost = hook_cost; }
 
 format::ProbeCost MeasurePassCost() {
   Plant(bench.counted, kCountedGate, format::kNodeCounted);
@@ -122,24 +147,9 @@ format::ProbeCost MeasurePassCost() {
   live.timeline_limit = kCalls * 8 + 16;
   live.epoch = ++state.last_epoch;
 
-  const uint64_t plain = Measure(PlainCall).ticks;
-  format::ProbeCost cost{};
-  cost.counted_ps = PsPerCall(Excess(Measure(CountedCall).ticks, plain));
-  if (state.timed) {
-    const Round timed = Measure(TimedCall);
-    const uint32_t whole = PsPerCall(Excess(timed.ticks, plain));
-    cost.timed_inside_ps = Min(PsPerCall(timed.callee_ticks), whole);
-    cost.timed_outside_ps = whole - cost.timed_inside_ps;
-  }
-  if (state.options.mode == format::Mode::kLines) {
-    cost.line_ps = PsPerCall(Excess(Measure(LineProbe).ticks, plain));
-  }
-  if (state.timed && state.options.cpu_time == format::CpuTime::kExact) {
-    const uint32_t slow = SlowEventPs();
-    cost.timed_inside_ps += slow;
-    cost.timed_outside_ps += slow;
-    if (cost.line_ps != 0) cost.line_ps += slow;
-  }
+  const format::ProbeCost cost = MeasureCalls(CountedCall, TimedCall);
+  hook_cost =
+      MeasureCalls([] { RunFunctionHooks(kCountedGate); }, [] { RunFunctionHooks(kTimedGate); });
 
   live.gap_ticks = live.epoch = 0;
   live.timeline_limit = limit;

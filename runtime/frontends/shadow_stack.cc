@@ -13,6 +13,8 @@ namespace {
 constexpr uint32_t kFirstCapacity = 64;
 // An exit looks for its call under at most this many that still seem to be open.
 constexpr uint32_t kMaxSkippedCalls = 256;
+// A position that replaces no call.
+constexpr uintptr_t kOnAnotherStack = 0;
 
 constinit ShadowCall outermost = {UINTPTR_MAX, UINTPTR_MAX, 0, 0, 0, 0, 0, 0};
 // What a thread has before its first call.
@@ -142,7 +144,7 @@ void ResumeSuspended(uintptr_t position, const SignalStack& signal_stack) {
     if (suspended == nullptr) return;
     const bool has_room = Reserve(suspended->count);
     if (has_room) {
-      SuspendOver(*shadow_stack, 0, position);
+      SuspendOver(*shadow_stack, 0, kOnAnotherStack);
       memcpy(&shadow_stack->calls[1], suspended->calls, suspended->count * sizeof(ShadowCall));
       SetDepth(*shadow_stack, suspended->count);
     }
@@ -163,9 +165,10 @@ bool Settle(uintptr_t position, bool is_entry) {
   if (!signal_stack.in_use()) {
     // A call that begins inside another's frame is on a stack that is a local array.
     const ShadowCall& survivor = stack.calls[depth];
-    if (is_entry && position + 1 < survivor.base && position > survivor.stack_pointer + kNear)
-      depth = 0;
-    SuspendOver(stack, depth, position);
+    const bool switched =
+        is_entry && position + 1 < survivor.base && position > survivor.stack_pointer + kNear;
+    if (switched) depth = 0;
+    SuspendOver(stack, depth, switched ? kOnAnotherStack : position);
   }
   Abandon(stack, depth);
   if (!signal_stack.in_use() && MayBeSuspendedNear(position))

@@ -6,6 +6,7 @@
 
 #include "runtime/abi/xray_sleds.h"
 #include "runtime/frontends/function_names.h"
+#include "runtime/frontends/pass_cost.h"
 #include "runtime/frontends/shadow_stack.h"
 #include "runtime/os/syscalls.h"
 
@@ -162,6 +163,7 @@ void Enable(Module& module) {
   const FunctionGroup* group = module.groups[kXrayFrontEnd];
   if (names == nullptr || group == nullptr) return;
   module.attachment->module->sled_hooks = {SledEntryTrampoline, SledExitTrampoline, group->entries};
+  AssumeHookCost();
   if (ProtectCode(module.image, PROT_READ | PROT_WRITE | PROT_EXEC)) {
     PatchSelected(module, *names);
   } else {

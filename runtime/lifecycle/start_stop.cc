@@ -37,7 +37,6 @@ constexpr uint64_t kGapUnderBudgetNs = 100 * kNsPerUs;
 
 bool initialized = false;
 bool exiting = false;
-format::ProbeCost probe_cost;
 
 bool IsBegun() { return state.phase == Phase::kRecording || state.phase == Phase::kPaused; }
 
@@ -55,7 +54,7 @@ bool OpenFileOrFail(bool forked) {
   ConfigureTimeline();
   const bool opened = OpenRecordingFile(DescribeProcess(forked));
   if (opened) {
-    state.header->probe_cost = probe_cost;
+    state.header->probe_cost = state.probe_cost;
     WriteSettingRecords();
   } else {
     state.phase = Phase::kFailed;
@@ -151,7 +150,7 @@ bool BeginRecording() {
   FinishCalibration();
   state.gap_ticks = NsToTicks(options.budget_ppm != 0 ? kGapUnderBudgetNs : kGapNs);
   if (state.has_timeline) state.gap_ticks = Min<uint64_t>(state.gap_ticks, format::kMaxDelta);
-  state.header->probe_cost = probe_cost = MeasureProbeCost();
+  state.header->probe_cost = state.probe_cost = MeasureProbeCost();
   WatchThreadEnds(OnThreadEnd);
   pthread_atfork(nullptr, nullptr, OnForkInChild);
   ScheduleStart();

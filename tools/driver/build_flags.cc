@@ -27,17 +27,21 @@ Words ToLinker(const Words& words) {
   return has_comma ? separate : Words{joined};
 }
 
-Words PassFlags(const Toolchain& toolchain) {
+Words PluginFlags(const Toolchain& toolchain) {
   const std::string plugin = toolchain.installation.Plugin(toolchain.compiler.clang_major);
-  // -fplugin loads it early enough to have options. Clang marks the functions that lack
-  // no_instrument_function, and the plugin removes the marks.
-  Words flags = {"-fplugin=" + plugin, "-fpass-plugin=" + plugin, "-Xclang",
-                 "-finstrument-function-entry-bare"};
+  // -fplugin loads it early enough to have options.
+  Words flags = {"-fplugin=" + plugin, "-fpass-plugin=" + plugin};
   // A bare -mllvm would reach the assembler and the LTO linker too, which lack the plugin.
   const auto set = [&](const std::string& option) {
     Append(flags, {"-Xclang", "-mllvm", "-Xclang", "-callspan-" + option});
   };
-  set("marked");
+  if (toolchain.frontend == Frontend::kPass) {
+    // Clang marks the functions that lack no_instrument_function, and the plugin removes the marks.
+    Append(flags, {"-Xclang", "-finstrument-function-entry-bare"});
+    set("marked");
+  } else {
+    set("select-only");
+  }
   for (const std::string& selectors : toolchain.options.include) set("include=" + selectors);
   for (const std::string& selectors : toolchain.options.exclude) set("exclude=" + selectors);
   for (const std::string& selectors : toolchain.options.lines) set("lines=" + selectors);
@@ -45,9 +49,12 @@ Words PassFlags(const Toolchain& toolchain) {
 }
 
 absl::StatusOr<Words> FrontendFlags(const Toolchain& toolchain) {
-  if (toolchain.frontend == Frontend::kFunctions) return FunctionsCompileFlags(toolchain);
-  if (toolchain.frontend == Frontend::kXray) return XrayCompileFlags(toolchain);
-  return PassFlags(toolchain);
+  if (toolchain.frontend == Frontend::kPass) return PluginFlags(toolchain);
+  ASSIGN_OR_RETURN(Words flags, toolchain.frontend == Frontend::kXray
+                                    ? XrayCompileFlags()
+                                    : FunctionsCompileFlags(toolchain));
+  if (toolchain.options.has_selectors()) Append(flags, PluginFlags(toolchain));
+  return flags;
 }
 
 }  // namespace

@@ -24,6 +24,8 @@ struct BuildOptions {
   Words include;
   Words exclude;
   Words lines;
+
+  bool has_selectors() const { return !include.empty() || !exclude.empty(); }
 };
 
 // Removes the options from `words`.

@@ -1,26 +1,43 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/driver/frontend_flags.h"
 
-#include "tools/base/status_macros.h"
+#include "absl/strings/match.h"
+#include "tools/base/errors.h"
 
 namespace callspan::driver {
 namespace {
 
-absl::Status RefuseSelectors(const BuildOptions& options) {
-  if (options.include.empty() && options.exclude.empty()) return absl::OkStatus();
-  return Error(
-      "--callspan-include and --callspan-exclude need --callspan-frontend=pass: select "
-      "with CALLSPAN_INCLUDE and CALLSPAN_EXCLUDE when the program runs");
+bool IsCxxDriver(const std::string& program) {
+  const std::string name = program.substr(program.rfind('/') + 1);
+  return absl::StrContains(name, "++") || absl::StrContains(name, "cxx");
+}
+
+// GCC hooks functions before it inlines them, which would include every std::move.
+Words GccFlags(const std::string& program) {
+  const std::string exclude =
+      "-finstrument-functions-exclude-file-list=/include/c++/,/lib/gcc/,/lib/gcc-cross/,";
+  // In C, a function counts as being in the system header that declares it, wherever it is defined.
+  if (!IsCxxDriver(program)) {
+    return {"-finstrument-functions",
+            exclude + "/usr/include/bits/,-linux-gnu/bits/,-linux-gnu/include/bits/"};
+  }
+  // GCC 12 crashes on a tail call from one coroutine to another. A function with hooks makes no
+  // other tail call, but for a jump to the exit hook.
+  return {"-finstrument-functions",
+          exclude + "/usr/include/,/usr/local/include/,-linux-gnu/include/",
+          "-fno-optimize-sibling-calls"};
 }
 
 }  // namespace
 
 absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain) {
-  RETURN_IF_ERROR(RefuseSelectors(toolchain.options));
   if (toolchain.compiler.is_clang()) return Words{"-finstrument-functions-after-inlining"};
-  // GCC hooks functions before it inlines them, which would include every std::move.
-  return Words{"-finstrument-functions",
-               "-finstrument-functions-exclude-file-list=/usr/include/,/include/c++/,/lib/gcc/"};
+  if (!toolchain.options.has_selectors()) return GccFlags(toolchain.compiler.program);
+  return Error(
+      "--callspan-include and --callspan-exclude need Clang: with GCC, select with "
+      "CALLSPAN_INCLUDE "
+      "and CALLSPAN_EXCLUDE when the program runs, or leave out source files with "
+      "-finstrument-functions-exclude-file-list");
 }
 
 Words FunctionsLinkFlags() {
@@ -28,10 +45,9 @@ Words FunctionsLinkFlags() {
   return {"-Wl,-u,__cyg_profile_func_enter"};
 }
 
-absl::StatusOr<Words> XrayCompileFlags(const Toolchain& toolchain) {
-  RETURN_IF_ERROR(RefuseSelectors(toolchain.options));
+Words XrayCompileFlags() {
   // Given to the driver, -fxray-instrument would link XRay's runtime too.
-  return Words{"-Xclang", "-fxray-instrument", "-Xclang", "-fxray-instruction-threshold=1"};
+  return {"-Xclang", "-fxray-instrument", "-Xclang", "-fxray-instruction-threshold=1"};
 }
 
 }  // namespace callspan::driver

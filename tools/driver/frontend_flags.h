@@ -12,7 +12,7 @@ namespace callspan::driver {
 absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain);
 Words FunctionsLinkFlags();
 
-absl::StatusOr<Words> XrayCompileFlags(const Toolchain& toolchain);
+Words XrayCompileFlags();
 
 }  // namespace callspan::driver
 

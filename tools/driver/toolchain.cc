@@ -97,8 +97,13 @@ absl::Status CheckFrontend(const Toolchain& toolchain) {
         "--callspan-lines needs Clang and --callspan-frontend=pass; with other builds, "
         "`callspan run --mode=sample` gives time by line");
   }
-  if (toolchain.frontend == Frontend::kPass && !HasPlugin(toolchain.installation, compiler)) {
-    return NoPluginError(toolchain.installation, compiler);
+  if (!compiler.is_clang() || HasPlugin(toolchain.installation, compiler)) return absl::OkStatus();
+  if (toolchain.frontend == Frontend::kPass) return NoPluginError(toolchain.installation, compiler);
+  if (toolchain.options.has_selectors()) {
+    return Error(
+        "--callspan-include and --callspan-exclude need a plugin, and none was built for Clang ",
+        compiler.clang_major,
+        ": select with CALLSPAN_INCLUDE and CALLSPAN_EXCLUDE when the program runs");
   }
   return absl::OkStatus();
 }

@@ -1,0 +1,1 @@
+callspan_folder_test(front_ends_test)
