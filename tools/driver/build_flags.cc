@@ -66,7 +66,8 @@ Words IncludeFlags(const Toolchain& toolchain) {
 
 Words LineTableFlags(const Toolchain& toolchain) {
   if (!toolchain.compiler.is_clang()) return {"-g1"};
-  return {"-gline-tables-only", "-fdebug-info-for-profiling"};
+  // -fdebug-info-for-profiling would give inlined frames their full names, but changes inlining.
+  return {"-gline-tables-only"};
 }
 
 absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain) {
