@@ -70,12 +70,11 @@ set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Any one compiler is enough; the best is the Clang of a plugin, with its XRay library.
+# Any one compiler is enough; the best is the Clang of a plugin.
 list(TRANSFORM CALLSPAN_PLUGIN_VERSIONS PREPEND clang- OUTPUT_VARIABLE compilers)
 list(APPEND compilers g++)
 list(JOIN compilers " | " CPACK_DEBIAN_PACKAGE_DEPENDS)
 if(CALLSPAN_DEFAULT_CLANG IN_LIST CALLSPAN_PLUGIN_VERSIONS)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      "clang-${CALLSPAN_DEFAULT_CLANG}, libclang-rt-${CALLSPAN_DEFAULT_CLANG}-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS clang-${CALLSPAN_DEFAULT_CLANG})
 endif()
 include(CPack)

@@ -42,7 +42,7 @@ const std::map<std::string, Layer>& Layers() {
          "runtime/os", "runtime/sampler", "runtime/select"}}},
       {"runtime/stub", {{"runtime/abi", "runtime/include", "runtime/os"}}},
       {"runtime/entry",
-       {{"runtime/abi", "runtime/frontends", "runtime/lifecycle", "runtime/stub"}}},
+       {{"runtime/os", "runtime/abi", "runtime/frontends", "runtime/lifecycle", "runtime/stub"}}},
       {"clang-plugin", {{"runtime/abi", "runtime/select"}, {kCxx, "llvm/"}}},
       {"tools/base", {{}, {kCxx, "absl/", "rapidjson/"}}},
       {"tools/recording", {{"runtime/format", "tools/base"}, {kCxx, "absl/", "zstd"}}},
