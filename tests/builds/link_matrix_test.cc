@@ -60,7 +60,7 @@ std::vector<Build> CommonBuilds() {
       {"Stripped", {"-s"}},
       {"BindNow", {"-Wl,-z,now,-z,relro", "-fno-plt", "-fstack-protector-all"}},
       {"GccBfd", Collecting("bfd") + Strings{kGcc}},
-      {"GccGold", Collecting("gold") + Strings{kGcc, "-Wl,--icf=all"}},
+      {"GccGold", Collecting("gold") + Strings{kGcc, "-Wl,--icf=safe"}},
       {"GccMold", Collecting("mold") + Strings{kGcc}},
       {"GccLto", {kGcc, "-flto"}},
       {"GccSplitDwarf", {kGcc, "-g", "-gsplit-dwarf"}},

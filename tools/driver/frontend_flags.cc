@@ -41,8 +41,9 @@ absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain) {
 }
 
 Words FunctionsLinkFlags() {
-  // The C library has empty hooks, which would win if it came first.
-  return {"-Wl,-u,__cyg_profile_func_enter"};
+  // Pulls in the stub's hooks by a name that only they have. The C library has empty hooks, which
+  // would win if it came first, and always under mold.
+  return {"-Wl,-u,__callspan_function_enter"};
 }
 
 Words XrayCompileFlags() {
