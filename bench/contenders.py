@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: Apache-2.0
+"""Each way to record a program, set up as its documentation advises."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    build: str
+    variables: dict[str, str] = field(default_factory=dict)
+    prefix: tuple[str, ...] = ()
+    # Measured on calls.c alone, where it gives the cost of one call.
+    calls_only: bool = False
+    # Its output holds every call.
+    traces: bool = False
+
+
+def callspan(name: str, build: str = "pass", calls_only: bool = False, **settings: str) -> Contender:
+    variables = {f"CALLSPAN_{key.upper()}": value for key, value in settings.items()}
+    return Contender(f"callspan {name}", build, variables, calls_only=calls_only,
+                     traces=settings.get("mode") == "trace")
+
+
+PLAIN = Contender("plain", "plain")
+
+CONTENDERS = [
+    callspan("off"),
+    callspan("sample", mode="sample"),
+    callspan("count", mode="count"),
+    callspan("budget 30%", budget="30%"),
+    callspan("time", mode="time"),
+    callspan("trace", mode="trace"),
+    callspan("flight recorder", calls_only=True, keep="last:1M"),
+    callspan("outside sessions", calls_only=True, roots="no_such_function"),
+    callspan("lines", "lines", calls_only=True, mode="lines"),
+    callspan("time, functions front end", "functions", calls_only=True, mode="time"),
+    callspan("trace, functions front end", "functions", calls_only=True, mode="trace"),
+    callspan("time, functions front end, GCC", "gcc", calls_only=True, mode="time"),
+    callspan("time, xray front end", "xray", calls_only=True, mode="time"),
+    callspan("trace, xray front end", "xray", calls_only=True, mode="trace"),
+    Contender("perf record", "plain",
+              prefix=("perf", "record", "-q", "-N", "-B", "--no-bpf-event", "-F", "1000",
+                      "--call-graph=dwarf", "--")),
+    Contender("gprof", "mcount"),
+    Contender("uftrace", "mcount", prefix=("uftrace", "record", "--no-libcall", "--no-event"),
+              traces=True),
+    Contender("XRay basic", "sleds",
+              {"XRAY_OPTIONS": "patch_premain=true xray_mode=xray-basic",
+               "XRAY_BASIC_OPTIONS": "func_duration_threshold_us=0 max_stack_depth=1024"},
+              traces=True),
+    Contender("XRay FDR", "fdr"),
+]

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: Apache-2.0
+"""The programs that are measured, and the ways to build them. Paths are under build/bench."""
+
+import hashlib
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+WORKLOADS = BENCH / "workloads"
+XRAY = ["-fxray-instrument", "-fxray-instruction-threshold=1"]
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    compile_arguments: list[str]
+    arguments: list[str]
+    is_cxx: bool = False
+
+
+def found(pattern: str) -> list[str]:
+    return sorted(str(path) for path in Path("sources").glob(pattern))
+
+
+def all_programs() -> list[Program]:
+    duktape = "/usr/share/duktape"
+    lua = [source for source in found("lua-*/src/*.c") if not source.endswith("luac.c")]
+    zstd = [source for part in ("common", "compress", "decompress")
+            for source in found(f"zstd-*/lib/{part}/*.c")]
+    zstd += found("zstd-*/programs/*.c")
+    zstd_options = [f"-DZSTD_{option}" for option in
+                    ("DISABLE_ASM", "NOBENCH", "NODICT", "NOTRACE", "LEGACY_SUPPORT=0")]
+    amalgamation = found("sqlite*/sqlite3.c")
+    return [
+        Program("calls", [str(WORKLOADS / "calls.c")], []),
+        Program("json", [str(WORKLOADS / "json.cc")], [], is_cxx=True),
+        Program("interpreter",
+                [f"-I{duktape}", str(WORKLOADS / "interpreter.c"), f"{duktape}/duktape.c", "-lm"], []),
+        Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [str(WORKLOADS / "tables.lua"), "25"]),
+        Program("sqlite",
+                [*amalgamation, *found("sqlite*/test/speedtest1.c"), "-I", *found("sqlite*/")[:1],
+                 "-DSQLITE_OMIT_LOAD_EXTENSION", "-lm"],
+                ["--size", "10", ":memory:"]),
+        Program("zstd", [*zstd, *zstd_options], ["-9", "-c", *amalgamation * 2]),
+    ]
+
+
+def compiler_for(build: str, is_cxx: bool) -> list[str]:
+    clang = "clang++-19" if is_cxx else "clang-19"
+    wrapper = ["callspan", "c++" if is_cxx else "cc"]
+    return {
+        "plain": [clang],
+        "mcount": [clang, "-pg"],
+        "sleds": [clang, *XRAY],
+        "fdr": [clang, *XRAY],
+        "pass": wrapper,
+        "lines": [*wrapper, "--callspan-lines"],
+        "functions": [*wrapper, "--callspan-frontend=functions"],
+        "gcc": [*wrapper, "--callspan-compiler=" + ("g++" if is_cxx else "gcc")],
+        "xray": [*wrapper, "--callspan-frontend=xray"],
+    }[build]
+
+
+def fingerprint(pattern: str) -> str:
+    command = subprocess.run(["which", "callspan"], capture_output=True, text=True, check=True)
+    library = Path(command.stdout.strip()).resolve().parent.parent / "lib/callspan"
+    contents = b"".join(path.read_bytes() for path in sorted(library.glob(pattern)))
+    return hashlib.sha256(contents).hexdigest()[:8]
+
+
+def build(program: Program, kind: str) -> Path:
+    """Compiles once for each state of the plugin, and links anew, since the runtime may differ."""
+    compiler = [*compiler_for(kind, program.is_cxx), "-O2", "-g", "-w"]
+    version = fingerprint("callspan-clang-*") if kind in ("pass", "lines") else "any"
+    objects = Path(f"objects/{program.name}-{'sleds' if kind == 'fdr' else kind}-{version}")
+    objects.mkdir(parents=True, exist_ok=True)
+    sources = [word for word in program.compile_arguments if word.endswith((".c", ".cc"))]
+    libraries = [word for word in program.compile_arguments if word.startswith("-l")]
+    options = [word for word in program.compile_arguments if word not in sources + libraries]
+    targets = [objects / (Path(source).stem + ".o") for source in sources]
+    for source, target in zip(sources, targets):
+        if not target.exists():
+            subprocess.run([*compiler, *options, "-c", source, "-o", target], check=True)
+    if kind == "fdr":
+        libraries += [str(BENCH / "start_xray_fdr.cc"), "-fno-exceptions", "-Wl,--wrap=main"]
+    binary = Path(f"{program.name}-{kind}").resolve()
+    subprocess.run([*compiler, *targets, *libraries, "-o", binary], check=True)
+    return binary
