@@ -7,6 +7,7 @@
 #include "clang-plugin/function_records.h"
 #include "clang-plugin/line_probes.h"
 #include "clang-plugin/llvm_compat.h"
+#include "clang-plugin/plain_copy.h"
 #include "clang-plugin/probe_emitter.h"
 #include "clang-plugin/slots.h"
 #include "clang-plugin/tail_calls.h"
@@ -112,15 +113,16 @@ void Instrument(llvm::Function& function, uint16_t slot, RecordEmitter& records,
                 UnwindProbes& unwind_probes) {
   const Sites sites = FindSites(function);
   const uint16_t flags = sites.resuming_calls.empty() ? 0 : abi::kFunctionResumes;
-  llvm::Value* token = EmitEntry(GatherStaticAllocas(function.getEntryBlock()),
-                                 records.ForFunction(function, flags, slot), slot);
+  llvm::Instruction* body = GatherStaticAllocas(function.getEntryBlock());
+  const PlainCopy plain(*body);
+  const Token token =
+      EmitEntry(body, records.ForFunction(function, flags, slot), slot, plain.entry());
   for (llvm::CallInst* call : sites.calls) PreserveTailCall(*call, token);
   for (llvm::Instruction* exit : sites.exits) EmitExit(exit, token);
   for (llvm::CallBase* call : sites.resuming_calls) {
     EmitHook(PointAfter(*call), Hook::kResume, token);
   }
   unwind_probes.Add(function, sites.calls, token);
-  DropUntrueAttributes(function);
 }
 
 }  // namespace
@@ -131,6 +133,7 @@ void AddCallProbes(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functio
   UnwindProbes unwind_probes(module);
   for (size_t i = 0; i < functions.size(); ++i) {
     Instrument(*functions[i], slots[i], records, unwind_probes);
+    DropUntrueAttributes(*functions[i]);
   }
 }
 

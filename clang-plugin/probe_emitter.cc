@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "clang-plugin/probe_emitter.h"
 
+#include <array>
 #include <string>
 
 #include "clang-plugin/function_records.h"
@@ -20,6 +21,8 @@ constexpr unsigned kX86FsAddressSpace = 257;
 // Enough for the block placement and the register allocator to put the likely path first.
 constexpr uint32_t kLikelyWeight = 64;
 
+constexpr std::array kX86Arguments = {"rdi", "rsi", "rdx", "rcx", "r8", "r9"};
+
 struct Cursor {
   Value* place;  // An offset from fs on x86-64, an address on AArch64.
   Value* node;
@@ -36,19 +39,25 @@ bool MayUseSse(const llvm::Function& function) {
   return !function.getFnAttribute("target-features").getValueAsString().contains("-sse2");
 }
 
-HookCall X86HookCall(Hook hook, const std::string& target, bool keep_arguments) {
+// A guess, on which only speed depends.
+size_t CountIntegerArguments(const llvm::Function& function) {
+  return llvm::count_if(function.args(), [](const llvm::Argument& argument) {
+    return argument.getType()->isIntOrPtrTy();
+  });
+}
+
+// The first `kept` argument registers survive the call.
+HookCall X86HookCall(Hook hook, const std::string& target, size_t kept) {
   HookCall call = {"callq *" + target + "(%rip)", "={r11},0,~{r10},~{flags}"};
   if (hook == Hook::kEnter) call.constraints = "={r11},={r10},0,1,~{flags}";
-  if (hook == Hook::kEnter || hook == Hook::kLine) {
-    call.constraints += ",~{rax}";
-    return call;
-  }
-  // The arguments of a tail call wait in vector registers. Left to itself, the compiler would
-  // take callee-saved ones, and push those even while recording is off.
-  int spare = 8;
-  for (const std::string name : {"rcx", "rdx", "rsi", "rdi", "r8", "r9"}) {
-    if (keep_arguments) {
-      const std::string vector = "xmm" + std::to_string(spare++);
+  if (hook == Hook::kEnter || hook == Hook::kLine) call.constraints += ",~{rax}";
+  if (hook == Hook::kLine) return call;
+  // Arguments wait in vector registers. Left to itself, the compiler would take callee-saved ones,
+  // and push those even while recording is off.
+  for (size_t i = hook == Hook::kEnter ? 2 : 0; i < kX86Arguments.size(); ++i) {
+    const std::string name = kX86Arguments[i];
+    if (i < kept) {
+      const std::string vector = "xmm" + std::to_string(8 + i);
       call.code =
           llvm::formatv("movq %{0}, %{1}\n\t{2}\n\tmovq %{1}, %{0}", name, vector, call.code);
       call.constraints += ",~{" + vector + "}";
@@ -89,6 +98,10 @@ class Probe : public llvm::IRBuilder<> {
     Branch(CreateIsNull(value), target, kLikelyWeight, 1);
   }
 
+  void SkipIfZero(Token token, BasicBlock* target) {
+    if (token.may_be_zero) SkipIfZero(token.value, target);
+  }
+
   // Goes to `target`, as it seldom will, if the condition holds; else on, in a new block.
   void LeaveIf(Value* condition, BasicBlock* target) {
     Branch(condition, target, 1, kLikelyWeight);
@@ -115,9 +128,14 @@ class Probe : public llvm::IRBuilder<> {
 
   Cursor LoadCursor(Value* offset) {
     if (is_x86_) return {offset, LoadField(getInt64Ty(), offset, 0, kX86FsAddressSpace)};
-    // llvm.thread.pointer would be kept across calls, in which a fiber may move.
-    Value* address = CreateAdd(Assembly(getInt64Ty(), "mrs $0, tpidr_el0", "=r", {}), offset);
+    Value* address = CreateAdd(ThreadPointer(), offset);
     return {address, LoadField(getInt64Ty(), address, 0)};
+  }
+
+  Value* LoadAdmittedGates() {
+    Value* offset = LoadCursorOffset<abi::Module>(abi::kModuleSymbol);
+    if (is_x86_) return LoadField(getInt32Ty(), offset, abi::kAdmittedOffset, kX86FsAddressSpace);
+    return LoadField(getInt32Ty(), CreateAdd(ThreadPointer(), offset), abi::kAdmittedOffset);
   }
 
   // Stores are in assembly, which no sanitizer looks into and no optimiser takes apart.
@@ -139,21 +157,24 @@ class Probe : public llvm::IRBuilder<> {
              "=&r,r,~{memory}", {node});
   }
 
+  // Returns the token and its parent, as a pair.
   Value* CallEnter(Value* gate) {
     const auto frame_id =
         is_x86_ ? llvm::Intrinsic::addressofreturnaddress : llvm::Intrinsic::sponentry;
     Value* frame =
         CreatePtrToInt(CreateIntrinsic(frame_id, {PointerTo(getInt8Ty())}, {}), getInt64Ty());
     if (IsBuiltForLto(module_)) frame = CreateOr(frame, abi::kFrameMayBeShared);
-    return CreateExtractValue(CallHook(Hook::kEnter, {gate, frame}), 0);
+    return CallHook(Hook::kEnter, {gate, frame});
   }
 
   // An argument's register is an output too: that is how to say that it is clobbered.
   Value* CallHook(Hook hook, llvm::ArrayRef<Value*> arguments, Next next = Next::kAnything) {
     const std::string target = abi::kModuleSymbol + ("+" + std::to_string(static_cast<int>(hook)));
-    const bool keep_arguments = next == Next::kTailCall && MayUseSse(*rest_->getParent());
-    const HookCall call =
-        is_x86_ ? X86HookCall(hook, target, keep_arguments) : AArch64HookCall(hook, target);
+    const llvm::Function& function = *rest_->getParent();
+    size_t kept = next == Next::kTailCall ? kX86Arguments.size() : 0;
+    if (hook == Hook::kEnter) kept = CountIntegerArguments(function);
+    if (!MayUseSse(function)) kept = 0;
+    const HookCall call = is_x86_ ? X86HookCall(hook, target, kept) : AArch64HookCall(hook, target);
     llvm::Type* result = getInt64Ty();
     if (hook == Hook::kEnter) result = llvm::StructType::get(result, result);
     // LTO may inline this into a function that lacks `noredzone`. Asking for an aligned stack
@@ -163,19 +184,22 @@ class Probe : public llvm::IRBuilder<> {
   }
 
   // The exit of a token that is not zero.
-  void Exit(Value* token, BasicBlock* successor, Next next) {
+  void Exit(Token token, BasicBlock* successor, Next next) {
     BasicBlock* hook = NewBlock();
-    LeaveIf(CreateIsNotNull(CreateAnd(token, abi::kTokenTagMask)), hook);
+    LeaveIf(CreateIsNotNull(CreateAnd(token.value, abi::kTokenTagMask)), hook);
     const Cursor cursor = LoadCursor(LoadCursorOffset<abi::Module>(abi::kModuleSymbol));
-    LeaveIf(CreateICmpNE(cursor.node, token), hook);
-    StoreCursor(cursor, LoadField(getInt64Ty(), token, abi::kNodeParentOffset));
+    LeaveIf(CreateICmpNE(cursor.node, token.value), hook);
+    StoreCursor(cursor, token.parent);
     CreateBr(successor);
     SetInsertPoint(hook);
-    CallHook(Hook::kExit, token, next);
+    CallHook(Hook::kExit, token.value, next);
     CreateBr(successor);
   }
 
  private:
+  // llvm.thread.pointer would be kept across calls, in which a fiber may move.
+  Value* ThreadPointer() { return Assembly(getInt64Ty(), "mrs $0, tpidr_el0", "=r", {}); }
+
   void Branch(Value* condition, BasicBlock* target, uint32_t taken, uint32_t not_taken) {
     BasicBlock* next = NewBlock();
     CreateCondBr(condition, target, next,
@@ -216,20 +240,28 @@ bool CanEmitProbesFor(const llvm::Module& module) {
          (triple.getArch() == llvm::Triple::x86_64 || triple.getArch() == llvm::Triple::aarch64);
 }
 
-Value* EmitEntry(llvm::Instruction* before, Value* record, uint16_t slot) {
+Token EmitEntry(llvm::Instruction* before, Value* record, uint16_t slot, BasicBlock* plain) {
   Probe probe(before);
   // With a location, a debugger would stop here, before the arguments are in their places.
   probe.SetCurrentDebugLocation({});
   llvm::Type* int32 = probe.getInt32Ty();
   llvm::Type* int64 = probe.getInt64Ty();
   llvm::PHINode* token = llvm::IRBuilder<>(before).CreatePHI(int64, 3, "callspan.token");
+  llvm::PHINode* parent = llvm::IRBuilder<>(before).CreatePHI(int64, 3, "callspan.parent");
   token->setDebugLoc({});
+  parent->setDebugLoc({});
+  const auto arrive = [&](Value* token_value, Value* parent_value) {
+    token->addIncoming(token_value, probe.GetInsertBlock());
+    parent->addIncoming(parent_value, probe.GetInsertBlock());
+  };
+  Value* unused = llvm::UndefValue::get(int64);
 
   Value* gate = probe.LoadGate(record);
   Value* wide_gate = probe.CreateSExt(gate, int64);
+  BasicBlock* unrecorded = plain != nullptr ? plain : probe.rest();
   // A gate of zero is the token, which saves clearing a register.
-  token->addIncoming(wide_gate, probe.GetInsertBlock());
-  probe.SkipIfZero(wide_gate, probe.rest());
+  if (plain == nullptr) arrive(wide_gate, unused);
+  probe.SkipIfZero(wide_gate, unrecorded);
 
   BasicBlock* hook = probe.NewBlock();
   static_assert(abi::kGateHooked == 1U << 31, "tested as the sign, on the flags of the last test");
@@ -244,26 +276,31 @@ Value* EmitEntry(llvm::Instruction* before, Value* record, uint16_t slot) {
                 hook);
   probe.StoreCursor(cursor, child);
   probe.CountCall(child);
-  token->addIncoming(child, probe.GetInsertBlock());
+  arrive(child, cursor.node);
   probe.CreateBr(probe.rest());
 
   probe.SetInsertPoint(hook);
-  token->addIncoming(probe.CallEnter(probe.CreateZExt(gate, int64)), hook);
+  if (plain == nullptr) arrive(probe.getInt64(0), unused);
+  probe.LeaveIf(probe.CreateIsNull(probe.CreateAnd(probe.LoadAdmittedGates(), gate)), unrecorded);
+  Value* entered = probe.CallEnter(wide_gate);
+  Value* hook_token = probe.CreateExtractValue(entered, 0);
+  if (plain != nullptr) probe.LeaveIf(probe.CreateIsNull(hook_token), plain);
+  arrive(hook_token, probe.CreateExtractValue(entered, 1));
   probe.CreateBr(probe.rest());
-  return token;
+  return {token, parent, plain == nullptr};
 }
 
-void EmitExit(llvm::Instruction* before, Value* token) {
+void EmitExit(llvm::Instruction* before, Token token) {
   Probe probe(before);
   probe.SkipIfZero(token, probe.rest());
   probe.Exit(token, probe.rest(),
              llvm::isa<llvm::CallInst>(before) ? Next::kTailCall : Next::kAnything);
 }
 
-void EmitHook(llvm::Instruction* before, Hook hook, Value* token) {
+void EmitHook(llvm::Instruction* before, Hook hook, Token token) {
   Probe probe(before);
   probe.SkipIfZero(token, probe.rest());
-  probe.CallHook(hook, token);
+  probe.CallHook(hook, token.value);
   probe.CreateBr(probe.rest());
 }
 
@@ -275,11 +312,11 @@ void EmitLine(llvm::Instruction* before, Value* record) {
   probe.CreateBr(probe.rest());
 }
 
-void EmitTailCallChoice(llvm::Instruction* before, Value* token, BasicBlock* jump) {
+void EmitTailCallChoice(llvm::Instruction* before, Token token, BasicBlock* jump) {
   Probe probe(before);
   probe.SkipIfZero(token, jump);
   BasicBlock* deep = probe.NewBlock();
-  Value* node = probe.CreateAnd(token, ~abi::kTokenTagMask);
+  Value* node = probe.CreateAnd(token.value, ~abi::kTokenTagMask);
   Value* depth = probe.LoadField(probe.getInt32Ty(), node, abi::kNodeDepthOffset);
   probe.LeaveIf(probe.CreateICmpUGE(depth, probe.getInt32(abi::kTailCallDepth)), deep);
   probe.CreateBr(probe.rest());

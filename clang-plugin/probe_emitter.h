@@ -27,19 +27,28 @@ enum class Hook : uint8_t {
   kLine = offsetof(abi::Hooks, line),
 };
 
+struct Token {
+  llvm::Value* value;
+  // The cursor to go back to, if the token has no tag. Loading it from the node at the exit would
+  // make each call's loads wait for those of the call before.
+  llvm::Value* parent;
+  bool may_be_zero;
+};
+
 bool CanEmitProbesFor(const llvm::Module& module);
 
 // Each of these splits the block at `before`, and puts a probe there whose straight line is the
 // case of a recording that is off.
 
-// Returns the token.
-llvm::Value* EmitEntry(llvm::Instruction* before, llvm::Value* record, uint16_t slot);
-void EmitExit(llvm::Instruction* before, llvm::Value* token);
+// A call that is not recorded goes on at `plain`, unless that is null.
+Token EmitEntry(llvm::Instruction* before, llvm::Value* record, uint16_t slot,
+                llvm::BasicBlock* plain);
+void EmitExit(llvm::Instruction* before, Token token);
 // Calls the hook unless the token is zero.
-void EmitHook(llvm::Instruction* before, Hook hook, llvm::Value* token);
+void EmitHook(llvm::Instruction* before, Hook hook, Token token);
 void EmitLine(llvm::Instruction* before, llvm::Value* record);
 // Exits and goes to `jump` if abi::kTailCallDepth wants the call at `before` made as a jump.
-void EmitTailCallChoice(llvm::Instruction* before, llvm::Value* token, llvm::BasicBlock* jump);
+void EmitTailCallChoice(llvm::Instruction* before, Token token, llvm::BasicBlock* jump);
 
 }  // namespace callspan::plugin
 

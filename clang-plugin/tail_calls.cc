@@ -107,7 +107,7 @@ llvm::BasicBlock* CopyTail(const Tail& tail, llvm::Function& function) {
 
 }  // namespace
 
-void PreserveTailCall(llvm::CallInst& call, Value* token) {
+void PreserveTailCall(llvm::CallInst& call, Token token) {
   llvm::Function& function = *call.getFunction();
   if (!call.isTailCall() || call.isMustTailCall() || call.cannotDuplicate() ||
       function.getFnAttribute("disable-tail-calls").getValueAsBool()) {

@@ -17,7 +17,7 @@ bool CatchesAll(const llvm::LandingPadInst& pad) {
   return false;
 }
 
-void ProbeExistingPads(llvm::Function& function, llvm::Value* token) {
+void ProbeExistingPads(llvm::Function& function, Token token) {
   llvm::SmallVector<llvm::LandingPadInst*> pads;
   llvm::SmallVector<llvm::ResumeInst*> resumes;
   for (llvm::BasicBlock& block : function) {
@@ -44,13 +44,13 @@ UnwindProbes::UnwindProbes(llvm::Module& module)
                       })) {}
 
 void UnwindProbes::Add(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls,
-                       llvm::Value* token) {
+                       Token token) {
   ProbeExistingPads(function, token);
   if (links_unwinder_ && !function.doesNotThrow()) AddCleanupPad(function, calls, token);
 }
 
 void UnwindProbes::AddCleanupPad(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls,
-                                 llvm::Value* token) {
+                                 Token token) {
   const auto may_throw = [](const llvm::CallInst* call) { return !call->doesNotThrow(); };
   if (llvm::none_of(calls, may_throw)) return;
   if (!function.hasPersonalityFn()) function.setPersonalityFn(PersonalityForCleanup());

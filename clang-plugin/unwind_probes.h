@@ -3,6 +3,7 @@
 #ifndef CALLSPAN_CLANG_PLUGIN_UNWIND_PROBES_H_
 #define CALLSPAN_CLANG_PLUGIN_UNWIND_PROBES_H_
 
+#include "clang-plugin/probe_emitter.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace llvm {
@@ -10,7 +11,6 @@ class CallInst;
 class Constant;
 class Function;
 class Module;
-class Value;
 }  // namespace llvm
 
 namespace callspan::plugin {
@@ -20,11 +20,10 @@ class UnwindProbes {
   explicit UnwindProbes(llvm::Module& module);
 
   // `calls` are the function's own, in order, without those made after its exit.
-  void Add(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls, llvm::Value* token);
+  void Add(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls, Token token);
 
  private:
-  void AddCleanupPad(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls,
-                     llvm::Value* token);
+  void AddCleanupPad(llvm::Function& function, llvm::ArrayRef<llvm::CallInst*> calls, Token token);
   llvm::Constant* PersonalityForCleanup();
 
   llvm::Module& module_;

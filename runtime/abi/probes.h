@@ -4,13 +4,13 @@
 // Entry                                            Exit
 //   gate = record.gate; token = 0                    if (token == 0) return
 //   if (gate == 0) goto body                         if (token == CURSOR)
-//   if (gate & kGateHooked) goto hook                  CURSOR = token->parent
+//   if (gate & kGateHooked) goto hook                  CURSOR = parent
 //   offset = live_page.cursor_offset                 else
 //   if (offset == 0) goto hook                         hooks.exit(token)
 //   token = CURSOR + 8 * CURSOR->slots[slot]
 //   if (token->gate != gate) goto hook
-//   ++token->calls; CURSOR = token; goto body
-//  hook: token = hooks.enter(gate, frame)
+//   parent = CURSOR; CURSOR = token; ++token->calls; goto body
+//  hook: token, parent = gate & ADMITTED ? hooks.enter(gate, frame) : 0
 //
 // CURSOR is the pointer at a fixed offset from the thread pointer, which must be read afresh each
 // time because a fiber may move. An exit takes the offset from Module::cursor_offset.
@@ -50,11 +50,14 @@ static_assert(sizeof(FunctionRecord) == 8);
 
 inline constexpr uint32_t kGateHooked = 1U << 31;
 
+// ADMITTED is the uint32_t this far after CURSOR. Outside sessions it has only the bits of the
+// gates that matter there, so the other calls reach no hook.
+inline constexpr uint32_t kAdmittedOffset = 8;
+
 // The parts of a tree node that probes use.
 inline constexpr uint32_t kSlots = 15;
 inline constexpr uint32_t kNodeGateOffset = 0;     // uint32_t
 inline constexpr uint32_t kNodeCallsOffset = 8;    // uint64_t
-inline constexpr uint32_t kNodeParentOffset = 24;  // pointer
 inline constexpr uint32_t kNodeDepthOffset = 56;   // uint32_t
 inline constexpr uint32_t kNodeSlotsOffset = 64;   // int32_t[kSlots]
 
@@ -74,13 +77,14 @@ inline constexpr uintptr_t kFrameMayBeShared = 1;
 // Hooks have their own calling convention, need no stack alignment, and never touch a vector
 // register. They write below the stack pointer, so callers keep no red zone.
 //
-//            arguments and result                 clobbered, beside the flags
-//   x86-64   gate or token r11, frame r10,        enter, line: rax r10 r11
-//            result r11                           the others:  rcx rdx rsi rdi r8 r9 r10 r11
+//            arguments and results                clobbered, beside the flags
+//   x86-64   gate (r11d) or token r11,            line:       rax r10 r11
+//            frame r10, results too               enter:      rax rcx rdx r8 r9 r10 r11
+//                                                 the others: rcx rdx rsi rdi r8 r9 r10 r11
 //   AArch64  gate or token x9, frame x10,         x9-x17 x30
-//            result x9
+//            results too
 struct Hooks {
-  void (*enter)();   // (gate, frame) -> token
+  void (*enter)();   // (gate, frame) -> token, and its parent if it has no tag
   void (*exit)();    // (token): the call returns.
   void (*thrown)();  // (token): an exception leaves the call.
   void (*caught)();  // (token): a landing pad of the call is reached, so its callees were thrown.

@@ -17,7 +17,6 @@ using format::Node;
 static_assert(abi::kSlots == format::kNodeSlots);
 static_assert(abi::kNodeGateOffset == offsetof(Node, gate));
 static_assert(abi::kNodeCallsOffset == offsetof(Node, calls));
-static_assert(abi::kNodeParentOffset == offsetof(Node, parent));
 static_assert(abi::kNodeDepthOffset == offsetof(Node, depth));
 static_assert(abi::kNodeSlotsOffset == offsetof(Node, slots));
 
@@ -29,6 +28,8 @@ inline constexpr uint32_t kGateValid = 1U << 27;    // Keeps a gate apart from a
 inline constexpr uint32_t kGateResumes = 1U << 28;  // With id zero: wants a token and no more.
 inline constexpr uint32_t kGateHidden = 1U << 29;
 inline constexpr uint32_t kGateRoot = 1U << 30;
+inline constexpr uint32_t kAllGates = UINT32_MAX;
+inline constexpr uint32_t kGatesOutsideSessions = kGateResumes | kGateHidden | kGateRoot;
 inline constexpr uint32_t kMaxFunctionId = (kGateValid >> kGateIdShift) - 1;
 
 constexpr uint32_t IdOf(uint32_t gate) { return (gate >> kGateIdShift) & kMaxFunctionId; }

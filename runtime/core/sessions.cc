@@ -45,6 +45,7 @@ void CountSession(uint32_t function, uint64_t wall_ns) {
 void BeginSession(Thread& thread, bool whole) {
   if (KeepsSessions()) OpenTimeline(thread);
   thread.in_session = true;
+  local.admitted_gates = kAllGates;
   thread.session_is_whole = whole;
   thread.session_start_ticks = TimelineTicks(thread, local);
 }
@@ -55,6 +56,7 @@ void EndSession(Thread& thread, const format::Node& root) {
   if (thread.session_is_whole) CountSession(root.function, wall_ns);
   EndSessionTimeline(thread, wall_ns);
   thread.in_session = false;
+  local.admitted_gates = kGatesOutsideSessions;
 }
 
 }  // namespace callspan::runtime

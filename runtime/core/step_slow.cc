@@ -30,6 +30,7 @@ void Park(Thread& thread) {
   CloseCallsUnder(thread, thread.tree.root, UnwindReason::kStopped);
   local.cursor = place;
   local.epoch = UINT32_MAX;
+  local.admitted_gates = kAllGates;
   thread.parked = true;
   // However soon the recording restarts, the next event must see a gap.
   thread.parked_ticks = local.last_ticks;
@@ -54,6 +55,8 @@ void Unpark(Thread& thread, bool is_new) {
   thread.paused_ticks = state.paused_ticks;
   thread.parked = false;
   local.epoch = live.epoch;
+  // Counted roots are entered inline, with no word to the runtime.
+  if (state.timed && state.options.roots.is_set()) local.admitted_gates = kGatesOutsideSessions;
   MoveCursor(thread, place, UnwindReason::kAbandoned);
   if (is_new) PollThread(thread);
 }

@@ -77,7 +77,7 @@ Thread* ReuseThread() {
 }  // namespace
 
 constinit Node no_node = EmptyNode();
-constinit __thread ThreadLocal local = kFreshThreadLocal;
+constinit __thread ThreadLocal local = {};
 
 Thread* AdoptThread() {
   RetireEndedThreads();

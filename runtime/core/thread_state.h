@@ -15,24 +15,24 @@ namespace callspan::runtime {
 
 struct Thread;
 
-// The hot fields. Kept small: a library that is loaded late must fit the loader's spare TLS.
-struct ThreadLocal {
-  Node* cursor;         // The innermost open call. Never null.
-  uint64_t last_ticks;  // Time up to here has been charged to a node.
-  uint64_t poll_ticks;  // An exit after this takes a slow path, to do periodic work.
-  char* events;         // The timeline buffer.
-  uint32_t events_size;
-  uint32_t epoch;  // Equals live.epoch when the thread is up to date.
-  Thread* thread;
-};
-
-[[gnu::visibility("hidden"), gnu::tls_model("initial-exec")]] extern constinit __thread ThreadLocal
-    local asm("callspan_local");
-
 // The cursor of a thread that has no tree.
 [[gnu::visibility("hidden")]] extern constinit Node no_node;
 
-inline constexpr ThreadLocal kFreshThreadLocal = {&no_node, 0, 0, nullptr, 0, UINT32_MAX, nullptr};
+// The hot fields. Kept small: a library that is loaded late must fit the loader's spare TLS.
+struct ThreadLocal {
+  Node* cursor = &no_node;  // The innermost open call. Never null.
+  uint32_t admitted_gates = kAllGates;
+  uint32_t epoch = UINT32_MAX;  // Equals live.epoch when the thread is up to date.
+  uint64_t last_ticks = 0;      // Time up to here has been charged to a node.
+  uint64_t poll_ticks = 0;      // An exit after this takes a slow path, to do periodic work.
+  char* events = nullptr;       // The timeline buffer.
+  uint32_t events_size = 0;
+  Thread* thread = nullptr;
+};
+static_assert(offsetof(ThreadLocal, admitted_gates) == abi::kAdmittedOffset);
+
+[[gnu::visibility("hidden"), gnu::tls_model("initial-exec")]] extern constinit __thread ThreadLocal
+    local asm("callspan_local");
 
 // Later threads share the records of those that have ended.
 inline constexpr size_t kMaxSeparateThreads = 1024;

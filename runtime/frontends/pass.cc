@@ -23,8 +23,15 @@ void callspan_hook_exit_trace();
 #endif
 
 using callspan::runtime::Token;
-Token callspan_step_enter(uint32_t gate, uintptr_t frame) {
-  return callspan::runtime::Enter(gate, frame);
+
+// Returned in two registers.
+struct Entered {
+  Token token;
+  uint64_t parent;
+};
+Entered callspan_step_enter(uint32_t gate, uintptr_t frame) {
+  const Token token = callspan::runtime::Enter(gate, frame);
+  return {token, token == 0 ? 0 : callspan::runtime::NodeOf(token)->parent};
 }
 void callspan_step_exit(Token token) { callspan::runtime::Exit(token); }
 void callspan_step_thrown(Token token) { callspan::runtime::ExitByException(token); }
@@ -41,7 +48,7 @@ namespace {
 static_assert(NODE_GATE == offsetof(Node, gate) && NODE_CALLS == offsetof(Node, calls));
 static_assert(NODE_SELF == offsetof(Node, self_ticks) && NODE_PARENT == offsetof(Node, parent));
 static_assert(NODE_FRAME == offsetof(Node, frame) && NODE_FLAGS == offsetof(Node, flags));
-static_assert(NODE_CODE == offsetof(Node, event_code) && NODE_SLOTS == offsetof(Node, slots));
+static_assert(NODE_FLAGS + 2 == offsetof(Node, event_code) && NODE_SLOTS == offsetof(Node, slots));
 static_assert(LOCAL_CURSOR == offsetof(ThreadLocal, cursor));
 static_assert(LOCAL_LAST == offsetof(ThreadLocal, last_ticks));
 static_assert(LOCAL_POLL == offsetof(ThreadLocal, poll_ticks));
@@ -50,8 +57,6 @@ static_assert(LOCAL_EVENTS_SIZE == offsetof(ThreadLocal, events_size));
 static_assert(LIVE_GAP == offsetof(LiveState, gap_ticks));
 static_assert(LIVE_LIMIT == offsetof(LiveState, timeline_limit));
 static_assert(SLOT_MASK == kGateSlotMask && TAG_TIMED == kTagTimed && EXIT_BIT == format::kExitBit);
-static_assert(CLOSED_FLAGS == (kNodeBarrier | kNodeIdle));
-static_assert(UNUSUAL_GATES == (kGateResumes | kGateHidden | kGateRoot));
 
 constexpr abi::Hooks kGeneralHooks = {callspan_hook_enter,  callspan_hook_exit,
                                       callspan_hook_thrown, callspan_hook_caught,

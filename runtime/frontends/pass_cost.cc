@@ -58,12 +58,13 @@ Token CallHook(void (*const& hook)(), uintptr_t argument) {
 
 // What the pass emits inline.
 [[gnu::noinline]] void CountedCall() {
-  Node* child = CachedChild(local.cursor, kCountedGate);
+  Node* parent = local.cursor;
+  Node* child = CachedChild(parent, kCountedGate);
   if (child == nullptr) return;
   SetCursor(child);
   AddInOneStep(child->calls, 1);
   SignalFence();
-  if (local.cursor == child) SetCursor(ParentOf(child));
+  if (local.cursor == child) SetCursor(parent);
 }
 
 void Plant(Node& node, uint32_t gate, uint16_t flags) {
@@ -85,8 +86,11 @@ Round Measure(void (*call)()) {
   for (int round = 0; round < kRounds; ++round) {
     memset(bench.events, 0, sizeof(bench.events));
     bench.timed.self_ticks = 0;
-    // In the past, so that no reading of the clock can seem to come before it.
-    local = {&bench.root, ReadTicks() - 1, UINT64_MAX, bench.events, 0, live.epoch, nullptr};
+    local = {.cursor = &bench.root,
+             .epoch = live.epoch,
+             .last_ticks = ReadTicks(),
+             .poll_ticks = UINT64_MAX,
+             .events = bench.events};
     const uint64_t start = ReadTicks();
     for (int i = 0; i < kCalls; ++i) call();
     const uint64_t ticks = ReadTicks() - start;

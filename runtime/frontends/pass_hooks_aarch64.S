@@ -25,6 +25,7 @@ callspan_hook_\name:
   mov x1, x10
   bl callspan_step_\name
   mov x9, x0
+  mov x10, x1
   ldp x0, x1, [sp, 16]
   ldp x2, x3, [sp, 32]
   ldp x4, x5, [sp, 48]

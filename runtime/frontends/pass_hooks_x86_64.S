@@ -38,6 +38,7 @@ BEGIN callspan_hook_\name
   mov %r10, %rsi
   call callspan_step_\name
   mov %rax, %r11
+  mov %rdx, %r10
   .set offset, 0
   .irp register, \saved
   .set offset, offset - 8
@@ -49,94 +50,61 @@ BEGIN callspan_hook_\name
 END callspan_hook_\name
 .endm
 
-GENERAL enter, rcx, rdx, rsi, rdi, r8, r9
+GENERAL enter, rsi, rdi
 GENERAL line, rcx, rdx, rsi, rdi, r8, r9
 GENERAL exit, rax
 GENERAL thrown, rax
 GENERAL caught, rax
 GENERAL resume, rax
 
-// rsi: the thread's variables, from %fs. rcx: the parent. rdi: the child.
+// r8: the thread's variables, from %fs. rcx: the parent. r9: the child.
 .macro TIMED_ENTER mode, timeline
 BEGIN callspan_hook_enter_\mode
-  mov %rsi, -8(%rsp)
-  mov %rcx, -16(%rsp)
-  mov %rdi, -24(%rsp)
-  mov callspan_local@gottpoff(%rip), %rsi
-  mov %fs:LOCAL_CURSOR(%rsi), %rcx
+  mov callspan_local@gottpoff(%rip), %r8
+  mov %fs:LOCAL_CURSOR(%r8), %rcx
   mov %r11d, %eax
   and $SLOT_MASK, %eax
   movslq NODE_SLOTS(%rcx,%rax,4), %rax
-  lea (%rcx,%rax,8), %rdi
+  lea (%rcx,%rax,8), %r9
   cmp NODE_FRAME(%rcx), %r10
-  jae 3f
-  cmp NODE_GATE(%rdi), %r11d
-  jne 1f
-  mov %rdx, -32(%rsp)
+  jae callspan_hook_enter
+  cmp NODE_GATE(%r9), %r11d
+  jne callspan_hook_enter
   rdtsc
   shl $32, %rdx
   or %rax, %rdx
-  sub %fs:LOCAL_LAST(%rsi), %rdx
+  sub %fs:LOCAL_LAST(%r8), %rdx
   cmp callspan_live+LIVE_GAP(%rip), %rdx
+  jae callspan_hook_enter
+.if \timeline
+  mov %fs:LOCAL_EVENTS_SIZE(%r8), %r11d
+  cmp callspan_live+LIVE_LIMIT(%rip), %r11d
   jae 2f
-.if \timeline
-  mov %r8, -40(%rsp)
-  mov %r9, -48(%rsp)
-  mov %rbx, -56(%rsp)
-  .cfi_offset %rbx, -64
-  mov %fs:LOCAL_EVENTS_SIZE(%rsi), %r8d
-  cmp callspan_live+LIVE_LIMIT(%rip), %r8d
-  jae 4f
-  movzwl NODE_CODE(%rdi), %eax
-  shl $16, %eax
-  lea 1(%rax,%rdx), %r9d
-  mov %fs:LOCAL_EVENTS(%rsi), %rbx
+  mov %rsi, -8(%rsp)
+  mov %fs:LOCAL_EVENTS(%r8), %rsi
+  // The event code is the high half of this word.
+  mov NODE_FLAGS(%r9), %ecx
+  lea 1(%rdx), %cx
   xor %eax, %eax
-  cmpxchg %r9d, (%rbx,%r8)
-  jne 4f
-  add $4, %r8d
-  mov %r8d, %fs:LOCAL_EVENTS_SIZE(%rsi)
-  mov -56(%rsp), %rbx
-  .cfi_restore %rbx
-  mov -40(%rsp), %r8
-  mov -48(%rsp), %r9
+  cmpxchg %ecx, (%rsi,%r11)
+  mov -8(%rsp), %rsi
+  jne 2f
+  add $4, %r11d
+  mov %r11d, %fs:LOCAL_EVENTS_SIZE(%r8)
+  mov NODE_PARENT(%r9), %rcx
 .endif
-  add %rdx, %fs:LOCAL_LAST(%rsi)
+  add %rdx, %fs:LOCAL_LAST(%r8)
   add %rdx, NODE_SELF(%rcx)
-  incq NODE_CALLS(%rdi)
-  mov %rdi, %fs:LOCAL_CURSOR(%rsi)
-  mov %r10, NODE_FRAME(%rdi)
-  lea TAG_TIMED(%rdi), %r11
-  mov -8(%rsp), %rsi
-  mov -16(%rsp), %rcx
-  mov -24(%rsp), %rdi
-  mov -32(%rsp), %rdx
-  ret
-
-  // Outside sessions, and under hidden calls, nothing is recorded.
-1:
-  testw $CLOSED_FLAGS, NODE_FLAGS(%rcx)
-  jz 3f
-  test $UNUSUAL_GATES, %r11d
-  jnz 3f
-  xor %r11d, %r11d
-  mov -8(%rsp), %rsi
-  mov -16(%rsp), %rcx
-  mov -24(%rsp), %rdi
+  incq NODE_CALLS(%r9)
+  mov %r9, %fs:LOCAL_CURSOR(%r8)
+  mov %r10, NODE_FRAME(%r9)
+  lea TAG_TIMED(%r9), %r11
   ret
 .if \timeline
-4:
-  mov -56(%rsp), %rbx
-  mov -40(%rsp), %r8
-  mov -48(%rsp), %r9
-.endif
 2:
-  mov -32(%rsp), %rdx
-3:
-  mov -8(%rsp), %rsi
-  mov -16(%rsp), %rcx
-  mov -24(%rsp), %rdi
+  mov NODE_GATE(%r9), %r11d
   jmp callspan_hook_enter
+.endif
 END callspan_hook_enter_\mode
 .endm
 

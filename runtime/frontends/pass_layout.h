@@ -9,14 +9,13 @@
 #define NODE_PARENT 24
 #define NODE_FRAME 32
 #define NODE_FLAGS 60
-#define NODE_CODE 62
 #define NODE_SLOTS 64
 
 #define LOCAL_CURSOR 0
-#define LOCAL_LAST 8
-#define LOCAL_POLL 16
-#define LOCAL_EVENTS 24
-#define LOCAL_EVENTS_SIZE 32
+#define LOCAL_LAST 16
+#define LOCAL_POLL 24
+#define LOCAL_EVENTS 32
+#define LOCAL_EVENTS_SIZE 40
 
 #define LIVE_GAP 0
 #define LIVE_LIMIT 8
@@ -24,7 +23,5 @@
 #define SLOT_MASK 15
 #define TAG_TIMED 1
 #define EXIT_BIT 0x8000
-#define CLOSED_FLAGS 0x300
-#define UNUSUAL_GATES 0x70000000
 
 #endif  // CALLSPAN_RUNTIME_FRONTENDS_PASS_LAYOUT_H_

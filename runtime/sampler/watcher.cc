@@ -156,7 +156,7 @@ void StartWatcher() {
   if (memory == nullptr) return WarnOfNoWatcher();
   char* thread_pointer = memory + kStackBytes + reach;
   *reinterpret_cast<char**>(thread_pointer) = thread_pointer;
-  *reinterpret_cast<ThreadLocal*>(thread_pointer + distance) = kFreshThreadLocal;
+  *reinterpret_cast<ThreadLocal*>(thread_pointer + distance) = ThreadLocal{};
   watcher.thread_pointer = reinterpret_cast<uintptr_t>(thread_pointer);
   // It inherits the caller's mask, so it never takes a signal.
   constexpr unsigned long kFlags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND |
