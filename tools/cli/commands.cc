@@ -11,6 +11,7 @@ Command CcCommand();
 Command CxxCommand();
 Command FlagsCommand();
 Command HelpCommand();
+Command HtmlCommand();
 Command RunCommand();
 Command ListCommand();
 Command LinesCommand();
@@ -36,7 +37,7 @@ const std::vector<CommandGroup>& CommandGroups() {
       {"Read totals",
        {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
       {"Read single calls", {SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand()}},
-      {"Compare and share", {DiffCommand(), ExportCommand(), MergeCommand()}},
+      {"Compare and share", {DiffCommand(), ExportCommand(), HtmlCommand(), MergeCommand()}},
       {"Other", {HelpCommand()}},
   };
   return groups;

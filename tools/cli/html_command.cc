@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "tools/analysis/diff.h"
+#include "tools/base/errors.h"
+#include "tools/base/output_file.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/units.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/view.h"
+#include "tools/driver/process.h"
+#include "tools/page/page.h"
+#include "tools/page/shell.h"
+
+namespace callspan::cli {
+namespace {
+
+constexpr char kDefaultOutput[] = "callspan.html";
+
+absl::StatusOr<page::PageOptions> PageOptionsOf(const Arguments& arguments) {
+  page::PageOptions options;
+  options.source_text = !arguments.Has("no-source");
+  ASSIGN_OR_RETURN(options.source_map, SourceMap::Parse(arguments.GetAll("source-map")));
+  ASSIGN_OR_RETURN(options.timeline_calls, arguments.GetCount("max-calls", options.timeline_calls));
+  if (options.timeline_calls == 0) return Error("--max-calls must be at least 1");
+  return options;
+}
+
+// Those that the profile has too are about the new side, and are not counted twice.
+void AddComparisonWarnings(const Diff& diff, const Profile& profile) {
+  for (const Warning& warning : diff.warnings.all()) {
+    if (std::ranges::count(profile.warnings.all(), warning.message, &Warning::message) > 0)
+      continue;
+    profile.warnings.Add(warning.code, warning.message, warning.count);
+  }
+}
+
+absl::Status OpenInBrowser(const std::string& path) {
+  const char* chosen = std::getenv("BROWSER");
+  const std::string browser = chosen != nullptr && *chosen != '\0' ? chosen : "xdg-open";
+  const absl::StatusOr<int> status = driver::RunAndWait({browser, std::filesystem::absolute(path)});
+  if (status.ok() && *status == 0) return absl::OkStatus();
+  return Error("`", browser, "` could not show the page: open ", path,
+               " yourself, or name a browser in the variable BROWSER");
+}
+
+struct Written {
+  Profile profile;
+  uint64_t bytes;
+};
+
+absl::StatusOr<Written> Write(const Arguments& arguments, const std::string& path) {
+  const Progress progress("writing the page");
+  ASSIGN_OR_RETURN(page::PageOptions options, PageOptionsOf(arguments));
+  ASSIGN_OR_RETURN(const LoadOptions load, LoadOptionsOf(arguments));
+  ASSIGN_OR_RETURN(Profile profile, page::LoadForPage(load));
+  options.all_threads = load.threads.empty();
+  Diff diff;
+  if (arguments.Has("base")) {
+    ASSIGN_OR_RETURN(diff, CompareRuns({.inputs = {arguments.GetAll("base"), load.inputs},
+                                        .load = load,
+                                        .match_tree = true}));
+    options.diff = &diff;
+    AddComparisonWarnings(diff, profile);
+  }
+  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
+  ASSIGN_OR_RETURN(const uint64_t bytes, page::WritePage(profile, options, file.stream()));
+  RETURN_IF_ERROR(file.Commit());
+  return Written{std::move(profile), bytes};
+}
+
+absl::StatusOr<int> RunHtml(const Arguments& arguments) {
+  if (page::Shell().empty()) {
+    return Error(
+        "this callspan was built without the page: install Node.js and npm, and build it "
+        "again with CALLSPAN_BUILD_PAGE=ON");
+  }
+  const std::string path = arguments.Get("output").value_or(kDefaultOutput);
+  if (path == "-" && arguments.Has("open")) return Error("--open needs a file: give -o FILE");
+  if (path.ends_with(".cspan")) {
+    return Error("-o ", path, " would replace a recording: name the page, as in -o page.html");
+  }
+  ASSIGN_OR_RETURN(const Written written, Write(arguments, path));
+  const int status = FinishView(written.profile);
+  if (path != "-") Say(absl::StrCat("wrote ", path, " (", FormatBytes(written.bytes), ")"));
+  if (arguments.Has("open")) RETURN_IF_ERROR(OpenInBrowser(path));
+  return status;
+}
+
+}  // namespace
+
+Command HtmlCommand() {
+  return {
+      .name = "html",
+      .summary = "Write every view as one page that works offline",
+      .description =
+          "The page has an overview, flame graphs, the functions, the tree, the call graph, the "
+          "timeline, sessions and source lines. It needs no server and makes no request, so it "
+          "can be sent to a colleague; it holds the source text unless --no-source is given.\n\n"
+          "A long timeline is thinned to its longest calls, and the page says so. Totals stay "
+          "exact. --from and --to give a part of it in more detail.",
+      .operands = Operands::kWords,
+      .operands_usage = kRecordingsUsage,
+      .options =
+          std::vector<Option>{
+              {"output", "FILE", absl::StrCat("The page (default ", kDefaultOutput, ")"), {}, 'o'},
+              {"open", "", "Show it with $BROWSER, or else xdg-open"},
+              {"base", "RECORDING...", "Compare with these earlier runs"},
+              {"no-source", "", "Leave out the text of source files"},
+              {"source-map", "OLD=NEW", "Look in NEW for the source files that were in OLD"},
+              {"max-calls", "N",
+               absl::StrCat("The most calls or samples that the timeline draws singly (default ",
+                            page::kDefaultTimelineCalls, ")")},
+              CorrectOption(),
+              FoldRecursionOption(),
+          } +
+          FilterOptions(),
+      .examples = {{"callspan html --open", "Look at the newest run here"},
+                   {"callspan html new.cspan --base old.cspan -o change.html",
+                    "Add a differential flame graph and table"}},
+      .run = RunHtml,
+  };
+}
+
+}  // namespace callspan::cli

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: Apache-2.0
+// The page's data: JSON objects whose fields src/data/schema.ts defines.
+#ifndef CALLSPAN_TOOLS_PAGE_COLUMNS_H_
+#define CALLSPAN_TOOLS_PAGE_COLUMNS_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "tools/analysis/costs.h"
+#include "tools/base/json_writer.h"
+
+namespace callspan::page {
+
+// The HTML element that holds the fields that `write` adds, deflated and in base64. So the HTML
+// parser never sees text of the recorded program's.
+std::string SectionElement(const char* name, absl::FunctionRef<void(JsonWriter&)> write);
+
+// An index as the page has it: kNoNode and kNoFunction are -1.
+inline int32_t Index(uint32_t id) { return static_cast<int32_t>(id); }
+
+// An array of what `get`, a function or a member, gives for each row.
+template <typename Rows, typename Get>
+void WriteColumn(JsonWriter& json, const char* key, const Rows& rows, Get get) {
+  json.Key(key).BeginArray();
+  for (const auto& row : rows) json.Value(std::invoke(get, row));
+  json.EndArray();
+}
+
+// An array of objects; `write` adds the fields of one.
+template <typename Rows, typename Write>
+void WriteObjects(JsonWriter& json, const char* key, const Rows& rows, Write write) {
+  json.Key(key).BeginArray();
+  for (const auto& row : rows) {
+    json.BeginObject();
+    write(row);
+    json.EndObject();
+  }
+  json.EndArray();
+}
+
+void WriteCosts(JsonWriter& json, const char* key, const Figures& has, size_t count,
+                absl::FunctionRef<const Costs&(size_t row)> costs_at);
+
+// For rows that have a member `costs`.
+template <typename Row>
+void WriteCosts(JsonWriter& json, const Figures& has, const std::vector<Row>& rows) {
+  WriteCosts(json, "costs", has, rows.size(),
+             [&](size_t row) -> const Costs& { return rows[row].costs; });
+}
+
+}  // namespace callspan::page
+
+#endif  // CALLSPAN_TOOLS_PAGE_COLUMNS_H_

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0
+// Each of these gives an HTML element, or nothing if the recording has no such data.
+#ifndef CALLSPAN_TOOLS_PAGE_SECTIONS_H_
+#define CALLSPAN_TOOLS_PAGE_SECTIONS_H_
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/analysis/profile.h"
+#include "tools/page/page.h"
+
+namespace callspan::page {
+
+class Paths;
+
+struct Subject {
+  const Profile& profile;  // As loaded: perhaps split by thread.
+  const Profile& merged;   // The same with one tree, whose nodes are the first paths.
+  const std::vector<NodeId>& path_of_node;  // For the nodes of `profile`.
+  const PageOptions& options;
+};
+
+inline uint64_t EndNs(const Profile& profile) {
+  return std::max(profile.range.from_ns, std::min(profile.end_ns, profile.range.to_ns));
+}
+
+std::string ProfileSection(const Subject& subject, const Paths& paths);
+absl::StatusOr<std::string> TimelineSection(const Subject& subject, Paths& paths);
+absl::StatusOr<std::string> SessionsSection(const Subject& subject);
+std::string DiffSection(const Subject& subject);
+std::string SourceSection(const Subject& subject);
+
+}  // namespace callspan::page
+
+#endif  // CALLSPAN_TOOLS_PAGE_SECTIONS_H_

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_join.h"
+#include "tools/analysis/function_stats.h"
+#include "tools/analysis/line_costs.h"
+#include "tools/page/columns.h"
+#include "tools/page/sections.h"
+
+namespace callspan::page {
+namespace {
+
+// Deflated, this is some 4 MB of the page.
+constexpr size_t kMaxTextBytes = size_t{16} << 20;
+
+struct File {
+  std::string path;
+  std::vector<LineCost> lines = {};
+  uint64_t self_ns = 0;
+};
+
+std::vector<LineCost> FunctionsAsLines(const Profile& profile) {
+  std::vector<LineCost> lines;
+  for (const KeyedCosts& row : FunctionCosts(profile)) {
+    const Function& function = profile.functions[row.key];
+    lines.push_back(
+        {.function = row.key, .file = function.file, .line = function.line, .costs = row.costs});
+  }
+  return lines;
+}
+
+// Hottest first.
+std::vector<File> GroupByFile(const Profile& profile, std::vector<LineCost> lines) {
+  std::vector<File> files;
+  std::map<std::string, size_t> positions;
+  for (LineCost& line : lines) {
+    if (line.file.empty() || line.line == 0) continue;
+    const auto [position, added] = positions.try_emplace(line.file, files.size());
+    if (added) files.push_back({line.file});
+    files[position->second].self_ns += profile.has.TimeNs(line.costs.self);
+    files[position->second].lines.push_back(std::move(line));
+  }
+  std::ranges::stable_sort(files, std::greater(), &File::self_ns);
+  return files;
+}
+
+struct Text {
+  std::optional<std::string> text;
+  std::string problem;
+};
+
+Text TextOf(const Subject& subject, const std::string& path, size_t& bytes_left) {
+  if (!subject.options.source_text) return {{}, "The text was left out by --no-source."};
+  const auto stamp = subject.profile.sources.find(path);
+  const SourceText source =
+      LoadSource(path, stamp == subject.profile.sources.end() ? SourceStamp() : stamp->second,
+                 subject.options.source_map);
+  if (source.state == SourceText::State::kMissing) {
+    return {{}, source.path + " was not found. If it has moved, give --source-map OLD=NEW."};
+  }
+  if (source.state == SourceText::State::kChanged) {
+    return {{}, source.path + " has changed since it was compiled, so its text is not shown."};
+  }
+  std::string text = absl::StrJoin(source.lines, "\n");
+  if (text.size() > bytes_left) return {{}, "The text was left out to keep the page small."};
+  bytes_left -= text.size();
+  return {std::move(text), ""};
+}
+
+}  // namespace
+
+std::string SourceSection(const Subject& subject) {
+  const Profile& profile = subject.merged;
+  const bool by_line = RequireLines(profile).ok();
+  const std::vector<File> files =
+      GroupByFile(profile, by_line ? LineCosts(profile) : FunctionsAsLines(profile));
+  size_t bytes_left = kMaxTextBytes;
+  return SectionElement("source", [&](JsonWriter& json) {
+    json.Field("byLine", by_line);
+    WriteObjects(json, "files", files, [&](const File& file) {
+      const auto [text, problem] = TextOf(subject, file.path, bytes_left);
+      json.Field("path", file.path).Field("text", text).Field("problem", problem);
+      WriteColumn(json, "line", file.lines, &LineCost::line);
+      WriteColumn(json, "fn", file.lines, &LineCost::function);
+      WriteCosts(json, profile.has, file.lines);
+    });
+  });
+}
+
+}  // namespace callspan::page

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: Apache-2.0
+// The costs of a range of time: what the timeline shows there, plus the sums of what was thinned.
+import { add, at, clamp } from '../data/columns';
+import { profile } from '../data/profile';
+import { NONE, type Column, type StoredCosts } from '../data/schema';
+import type { Interval } from '../state';
+import { difference } from './costs';
+import { forEachIn, type Timeline, type Track } from './tracks';
+import type { Tree } from './tree';
+
+export type SelfCosts = Pick<StoredCosts, 'calls' | 'selfWall' | 'selfCpu' | 'selfSamples'>;
+type Sums = Record<'calls' | 'wall' | 'wait' | 'samples', Float64Array>;
+
+const SLICES_WORTH_SNAPPING = 8;
+
+/** Thinned calls are summed by slice, so a range is exact if it ends where slices do. */
+export function snapToSlices({ thinning, sliceWidth }: Timeline, [from, to]: Interval): Interval {
+  const step = thinning && to - from >= SLICES_WORTH_SNAPPING * sliceWidth ? sliceWidth : 1;
+  return [Math.round(from / step) * step, Math.round(to / step) * step];
+}
+
+export function isExact({ thinning, sliceWidth }: Timeline, range: Interval): boolean {
+  return !thinning || range.every((time) => time % sliceWidth === 0);
+}
+
+function addShown(sums: Sums, { levels, continued, waits }: Track, range: Interval): void {
+  for (const level of levels) {
+    forEachIn(level, range, (row, overlap) => {
+      if (level.merged[row]) return;
+      add(sums.wall, at(level.node, row), overlap);
+      if (at(level.start, row) >= range[0]) add(sums.calls, at(level.node, row), 1);
+    });
+  }
+  for (let row = 0; row < continued.time.length; row++) {
+    const time = at(continued.time, row);
+    if (time >= range[0] && time < range[1]) add(sums.calls, at(continued.node, row), -1);
+  }
+  forEachIn(waits, range, (row, overlap) => {
+    const share = overlap / Math.max(1, at(waits.end, row) - at(waits.start, row));
+    add(sums.wait, at(waits.node, row), Math.round(share * at(waits.wait, row)));
+  });
+}
+
+/** The samples of a row lie one interval apart, the last at its end. */
+function addSamples(sums: Sums, { samples }: Track, interval: number, [from, to]: Interval): void {
+  samples.end.forEach((end, row) => {
+    const weight = at(samples.weight, row);
+    const since = (time: number) =>
+      time === 0 ? weight : clamp(Math.floor((end - time) / interval) + 1, 0, weight);
+    add(sums.samples, at(samples.node, row), since(from) - since(to));
+  });
+}
+
+function addThinned(sums: Sums, { thinned }: Track, width: number, [from, to]: Interval): void {
+  for (let row = 0; row < thinned.slice.length; row++) {
+    const start = at(thinned.slice, row) * width;
+    const share = clamp((Math.min(to, start + width) - Math.max(from, start)) / width, 0, 1);
+    if (share === 0) continue;
+    for (const key of ['calls', 'wall', 'wait', 'samples'] as const) {
+      add(sums[key], at(thinned.node, row), Math.round(share * at(thinned[key], row)));
+    }
+  }
+}
+
+/** A path that the timeline does not show lasts as long as what it shows under it. */
+function selfOf(tree: Tree, totals: Column): Float64Array {
+  const under = new Float64Array(tree.size);
+  const self = new Float64Array(tree.size);
+  for (let node = tree.size - 1; node >= 0; node--) {
+    self[node] = Math.max(0, at(totals, node) - at(under, node));
+    const parent = at(tree.parent, node);
+    if (parent !== NONE) add(under, parent, at(self, node) + at(under, node));
+  }
+  return self;
+}
+
+export function selfCostsInRange(
+  tree: Tree,
+  timeline: Timeline,
+  tracks: Track[],
+  range: Interval,
+): SelfCosts {
+  const zeros = () => new Float64Array(tree.size);
+  const sums = { calls: zeros(), wall: zeros(), wait: zeros(), samples: zeros() };
+  for (const track of tracks) {
+    addShown(sums, track, range);
+    addSamples(sums, track, timeline.sampleInterval, range);
+    addThinned(sums, track, timeline.sliceWidth, range);
+  }
+  const selfSamples = profile.total.samples && sums.samples;
+  if (!timeline.hasCalls) {
+    const { costs } = profile.nodes;
+    const sampled = (whole: Column | null) =>
+      whole &&
+      sums.samples.map(
+        (count, node) =>
+          count && Math.round((count * at(whole, node)) / at(costs.selfSamples, node)),
+      );
+    return {
+      calls: null,
+      selfWall: sampled(costs.selfWall),
+      selfCpu: sampled(costs.selfCpu),
+      selfSamples,
+    };
+  }
+  const selfWall = selfOf(tree, sums.wall);
+  const selfCpu = profile.total.cpu && difference(selfWall, sums.wait);
+  return { calls: sums.calls, selfWall, selfCpu, selfSamples };
+}

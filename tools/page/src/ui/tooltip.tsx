@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: Apache-2.0
+import { signal } from '@preact/signals';
+import type { ComponentChildren } from 'preact';
+
+const OFFSET = 14;
+const shown = signal<{ x: number; y: number; content: ComponentChildren } | null>(null);
+
+export function showTooltip(event: MouseEvent, content: ComponentChildren): void {
+  shown.value = content ? { x: event.clientX, y: event.clientY, content } : null;
+}
+
+export function hideTooltip(): void {
+  shown.value = null;
+}
+
+export function Tooltip() {
+  if (!shown.value) return null;
+  const { x, y, content } = shown.value;
+  const style = {
+    ...(x < innerWidth * 0.6
+      ? { left: `${x + OFFSET}px` }
+      : { right: `${innerWidth - x + OFFSET}px` }),
+    ...(y < innerHeight * 0.6
+      ? { top: `${y + OFFSET}px` }
+      : { bottom: `${innerHeight - y + OFFSET}px` }),
+  };
+  return (
+    <div class="tooltip" role="tooltip" style={style}>
+      {content}
+    </div>
+  );
+}
+
+export type Fact = readonly [label: string, value: ComponentChildren];
+
+export function Facts({ facts }: { facts: readonly Fact[] }) {
+  return (
+    <dl class="facts">
+      {facts.map(([label, value]) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Details({ title, note, facts }: { title: string; note?: string; facts: Fact[] }) {
+  return (
+    <>
+      <strong>{title}</strong>
+      {note && <div class="muted">{note}</div>}
+      <Facts facts={facts} />
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: Apache-2.0
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import { Shop, type Row } from './shop';
+
+export const ROW_HEIGHT = 20;
+
+/** Every test also fails on a request, a dialog, or anything that the page logs or throws. */
+export const test = base.extend<object, { shop: Shop }>({
+  shop: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from it.
+    async ({}, use) => {
+      const shop = new Shop();
+      await use(shop);
+      shop.remove();
+    },
+    { scope: 'worker' },
+  ],
+  page: async ({ page }, use) => {
+    const incidents: string[] = [];
+    page.on('request', (request) => request.isNavigationRequest() || incidents.push(request.url()));
+    page.on('console', (message) => incidents.push(message.text()));
+    page.on('pageerror', (error) => incidents.push(error.message));
+    page.on('dialog', (dialog) => {
+      incidents.push(dialog.message());
+      void dialog.dismiss();
+    });
+    await use(page);
+    expect(incidents).toEqual([]);
+  },
+});
+
+export type Cells = Record<string, number | string>;
+
+/** The rows on screen, by column title: the exact value of a figure, or else the text. */
+export async function readTable(page: Page, name: string): Promise<Cells[]> {
+  const table = page.getByRole('grid', { name, exact: true });
+  await expect(table.getByRole('gridcell').first()).toBeVisible();
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  return table.evaluate((element) => {
+    const [titles = [], ...rows] = [...element.querySelectorAll('[role=row]')].map((row) =>
+      [...row.children].map((cell) => {
+        const figure = cell.querySelector('data');
+        return figure ? Number(figure.value) : (cell.querySelector('.name') ?? cell).textContent;
+      }),
+    );
+    return rows.map((row) =>
+      Object.fromEntries(row.map((cell, index) => [titles[index] ?? '', cell])),
+    );
+  });
+}
+
+export async function readFacts(list: Locator): Promise<Cells> {
+  await expect(list.locator('dd').first()).toBeVisible();
+  return list.evaluate((element) =>
+    Object.fromEntries(
+      [...element.querySelectorAll('dl > div')].map((fact) => {
+        const figure = fact.querySelector('data');
+        return [
+          fact.firstChild?.textContent ?? '',
+          figure ? Number(figure.value) : (fact.lastChild?.textContent ?? ''),
+        ];
+      }),
+    ),
+  );
+}
+
+const FIELDS = {
+  Calls: 'calls',
+  Wall: 'wall_ns',
+  'Self wall': 'self_wall_ns',
+  CPU: 'cpu_ns',
+  'Self CPU': 'self_cpu_ns',
+  Samples: 'samples',
+  'Self samples': 'self_samples',
+};
+
+/** The figures of a row of --json, under the page's titles. */
+export function costCells(row: Row): Cells {
+  return Object.fromEntries(
+    Object.entries(FIELDS).flatMap(([title, field]) =>
+      typeof row[field] === 'number' ? [[title, row[field]]] : [],
+    ),
+  );
+}
+
+/** `tolerance` is for figures that are shared out over time, and so rounded. */
+export async function expectFunctions(page: Page, expected: Row[], tolerance = 0): Promise<void> {
+  const rows = await readTable(page, 'Functions');
+  expect(rows.map((row) => row.Function).sort()).toEqual(expected.map((row) => row.label).sort());
+  for (const wanted of expected) {
+    const row = rows.find((entry) => entry.Function === wanted.label);
+    for (const [title, value] of Object.entries(costCells(wanted))) {
+      const error = Math.abs(Number(row?.[title]) - Number(value));
+      expect(error, `${title} of ${wanted.label}`).toBeLessThanOrEqual(
+        title.includes('CPU') ? tolerance : 0,
+      );
+    }
+  }
+}
+
+/** A point of a canvas, `share` of the way across it. */
+export async function pointIn(canvas: Locator, share: number, y: number) {
+  await expect(canvas.locator('canvas')).toBeVisible();
+  return { position: { x: share * (await canvas.evaluate((box) => box.clientWidth)), y } };
+}
+
+export async function fragmentValue(page: Page, key: string): Promise<string> {
+  const read = () => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
+  await expect.poll(read).not.toBeNull();
+  return read() ?? '';
+}
+
+export function showView(page: Page, name: string): Promise<void> {
+  return page.getByRole('tab', { name }).click();
+}
+
+export function press(page: Page, name: string): Promise<void> {
+  return page.getByRole('button', { name, exact: true }).click();
+}
+
+export function chosenName(page: Page): Locator {
+  return page.getByLabel('Chosen function').locator('.name');
+}

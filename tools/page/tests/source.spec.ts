@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0
+import { expect } from '@playwright/test';
+import { readFileSync } from 'node:fs';
+import { readTable, test } from './fixtures';
+import { SOURCE } from './shop';
+
+test.use({ viewport: { width: 1440, height: 1700 } });
+
+test('lines have the hits and times of `lines`, beside their text', async ({ page, shop }) => {
+  await page.goto(`${shop.page('lines')}#view=source`);
+  const rows = await readTable(page, 'Source');
+  expect(rows.map((row) => row[SOURCE]).join('\n')).toBe(readFileSync(SOURCE, 'utf8').trimEnd());
+  for (const { line = 0, hits, self_wall_ns } of shop.rows('lines', 'lines', 'lines')) {
+    expect(rows[line - 1]).toMatchObject({ Hits: hits, 'Self wall': self_wall_ns });
+  }
+});
+
+test('the hottest sampled line is the one shown first', async ({ page, shop }) => {
+  const [hottest] = shop.rows('lines', 'lines', 'sample');
+  await page.goto(`${shop.page('sample')}#view=source`);
+  const selected = page.getByRole('grid', { name: 'Source' }).getByRole('row', { selected: true });
+  await expect(selected).toContainText('sink = sink * 31 + 7');
+  await expect(selected.locator('.heat data')).toHaveAttribute('value', `${hottest?.self_samples}`);
+});
+
+test('--no-source keeps the figures and leaves out the text', async ({ page, shop }) => {
+  await page.goto(`${shop.page('lines', '--no-source')}#view=source`);
+  await expect(page.getByRole('note')).toContainText('--no-source');
+  const rows = await readTable(page, 'Source');
+  expect(rows).toContainEqual(expect.objectContaining({ [SOURCE]: 'restock', Hits: 1 }));
+  await expect(page.getByRole('main')).not.toContainText('usleep');
+});
+
+test('a source file that is gone is said to be', async ({ page, shop }) => {
+  await page.goto(`${shop.page('time', `--source-map=${SOURCE}=gone.c`)}#view=source`);
+  await expect(page.getByRole('note')).toContainText('gone.c was not found');
+});

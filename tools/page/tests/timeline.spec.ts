@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: Apache-2.0
+import { expect, type Page } from '@playwright/test';
+import {
+  chosenName,
+  expectFunctions,
+  fragmentValue,
+  pointIn,
+  press,
+  readTable,
+  ROW_HEIGHT,
+  showView,
+  test,
+} from './fixtures';
+
+const ROWS_TOP = 30;
+const ROUNDING_NS = 100;
+
+function tracksOf(page: Page) {
+  return page.getByRole('application', { name: 'Timeline' });
+}
+
+/** Returns the options that give the terminal the same range. */
+async function dragRange(page: Page, from: number, to: number): Promise<string[]> {
+  const ruler = page.getByRole('application', { name: 'Time scale' });
+  await ruler.hover(await pointIn(ruler, from, 10));
+  await page.mouse.down();
+  await ruler.hover(await pointIn(ruler, to, 10));
+  await page.mouse.up();
+  const [start, end] = (await fragmentValue(page, 'range')).split('_');
+  return [`--from=${start}ns`, `--to=${end}ns`];
+}
+
+async function showClerk(page: Page, url: string): Promise<void> {
+  await page.goto(url);
+  await page.getByRole('grid', { name: 'Threads' }).getByText('clerk').click();
+  await showView(page, 'Timeline');
+}
+
+test('the timeline zooms to a single call, and shades its wait', async ({ page, shop }) => {
+  const [call] = shop.rows('calls', 'calls', 'trace', '--function=restock');
+  const middle = (call?.start_ns ?? 0) + Math.round((call?.wall_ns ?? 0) / 2);
+  await showClerk(page, `${shop.page('trace')}#window=${middle - 1000}_${middle + 1000}`);
+  const tracks = tracksOf(page);
+  await tracks.hover(await pointIn(tracks, 0.5, ROWS_TOP - 4));
+  await expect(page.getByRole('tooltip')).toContainText('Waiting in restock');
+
+  await tracks.dblclick(await pointIn(tracks, 0.5, ROWS_TOP + 2.5 * ROW_HEIGHT));
+  await expect(chosenName(page)).toHaveText('restock');
+  await fragmentValue(page, 'fn');
+  const [start = 0, end = 0] = (await fragmentValue(page, 'window')).split('_').map(Number);
+  expect(end - (call?.start_ns ?? 0) - (call?.wall_ns ?? 0)).toBe(
+    Math.ceil(0.06 * (call?.wall_ns ?? 0)),
+  );
+  expect(start).toBeLessThan(call?.start_ns ?? 0);
+  await expect(page.getByRole('application', { name: 'Memory' })).toBeVisible();
+});
+
+test('the wheel and the keys move the timeline', async ({ page, shop }) => {
+  const shown = async () => (await fragmentValue(page, 'window')).split('_').map(Number);
+  await page.goto(`${shop.page('trace')}#view=timeline&window=1000000_2000000`);
+  await tracksOf(page).hover(await pointIn(tracksOf(page), 0, 100));
+  await page.mouse.wheel(0, -240);
+  await expect.poll(shown).toEqual([1000000, 1500000]);
+  await page.keyboard.press('d');
+  await expect.poll(shown).toEqual([1075000, 1575000]);
+});
+
+test('a dragged range gives the figures of --from and --to', async ({ page, shop }) => {
+  await page.goto(`${shop.page('trace')}#view=timeline`);
+  const range = await dragRange(page, 0.01, 0.6);
+  await showView(page, 'Functions');
+  await expectFunctions(page, shop.functions('trace', ...range), ROUNDING_NS);
+});
+
+test('a thinned timeline says so, and its totals and ranges stay exact', async ({ page, shop }) => {
+  await page.goto(`${shop.page('trace', '--max-calls=50')}#view=functions`);
+  await expectFunctions(page, shop.functions('trace'));
+  await showView(page, 'Timeline');
+  await expect(page.getByRole('note')).toContainText(/Thinned to fit: 5,\d+ of 5,204 calls/);
+  const range = await dragRange(page, 0.01, 0.6);
+  await showView(page, 'Functions');
+  await expectFunctions(page, shop.functions('trace', ...range), ROUNDING_NS);
+});
+
+test('a page of part of a trace counts only the calls that began in it', async ({ page, shop }) => {
+  const [call] = shop.rows('calls', 'calls', 'trace', '--function=restock');
+  const from = `--from=${(call?.start_ns ?? 0) + 1000}ns`;
+  await page.goto(`${shop.page('trace', from)}#view=functions&range=0_${1e12}`);
+  await expectFunctions(page, shop.functions('trace', from), ROUNDING_NS);
+});
+
+test('samples can be stepped through, played and filtered', async ({ page, shop }) => {
+  await showClerk(page, shop.page('sample'));
+  await press(page, 'Next sample');
+  await page.keyboard.press('.');
+  await expect(page.getByRole('status')).toContainText('Sample 2 of');
+  const stack = (await readTable(page, 'Stack of the sample')).flatMap(Object.values);
+  expect(stack).toEqual(expect.arrayContaining(['serve', 'clerk']));
+  await press(page, 'Play samples');
+  await expect(page.getByRole('status')).toContainText(/Sample \d\d+ of/);
+  await press(page, 'Close the sample');
+
+  const range = await dragRange(page, 0.02, 0.7);
+  await showView(page, 'Functions');
+  await expectFunctions(page, shop.functions('sample', '--thread=clerk', ...range));
+});
+
+test('a click on an outlier opens its timeline and its explanation', async ({ page, shop }) => {
+  const sessions = shop.rows('sessions', 'sessions', 'sessions');
+  const slowest = sessions[0]?.id ?? '';
+  await page.goto(`${shop.page('sessions')}#view=sessions&session=${sessions[5]?.id}`);
+  await expect(page.getByRole('status')).toHaveText('400 sessions');
+  expect((await readTable(page, 'Sessions')).slice(0, 5)).toMatchObject(
+    sessions
+      .slice(0, 5)
+      .map((row) => ({ Session: `${row.id} `, Wall: row.wall_ns, CPU: row.cpu_ns })),
+  );
+
+  await page.locator(`[data-session="${slowest}"]`).click();
+  const [cause] = shop.rows('causes', 'explain', 'sessions', `--id=${slowest}`);
+  const first = page.getByLabel('Causes').getByRole('listitem').first();
+  await expect(first).toContainText('restockmore waiting');
+  await expect(first.locator('data')).toHaveAttribute('value', `${cause?.extra_wall_ns}`);
+  await tracksOf(page).hover(await pointIn(tracksOf(page), 0.7, ROWS_TOP + 1.5 * ROW_HEIGHT));
+  await expect(page.getByRole('tooltip').locator('strong')).toHaveText('restock');
+});
+
+test('roots without a timeline still have their histogram', async ({ page, shop }) => {
+  await page.goto(`${shop.page('roots')}#view=sessions`);
+  await expect(page.getByRole('status')).toHaveText('400 sessions');
+  await expect(page.getByLabel('Latency histogram')).toContainText(/p50.*p90.*p99.*max/);
+  await expect(page.getByRole('main')).toContainText('--keep=slowest');
+});

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: Apache-2.0
+import { expect } from '@playwright/test';
+import {
+  chosenName,
+  costCells,
+  expectFunctions,
+  fragmentValue,
+  pointIn,
+  press,
+  readFacts,
+  readTable,
+  ROW_HEIGHT,
+  showView,
+  test,
+} from './fixtures';
+import type { Row } from './shop';
+
+const total = (rows: Row[], field: string) => rows.reduce((sum, row) => sum + (row[field] ?? 0), 0);
+
+test('the overview gives the totals and the hottest functions', async ({ page, shop }) => {
+  const functions = shop.functions('time');
+  await page.goto(shop.page('time'));
+  const [wall, cpu] = [total(functions, 'self_wall_ns'), total(functions, 'self_cpu_ns')];
+  const tiles = {
+    'Wall time': wall,
+    'CPU time': cpu,
+    Waiting: wall - cpu,
+    Calls: total(functions, 'calls'),
+    'Probe cost': total(functions, 'self_overhead_ns'),
+  };
+  for (const [name, value] of Object.entries(tiles)) {
+    await expect(page.getByRole('group', { name }).locator('data')).toHaveAttribute(
+      'value',
+      `${value}`,
+    );
+  }
+  const hottest = await readTable(page, 'Hottest functions');
+  expect(hottest.map((row) => row.Function).slice(0, 3)).toEqual(
+    functions.map((row) => row.label).slice(0, 3),
+  );
+});
+
+test('the overview shows every warning', async ({ page, shop }) => {
+  const { warnings } = shop.json<{ warnings: { message: string }[] }>('report', 'roots');
+  expect(warnings.length).toBeGreaterThan(0);
+  await page.goto(shop.page('roots'));
+  await expect(page.getByLabel('Warnings').getByRole('listitem')).toContainText(
+    warnings.map((warning) => warning.message),
+  );
+});
+
+for (const recording of ['time', 'count', 'sample', 'lines'] as const) {
+  test(`the function table is the report, in ${recording} mode`, async ({ page, shop }) => {
+    await page.goto(`${shop.page(recording)}#view=functions`);
+    await expectFunctions(page, shop.functions(recording));
+  });
+}
+
+test('options mean what they do in the report', async ({ page, shop }) => {
+  const options = ['--correct', '--exclude=odd', '--depth=4', '--fold-recursion=direct'];
+  await page.goto(`${shop.page('time', ...options)}#view=functions`);
+  await expectFunctions(page, shop.functions('time', ...options));
+});
+
+test('choosing a thread gives the figures of --thread', async ({ page, shop }) => {
+  await page.goto(shop.page('time'));
+  await page.getByRole('grid', { name: 'Threads' }).getByText('clerk').click();
+  await showView(page, 'Functions');
+  await expectFunctions(page, shop.functions('time', '--thread=clerk'));
+});
+
+test('the function table sorts and searches', async ({ page, shop }) => {
+  const calls = shop
+    .functions('time')
+    .map((row) => row.calls ?? 0)
+    .sort((a, b) => b - a);
+  const shownCalls = async () => (await readTable(page, 'Functions')).map((row) => row.Calls);
+  await page.goto(`${shop.page('time')}#view=functions`);
+  const heading = page.getByRole('columnheader', { name: /^Calls/ }).getByRole('button');
+  await heading.click();
+  expect(await shownCalls()).toEqual(calls);
+  await heading.click();
+  expect(await shownCalls()).toEqual(calls.toReversed());
+  await page.getByRole('searchbox').fill(' PRICE_');
+  expect(await shownCalls()).toEqual([2400]);
+});
+
+test('the tree has the paths of `tree`', async ({ page, shop }) => {
+  await page.goto(`${shop.page('time')}#view=tree`);
+  const closed = page.locator('.twisty[aria-expanded=false]:enabled');
+  await readTable(page, 'Call tree');
+  while ((await closed.count()) > 0) await closed.first().click();
+  const nodes = shop.rows('nodes', 'tree', 'time');
+  expect(await readTable(page, 'Call tree')).toMatchObject(
+    nodes.map((node) => ({ 'Call path': node.name, ...costCells(node) })),
+  );
+});
+
+test('the tree turns upside down, counting recursion once', async ({ page, shop }) => {
+  const even = shop.function('time', 'even');
+  await page.goto(`${shop.page('time')}#view=tree&direction=up&metric=calls&search=even`);
+  await page.getByRole('grid').getByText('even').click();
+  await page.keyboard.press('ArrowRight');
+  const title = 'Function, then its callers';
+  expect(await readTable(page, 'Call tree')).toMatchObject([
+    { [title]: 'even', ...costCells(even) },
+    { [title]: 'odd', Calls: 800 },
+    { [title]: 'serve', Calls: 400, Wall: even.wall_ns },
+  ]);
+});
+
+test('the flame graph is sized by the metric, and zooms', async ({ page, shop }) => {
+  const flame = page.getByLabel('Flame graph', { exact: true }).and(page.getByRole('application'));
+  const tooltip = page.getByRole('tooltip');
+  const hover = async (share: number, depth: number) => {
+    await flame.hover(await pointIn(flame, share, (depth + 0.5) * ROW_HEIGHT));
+    return tooltip.locator('strong');
+  };
+  await page.goto(`${shop.page('time')}#view=flame&metric=calls`);
+  // Of the 13 calls of an order, 8 are in or under even and 3 are of price_item.
+  await expect(await hover(0.6, 3)).toHaveText('even');
+  await expect(await hover(0.63, 3)).toHaveText('price_item');
+  await expect(await hover(0.5, 2)).toHaveText('serve');
+  expect(await readFacts(tooltip)).toMatchObject(costCells(shop.function('time', 'serve')));
+
+  await flame.dblclick(await pointIn(flame, 0.3, 3.5 * ROW_HEIGHT));
+  await expect(await hover(0.95, 3)).toHaveText('even');
+  await fragmentValue(page, 'zoom');
+  await page.reload();
+  await expect(await hover(0.9, 3)).toHaveText('even');
+  await expect(chosenName(page)).toHaveText('even');
+
+  await press(page, 'Bottom-up');
+  await expect(await hover(0.1, 1)).toHaveText('price_item');
+  expect(await readFacts(tooltip)).toMatchObject(costCells(shop.function('time', 'price_item')));
+});
+
+test('a search of the flame graph sums what is in or under the matches', async ({ page, shop }) => {
+  await page.goto(`${shop.page('time')}#view=flame&search=even`);
+  await expect(page.getByRole('status').locator('data')).toHaveAttribute(
+    'value',
+    `${shop.function('time', 'even').wall_ns}`,
+  );
+  await expect(page.getByRole('button', { name: 'Samples' })).toHaveAttribute(
+    'title',
+    /--mode=sample/,
+  );
+});
+
+test('the call graph has the edges of `graph`', async ({ page, shop }) => {
+  const even = shop.function('time', 'even');
+  const edges = shop.rows('edges', 'graph', 'time');
+  const figuresOf = (end: string) =>
+    edges
+      .filter((edge) => edge[end] === even.function_id)
+      .map((edge) => ({ Calls: edge.calls, Wall: edge.wall_ns }));
+  await page.goto(`${shop.page('time')}#view=graph&fn=${even.function_id}`);
+  expect(await readTable(page, 'Callers')).toMatchObject(figuresOf('callee'));
+  expect(await readTable(page, 'Callees')).toMatchObject(figuresOf('caller'));
+  const graph = page.locator('svg[aria-label="Call graph"]');
+  await expect(graph.locator('.major')).toHaveCount(5);
+  await graph.getByRole('button', { name: 'serve' }).click();
+  await expect(chosenName(page)).toHaveText('serve');
+});

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tools/analysis/samples.h"
+#include "tools/analysis/spans.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/units.h"
+#include "tools/page/columns.h"
+#include "tools/page/counters.h"
+#include "tools/page/sections.h"
+#include "tools/page/thinning.h"
+
+namespace callspan::page {
+namespace {
+
+constexpr uint64_t kMaxWaits = 200'000;
+constexpr uint64_t kMaxMarkers = 50'000;
+constexpr uint64_t kMaxGapsInBlocks = 50'000;
+constexpr size_t kMaxThinnedRows = 200'000;
+
+struct Census : SpanVisitor {
+  void OnClose(const Span& span) override {
+    calls.Add(span.wall_ns());
+    ++call_count;
+  }
+  void OnWait(const Wait& wait) override { waits.Add(wait.wait_ns); }
+  void OnMarker(const Marker&) override { ++marker_count; }
+
+  DurationCensus calls;
+  DurationCensus waits;
+  uint64_t call_count = 0;
+  uint64_t marker_count = 0;
+};
+
+uint64_t StrideFor(uint64_t count, uint64_t budget) {
+  return count <= budget ? 1 : count / budget + 1;
+}
+
+void WriteIntervals(const std::vector<Interval>& intervals, const char* amount, JsonWriter& json) {
+  uint64_t time_ns = 0;
+  WriteColumn(json, "gap", intervals, [&](const Interval& interval) {
+    return static_cast<int64_t>(interval.start_ns - std::exchange(time_ns, interval.end_ns));
+  });
+  WriteColumn(json, "duration", intervals,
+              [](const Interval& interval) { return interval.end_ns - interval.start_ns; });
+  WriteColumn(json, "node", intervals, &Interval::node);
+  WriteColumn(json, amount, intervals, &Interval::amount);
+}
+
+void WriteThinned(const std::vector<ThinnedSums::Row>& rows, JsonWriter& json) {
+  using Row = ThinnedSums::Row;
+  json.Key("thinned").BeginObject();
+  WriteColumn(json, "slice", rows, &Row::slice);
+  WriteColumn(json, "node", rows, &Row::node);
+  WriteColumn(json, "calls", rows, [](const Row& row) { return row.sums.calls; });
+  WriteColumn(json, "wall", rows, [](const Row& row) { return row.sums.wall_ns; });
+  WriteColumn(json, "wait", rows, [](const Row& row) { return row.sums.wait_ns; });
+  WriteColumn(json, "samples", rows, [](const Row& row) { return row.sums.samples; });
+  json.EndObject();
+}
+
+void WriteTrack(const Track& track, JsonWriter& json) {
+  json.Field("thread", track.thread);
+  WriteObjects(json, "levels", track.levels,
+               [&](const std::vector<Interval>& level) { WriteIntervals(level, "merged", json); });
+  WriteIntervals(track.waits, "wait", json.Key("waits").BeginObject());
+  json.EndObject();
+  WriteIntervals(track.samples, "weight", json.Key("samples").BeginObject());
+  json.EndObject().Key("continued").BeginObject();
+  WriteColumn(json, "time", track.continued, [](const auto& call) { return call.first; });
+  WriteColumn(json, "node", track.continued, [](const auto& call) { return call.second; });
+  json.EndObject().Key("markers").BeginObject();
+  WriteColumn(json, "time", track.markers, &Track::Mark::time_ns);
+  WriteColumn(json, "text", track.markers, &Track::Mark::text);
+  json.EndObject();
+}
+
+class Timeline {
+ public:
+  explicit Timeline(const Subject& subject)
+      : subject_(subject),
+        profile_(subject.profile),
+        sums_(profile_.range.from_ns, EndNs(profile_), kMaxThinnedRows) {
+    for (uint32_t thread = 0; thread < profile_.threads.size(); ++thread)
+      tracks_.push_back({thread});
+  }
+
+  absl::Status AddCalls(Paths& paths) {
+    Census census;
+    uint64_t thread_ns = 0;
+    for (const Track& track : tracks_) {
+      RETURN_IF_ERROR(StreamSpans(profile_, track.thread, census));
+      thread_ns += EndNs(profile_) - profile_.range.from_ns;
+    }
+    const Thinning thinning = {
+        .min_call_ns = census.calls.Threshold(subject_.options.timeline_calls),
+        .min_wait_ns = census.waits.Threshold(kMaxWaits),
+        .max_gap_ns = thread_ns / kMaxGapsInBlocks,
+        .marker_stride = StrideFor(census.marker_count, kMaxMarkers),
+    };
+    ThinnedCounts counts;
+    for (Track& track : tracks_) {
+      TrackBuilder builder(thinning, paths, sums_, counts, track);
+      RETURN_IF_ERROR(StreamSpans(profile_, track.thread, builder));
+      std::erase_if(track.levels, [](const std::vector<Interval>& level) { return level.empty(); });
+    }
+    NoteThinning(thinning, counts, census.call_count);
+    return absl::OkStatus();
+  }
+
+  absl::Status AddSamples() {
+    uint64_t count = 0;
+    RETURN_IF_ERROR(ForEachSample([&](const Sample&) { ++count; }));
+    sample_stride_ = StrideFor(count, subject_.options.timeline_calls);
+    if (sample_stride_ > 1)
+      notes_.push_back(absl::StrCat("one sample in ", sample_stride_, " is drawn"));
+    std::vector<uint64_t> seen(tracks_.size());
+    return ForEachSample([&](const Sample& sample) {
+      const NodeId node = subject_.path_of_node[sample.node];
+      if (seen[sample.thread]++ % sample_stride_ == 0) {
+        tracks_[sample.thread].samples.push_back(
+            {sample.start_ns, sample.end_ns, node, sample.count});
+      } else {
+        sums_.AddSamples(sample.thread, node, sample);
+      }
+    });
+  }
+
+  void Write(const std::vector<Counter>& counters, JsonWriter& json) {
+    std::erase_if(tracks_,
+                  [](const Track& track) { return track.levels.empty() && track.samples.empty(); });
+    json.Field("start", profile_.range.from_ns).Field("end", EndNs(profile_));
+    json.Field("thinning", absl::StrJoin(notes_, "; ")).Field("waitsThinned", waits_thinned_);
+    json.Field("sliceWidth", sums_.slice_ns());
+    json.Field("sampleInterval", profile_.processes[0].header.sample_interval_ns);
+    json.Field("sampleStride", sample_stride_);
+    const auto thinned = sums_.Rows(profile_.threads.size());
+    WriteObjects(json, "tracks", tracks_, [&](const Track& track) {
+      WriteTrack(track, json);
+      WriteThinned(thinned[track.thread], json);
+    });
+    WriteObjects(json, "counters", counters, [&](const Counter& counter) {
+      json.Field("name", counter.name).Field("unit", counter.unit);
+      WriteColumn(json, "time", counter.end_ns, std::identity());
+      WriteColumn(json, "value", counter.values, std::identity());
+    });
+  }
+
+ private:
+  absl::Status ForEachSample(absl::FunctionRef<void(const Sample&)> visit) const {
+    for (uint32_t process = 0; process < profile_.processes.size(); ++process) {
+      RETURN_IF_ERROR(StreamSamples(profile_, process, visit));
+    }
+    return absl::OkStatus();
+  }
+
+  void NoteThinning(const Thinning& thinning, const ThinnedCounts& counts, uint64_t all_calls) {
+    if (counts.calls > 0) {
+      notes_.push_back(absl::StrCat(FormatCount(counts.calls), " of ",
+                                    FormatCount(all_calls, "call"), ", those under ",
+                                    FormatDuration(thinning.min_call_ns), ", are drawn as blocks"));
+    }
+    waits_thinned_ = counts.waits > 0;
+    if (waits_thinned_) {
+      notes_.push_back(absl::StrCat(FormatCount(counts.waits, "wait"), " under ",
+                                    FormatDuration(thinning.min_wait_ns), " are not shaded"));
+    }
+    if (thinning.marker_stride > 1) {
+      notes_.push_back(absl::StrCat("one marker in ", thinning.marker_stride, " is drawn"));
+    }
+  }
+
+  const Subject& subject_;
+  const Profile& profile_;
+  ThinnedSums sums_;
+  std::vector<Track> tracks_;
+  std::vector<std::string> notes_;
+  uint64_t sample_stride_ = 1;
+  bool waits_thinned_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> TimelineSection(const Subject& subject, Paths& paths) {
+  const Profile& profile = subject.profile;
+  const bool sampled = profile.mode == format::Mode::kSample;
+  if (!sampled && !profile.has.timeline) return std::string();
+  Timeline timeline(subject);
+  RETURN_IF_ERROR(sampled ? timeline.AddSamples() : timeline.AddCalls(paths));
+  ASSIGN_OR_RETURN(const std::vector<Counter> counters, ReadCounters(profile));
+  return SectionElement("timeline", [&](JsonWriter& json) { timeline.Write(counters, json); });
+}
+
+}  // namespace callspan::page
