@@ -89,8 +89,11 @@ void MoveParkedCursor(Node* node) {
 Thread* ReadyThread(bool may_begin) {
   if (!live.owns_state && !may_begin) return nullptr;
   uint64_t now = ReadTicks();
-  const bool polls = PollIsDue(now);
-  if (polls) state.callbacks.poll();
+  if (PollIsDue(now)) {
+    state.callbacks.poll();
+    // A wait in the poll is about to be measured, and so must lie in the gap that is charged.
+    now = ReadTicks();
+  }
   Thread* thread = CurrentThread();
   if (thread == nullptr) {
     thread = may_begin || local.thread == nullptr ? BeginThread() : nullptr;
