@@ -23,6 +23,12 @@ quietly() {
 
 need_packages() { "$repository/dev" packages "$@"; }
 
+# usage: from_conda FOLDER PACKAGE...; installs from conda-forge into the scratch directory.
+from_conda() {
+  command -v micromamba >/dev/null || fail "this trial needs micromamba, for ${*: -1}"
+  quietly micromamba create -y -p "$scratch/$1" -c conda-forge "${@:2}"
+}
+
 # Puts the callspan of build/PRESET on the PATH.
 use_build() {
   prefix=$repository/build/${PRESET:-release}

@@ -20,8 +20,8 @@ struct NoiseTest {
   double noise;  // The standard deviation of one run, as a fraction of its value.
 };
 
-// A two-sided t-test on logarithms, which takes the noise to be at least `least_noise`. Nothing if
-// neither side has two values.
+// A two-sided t-test on logarithms, less the few values that are far too high. It takes the noise
+// to be at least `least_noise`. Nothing if neither side has two values.
 std::optional<NoiseTest> TestForChange(const std::vector<uint64_t>& first,
                                        const std::vector<uint64_t>& second, double least_noise);
 

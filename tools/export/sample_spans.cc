@@ -16,14 +16,18 @@ class SpanBuilder {
       : profile_(profile), thread_(profile.threads[thread]), visitor_(visitor), min_ns_(min_ns) {}
 
   void Add(const Sample& sample) {
-    // Samples come a little early or late. A longer gap is time in no frame that is shown.
+    // Samples come early, late and in bursts. Each gets its full time, after the one before it,
+    // so that the timeline has the totals. A longer gap is time in no frame that is shown.
     const uint64_t interval_ns = profile_.processes[thread_.process].header.sample_interval_ns;
-    if (sample.start_ns > now_ns_ + interval_ns / 2) CloseAll();
-    if (frames_.empty()) now_ns_ = sample.start_ns;
+    if (frames_.empty() || sample.start_ns > now_ns_ + interval_ns) {
+      CloseAll();
+      now_ns_ = sample.start_ns;
+    }
     MoveTo(sample.node);
-    if (sample.state != format::kRunning) wait_ns_ += sample.end_ns - now_ns_;
-    if (sample.state == format::kPreempted) preempted_ns_ += sample.end_ns - now_ns_;
-    now_ns_ = sample.end_ns;
+    const uint64_t length_ns = sample.count * interval_ns;
+    if (sample.state != format::kRunning) wait_ns_ += length_ns;
+    if (sample.state == format::kPreempted) preempted_ns_ += length_ns;
+    now_ns_ += length_ns;
     while (announced_ < frames_.size() && now_ns_ - frames_[announced_].start_ns >= min_ns_) {
       visitor_.OnOpen(Describe(frames_[announced_++]));
     }

@@ -74,7 +74,7 @@ class SpeedscopeWriter final : public TimelineWriter {
   SpeedscopeWriter(const Profile& profile, ByteSink& sink)
       : file_(profile, sink),
         event_bytes_(SpeedscopeFile::kEventBytes +
-                     absl::StrCat(profile.functions.size(), profile.end_ns).size()) {}
+                     absl::StrCat(profile.functions.size(), 2 * profile.end_ns).size()) {}
 
   void BeginProcess(const Track& process) override { process_name_ = process.name; }
   void BeginThread(const Track& thread) override {

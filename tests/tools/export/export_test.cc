@@ -428,8 +428,13 @@ TEST_F(ExportTest, SamplesBecomeATimelineAndTables) {
                                   {"-O1", "-g"});
   Succeed({CallspanPath(), "run", "--mode=sample", "-o", kRecording, "--", app});
   const Row spin = Report()["spin"];
-  EXPECT_TRUE(std::ranges::count(ChromeSlices(ChromeEvents()), "spin", &Slice::name) > 0);
-  SpeedscopeSlices(Json::Parse(Export({"--format=speedscope"}).out));
+  for (const std::vector<Slice>& slices :
+       {ChromeSlices(ChromeEvents()),
+        SpeedscopeSlices(Json::Parse(Export({"--format=speedscope"}).out))}) {
+    int64_t spin_ns = 0;
+    for (const Slice& slice : slices) spin_ns += slice.name == "spin" ? slice.wall_ns : 0;
+    EXPECT_EQ(spin_ns, spin.cpu_ns);
+  }
   Export({"-o", "out.sqlite"});
   EXPECT_EQ(std::stoll(Sql("select sum(samples) from samples where name = 'spin'")),
             spin.self_samples);

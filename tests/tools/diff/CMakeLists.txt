@@ -1,0 +1,1 @@
+callspan_folder_test(diff_test callspan_analysis callspan_recording_builder)
