@@ -174,8 +174,10 @@ TEST_F(DiffTest, SmallFunctionsAndWaitingPassByDefault) {
 }
 
 TEST_F(DiffTest, RiseWithinTheNoisePassesWithAWarning) {
-  WriteRuns("base", {}, 3, 0.6);
-  WriteRuns("new", {.parse_own_ns = 20 * kMs}, 3, 0.6);
+  for (const uint64_t ms : {1, 8, 20}) {
+    WriteRuns("base", {.parse_own_ns = ms * kMs}, 1);
+    WriteRuns("new", {.parse_own_ns = 2 * ms * kMs}, 1);
+  }
   const Outcome outcome = Diff({"--fail-over=5%"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
   EXPECT_TRUE(Contains(outcome.err, "more runs"));
