@@ -77,7 +77,11 @@ bool MayBeRecording() { return runtime::IsRecording() || !LoadShared(live.owns_s
 void AddText(format::EventKind kind, const char* text) {
   if (text == nullptr || !state.has_timeline || !MayBeRecording()) return;
   const SignalBlock block;
-  if (Thread* thread = ReadyThread(true)) AppendText(*thread, kind, text);
+  Thread* thread = ReadyThread(true);
+  // Outside a session nothing is recorded, and a label would go to the next one.
+  if (thread != nullptr && (thread->in_session || !state.options.roots.is_set())) {
+    AppendText(*thread, kind, text);
+  }
 }
 
 }  // namespace

@@ -145,6 +145,8 @@ void InheritActivity(bool was_recording) {
 void ServeDueWork() {
   const uint64_t now_ns = MonotonicNs();
   Obey();
+  // A stop that comes before a delayed start cancels it.
+  if (state.header->control.requested_monotonic_ns != 0) start_ns = kNever;
   if (now_ns >= start_ns) Request(Activity::kRecording, 0);
   if (now_ns >= stop_ns) Request(Activity::kPaused, stop_ns);
   if (IsRecording() && now_ns >= periodic_ns) {

@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,9 +32,20 @@ int RunOnFile(const char* command, const char* const* arguments, const char* pat
     words[count++] = *arguments;
   }
   words[count] = path;
+  // The command must not be recorded as a part of this run.
+  static char off[] = "CALLSPAN_MODE=off";
+  size_t size = 0;
+  while (environ != nullptr && environ[size] != nullptr) ++size;
+  auto** variables = static_cast<char**>(__builtin_alloca((size + 2) * sizeof(char*)));
+  char** end = variables;
+  for (size_t i = 0; i < size; ++i) {
+    if (strncmp(environ[i], off, strlen("CALLSPAN_")) != 0) *end++ = environ[i];
+  }
+  end[0] = off;
+  end[1] = nullptr;
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, command, nullptr, nullptr, const_cast<char**>(words), environ);
+      posix_spawnp(&child, command, nullptr, nullptr, const_cast<char**>(words), variables);
   if (error != 0) return error;
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

@@ -119,6 +119,8 @@ ThreadBuilder& ThreadBuilder::Seal() {
 ThreadBuilder& ThreadBuilder::Discard() {
   Seal();
   timeline_.erase(timeline_.end() - 2);
+  // As the runtime begins each kept session.
+  if (path_.size() == 1) timeline_.back().header.flags = 0;
   return *this;
 }
 

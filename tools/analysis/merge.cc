@@ -106,6 +106,13 @@ absl::StatusOr<MergeResult> MergeRecordings(const MergeOptions& options) {
   MergeResult result;
   ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes,
                    IndexFiles(options.inputs, result.warnings));
+  for (const ProcessIndex& process : processes) {
+    if (process.running && !options.consume_inputs &&
+        SameFile(StatusOf(process.path), StatusOf(options.output))) {
+      return Error(options.output, " is the recording of process ", process.header.pid,
+                   ", which is still running: name another file");
+    }
+  }
   const ProcessIndex* base = FindBase(processes, options, result.warnings);
   RETURN_IF_ERROR(base != nullptr ? Extend(*base, processes, options.output, result.warnings)
                                   : WriteAnew(processes, options, result.warnings));

@@ -150,6 +150,24 @@ std::vector<PathId> PathsOffTimeline(const Profile& profile, const Survey& surve
   return off_timeline;
 }
 
+// The slow sessions that were not kept still raise the mean, but the median of all is known. What
+// the mean has beyond it is taken out of the waiting first, where such tails mostly come from.
+void TrimToMedian(const Profile& profile, const Population& population, TypicalCall& typical) {
+  const auto recorded = profile.session_times.find(population.function);
+  if (recorded == profile.session_times.end() || population.level != 0) return;
+  const auto median_ns = static_cast<double>(TimeDistribution(recorded->second).Percentile(50));
+  PathCost sum;
+  for (const auto& [path, cost] : typical.costs) sum.Add(cost);
+  if (sum.wall_ns <= median_ns) return;
+  const double cpu_share = sum.cpu_ns() > median_ns ? median_ns / sum.cpu_ns() : 1;
+  const double wait_share =
+      sum.cpu_ns() >= median_ns ? 0 : (median_ns - sum.cpu_ns()) / sum.wait_ns;
+  for (auto& [path, cost] : typical.costs) {
+    cost = {cost.calls, cost.cpu_ns() * cpu_share + cost.wait_ns * wait_share,
+            cost.wait_ns * wait_share, cost.preempted_ns * wait_share};
+  }
+}
+
 // The timeline is used if it has most of the calls: its middle is then near the true one.
 TypicalBasis BasisOf(const Survey& survey) {
   if (survey.calls * 2 > static_cast<int64_t>(survey.times.count())) return TypicalBasis::kNotKept;
@@ -215,9 +233,11 @@ absl::StatusOr<std::vector<TypicalCall>> FindTypicalCalls(
   if (std::ranges::count(typicals, TypicalBasis::kMiddleHalf, &TypicalCall::basis) > 0) {
     RETURN_IF_ERROR(AddMiddleHalves(profile, populations, surveys, paths, typicals));
   }
-  for (TypicalCall& typical : typicals) {
+  for (size_t i = 0; i < typicals.size(); ++i) {
+    TypicalCall& typical = typicals[i];
     const PathCosts sums = std::exchange(typical.costs, {});
     if (typical.count != 0) AddCosts(sums, 1 / static_cast<double>(typical.count), typical.costs);
+    if (typical.basis == TypicalBasis::kNotKept) TrimToMedian(profile, populations[i], typical);
   }
   return typicals;
 }

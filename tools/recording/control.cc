@@ -140,7 +140,7 @@ absl::StatusOr<std::vector<LiveRecording>> FindLiveRecordings(uint32_t pid) {
 absl::Status RequestActivity(const LiveRecording& recording, format::Activity activity) {
   ASSIGN_OR_RETURN(const format::Control control, ReadControl(recording));
   // A request that is still waiting keeps its time.
-  if (control.requested == activity) return absl::OkStatus();
+  if (control.requested == activity && control.actual != activity) return absl::OkStatus();
   const int file = open(recording.path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
   if (file < 0) return SystemError("write", recording.path);
   const absl::Cleanup closer = [&] { close(file); };

@@ -28,6 +28,36 @@ absl::string_view ProcessReader::Read(const Chunk& chunk, std::vector<char>& buf
   return {};
 }
 
+absl::string_view ProcessReader::ReadLatest(Chunk& chunk, std::vector<char>& buffer) const {
+  if (!index_.running || chunk.address == 0 || chunk.compressed_size != 0) {
+    return Read(chunk, buffer);
+  }
+  struct Start {
+    format::ChunkHeader header;
+    format::TimelineHeader timeline;
+  };
+  const auto read_start = [&] {
+    Start start = {};
+    file_.Read(chunk.offset - sizeof(start.header), &start, sizeof(start));
+    return start;
+  };
+  constexpr int kTries = 4;
+  for (int i = 0; i < kTries; ++i) {
+    const Start before = read_start();
+    if (before.header.kind != format::ChunkKind::kTimeline || before.header.used == 0 ||
+        before.header.used > index_.file_length - chunk.offset) {
+      continue;
+    }
+    chunk.tree = before.header.tree;
+    chunk.used = before.header.used;
+    chunk.timeline = before.timeline;
+    const absl::string_view payload = Read(chunk, buffer);
+    const Start after = read_start();
+    if (std::memcmp(&before, &after, sizeof(before)) == 0) return payload;
+  }
+  return {};
+}
+
 bool ProcessReader::Decompress(const Chunk& chunk, char* out) const {
   std::vector<char> frame(chunk.compressed_size);
   const size_t size = file_.Read(chunk.offset, frame.data(), frame.size());

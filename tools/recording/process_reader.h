@@ -37,6 +37,10 @@ class ProcessReader {
   // empty if it cannot be read.
   absl::string_view Read(const Chunk& chunk, std::vector<char>& buffer) const;
 
+  // The same for a timeline chunk, whose space a running program may put to another use at any
+  // time. Updates `chunk` to what is there now, and gives nothing if that will not hold still.
+  absl::string_view ReadLatest(Chunk& chunk, std::vector<char>& buffer) const;
+
   // Reports data that contradicts the format, unless the process is running: a reader then meets
   // such states between two of its stores.
   void NoteDamage(const std::string& problem) const;

@@ -2,6 +2,8 @@
 #include "tools/recording/timeline.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
 namespace callspan {
 namespace {
@@ -23,19 +25,45 @@ std::vector<const Chunk*> ChunksInOrder(const ProcessIndex& index, uint32_t tree
   return chunks;
 }
 
+using Visit = absl::FunctionRef<bool(const format::TimelineHeader&, Units)>;
+
+// A running program may go round its ring in less time than decoding takes, so it is read first.
+void ReadLiveRing(const ProcessReader& reader, uint32_t tree, Visit visit) {
+  std::map<uint64_t, std::vector<char>> payloads;
+  for (Chunk chunk : reader.index().Chunks(format::ChunkKind::kTimeline, tree)) {
+    std::vector<char> buffer;
+    const size_t size = reader.ReadLatest(chunk, buffer).size();
+    buffer.resize(size);
+    if (size != 0) payloads[chunk.timeline.sequence] = std::move(buffer);
+  }
+  for (const auto& [sequence, buffer] : payloads) {
+    const absl::string_view payload(buffer.data(), buffer.size());
+    if (!visit(StructAt<format::TimelineHeader>(payload), UsedUnits(payload))) return;
+  }
+}
+
 }  // namespace
 
-void ReadTimeline(const ProcessReader& reader, uint32_t tree,
-                  absl::FunctionRef<bool(const format::TimelineHeader&, Units)> visit) {
+void ReadTimeline(const ProcessReader& reader, uint32_t tree, Visit visit) {
+  const format::Keep keep = reader.header().keep;
+  if (keep == format::Keep::kLast && reader.index().running) {
+    return ReadLiveRing(reader, tree, visit);
+  }
   std::vector<char> buffer;
-  for (const Chunk* chunk : ChunksInOrder(reader.index(), tree)) {
-    const absl::string_view payload = reader.Read(*chunk, buffer);
-    const auto header = StructAt<format::TimelineHeader>(payload);
-    // A running program may have put the space to another use since it was indexed.
-    if (payload.empty() || header.sequence != chunk->timeline.sequence ||
-        header.tid != chunk->timeline.tid) {
+  std::optional<uint64_t> next_sequence;
+  for (const Chunk* indexed : ChunksInOrder(reader.index(), tree)) {
+    Chunk chunk = *indexed;
+    const absl::string_view payload = reader.ReadLatest(chunk, buffer);
+    const format::TimelineHeader& header = chunk.timeline;
+    if (payload.empty() || chunk.tree != tree || header.sequence != indexed->timeline.sequence) {
       continue;
     }
+    // The rest of a session that was being displaced does not say where it starts.
+    if ((keep == format::Keep::kSlowest || keep == format::Keep::kOver) &&
+        (header.flags & format::kTimelineContinues) != 0 && header.sequence != next_sequence) {
+      continue;
+    }
+    next_sequence = header.sequence + 1;
     if (!visit(header, UsedUnits(payload))) return;
   }
 }

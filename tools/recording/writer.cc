@@ -45,9 +45,14 @@ void RecordingWriter::CopyProcess(const ProcessReader& reader) {
   WritePadded({ChunkKind::kProcess, format::kMustUnderstand, 0, 0, 0, 0, 0, {}},
               BytesOf(reader.header()), 0);
   for (Chunk chunk : reader.index().chunks) {
-    absl::string_view payload = reader.Read(chunk, buffer_);
+    const uint64_t sequence = chunk.timeline.sequence;
+    absl::string_view payload = chunk.kind == ChunkKind::kTimeline
+                                    ? reader.ReadLatest(chunk, buffer_)
+                                    : reader.Read(chunk, buffer_);
     if (chunk.kind == ChunkKind::kTimeline) {
-      chunk.timeline = StructAt<format::TimelineHeader>(payload);
+      // The chunks between the two are past the end of what is copied.
+      if (chunk.timeline.sequence != sequence && reader.header().keep == format::Keep::kAll)
+        continue;
       const Units units = UsedUnits(payload);
       const bool only_continues = (chunk.timeline.flags & format::kTimelineContinues) != 0;
       const bool open = (chunk.timeline.flags & format::kTimelineOpen) != 0;

@@ -22,9 +22,9 @@ std::string PredictionText(const Prediction& prediction) {
 
 std::string Summary(const Profile& profile, const Advice& advice, const char* prefix) {
   return absl::StrCat(prefix, "As it is, in ", ModeName(profile.mode),
-                      " mode: ", PredictionText(advice.before), "\n", prefix, "Without ",
-                      FormatCount(advice.exclusions.size(), "function"), ": ",
-                      PredictionText(advice.after), "\n");
+                      " mode: ", PredictionText(advice.before), "\n", prefix, "With ",
+                      FormatCount(advice.exclusions.size(), "function"),
+                      " left out: ", PredictionText(advice.after), "\n");
 }
 
 std::span<const Exclusion> First(const Advice& advice, size_t limit) {

@@ -50,7 +50,7 @@ std::string TypicalText(const Profile& profile, const Explanation& explanation) 
   const PathCost& typical = explanation.typical;
   std::string text = "A typical call: " + Duration(typical.wall_ns) + " wall";
   if (profile.has.cpu) text += ", " + Duration(typical.cpu_ns()) + " cpu";
-  return text + " (the mean of " + FormatCount(explanation.typical_count, "call") +
+  return text + " (from " + FormatCount(explanation.typical_count, "call") +
          (explanation.basis == TypicalBasis::kMiddleHalf ? " around the median"
                                                          : " not on the timeline") +
          ")\n";

@@ -33,7 +33,7 @@ const char* StateText(ProcessState state) {
     case ProcessState::kKilled:
       break;
   }
-  return "did not exit: killed, crashed, or left by _exit or exec";
+  return "did not exit: killed, crashed, left by _exit or exec, or this is a saved copy";
 }
 
 std::string Summary(const Profile& profile) {

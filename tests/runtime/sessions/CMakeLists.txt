@@ -1,0 +1,1 @@
+callspan_folder_test(sessions_test)

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: Apache-2.0
+// <callspan/callspan.h>.
+#include <sstream>
+
+#include "tests/runtime/sessions/sessions_fixture.h"
+
+namespace callspan::test {
+namespace {
+
+class ApiTest : public SessionsFixture {
+ protected:
+  std::string BuildApi(const Strings& flags = {}) const {
+    return Build("api.c", Strings{"-std=c89", "-pedantic", "-Wall", "-Wextra", "-Werror"} + flags);
+  }
+};
+
+TEST_F(ApiTest, IsHarmlessWhenNothingRecords) {
+  EXPECT_EQ(Succeed({BuildApi(), "idle"}).err, "");
+  EXPECT_EQ(FileSize("callspan.1.cspan"), -1);
+  Succeed({"gcc", "-std=c89", "-pedantic", "-Wall", "-Wextra", "-Werror", "-DCALLSPAN_DISABLE",
+           "-I" + SourcePath("runtime/include"), "-pthread", "-o", "plain",
+           SourcePath("tests/runtime/sessions/programs/api.c")});
+  Succeed({dir().Path("plain"), "idle"});
+}
+
+TEST_F(ApiTest, StartsStopsAndSaves) {
+  EXPECT_TRUE(Contains(Succeed({BuildApi(), "steer"}).err, "CALLSPAN_MODE"));
+  EXPECT_EQ(Report({"saved.cspan"}).Calls("tick"), 1010);
+  EXPECT_EQ(Calls("tick", "saved.cspan").size(), 1010);
+  EXPECT_EQ(Report().Calls("tick"), 11'010);
+}
+
+TEST_F(ApiTest, DropForgetsEverythingAndCopiesStaySmall) {
+  const std::string program = BuildApi();
+  Run({program, "cycle"}, {"CALLSPAN_MODE=trace"});
+  EXPECT_EQ(Report({"saved.cspan"}).Calls("tick"), 50'100);
+  EXPECT_LT(FileSize("saved.cspan"), FileSize("first.cspan") * 3 / 2);
+  EXPECT_EQ(Tree().CallsByPath()["main;cycle;ticks;tick"], 7);
+  EXPECT_EQ(Calls("tick").size(), 7);
+  for (const char* keep : {"CALLSPAN_KEEP=last:16K", "CALLSPAN_KEEP=slowest:4"}) {
+    Run({program, "cycle"}, {keep, "CALLSPAN_ROOTS=ticks"});
+    EXPECT_EQ(Calls("tick").size(), 7) << keep;
+    EXPECT_EQ(SessionCount(), 1);
+  }
+}
+
+TEST_F(ApiTest, SpansNestLikeCallsAndCanBeRoots) {
+  for (const std::string front_end : {"pass", "functions"}) {
+    SCOPED_TRACE(front_end);
+    Run({BuildApi({"--callspan-frontend=" + front_end}), "annotate"},
+        {"CALLSPAN_MODE=trace", "CALLSPAN_ROOTS=request"});
+    EXPECT_EQ(Tree().CallsByPath(), (CallCounts{{"request", 2},
+                                                {"request;forget_to_end", 2},
+                                                {"request;forget_to_end;forgotten", 2},
+                                                {"request;forget_to_end;forgotten;tick", 2},
+                                                {"request;ticks", 2},
+                                                {"request;ticks;tick", 4}}));
+    std::string labels;
+    for (const Json& session : Sessions()) {
+      if (!session["label"].IsNull()) labels += session["label"].String();
+    }
+    EXPECT_EQ(labels, "GET /\"a\"");
+    EXPECT_EQ(Query({"show"})["markers"].Items().at(0)["text"].String(), "halfway");
+  }
+}
+
+TEST_F(ApiTest, TheProgramsOwnResultsAgreeWithTheReport) {
+  std::istringstream lines(Run({BuildApi(), "visit"}).out);
+  const Results report = Report();
+  size_t count = 0;
+  for (Row own; lines >> own.name >> own.calls >> own.wall_ns >> own.self_wall_ns; ++count) {
+    const Row& row = report[own.name];
+    EXPECT_EQ(own.calls, row.calls) << own.name;
+    EXPECT_LE(std::abs(own.wall_ns - row.wall_ns), row.wall_ns / 50 + 10) << own.name;
+    EXPECT_LE(std::abs(own.self_wall_ns - row.self_wall_ns), row.self_wall_ns / 50 + 10);
+  }
+  EXPECT_EQ(count, report.rows.size());
+}
+
+TEST_F(ApiTest, IsSafeWhileOtherThreadsRun) {
+  const std::string program = BuildApi();
+  for (const Strings& variables :
+       {Strings{"CALLSPAN_MODE=trace"}, Strings{"CALLSPAN_MODE=count"},
+        Strings{"CALLSPAN_KEEP=last:16K"},
+        Strings{"CALLSPAN_KEEP=slowest:3", "CALLSPAN_ROOTS=request,recurse"}}) {
+    SCOPED_TRACE(variables[0]);
+    Run({program, "race"}, variables);
+    EXPECT_EQ(Report().Calls("tick"), 100);
+    EXPECT_EQ(Report({"saved.cspan"}).warnings.count("damaged"), 0);
+    if (variables[0].ends_with("count")) continue;
+    EXPECT_EQ(Calls("tick").size(), 100);
+    Succeed({CallspanPath(), "calls", "saved.cspan"});
+  }
+}
+
+TEST_F(ApiTest, AForkedChildSteersOnlyItsOwnRecording) {
+  Run({BuildApi(), "split"});
+  EXPECT_EQ(Report().Calls("tick"), 101);
+  EXPECT_EQ(Report({"saved.cspan"}).Calls("tick"), 10);
+}
+
+TEST_F(ApiTest, SamplesOnePhaseAndPrintsIt) {
+  const Results printed = Results::FromJson(Json::Parse(Succeed({BuildApi({"-g"}), "sample"}).out));
+  EXPECT_EQ(printed.mode, "sample");
+  EXPECT_TRUE(printed.Has("sampled"));
+  EXPECT_FALSE(printed.Has("unsampled"));
+}
+
+TEST_F(ApiTest, WorksFromACxxLibraryInAnUntracedProgram) {
+  const std::string library = Compile("library.cc", R"(
+    #include <callspan/callspan.h>
+    void Fail() { callspan::ScopedSpan span("failing"); throw 1; }
+    void After() {}
+    extern "C" int Phase() {
+      if (callspan_start() != 0) return 1;
+      try { Fail(); } catch (int) { callspan::ScopedSpan span("handling"); After(); }
+      After();
+      return callspan_stop();
+    })",
+                                      {"-std=c++98", "-shared", "-fPIC"}, "libphase.so");
+  dir().Write("host.c", "int Phase(void); int main(void) { return Phase(); }");
+  Succeed({"gcc", "host.c", library, "-o", "host"});
+  Succeed({dir().Path("host")});
+  EXPECT_EQ(
+      Tree({"callspan.1.cspan"}).CallsByPath(),
+      (CallCounts{
+          {"Fail", 1}, {"Fail;failing", 1}, {"handling", 1}, {"handling;After", 1}, {"After", 1}}));
+}
+
+TEST_F(ApiTest, TheExamplePrintsItsHottestLines) {
+  const std::string example = CompileFile(SourcePath("examples/sample_phase.c"), {"-O1", "-g"});
+  const std::string out = Succeed({example}).out;
+  EXPECT_TRUE(Contains(out, "count_primes"));
+  EXPECT_FALSE(Contains(out, "make_numbers"));
+}
+
+}  // namespace
+}  // namespace callspan::test

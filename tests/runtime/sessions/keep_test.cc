@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: Apache-2.0
+// CALLSPAN_ROOTS and CALLSPAN_KEEP. A loaded machine can make any session slow, so the checks are
+// of what holds whichever are.
+#include <csignal>
+
+#include "tests/runtime/sessions/sessions_fixture.h"
+
+namespace callspan::test {
+namespace {
+
+constexpr char kAllRoots[] = "CALLSPAN_ROOTS=outer,inner,recurse,jumper,thrower";
+constexpr int64_t kStallNs = 29'000'000;
+
+using RootsTest = SessionsFixture;
+
+TEST_F(RootsTest, EachOutermostRunIsOneSessionHoweverItEnds) {
+  for (const std::string front_end : {"pass", "functions"}) {
+    const std::string program = Build("roots.cc", {"--callspan-frontend=" + front_end});
+    for (const std::string mode : {"count", "time", "trace"}) {
+      SCOPED_TRACE(front_end + " " + mode);
+      Run({program}, {kAllRoots, "CALLSPAN_MODE=" + mode});
+      EXPECT_EQ(Tree().CallsByPath(), (CallCounts{{"outer", 3},
+                                                  {"outer;inner", 3},
+                                                  {"outer;inner;leaf", 3},
+                                                  {"inner", 3},
+                                                  {"inner;leaf", 3},
+                                                  {"recurse", 3},
+                                                  {"recurse;recurse", 3},
+                                                  {"recurse;recurse;recurse", 3},
+                                                  {"recurse;recurse;recurse;leaf", 3},
+                                                  {"jumper", 3},
+                                                  {"jumper;jump", 3},
+                                                  {"thrower", 3},
+                                                  {"thrower;fail", 3}}));
+      if (mode == "count") continue;
+      EXPECT_EQ(SessionCount(), 15);
+    }
+    const std::vector<Json> sessions = Sessions();
+    EXPECT_EQ(sessions.size(), 15);
+    if (front_end != "pass") continue;
+    EXPECT_EQ(CountFlagged(sessions, "thrown"), 3);
+    EXPECT_EQ(CountFlagged(sessions, "abandoned"), 3);
+  }
+}
+
+TEST_F(RootsTest, ARootThatIsExcludedOrNeverRanGetsTheRemedy) {
+  const std::string program = Build("roots.cc");
+  for (const Strings& variables : {Strings{"CALLSPAN_ROOTS=unused"},
+                                   Strings{"CALLSPAN_ROOTS=outer", "CALLSPAN_EXCLUDE=outer"}}) {
+    Run({program}, variables);
+    const Outcome outcome = Callspan({"sessions"});
+    EXPECT_EQ(outcome.exit_code, 2);
+    EXPECT_TRUE(Contains(outcome.err, "no root ran"));
+  }
+  Run({program}, {"CALLSPAN_ROOTS=outer", "CALLSPAN_EXCLUDE=inner"});
+  EXPECT_EQ(Tree().CallsByPath(), (CallCounts{{"outer", 3}, {"outer;leaf", 3}}));
+}
+
+class KeepTest : public SessionsFixture {
+ protected:
+  void Serve(int threads, int requests, const Strings& variables) const {
+    Run({server_, std::to_string(threads), std::to_string(requests)},
+        Strings{"CALLSPAN_ROOTS=serve"} + variables);
+    ExpectExactTotals(threads, requests);
+  }
+
+  void ExpectExactTotals(int64_t threads, int64_t requests) const {
+    const Results report = Report();
+    EXPECT_EQ(report.Calls("serve"), threads * requests);
+    EXPECT_EQ(report.Calls("step"), threads * (90'000 - 3 + 2 * requests));
+    EXPECT_EQ(SessionCount(), threads * requests);
+  }
+
+  static void ExpectWhole(const Json& session) {
+    const int64_t steps = std::stoi(session["label"].String());
+    EXPECT_EQ(session["calls_under"].Int(), steps == 30'000 ? steps + 1 : steps);
+    EXPECT_FALSE(session["unclosed"].Bool() || session["resumed"].Bool());
+  }
+
+  const std::string server_ = Build("server.c");
+};
+
+TEST_F(KeepTest, SlowestKeepsThatManyWholeSessionsOfManyThreads) {
+  Serve(12, 200, {"CALLSPAN_KEEP=slowest:5"});
+  const std::vector<Json> sessions = Sessions();
+  EXPECT_EQ(sessions.size(), 5);
+  for (const Json& session : sessions) {
+    EXPECT_GT(session["wall_ns"].Int(), kStallNs);
+    ExpectWhole(session);
+  }
+}
+
+TEST_F(KeepTest, TheFileDoesNotGrowWithTheRun) {
+  for (const char* keep : {"CALLSPAN_KEEP=slowest:20", "CALLSPAN_KEEP=last:64K"}) {
+    Serve(1, 3000, {keep});
+    const int64_t size = FileSize();
+    Serve(1, 30'000, {keep});
+    EXPECT_LT(FileSize(), size * 5 / 4) << keep;
+  }
+}
+
+TEST_F(KeepTest, OverKeepsTheSessionsAboveTheBar) {
+  Serve(2, 500, {"CALLSPAN_KEEP=over:20ms"});
+  int stalled = 0;
+  for (const Json& session : Sessions()) {
+    EXPECT_GT(session["wall_ns"].Int(), 19'500'000);
+    ExpectWhole(session);
+    stalled += session["label"].String() == "30000" ? 1 : 0;
+  }
+  EXPECT_EQ(stalled, 6);
+}
+
+TEST_F(KeepTest, MinTimeThinsWhatIsKeptButNotTheTotals) {
+  for (const char* keep : {"CALLSPAN_KEEP=over:20ms", "CALLSPAN_KEEP=last:256K"}) {
+    Serve(1, 100, {keep, "CALLSPAN_MIN_TIME=1ms"});
+    EXPECT_EQ(Calls("stall").size(), 3) << keep;
+    for (const Json& step : Calls("step")) EXPECT_GE(step["wall_ns"].Int(), 1'000'000);
+  }
+}
+
+TEST_F(KeepTest, WhatWasKeptAndTheOpenSessionSurviveAKill) {
+  for (const char* keep : {"CALLSPAN_KEEP=slowest:2", "CALLSPAN_KEEP=last:8K"}) {
+    SCOPED_TRACE(keep);
+    ASSERT_EQ(Record({server_, "1", "2000", "kill"}, {"CALLSPAN_ROOTS=serve", keep}).signal,
+              SIGKILL);
+    EXPECT_EQ(SessionCount(), 2000);
+    int whole = 0;
+    for (const Json& session : Sessions()) {
+      if (session["unclosed"].Bool()) {
+        EXPECT_EQ(session["calls_under"].Int(), 8);
+      } else if (!session["resumed"].Bool()) {
+        ExpectWhole(session);
+        ++whole;
+      }
+    }
+    EXPECT_GE(whole, 2);
+    EXPECT_EQ(CountFlagged(Calls("die"), "unclosed"), 1);
+  }
+}
+
+}  // namespace
+}  // namespace callspan::test

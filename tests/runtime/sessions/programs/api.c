@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: Apache-2.0
+ *
+ * Uses of the API, chosen by the argument. It is C89, as the header must be. */
+#define _GNU_SOURCE
+#include <callspan/callspan.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CHECK(condition) ((condition) ? (void)0 : (void)exit(printf("line %d\n", __LINE__)))
+
+static volatile int done;
+
+void tick(void) {}
+
+void ticks(int count) {
+  while (count-- > 0) tick();
+}
+
+void recurse(int depth) {
+  if (depth > 0) recurse(depth - 1);
+  ticks(100);
+}
+
+void spin(void) {
+  const clock_t start = clock();
+  volatile int i;
+  while (clock() - start < CLOCKS_PER_SEC / 10) {
+    for (i = 0; i < 100000; ++i) continue;
+  }
+}
+
+void unsampled(void) { spin(); }
+void sampled(void) { spin(); }
+
+void print_function(const callspan_function* function, void* context) {
+  if (context == NULL) return;
+  printf("%s %ld %ld %ld\n", function->name, (long)function->calls, (long)function->wall_ns,
+         (long)function->self_wall_ns);
+}
+
+void idle(void) {
+  const char* arguments[] = {"report", NULL};
+  errno = EDOM;
+  callspan_span_end(callspan_span_begin("span"));
+  callspan_marker("marker");
+  callspan_label_session("label");
+  CHECK(!callspan_is_recording() && callspan_stop() == ENODATA && callspan_drop() == ENODATA);
+  CHECK(callspan_save("saved.cspan") == ENODATA && callspan_print(arguments) == ENODATA);
+  CHECK(callspan_visit_functions(print_function, NULL) == ENODATA && errno == EDOM);
+}
+
+void steer(void) {
+  const char* bad[] = {"CALLSPAN_MODE=fast", NULL};
+  const char* good[] = {"CALLSPAN_MODE=trace", "CALLSPAN_OUT=test.cspan", NULL};
+  CHECK(callspan_configure(bad) == EINVAL && callspan_configure(good) == 0);
+  ticks(1);
+  errno = EDOM;
+  CHECK(callspan_start() == 0 && callspan_is_recording() && callspan_configure(good) == EBUSY);
+  ticks(10);
+  CHECK(callspan_stop() == 0 && !callspan_is_recording());
+  ticks(100);
+  CHECK(callspan_start() == 0 && callspan_start() == 0);
+  ticks(1000);
+  CHECK(callspan_save("saved.cspan") == 0 && callspan_save("test.cspan") == EBUSY);
+  CHECK(callspan_save("absent/saved.cspan") == ENOENT && errno == EDOM);
+  ticks(10000);
+}
+
+void cycle(void) {
+  int round;
+  for (round = 0; round < 8; ++round) {
+    recurse(0);
+    ticks(50000);
+    CHECK(callspan_save(round == 0 ? "first.cspan" : "saved.cspan") == 0 && callspan_drop() == 0);
+  }
+  ticks(7);
+}
+
+void forget_to_end(void) {
+  callspan_span_begin("forgotten");
+  tick();
+}
+
+void annotate(void) {
+  int i;
+  callspan_label_session("outside");
+  for (i = 0; i < 2; ++i) {
+    const callspan_span request = callspan_span_begin("request");
+    if (i == 1) callspan_label_session("GET /\"a\"");
+    callspan_marker("halfway");
+    forget_to_end();
+    ticks(2);
+    callspan_span_end(request);
+    callspan_span_end(request);
+    callspan_span_end(0);
+    tick();
+  }
+}
+
+void visit(void) {
+  recurse(3);
+  recurse(1);
+  CHECK(callspan_stop() == 0 && callspan_visit_functions(print_function, stdout) == 0);
+}
+
+void* hammer(void* argument) {
+  while (!done) {
+    const callspan_span span = callspan_span_begin("request");
+    callspan_label_session("label");
+    recurse(20);
+    callspan_span_end(span);
+  }
+  return argument;
+}
+
+void race(void) {
+  pthread_t threads[3];
+  int i;
+  for (i = 0; i < 3; ++i) pthread_create(&threads[i], NULL, hammer, NULL);
+  for (i = 0; i < 12; ++i) {
+    usleep(500);
+    CHECK(callspan_drop() == 0);
+    usleep(500);
+    CHECK(callspan_stop() == 0 && callspan_start() == 0);
+    usleep(500);
+    CHECK(callspan_save("saved.cspan") == 0);
+    CHECK(callspan_visit_functions(print_function, NULL) == 0);
+  }
+  done = 1;
+  for (i = 0; i < 3; ++i) pthread_join(threads[i], NULL);
+  CHECK(callspan_drop() == 0);
+  recurse(0);
+}
+
+void split(void) {
+  int status = 1;
+  ticks(1);
+  if (fork() == 0) {
+    CHECK(callspan_drop() == 0);
+    ticks(10);
+    CHECK(callspan_save("saved.cspan") == 0 && callspan_stop() == 0);
+    exit(0);
+  }
+  wait(&status);
+  CHECK(status == 0 && callspan_is_recording());
+  ticks(100);
+}
+
+void sample(void) {
+  const char* settings[] = {"CALLSPAN_MODE=sample", "CALLSPAN_OUT=test.cspan", NULL};
+  const char* arguments[] = {"report", "--json", NULL};
+  CHECK(callspan_configure(settings) == 0 && callspan_start() == 0);
+  unsampled();
+  CHECK(callspan_drop() == 0);
+  sampled();
+  CHECK(callspan_stop() == 0);
+  unsampled();
+  CHECK(callspan_span_begin("span") == 0);
+  CHECK(callspan_visit_functions(print_function, NULL) == ENOTSUP);
+  CHECK(callspan_print(arguments) == 0);
+}
+
+int main(int argc, char** argv) {
+  const char* use = argv[argc - 1];
+  if (strcmp(use, "idle") == 0) idle();
+  if (strcmp(use, "steer") == 0) steer();
+  if (strcmp(use, "cycle") == 0) cycle();
+  if (strcmp(use, "annotate") == 0) annotate();
+  if (strcmp(use, "visit") == 0) visit();
+  if (strcmp(use, "race") == 0) race();
+  if (strcmp(use, "split") == 0) split();
+  if (strcmp(use, "sample") == 0) sample();
+  return 0;
+}

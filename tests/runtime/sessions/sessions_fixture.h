@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: Apache-2.0
+#ifndef CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_
+#define CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_
+
+#include <sys/stat.h>
+
+#include <string>
+#include <vector>
+
+#include "tests/support/end_to_end.h"
+
+namespace callspan::test {
+
+class SessionsFixture : public EndToEndTest {
+ protected:
+  std::string Build(const std::string& program, const Strings& flags = {}) const {
+    return CompileFile(SourcePath("tests/runtime/sessions/programs/" + program),
+                       Strings{"-pthread"} + flags);
+  }
+
+  // The program must succeed.
+  Outcome Run(const Strings& arguments, const Strings& variables = {}) const {
+    return Succeed(arguments, Strings{"CALLSPAN_OUT=" + dir().Path(kRecording)} + variables);
+  }
+
+  std::vector<Json> Sessions(const std::string& file = kRecording) const {
+    return Query({"sessions", file})["sessions"].Items();
+  }
+
+  std::vector<Json> Calls(const std::string& function, const std::string& file = kRecording) const {
+    return Query({"calls", "--function", function, file})["calls"].Items();
+  }
+
+  int64_t SessionCount() const {
+    return Query({"sessions", "--limit=1", kRecording})["percentiles"]["count"].Int();
+  }
+
+  int64_t FileSize(const std::string& file = kRecording) const {
+    struct stat status{};
+    return stat(dir().Path(file).c_str(), &status) == 0 ? status.st_size : -1;
+  }
+
+  static int CountFlagged(const std::vector<Json>& calls, const std::string& flag) {
+    int count = 0;
+    for (const Json& call : calls) count += call[flag].Bool() ? 1 : 0;
+    return count;
+  }
+};
+
+}  // namespace callspan::test
+
+#endif  // CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_

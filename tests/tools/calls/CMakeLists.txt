@@ -1,0 +1,1 @@
+callspan_folder_test(calls_test callspan_recording_builder)

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: Apache-2.0
+// The views of single calls, and `advise`, on recordings with exact times.
+#include <algorithm>
+
+#include "tests/support/end_to_end.h"
+#include "tests/support/recording_builder.h"
+
+namespace callspan::test {
+namespace {
+
+using format::Mode;
+using format::UnwindReason;
+
+// The values of one member of each item, between spaces.
+std::string Column(const Json& list, const std::string& member, bool numbers = true) {
+  std::string text;
+  for (const Json& item : list.Items()) {
+    text += text.empty() ? "" : " ";
+    text += numbers ? std::to_string(item[member].Int()) : item[member].String();
+  }
+  return text;
+}
+
+std::string Names(const Json& list) { return Column(list, "name", false); }
+
+class CallsTest : public EndToEndTest {
+ protected:
+  CallsTest() { recording_.process().flags |= format::kHasRoots; }
+
+  void Write() { dir().Write(kRecording, recording_.Bytes()); }
+
+  // 1,000 ns.
+  static void Request(ThreadBuilder& thread) {
+    thread.Enter("serve").Call("parse", 300).Enter("query").Call("row", 100).Call("row", 100);
+    thread.Work(500).Exit().Exit();
+  }
+
+  void AddSessionTimes(const std::vector<uint64_t>& times) {
+    format::SessionTimesRecord record = {};
+    record.function = recording_.FunctionId("serve");
+    record.max_ns = std::ranges::max(times);
+    for (const uint64_t ns : times) ++record.buckets[format::BucketOf(ns)];
+    recording_.AddRecord(record);
+  }
+
+  void ExpectRefusal(const Strings& arguments, const std::string& remedy) {
+    const Outcome outcome = Callspan(arguments);
+    EXPECT_EQ(outcome.exit_code, 2) << outcome;
+    EXPECT_TRUE(Contains(outcome.err, remedy));
+  }
+
+  RecordingBuilder recording_{Mode::kTrace};
+  ThreadBuilder& main_ = recording_.AddThread();
+};
+
+TEST_F(CallsTest, ListsTheSlowestFirstWithExactPercentiles) {
+  for (uint64_t i = 1; i <= 100; ++i) main_.Enter("serve").Work(i * 1000).Wait(i).Exit();
+  Write();
+  const Json result = Query({"sessions", "--limit=3"});
+  EXPECT_EQ(Column(result["sessions"], "wall_ns"), "100100 99099 98098");
+  EXPECT_EQ(Column(result["sessions"], "cpu_ns"), "100000 99000 98000");
+  const Json percentiles = result["percentiles"];
+  EXPECT_EQ(percentiles["count"].Int(), 100);
+  EXPECT_EQ(percentiles["p50_ns"].Int(), 50050);
+  EXPECT_EQ(percentiles["p90_ns"].Int(), 90090);
+  EXPECT_EQ(percentiles["p99_ns"].Int(), 99099);
+  EXPECT_EQ(percentiles["max_ns"].Int(), 100100);
+  EXPECT_EQ(Query({"calls", "--function=serve"})["calls"].Items().size(), 100);
+}
+
+TEST_F(CallsTest, IdsDoNotDependOnTheView) {
+  Request(main_);
+  ThreadBuilder& worker = recording_.AddThread("worker");
+  Request(worker);
+  worker.Seal().Enter("serve").Call("parse", 5).Enter("query").Call("row", 900).Exit().Exit();
+  Write();
+  const auto slowest_row = [&](const Strings& options) {
+    return Query(Strings{"calls", "--function=row"} + options)["calls"].Items()[0]["id"].String();
+  };
+  const std::string id = slowest_row({});
+  for (const char* option : {"--thread=worker", "--exclude=parse", "--roots=query", "--from=1us"}) {
+    EXPECT_EQ(slowest_row({option}), id) << option;
+  }
+  EXPECT_EQ(Query({"show", "--id", id})["call"]["wall_ns"].Int(), 900);
+}
+
+TEST_F(CallsTest, MarksAndFindsCallsThatDidNotReturn) {
+  Request(main_);
+  main_.Enter("serve").Enter("parse").Work(50).Unwind(1, UnwindReason::kThrown).Exit();
+  main_.Enter("serve").Label("/hung").Call("parse", 9000);
+  Write();
+  EXPECT_EQ(Names(Query({"calls", "--thrown"})["calls"]), "parse");
+  const Json result = Query({"sessions"});
+  EXPECT_TRUE(result["sessions"].Items()[0]["unclosed"].Bool());
+  EXPECT_EQ(result["percentiles"]["count"].Int(), 2);
+  EXPECT_EQ(Column(Query({"sessions", "--unclosed"})["sessions"], "label", false), "/hung");
+  EXPECT_TRUE(Contains(Callspan({"sessions"}).out, "serve \"/hung\" [never ended]"));
+}
+
+TEST_F(CallsTest, ACalleeOfAnExcludedRootIsNoSession) {
+  Request(main_);
+  AddSessionTimes({1000});
+  Write();
+  EXPECT_EQ(Names(Query({"sessions", "--exclude=serve"})["sessions"]), "");
+  EXPECT_EQ(Names(Query({"sessions", "--roots=row"})["sessions"]), "row row");
+}
+
+TEST_F(CallsTest, ShowFoldsRepeatsAndSumsShortCalls) {
+  main_.Enter("serve").Call("a", 1).Enter("flush");
+  for (int i = 0; i < 2235; ++i) main_.Call("release", 10);
+  main_.Marker("flushed").Exit().Enter("b").Call("c", 2).Exit().Exit();
+  Write();
+  const Json all = Query({"show"});
+  EXPECT_EQ(Names(all["nodes"]), "serve a flush release b c");
+  EXPECT_EQ(Column(all["nodes"], "calls"), "1 1 1 2235 1 1");
+  EXPECT_EQ(Column(all["markers"], "text", false), "flushed");
+  const Json summed = Query({"show", "--min-time=100ns"})["nodes"];
+  EXPECT_EQ(Names(summed), "serve flush release (short calls)");
+  EXPECT_EQ(Column(summed, "wall_ns"), "22353 22350 22350 3");
+  EXPECT_TRUE(Contains(Callspan({"show"}).out, "release x2235"));
+  EXPECT_EQ(Query({"show", "--no-fold"})["nodes"].Items().size(), 2240);
+  EXPECT_EQ(Column(Query({"show", "--no-fold", "--limit=9"})["nodes"], "calls"), "1 1 1 2235 1");
+}
+
+TEST_F(CallsTest, ExplainTellsCallsFromCpuFromWaiting) {
+  for (int i = 0; i < 20; ++i) Request(main_);
+  main_.Enter("serve").Call("parse", 900'000).Exit();  // Another outlier must not shift the norm.
+  main_.Enter("serve").Call("parse", 200'300).Enter("query");
+  for (int i = 0; i < 3002; ++i) main_.Call("row", 100);
+  main_.Work(500).Wait(700'000).Exit().Enter("reply").Wait(50'000, 50'000).Exit().Exit();
+  Write();
+  const Json result = Query({"explain"});
+  EXPECT_EQ(result["typical"]["wall_ns"].Int(), 1000);
+  const Json causes = result["causes"];
+  EXPECT_EQ(Names(causes), "query row parse reply");
+  EXPECT_EQ(Column(causes, "kind", false), "waiting calls cpu preempted");
+  EXPECT_EQ(Column(causes, "extra_wall_ns"), "700000 300000 200000 50000");
+  EXPECT_EQ(Column(causes, "extra_cpu_ns"), "0 300000 200000 0");
+  EXPECT_EQ(Column(causes, "extra_calls"), "0 3000 0 1");
+  EXPECT_EQ(causes.Items()[1]["path"].Items().size(), 3);
+}
+
+TEST_F(CallsTest, KeepingOnlySlowSessionsSkewsNeitherPercentilesNorTheTypicalCall) {
+  recording_.process().keep = format::Keep::kSlowest;
+  std::vector<uint64_t> times(97, 1000);
+  for (int i = 0; i < 97; ++i) Request(main_);
+  for (const uint64_t wait_ns : {40'000, 50'000, 60'000}) {
+    if (wait_ns == 50'000) main_.Discard();
+    main_.Enter("serve").Call("parse", 300).Enter("query").Work(700).Wait(wait_ns).Exit().Exit();
+    times.push_back(wait_ns + 1000);
+  }
+  AddSessionTimes(times);
+  Write();
+  const Json sessions = Query({"sessions"});
+  EXPECT_EQ(Column(sessions["sessions"], "wall_ns"), "61000 51000");
+  EXPECT_EQ(sessions["percentiles"]["count"].Int(), 100);
+  EXPECT_NEAR(sessions["percentiles"]["p50_ns"].Number(), 1000, 16);
+  const Json result = Query({"explain"});
+  EXPECT_NEAR(result["typical"]["wall_ns"].Number(), 1000, 16);
+  EXPECT_EQ(result["causes"].Items()[0]["name"].String(), "query");
+  EXPECT_NEAR(result["causes"].Items()[0]["extra_wall_ns"].Number(), 60'200, 20);
+}
+
+TEST_F(CallsTest, CallsUnderTheMinimumTimeAreNoExtraTimeOfTheirCaller) {
+  recording_.process().min_time_ns = 2000;
+  for (int i = 0; i < 20; ++i) Request(main_);
+  main_.Enter("serve").Call("parse", 300).Call("query", 700).Call("reply", 5000).Exit();
+  Write();
+  EXPECT_EQ(Names(Query({"explain"})["causes"]), "reply");
+}
+
+TEST_F(CallsTest, ExplainNamesWhatOtherThreadsWereIn) {
+  main_.Enter("serve").Enter("lock").Wait(9000).Exit().Exit();
+  recording_.AddThread().Work(10).Enter("serve").Enter("lock").Wait(8980).Exit().Exit();
+  recording_.AddThread().Enter("serve").Call("parse", 100).Call("flush", 8000).Exit();
+  recording_.AddThread().Work(9500).Call("serve", 10);
+  Write();
+  const Json others = Query({"explain"})["waits"].Items().at(0)["other_threads"];
+  EXPECT_EQ(Names(others), "flush lock");
+  EXPECT_EQ(Column(others, "overlap_ns"), "8000 8980");
+  EXPECT_EQ(Column(others, "wait_ns"), "0 8980");
+}
+
+TEST_F(CallsTest, DeepRecursionIsOneCause) {
+  constexpr int kDepth = 20'000;
+  for (int i = 0; i < 3; ++i) main_.Enter("serve").Call("walk", 10).Exit();
+  main_.Enter("serve");
+  for (int i = 0; i < kDepth; ++i) main_.Enter("walk").Work(10);
+  for (int i = 0; i <= kDepth; ++i) main_.Exit();
+  Write();
+  EXPECT_EQ(Column(Query({"explain"})["causes"], "extra_calls"), std::to_string(kDepth - 1));
+  EXPECT_LT(Succeed({CallspanPath(), "show"}).out.size(), 10'000);
+}
+
+TEST_F(CallsTest, BadInputGetsTheRemedy) {
+  Write();
+  ExpectRefusal({"sessions"}, "no root ran");
+  Request(main_);
+  recording_.process().flags &= ~format::kHasRoots;
+  Write();
+  ExpectRefusal({"sessions"}, "--roots");
+  ExpectRefusal({"explain"}, "--id");
+  for (const char* id : {"1.0.99", "9.0.1", "slowest"}) {
+    ExpectRefusal({"show", "--id", id}, "callspan sessions");
+    ExpectRefusal({"explain", "--id", id}, "callspan sessions");
+  }
+  ExpectRefusal({"calls", "--function=absent"}, "matches no function");
+  recording_.process().mode = Mode::kTime;
+  Write();
+  for (const char* view : {"calls", "show", "explain"}) ExpectRefusal({view}, "--mode=trace");
+}
+
+class AdviseTest : public CallsTest {
+ protected:
+  // Each call costs 20 ns of probes.
+  AdviseTest() { recording_.process().probe_cost = {20'000, 0, 1000, 0}; }
+
+  void Calls(const std::string& symbol, int count, uint64_t ns) {
+    for (int i = 0; i < count; ++i) main_.Call(symbol, ns + 20);
+  }
+};
+
+TEST_F(AdviseTest, LeavesOutTheShortestHotCallsAndNotTheirOverloads) {
+  Calls("_Z3geti", 1000, 5);
+  Calls("_Z3getl", 100, 950);
+  Calls("rare", 1, 0);
+  Write();
+  const Json advice = Query({"advise", "-o", "hot.txt"});
+  EXPECT_EQ(Column(advice["functions"], "selector", false), "_Z3geti");
+  EXPECT_NEAR(advice["current_slowdown"].Number(), 1.2202, 1e-6);
+  EXPECT_NEAR(advice["predicted_slowdown"].Number(), 1.0202, 1e-6);
+  EXPECT_EQ(advice["predicted_calls"].Int(), 101);
+  EXPECT_EQ(Report({"--exclude=@hot.txt"}).Calls("get"), 100);
+  EXPECT_EQ(Names(Query({"advise", "--target=30%"})["functions"]), "");
+}
+
+TEST_F(AdviseTest, SaysWhenWhatMustStayMissesTheTarget) {
+  Calls("db", 1000, 5);  // As a selector it would take the namespace too.
+  Calls("_ZN2db4openEv", 1, 9000);
+  Calls("wanted", 1000, 5);
+  Write();
+  const Json advice = Query({"advise", "--keep=wanted,db::open"});
+  EXPECT_EQ(Names(advice["functions"]), "");
+  EXPECT_EQ(Column(advice["warnings"], "code", false), "target_missed");
+}
+
+}  // namespace
+}  // namespace callspan::test
