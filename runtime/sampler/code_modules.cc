@@ -92,7 +92,7 @@ const char* AbsolutePath(const char* name) {
   char* path = table.path;
   long size = 0;
   if (name[0] == '\0') {
-    size = Syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/exe", path, PATH_MAX - 1);
+    size = Syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, PATH_MAX - 1);
     if (size <= 0) return reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   } else {
     // The vDSO's name has no directory.
