@@ -232,8 +232,9 @@ void RecordingBuilder::AddSetting(const std::string& name, const std::string& va
   AddRecord(format::SettingRecord{}, {name, value});
 }
 
-void RecordingBuilder::AddChunk(ChunkKind kind, const std::string& payload, uint32_t flags) {
-  format::ChunkHeader header = Header(kind);
+void RecordingBuilder::AddChunk(ChunkKind kind, const std::string& payload, uint32_t flags,
+                                uint32_t tree) {
+  format::ChunkHeader header = Header(kind, tree);
   header.flags = flags;
   other_chunks_ += ChunkBytes(header, payload);
 }

@@ -94,7 +94,8 @@ class RecordingBuilder {
                        format::FunctionKind kind = format::FunctionKind::kFunction);
   uint32_t FunctionId(const std::string& symbol);
   void AddSetting(const std::string& name, const std::string& value);
-  void AddChunk(format::ChunkKind kind, const std::string& payload, uint32_t flags = 0);
+  void AddChunk(format::ChunkKind kind, const std::string& payload, uint32_t flags = 0,
+                uint32_t tree = 0);
 
   // Fills in the record's header.
   template <typename Record>

@@ -54,6 +54,7 @@ class Loader {
     }
     RETURN_IF_ERROR(CheckThreadsAndRange());
     source_->filter.Classify(functions_.functions());
+    unmatched_.Warn(profile_.warnings);
     source_->filter.WarnOfUnmatched(profile_.warnings);
     stacks_.WarnOfUnmatched();
     AddSampleRateWarning(profile_);
@@ -127,6 +128,7 @@ class Loader {
     Process& process = profile_.processes[number];
     DescribeProcess(source, records, process);
     AddProcessWarnings(source, records, profile_);
+    unmatched_.Add(process.header, records);
     profile_.end_ns = std::max(profile_.end_ns, process.end_ns);
     CodeNames names(reader, records, binaries_);
     const IdMap statements = InternFunctions(records, names, source.functions);
@@ -234,6 +236,7 @@ class Loader {
   Binaries binaries_;
   SampledStacks stacks_{options_.inlined_frames, functions_, profile_};
   TreeBuilder tree_;
+  UnmatchedSelectors unmatched_;
   std::map<StatementKey, uint32_t> statement_ids_;
   std::map<int64_t, uint32_t> group_ids_;
 };

@@ -12,6 +12,7 @@
 #include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/recording/file_index.h"
+#include "tools/recording/liveness.h"
 #include "tools/recording/process_reader.h"
 #include "tools/recording/writer.h"
 
@@ -69,7 +70,7 @@ const ProcessIndex* FindBase(const std::vector<ProcessIndex>& processes,
                           (lstat(options.output.c_str(), &output) != 0 || S_ISREG(output.st_mode));
   const bool alone = std::ranges::count(processes, largest.path, &ProcessIndex::path) == 1;
   const bool large = static_cast<uint64_t>(input.st_size) >= kLeastBytesToExtend;
-  return can_rename && alone && large && !largest.running ? &largest : nullptr;
+  return can_rename && alone && large && !MayBeInUse(largest.path) ? &largest : nullptr;
 }
 
 absl::Status Extend(const ProcessIndex& base, const std::vector<ProcessIndex>& processes,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/analysis/path_filter.h"
 
+#include "tools/analysis/process_facts.h"
 #include "tools/base/status_macros.h"
 
 namespace callspan {
@@ -32,7 +33,7 @@ void PathFilter::Classify(const std::vector<Function>& functions) {
 void PathFilter::WarnOfUnmatched(Warnings& warnings) const {
   for (const FunctionMatcher* matcher : {&include_, &exclude_, &exclude_subtree_, &roots_}) {
     for (const std::string& message : matcher->Unmatched())
-      warnings.Add("unmatched_selector", message);
+      warnings.Add(kUnmatchedSelectorCode, message);
   }
 }
 

@@ -128,7 +128,8 @@ void AddProcessWarnings(const ProcessSource& source, const Records& records,
       warnings.Add(anomaly.code, anomaly.message, count);
   }
   for (const Warning& warning : records.warnings)
-    warnings.Add(warning.code, warning.message, warning.count);
+    if (warning.code != kUnmatchedSelectorCode)
+      warnings.Add(warning.code, warning.message, warning.count);
   if (!source.clock.calibrated() && !records.functions.empty()) {
     warnings.Add("clock_uncalibrated",
                  "a process ended before it had measured its clock: its times are in ticks");
@@ -158,6 +159,27 @@ void AddSampleRateWarning(const Profile& profile) {
                    ", so each sample counts for several. Only the kernel's tick could be used: the "
                    "time was in the kernel or in brief threads, or perf events are refused here "
                    "(kernel.perf_event_paranoid above 2, or a container's filter)"));
+}
+
+void UnmatchedSelectors::Add(const format::Process& header, const Records& records) {
+  std::vector<std::string> messages;
+  for (const Warning& warning : records.warnings) {
+    if (warning.code == kUnmatchedSelectorCode) messages.push_back(warning.message);
+  }
+  // A fork does not repeat its parent's warnings, and a program without probes has none.
+  if (messages.empty() && ((header.flags & format::kForked) != 0 || records.functions.empty()))
+    return;
+  std::vector<std::string>& common =
+      messages_by_run_.try_emplace(header.run_id, messages).first->second;
+  std::erase_if(common, [&](const std::string& message) {
+    return std::ranges::count(messages, message) == 0;
+  });
+}
+
+void UnmatchedSelectors::Warn(Warnings& warnings) const {
+  for (const auto& [run, messages] : messages_by_run_) {
+    for (const std::string& message : messages) warnings.Add(kUnmatchedSelectorCode, message);
+  }
 }
 
 }  // namespace callspan

@@ -3,7 +3,9 @@
 #ifndef CALLSPAN_TOOLS_ANALYSIS_PROCESS_FACTS_H_
 #define CALLSPAN_TOOLS_ANALYSIS_PROCESS_FACTS_H_
 
+#include <map>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -12,6 +14,8 @@
 #include "tools/recording/records.h"
 
 namespace callspan {
+
+inline constexpr char kUnmatchedSelectorCode[] = "unmatched_selector";
 
 // `indexes` are in order of their start.
 std::vector<ProcessState> ProcessStates(const std::vector<ProcessIndex>& indexes);
@@ -36,6 +40,16 @@ void AddProcessWarnings(const ProcessSource& source, const Records& records,
 
 // Warns if samples came much further apart than was asked.
 void AddSampleRateWarning(const Profile& profile);
+
+// A selector of a run is worth a warning only if it matched in none of the run's programs.
+class UnmatchedSelectors {
+ public:
+  void Add(const format::Process& header, const Records& records);
+  void Warn(Warnings& warnings) const;
+
+ private:
+  std::map<uint64_t, std::vector<std::string>> messages_by_run_;
+};
 
 }  // namespace callspan
 

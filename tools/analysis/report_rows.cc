@@ -2,6 +2,7 @@
 #include "tools/analysis/report_rows.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 
@@ -80,26 +81,22 @@ std::vector<ReportRow> GroupRows(const Profile& profile) {
 std::vector<ReportRow> ImbalanceRows(const Profile& profile) {
   struct Sums {
     Costs costs;
-    SpreadSum calls;
-    SpreadSum total_ns;
-    SpreadSum self_ns;
+    std::array<SpreadSum, static_cast<size_t>(SortKey::kName)> figures;
   };
   std::map<FunctionId, Sums> by_function;
   for (const KeyedCosts& row : FunctionCosts(profile)) {
     Sums& sums = by_function[row.key];
     sums.costs += row.costs;
-    sums.calls.Add(row.group, row.costs.calls);
-    sums.total_ns.Add(row.group, profile.has.TimeNs(row.costs.total));
-    sums.self_ns.Add(row.group, profile.has.TimeNs(row.costs.self));
+    for (size_t key = 0; key < sums.figures.size(); ++key) {
+      sums.figures[key].Add(row.group,
+                            SortValue(profile.has, row.costs, static_cast<SortKey>(key)));
+    }
   }
   std::vector<ReportRow> rows;
-  const size_t count = profile.groups.size();
   for (const auto& [function, sums] : by_function) {
-    rows.push_back({0,
-                    function,
-                    profile.functions[function].label,
-                    sums.costs,
-                    {sums.calls.Over(count), sums.total_ns.Over(count), sums.self_ns.Over(count)}});
+    rows.push_back({0, function, profile.functions[function].label, sums.costs});
+    for (const SpreadSum& sum : sums.figures)
+      rows.back().spreads.push_back(sum.Over(profile.groups.size()));
   }
   return rows;
 }

@@ -13,38 +13,6 @@ namespace callspan {
 
 enum class GroupBy { kFunction, kNamespace, kClass, kFile, kModule, kThread, kProcess, kRank };
 
-// How one figure varies over the threads, processes or ranks. One that lacks the function has zero.
-struct Spread {
-  uint64_t min = 0;
-  uint64_t mean = 0;
-  uint64_t max = 0;
-  uint32_t max_group = 0;
-};
-
-struct Imbalance {
-  Spread calls;
-  Spread total_ns;  // Of Figures::TimeNs.
-  Spread self_ns;
-};
-
-struct ReportRow {
-  uint32_t group = 0;
-  FunctionId function = kNoFunction;  // Unless the row is a sum of several.
-  std::string name;
-  Costs costs;
-  Imbalance imbalance = {};  // Only from ImbalanceRows.
-};
-
-// `by` is kModule or before. Rows are ordered by group.
-std::vector<ReportRow> CodeRows(const Profile& profile, GroupBy by);
-// One row for each group of the profile.
-std::vector<ReportRow> GroupRows(const Profile& profile);
-// One row for each function, summed over the groups.
-std::vector<ReportRow> ImbalanceRows(const Profile& profile);
-
-// Whether the time in or under `part` is at least this share of that of `whole`.
-bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share);
-
 enum class SortKey {
   kSelf,
   kTotal,
@@ -59,6 +27,32 @@ enum class SortKey {
   kPerCall,
   kName,
 };
+
+// How one figure varies over the threads, processes or ranks. One that lacks the function has zero.
+struct Spread {
+  uint64_t min = 0;
+  uint64_t mean = 0;
+  uint64_t max = 0;
+  uint32_t max_group = 0;
+};
+
+struct ReportRow {
+  uint32_t group = 0;
+  FunctionId function = kNoFunction;  // Unless the row is a sum of several.
+  std::string name;
+  Costs costs;
+  std::vector<Spread> spreads = {};  // By SortKey; only from ImbalanceRows.
+};
+
+// `by` is kModule or before. Rows are ordered by group.
+std::vector<ReportRow> CodeRows(const Profile& profile, GroupBy by);
+// One row for each group of the profile.
+std::vector<ReportRow> GroupRows(const Profile& profile);
+// One row for each function, summed over the groups.
+std::vector<ReportRow> ImbalanceRows(const Profile& profile);
+
+// Whether the time in or under `part` is at least this share of that of `whole`.
+bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share);
 
 // Whether the profile has the figure.
 bool CanSortBy(const Figures& has, SortKey key);

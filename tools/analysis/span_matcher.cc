@@ -186,8 +186,9 @@ inline void SpanMatcher::Announce(uint64_t now_ns) {
   const TimeRange& range = settings_.range;
   for (; announced_ < frames_.size(); ++announced_) {
     const uint64_t start_ns = frames_[announced_].start_ns;
-    if (now_ns - start_ns < settings_.min_ns || start_ns >= range.to_ns ||
-        (start_ns < range.from_ns && now_ns <= range.from_ns)) {
+    // A call that ends as the range begins is in it only as the caller of one that begins then.
+    const bool too_early = now_ns <= range.from_ns && frames_.back().start_ns < range.from_ns;
+    if (too_early || start_ns >= range.to_ns || now_ns - start_ns < settings_.min_ns) {
       return;
     }
     Describe(announced_);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/recording/liveness.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -9,12 +12,18 @@
 
 namespace callspan {
 
+bool MayBeInUse(const std::string& path) {
+  const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return false;
+  const bool refused = flock(fd, LOCK_SH | LOCK_NB) != 0;
+  close(fd);
+  return refused;
+}
+
 bool IsRunning(const ProcessIndex& process) {
+  if ((process.header.flags & format::kExited) != 0 || !MayBeInUse(process.path)) return false;
   utsname machine = {};
-  if ((process.header.flags & format::kExited) != 0 || uname(&machine) != 0 ||
-      process.Host() != machine.nodename) {
-    return false;
-  }
+  if (uname(&machine) != 0 || process.Host() != machine.nodename) return true;
   const absl::StatusOr<InputFile> file =
       InputFile::Open(absl::StrCat("/proc/", process.header.pid, "/stat"));
   if (!file.ok()) return false;

@@ -2,11 +2,16 @@
 #ifndef CALLSPAN_TOOLS_RECORDING_LIVENESS_H_
 #define CALLSPAN_TOOLS_RECORDING_LIVENESS_H_
 
+#include <string>
+
 #include "tools/recording/file_index.h"
 
 namespace callspan {
 
-// Whether the recorded process is still alive, on this machine.
+// False only if neither the recording process nor any of its forks holds its lock on the file.
+bool MayBeInUse(const std::string& path);
+
+// Whether the recorded process still writes its file.
 bool IsRunning(const ProcessIndex& process);
 
 }  // namespace callspan

@@ -56,11 +56,12 @@ std::string GroupsText(const Profile& profile, const ReportOptions& options,
 std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
                           const TextStyle& style) {
   const Listing listing = ListRows(profile, options, ImbalanceRows(profile), false);
-  const bool by_calls = options.sort == SortKey::kCalls;
-  const bool by_total = options.sort == SortKey::kTotal;
-  const std::string figure = by_calls ? "calls" : by_total ? "total" : "self";
+  const SortKey key = options.sort == SortKey::kName ? SortKey::kSelf : options.sort;
+  const std::string& figure = SortKeyNames()[static_cast<size_t>(key)];
+  const bool is_count =
+      key == SortKey::kCalls || key == SortKey::kSamples || key == SortKey::kSelfSamples;
   const auto format = [&](uint64_t value) {
-    return by_calls ? FormatCount(value) : FormatDuration(value);
+    return is_count ? FormatCount(value) : FormatDuration(value);
   };
   TextTable table({{"min " + figure},
                    {"mean"},
@@ -69,9 +70,7 @@ std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
                    {"max in", Align::kLeft},
                    {"function", Align::kLeft}});
   for (const ReportRow& row : listing.rows) {
-    const Spread& spread = by_calls   ? row.imbalance.calls
-                           : by_total ? row.imbalance.total_ns
-                                      : row.imbalance.self_ns;
+    const Spread& spread = row.spreads[static_cast<size_t>(key)];
     const double ratio = static_cast<double>(spread.max) / static_cast<double>(spread.mean);
     table.AddRow({format(spread.min), format(spread.mean), format(spread.max),
                   spread.mean == 0 ? "-" : absl::StrFormat("%.2fx", ratio),
@@ -92,16 +91,22 @@ std::string SlowdownNote(const Profile& profile) {
                                                  "--mode=count, or see `callspan advise`.\n");
 }
 
-void WriteSpread(const char* key, const Spread& spread, JsonWriter& json) {
-  json.Key(key).BeginObject().Field("min", spread.min).Field("mean", spread.mean);
-  json.Field("max", spread.max).EndObject();
-}
-
-void WriteImbalance(const Figures& has, const Imbalance& imbalance, JsonWriter& json) {
+void WriteSpreads(const Figures& has, const std::vector<Spread>& spreads, JsonWriter& json) {
+  const auto write = [&](bool known, const char* name, SortKey key) {
+    const Spread& spread = spreads[static_cast<size_t>(key)];
+    if (!known) {
+      json.Key(name).Null();
+      return;
+    }
+    json.Key(name).BeginObject().Field("min", spread.min).Field("mean", spread.mean);
+    json.Field("max", spread.max).EndObject();
+  };
   json.Key("spread").BeginObject();
-  if (has.calls) WriteSpread("calls", imbalance.calls, json);
-  WriteSpread(has.wall ? "wall_ns" : "cpu_ns", imbalance.total_ns, json);
-  WriteSpread(has.wall ? "self_wall_ns" : "self_cpu_ns", imbalance.self_ns, json);
+  write(has.calls, "calls", SortKey::kCalls);
+  write(has.wall, "wall_ns", SortKey::kTotal);
+  write(has.wall, "self_wall_ns", SortKey::kSelf);
+  write(has.cpu, "cpu_ns", SortKey::kCpu);
+  write(has.cpu, "self_cpu_ns", SortKey::kSelfCpu);
   json.EndObject();
 }
 
@@ -117,7 +122,7 @@ void WriteRows(const Profile& profile, const char* key, const Listing& listing, 
     }
     WriteCosts(profile.has, row.costs, json);
     if (with_imbalance) {
-      WriteImbalance(profile.has, row.imbalance, json);
+      WriteSpreads(profile.has, row.spreads, json);
     } else {
       WriteGroup(profile, row.group, json);
     }

@@ -17,6 +17,8 @@ namespace {
 
 // More than this get one row each.
 constexpr size_t kMostDetailedProcesses = 3;
+// Every recording is paused for an instant as it starts.
+constexpr uint64_t kShortestPauseNs = 1'000'000;
 
 std::string Fact(const char* name, const std::string& value) {
   return value.empty() ? "" : absl::StrFormat("  %-11s %s\n", name, Printable(value));
@@ -135,9 +137,10 @@ std::string ProcessDetails(const Profile& profile, uint32_t index, size_t limit,
                                   (header.flags & format::kForked) != 0 ? "fork of " : "child of ",
                                   header.parent_pid, ", on ", process.host)),
       Fact("recorded",
-           absl::StrCat(
-               FormatDuration(process.start_ns), " to ", FormatDuration(process.end_ns),
-               process.paused_ns == 0 ? "" : ", paused for " + FormatDuration(process.paused_ns))),
+           absl::StrCat(FormatDuration(process.start_ns), " to ", FormatDuration(process.end_ns),
+                        process.paused_ns < kShortestPauseNs
+                            ? ""
+                            : ", paused for " + FormatDuration(process.paused_ns))),
       Fact("file", process.path),
       Fact("settings", absl::StrJoin(process.settings, " ", absl::PairFormatter("="))),
       Fact("clock", (header.flags & format::kMonotonicClock) != 0 ? "CLOCK_MONOTONIC"

@@ -28,8 +28,7 @@ class Outline {
   Outline(const Profile& profile, const TreeOptions& options)
       : profile_(profile), options_(options) {
     if (options.callers) {
-      own_nodes_ =
-          CallerTree(profile, options.functions, std::min<uint64_t>(options.levels, options.limit));
+      own_nodes_ = CallerTree(profile, options.functions, options.levels);
     } else if (!options.functions.empty()) {
       own_nodes_ = FocusedTree(profile, options.functions);
     } else {

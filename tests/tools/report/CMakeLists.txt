@@ -1,0 +1,1 @@
+callspan_folder_test(report_test callspan_base callspan_recording_builder)
