@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdint>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -40,12 +39,6 @@ MappedFile& MappedFile::operator=(MappedFile&& other) noexcept {
 
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
-}
-
-void MappedFile::Release(Bytes part) const {
-  static const auto page_size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  const size_t before = static_cast<size_t>(part.data() - bytes_.data()) % page_size;
-  madvise(const_cast<char*>(part.data() - before), part.size() + before, MADV_DONTNEED);
 }
 
 }  // namespace callspan

@@ -23,9 +23,6 @@ class MappedFile {
 
   Bytes bytes() const { return bytes_; }
 
-  // Gives back the memory behind a part that has been read. The bytes stay readable.
-  void Release(Bytes part) const;
-
  private:
   explicit MappedFile(Bytes bytes) : bytes_(bytes) {}
 
