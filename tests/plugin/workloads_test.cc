@@ -11,16 +11,25 @@ namespace {
 
 class WorkloadsTest : public PluginFixture {
  protected:
-  void Check(const std::string& name, const std::string& size, const Strings& more = {}) {
+  void Check(const std::string& name, const std::string& size, const Strings& more = {},
+             int plain_runs = 1) {
     const std::string source = SourcePath("bench/workloads/" + name);
     const Strings flags = Strings{"-O2", "-pthread"} + more;
     Succeed(Strings{ClangFor(source), source, "-o", "plain"} + flags);
-    const std::string printed =
-        Succeed({"valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no",
-                 "--separate-recs=1", "--callgrind-out-file=callgrind", "./plain", size})
-            .out;
+    const Strings callgrind = {"valgrind",          "--tool=callgrind",
+                               "--demangle=no",     "--compress-strings=no",
+                               "--separate-recs=1", "--callgrind-out-file=callgrind",
+                               "./plain",           size};
+    const std::string printed = Succeed(callgrind).out;
     ReadFunctions();
-    const CallCounts expected = CallgrindCounts();
+    CallCounts expected = CallgrindCounts();
+    const size_t functions = expected.size();
+    for (int run = 1; run < plain_runs; ++run) {
+      Succeed(callgrind);
+      CallCounts again = CallgrindCounts();
+      std::erase_if(expected, [&](const auto& row) { return again[row.first] != row.second; });
+    }
+    ASSERT_GT(expected.size(), functions * 3 / 4);
     ASSERT_GE(expected.size(), 5U);
 
     const std::string app = BuildFile(source, flags);
@@ -34,7 +43,7 @@ class WorkloadsTest : public PluginFixture {
         }
       }
       for (const auto& [symbol, calls] : expected) EXPECT_EQ(counts[symbol], calls) << symbol;
-      EXPECT_EQ(counts.size(), expected.size()) << mode;
+      EXPECT_EQ(counts.size(), functions) << mode;
     }
   }
 
@@ -79,8 +88,10 @@ TEST_P(WorkloadsTest, Requests) { Check("requests.cc", "200"); }
 
 // These take long to compile: tests/trials/workloads.sh runs them.
 TEST_P(WorkloadsTest, DISABLED_Json) { Check("json.cc", "1"); }
+
+// It sorts with random pivots, so only the counts that several plain runs share are compared.
 TEST_P(WorkloadsTest, DISABLED_Interpreter) {
-  Check("interpreter.c", "1", {"-I/usr/share/duktape", "/usr/share/duktape/duktape.c", "-lm"});
+  Check("interpreter.c", "1", {"-I/usr/share/duktape", "/usr/share/duktape/duktape.c", "-lm"}, 4);
 }
 
 }  // namespace
