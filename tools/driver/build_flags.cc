@@ -82,6 +82,12 @@ absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain) {
   Append(flags, IncludeFlags(toolchain));
   // A flag for line tables alone would undo a -g before it.
   flags.push_back("-g");
+  if (toolchain.compiler.is_clang()) {
+    // Build systems give them to links and to the assembler too. Meson also takes the plugin for a
+    // library, and puts linker flags around it.
+    flags.insert(flags.begin(), "--start-no-unused-arguments");
+    flags.push_back("--end-no-unused-arguments");
+  }
   return flags;
 }
 
