@@ -14,6 +14,7 @@ FetchContent_Declare(callspan GIT_REPOSITORY "file://$repository"
                      GIT_TAG $(git -C "$repository" rev-parse HEAD))
 FetchContent_MakeAvailable(callspan)
 add_executable(search search.cc)
+target_compile_options(search PRIVATE -O2)
 callspan_instrument(search)
 END
 cmake -GNinja -B build --log-level=NOTICE "$@"
