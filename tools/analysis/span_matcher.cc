@@ -131,19 +131,22 @@ inline void SpanMatcher::Push(uint64_t recorded_function, uint8_t flags) {
   const FunctionId function = settings_.process.functions.Get(recorded_function);
   const PathState caller = states_.empty() ? PathState() : states_.back();
   const PathState state = settings_.filter.Enter(caller, function);
-  states_.push_back(state);
+  // Both are filled in place: copying a struct whose fields were just stored stalls the processor.
+  PathState& stored = states_.emplace_back();
+  stored.depth = state.depth;
+  stored.hidden = state.hidden;
   ++calls_;
   ++ordinal_;
   if (state.depth == caller.depth) return;
-  frames_.push_back({function,
-                     ordinal_,
-                     sequence_,
-                     clock_.TimeNs(ticks_),
-                     wait_ns_,
-                     preempted_ns_,
-                     calls_,
-                     {},
-                     flags});
+  Frame& frame = frames_.emplace_back();
+  frame.function = function;
+  frame.ordinal = ordinal_;
+  frame.sequence = sequence_;
+  frame.start_ns = clock_.TimeNs(ticks_);
+  frame.wait_before_ns = wait_ns_;
+  frame.preempted_before_ns = preempted_ns_;
+  frame.calls_before = calls_;
+  frame.flags = flags;
 }
 
 inline void SpanMatcher::Pop(uint8_t flags) {

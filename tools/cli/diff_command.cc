@@ -2,6 +2,7 @@
 #include "tools/analysis/diff.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/cli/progress.h"
 #include "tools/cli/view.h"
 #include "tools/report/diff_view.h"
 
@@ -40,11 +41,16 @@ absl::StatusOr<DiffOptions> DiffOptionsOf(const Arguments& arguments) {
   return options;
 }
 
+absl::StatusOr<Diff> Compare(const DiffOptions& options) {
+  const Progress progress("comparing");
+  return CompareRuns(options);
+}
+
 absl::StatusOr<int> RunDiff(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Output output, OutputOf(arguments));
   if (output.json && arguments.Has("markdown")) return Error("give --json or --markdown, not both");
   ASSIGN_OR_RETURN(const DiffOptions options, DiffOptionsOf(arguments));
-  ASSIGN_OR_RETURN(const Diff diff, CompareRuns(options));
+  ASSIGN_OR_RETURN(const Diff diff, Compare(options));
   if (output.json) {
     JsonWriter json(stdout);
     WriteDiff(diff, output.limit, json);

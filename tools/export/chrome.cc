@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // The JSON of Chrome's Trace Event Format. Its times are microseconds.
+#include <array>
 #include <string>
 #include <vector>
 
@@ -12,19 +13,37 @@ namespace callspan::exports {
 namespace {
 
 constexpr absl::string_view kDuration = R"(,"dur":)";
-constexpr size_t kMaxTimeBytes = kMaxDigits + 1;
+constexpr size_t kMaxTimeBytes = kMaxDigits + 4;
 // From the phase's letter on, with both times.
 constexpr size_t kMaxTailBytes = 16 + kDuration.size() + 2 * kMaxTimeBytes;
 
-char* PutTime(char* out, uint64_t ns) {
-  out = PutNumber(out, ns / 1000);
-  const auto fraction = static_cast<uint32_t>(ns % 1000);
-  out[0] = '.';
-  out[1] = static_cast<char>('0' + fraction / 100);
-  out[2] = static_cast<char>('0' + fraction / 10 % 10);
-  out[3] = static_cast<char>('0' + fraction % 10);
-  return out + 4;
-}
+// From ".000" to ".999".
+constexpr auto kFractions = [] {
+  std::array<std::array<char, 4>, 1000> texts = {};
+  for (size_t ns = 0; ns < texts.size(); ++ns) {
+    const auto digit = [&](size_t scale) { return static_cast<char>('0' + ns / scale % 10); };
+    texts[ns] = {'.', digit(100), digit(10), digit(1)};
+  }
+  return texts;
+}();
+
+// Writes microseconds. Where speed matters calls are short, so the whole part seldom changes.
+class TimeText {
+ public:
+  char* Write(char* out, uint64_t ns) {
+    if (ns - whole_ns_ >= kFractions.size()) {
+      whole_ns_ = ns - ns % 1000;
+      size_ = PutNumber(digits_, ns / 1000) - digits_;
+    }
+    Put(out, {digits_, sizeof(digits_)});
+    return Put(out + size_, {kFractions[ns - whole_ns_].data(), kFractions[0].size()});
+  }
+
+ private:
+  uint64_t whole_ns_ = 0;
+  char digits_[kMaxDigits] = {'0'};
+  size_t size_ = 1;
+};
 
 std::string EventHead(absl::string_view name) { return ",\n{\"name\":" + JsonString(name); }
 
@@ -65,16 +84,19 @@ class ChromeWriter final : public TimelineWriter {
 
   void OnOpen(const Span& span) override {
     if (!open_.empty() && open_.back().start_ns == span.start_ns) Begin(open_.back());
-    open_.push_back({span.start_ns, span.function, false});
+    OpenCall& call = open_.emplace_back();
+    call.start_ns = span.start_ns;
+    call.function = span.function;
     // Sampled frames also end just where the next begins, which rounding would make an overlap.
-    if (!profile_.has.timeline) Begin(open_.back());
+    if (!profile_.has.timeline) Begin(call);
   }
 
   void OnClose(const Span& span) override {
     const std::string& head = heads_[span.function];
-    char* out = open_.back().begun
-                    ? PutEvent(head, 'E', span.end_ns)
-                    : PutTime(Put(PutEvent(head, 'X', span.start_ns), kDuration), span.wall_ns());
+    char* out =
+        open_.back().begun
+            ? PutEvent(head, 'E', span.end_ns)
+            : duration_.Write(Put(PutEvent(head, 'X', span.start_ns), kDuration), span.wall_ns());
     open_.pop_back();
     if (HasDetails(span)) {
       sink_.Commit(out);
@@ -109,7 +131,7 @@ class ChromeWriter final : public TimelineWriter {
   };
 
   void SetThread(uint32_t tid) {
-    place_ = absl::StrCat(R"(,"cat":"","pid":)", pid_, R"(,"tid":)", tid, R"(,"ph":")");
+    place_ = absl::StrCat(R"(,"pid":)", pid_, R"(,"tid":)", tid, R"(,"ph":")");
   }
 
   // Without the head.
@@ -120,7 +142,7 @@ class ChromeWriter final : public TimelineWriter {
     char* out = sink_.Reserve(head.size() + place_.size() + kMaxTailBytes);
     out = Put(Put(out, head), place_);
     *out++ = phase;
-    return PutTime(Put(out, R"(","ts":)"), time_ns);
+    return time_.Write(Put(out, R"(","ts":)"), time_ns);
   }
 
   void PutName(const char* kind, const std::string& name) {
@@ -150,6 +172,8 @@ class ChromeWriter final : public TimelineWriter {
   uint32_t pid_ = 0;
   std::string place_;
   std::vector<OpenCall> open_;
+  TimeText time_;
+  TimeText duration_;
 };
 
 }  // namespace

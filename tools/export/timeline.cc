@@ -39,7 +39,7 @@ class Census final : public TimelineWriter {
 
   void OnOpen(const Span& span) override {
     if (!open_.empty()) open_.back().starts_with_callee |= open_.back().start_ns == span.start_ns;
-    open_.push_back({span.start_ns, false});
+    open_.emplace_back().start_ns = span.start_ns;
   }
 
   void OnClose(const Span& span) override {
