@@ -7,7 +7,7 @@
 # shellcheck source=tests/trials/common.sh
 source "$(dirname "$0")/../tests/trials/common.sh"
 
-rounds=$((${1:-4000000} / 8))
+rounds=$((${1:-2000000} / 8))
 calls=$((rounds * 8 + 1))
 need_packages uftrace llvm-19 libclang-rt-19-dev libbenchmark-dev python3 >&2
 use_build

@@ -51,7 +51,7 @@ for recording in out merged.cspan outside.cspan inside; do
   expect "calls by rank, $recording" '[(0, 101), (1, 201), (2, 301)]' \
     'sorted((g["rank"], g["calls"]) for g in r["groups"])' report --group-by rank "$recording"
   expect "imbalance, $recording" '[100, 200, 300]' \
-    "[$solve['spread']['calls'][k] for k in ('min', 'mean', 'max')]" \
+    "[${solve}['spread']['calls'][k] for k in ('min', 'mean', 'max')]" \
     report --group-by rank "$recording"
 done
 expect "a job is one run" '(1, 1, 0.0)' '(r["base_runs"], r["new_runs"], r["whole"]["change"])' \

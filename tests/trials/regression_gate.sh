@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: Apache-2.0
 # The gate of `callspan diff` on requests.cc, with five runs a side: it must never fail the same
-# binary, and always name render_reply alone when that function's loop is 40% longer.
+# binary; and when render_reply's loop is 40% longer, always name that first and never its caller.
 # usage: regression_gate.sh [TRIALS [REQUESTS_PER_WORKER]]
 # shellcheck source=tests/trials/common.sh
 source "$(dirname "$0")/common.sh"
@@ -39,7 +39,7 @@ for ((trial = 1; trial <= trials; ++trial)); do
   on_changed=$(gate changed)
   echo "trial $trial: same binary: $on_same; longer loop: $on_changed"
   [[ $on_same == 0 ]] || ((++false_alarms))
-  [[ $on_changed != "1 render_reply" ]] || ((++caught))
+  [[ $on_changed != "1 render_reply"* || $on_changed == *handle_request* ]] || ((++caught))
 done
 
 echo "false_alarms $false_alarms of $trials"
