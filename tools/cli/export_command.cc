@@ -3,9 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
-#include <csignal>
-#include <filesystem>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -15,6 +12,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
+#include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/view.h"
 #include "tools/driver/words.h"
@@ -97,42 +95,13 @@ absl::StatusOr<exports::Options> OptionsOf(const Arguments& arguments) {
   return options;
 }
 
-absl::Status CheckNotInput(const Profile& profile, const std::string& path) {
-  const auto is_output = [&](const Process& process) {
-    std::error_code absent;
-    return std::filesystem::equivalent(process.path, path, absent);
-  };
-  if (!path.ends_with(".cspan") && std::ranges::none_of(profile.processes, is_output)) {
-    return absl::OkStatus();
-  }
-  return Error("-o names the file to write, and ", path, " is the name of a recording");
-}
-
-// A timeline may be gigabytes, which Ctrl-C should not leave behind.
-void RemoveIfInterrupted(const std::string& path) {
-  static char doomed[PATH_MAX];
-  path.copy(doomed, sizeof(doomed) - 1);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(number, [](int received) {
-      unlink(doomed);
-      std::signal(received, SIG_DFL);
-      std::raise(received);
-    });
-    if (before == SIG_IGN) std::signal(number, SIG_IGN);
-  }
-  // Going over `ulimit -f` is then an error like any other.
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
 absl::StatusOr<Profile> Export(const Arguments& arguments, const Format& format,
                                const std::string& path) {
   ASSIGN_OR_RETURN(exports::Options options, OptionsOf(arguments));
   Progress progress("exporting");
   options.progress = [&](double fraction) { progress.Set(fraction); };
   ASSIGN_OR_RETURN(Profile profile, LoadFromArguments(arguments));
-  RETURN_IF_ERROR(CheckNotInput(profile, path));
-  ASSIGN_OR_RETURN(OutputFile out, OutputFile::Create(path));
-  RemoveIfInterrupted(out.temporary_path());
+  ASSIGN_OR_RETURN(OutputFile out, CreateOutput(profile, path));
   RETURN_IF_ERROR(format.write(profile, options, out));
   RETURN_IF_ERROR(out.Commit());
   return profile;

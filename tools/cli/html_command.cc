@@ -5,9 +5,9 @@
 
 #include "tools/analysis/diff.h"
 #include "tools/base/errors.h"
-#include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
+#include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/view.h"
 #include "tools/driver/process.h"
@@ -65,7 +65,7 @@ absl::StatusOr<Written> Write(const Arguments& arguments, const std::string& pat
     options.diff = &diff;
     AddComparisonWarnings(diff, profile);
   }
-  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
+  ASSIGN_OR_RETURN(OutputFile file, CreateOutput(profile, path));
   ASSIGN_OR_RETURN(const uint64_t bytes, page::WritePage(profile, options, file.stream()));
   RETURN_IF_ERROR(file.Commit());
   return Written{std::move(profile), bytes};
@@ -77,11 +77,8 @@ absl::StatusOr<int> RunHtml(const Arguments& arguments) {
         "this callspan was built without the page: install Node.js and npm, and build it "
         "again with CALLSPAN_BUILD_PAGE=ON");
   }
-  const std::string path = arguments.Get("output").value_or(kDefaultOutput);
+  const std::string path = arguments.Get("out").value_or(kDefaultOutput);
   if (path == "-" && arguments.Has("open")) return Error("--open needs a file: give -o FILE");
-  if (path.ends_with(".cspan")) {
-    return Error("-o ", path, " would replace a recording: name the page, as in -o page.html");
-  }
   ASSIGN_OR_RETURN(const Written written, Write(arguments, path));
   const int status = FinishView(written.profile);
   if (path != "-") Say(absl::StrCat("wrote ", path, " (", FormatBytes(written.bytes), ")"));
@@ -105,7 +102,7 @@ Command HtmlCommand() {
       .operands_usage = kRecordingsUsage,
       .options =
           std::vector<Option>{
-              {"output", "FILE", absl::StrCat("The page (default ", kDefaultOutput, ")"), {}, 'o'},
+              {"out", "FILE", absl::StrCat("The page (default ", kDefaultOutput, ")"), {}, 'o'},
               {"open", "", "Show it with $BROWSER, or else xdg-open"},
               {"base", "RECORDING...", "Compare with these earlier runs"},
               {"no-source", "", "Leave out the text of source files"},

@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { chosenName, fragmentValue, press, showView, test } from './fixtures';
+import { chosenName, fragmentValue, press, readFacts, showView, test } from './fixtures';
 import { CALLSPAN, HOSTILE_NAME } from './shop';
 
 test('markup in a function, a thread or a source line stays text', async ({ page, shop }) => {
@@ -64,6 +64,19 @@ test('a garbled fragment does no harm', async ({ page, shop }) => {
     await expect(page.getByRole('main')).not.toBeEmpty();
     await expect(page.getByText('Loading')).toHaveCount(0);
   }
+});
+
+test('a tree 15,000 deep is drawn in every view', async ({ page, shop }) => {
+  const odd = shop.function('deep', 'odd');
+  await page.goto(`${shop.page('deep')}#fn=${odd.function_id}&range=0_${1e12}&direction=up`);
+  for (const view of ['Flame graph', 'Tree', 'Call graph', 'Timeline']) {
+    await showView(page, view);
+    await expect(page.locator('canvas[width], [role=gridcell]').first()).toBeVisible();
+  }
+  expect(await readFacts(page.getByLabel('Chosen function'))).toMatchObject({
+    Calls: odd.calls,
+    Wall: odd.wall_ns,
+  });
 });
 
 test('the keyboard is enough', async ({ page, shop }) => {

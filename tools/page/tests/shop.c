@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// Two threads serve orders; one order stalls. usage: shop [ITEMS_PER_ORDER [WORK_PER_ITEM]]
+// Two threads serve orders; one order stalls.
+// usage: shop [ITEMS_PER_ORDER [WORK_PER_ITEM [DEPTH]]]
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@ enum { kOrders = 200, kStalledOrder = 120, kStallMicroseconds = 400000 };
 
 static int items = 3;
 static int work = 3000;
+static int stalled_depth = 4;
 static volatile unsigned sink;
 
 // Markup in a name must stay text.
@@ -36,7 +38,7 @@ void restock(void) { usleep(kStallMicroseconds); }
 
 void serve(int order) {
   for (int i = 0; i < items; i++) price_item();
-  even(4);
+  even(order == kStalledOrder ? stalled_depth : 4);
   hostile();
   if (order == kStalledOrder) restock();
 }
@@ -50,6 +52,7 @@ void* clerk(void* first) {
 int main(int argc, char** argv) {
   if (argc > 1) items = atoi(argv[1]);
   if (argc > 2) work = atoi(argv[2]);
+  if (argc > 3) stalled_depth = atoi(argv[3]);
   pthread_t threads[2];
   pthread_create(&threads[0], NULL, clerk, threads);
   pthread_create(&threads[1], NULL, clerk, NULL);

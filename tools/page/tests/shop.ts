@@ -18,6 +18,7 @@ const RECORDINGS = {
   sessions: ['--mode=trace', '--roots=serve', '--', './shop'],
   roots: ['--roots=serve', '--include=serve,no_such_function', '--', './shop'],
   sample: ['--mode=sample', '--', './shop', '3', '40000'],
+  deep: ['--mode=trace', '--', './shop', '0', '1', '15000'],
   count: ['--mode=count', '--', './shop'],
   lines: ['--mode=lines', '--', './shop'],
 };
@@ -43,7 +44,12 @@ export class Shop {
   }
 
   callspan(...words: string[]): string {
-    return execFileSync(CALLSPAN, words, { cwd: this.folder, encoding: 'utf8', stdio: 'pipe' });
+    return execFileSync(CALLSPAN, words, {
+      cwd: this.folder,
+      encoding: 'utf8',
+      stdio: 'pipe',
+      maxBuffer: Infinity,
+    });
   }
 
   record(recording: Recording): string {

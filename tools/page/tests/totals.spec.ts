@@ -57,7 +57,7 @@ for (const recording of ['time', 'count', 'sample', 'lines'] as const) {
 }
 
 test('options mean what they do in the report', async ({ page, shop }) => {
-  const options = ['--correct', '--exclude=odd', '--depth=4', '--fold-recursion=direct'];
+  const options = ['--correct', '--exclude=odd', '--depth=4'];
   await page.goto(`${shop.page('time', ...options)}#view=functions`);
   await expectFunctions(page, shop.functions('time', ...options));
 });
@@ -149,14 +149,16 @@ test('a search of the flame graph sums what is in or under the matches', async (
 
 test('the call graph has the edges of `graph`', async ({ page, shop }) => {
   const even = shop.function('time', 'even');
-  const edges = shop.rows('edges', 'graph', 'time');
-  const figuresOf = (end: string) =>
-    edges
-      .filter((edge) => edge[end] === even.function_id)
-      .map((edge) => ({ Calls: edge.calls, Wall: edge.wall_ns }));
+  const [node] = shop.json<{ functions: Record<string, Row[]>[] }>(
+    'graph',
+    'time',
+    '--function=even',
+  ).functions;
+  const figuresOf = (side: string) =>
+    (node?.[side] ?? []).map((edge) => ({ Calls: edge.calls, Wall: edge.wall_ns }));
   await page.goto(`${shop.page('time')}#view=graph&fn=${even.function_id}`);
-  expect(await readTable(page, 'Callers')).toMatchObject(figuresOf('callee'));
-  expect(await readTable(page, 'Callees')).toMatchObject(figuresOf('caller'));
+  expect(await readTable(page, 'Callers')).toMatchObject(figuresOf('callers'));
+  expect(await readTable(page, 'Callees')).toMatchObject(figuresOf('callees'));
   const graph = page.locator('svg[aria-label="Call graph"]');
   await expect(graph.locator('.major')).toHaveCount(5);
   await graph.getByRole('button', { name: 'serve' }).click();

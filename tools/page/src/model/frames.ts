@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // The tree as the flame graph and the tree view walk it, from the top or from the bottom. Frames
 // are made when first asked for: in full, the upside-down tree can be quadratic in size.
-import { group, sum } from 'd3-array';
+import { sum } from 'd3-array';
 import { at, largestFirst, rowsOf } from '../data/columns';
 import { NONE, type Column } from '../data/schema';
 import type { Tree } from './tree';
@@ -76,10 +76,15 @@ export class CalleeFrame extends Frame {
   }
 }
 
-/** A call path, and how far up it the frame has come. */
-interface Climb {
-  origin: number;
-  reached: number;
+/** Call paths, and how far up each one a frame has come. */
+interface Climbs {
+  origins: number[];
+  reached: number[];
+}
+
+function atTheirEnds({ tree, isShown }: WeighedTree): Climbs {
+  const nodes = rowsOf(tree.fn).filter(isShown);
+  return { origins: nodes, reached: nodes };
 }
 
 /** Holds the costs of the function at the top of its branch, when reached through these callers. */
@@ -90,35 +95,33 @@ export class CallerFrame extends Frame {
     private readonly source: WeighedTree,
     parent: Frame | null = null,
     fn = NONE,
-    private readonly climbs: Climb[] = rowsOf(source.tree.fn)
-      .filter(source.isShown)
-      .map((node) => ({ origin: node, reached: node })),
+    private readonly climbs = atTheirEnds(source),
   ) {
     super(
       parent,
       fn,
-      sum(climbs, (climb) => at(source.weights, climb.origin)),
+      sum(climbs.origins, (node) => at(source.weights, node)),
     );
   }
 
   cost(column: Column, total: boolean): number {
-    if (!total) return sum(this.climbs, (climb) => at(column, climb.origin));
-    this.outermost ??= this.source.tree.withoutNested(this.climbs.map((climb) => climb.origin));
-    return sum(this.outermost, (node) => at(column, node));
+    const { origins } = this.climbs;
+    const nodes = total ? (this.outermost ??= this.source.tree.withoutNested(origins)) : origins;
+    return sum(nodes, (node) => at(column, node));
   }
 
   protected makeChildren(): Frame[] {
     const { tree } = this.source;
-    const climbs = this.parent
-      ? this.climbs
-          .map(({ origin, reached }) => ({ origin, reached: at(tree.parent, reached) }))
-          .filter((climb) => climb.reached !== NONE)
-      : this.climbs;
-    const byFunction = group(climbs, (climb) => at(tree.fn, climb.reached));
-    return Array.from(
-      byFunction,
-      ([fn, members]) => new CallerFrame(this.source, this, fn, members),
-    );
+    const byFunction = new Map<number, Climbs>();
+    this.climbs.reached.forEach((node, row) => {
+      const next = this.parent ? at(tree.parent, node) : node;
+      if (next === NONE) return;
+      const climbs = byFunction.get(at(tree.fn, next)) ?? { origins: [], reached: [] };
+      byFunction.set(at(tree.fn, next), climbs);
+      climbs.origins.push(at(this.climbs.origins, row));
+      climbs.reached.push(next);
+    });
+    return Array.from(byFunction, ([fn, climbs]) => new CallerFrame(this.source, this, fn, climbs));
   }
 }
 

@@ -53,7 +53,9 @@ const SHOWN_COSTS: CostKey[] = [
 ];
 
 export function costKeys(costs: Costs): CostKey[] {
-  return SHOWN_COSTS.filter((key) => costs[key] && (key !== 'selfWait' || metric.value.self === key));
+  return SHOWN_COSTS.filter(
+    (key) => costs[key] && (key !== 'selfWait' || metric.value.self === key),
+  );
 }
 
 export function costColumn<Row>(

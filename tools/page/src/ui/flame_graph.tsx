@@ -17,7 +17,7 @@ import {
 import { useSize } from './size';
 
 const NARROWEST_DRAWN = 0.5;
-const ROWS_AT_A_TIME = 256;
+const ROWS_AT_A_TIME = 64;
 
 interface Box {
   frame: Frame;

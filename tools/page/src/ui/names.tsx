@@ -26,7 +26,11 @@ export function scopesOf(name: string): string[] {
 export function partsOf(name: string) {
   const last = scopesOf(name).at(-1) ?? '';
   const cut = /^(?:operator\(\)|.)[^(]*?(?=\(| [<#(]|$)/.exec(last)?.[0].length ?? last.length;
-  return { scope: name.slice(0, name.length - last.length), leaf: last.slice(0, cut), suffix: last.slice(cut) };
+  return {
+    scope: name.slice(0, name.length - last.length),
+    leaf: last.slice(0, cut),
+    suffix: last.slice(cut),
+  };
 }
 
 const SHORTEST_LABEL = 3;
@@ -61,7 +65,7 @@ export function Name({ name, title = name }: { name: string; title?: string }) {
         <bdi>{scope}</bdi>
       </span>
       <span class="leaf">{leaf}</span>
-<span class="suffix">{suffix}</span>
+      <span class="suffix">{suffix}</span>
     </span>
   );
 }

@@ -78,7 +78,8 @@ function frameStyle({ functions, nodeCosts }: Diff, key: CostKey): FrameStyle {
   const next = (frame: Frame) => frame.cost(nodeCosts.next[key] ?? [], true);
   const change = (frame: Frame) => next(frame) / base(frame) - 1;
   const name = (frame: Frame) => functions.name[frame.fn] ?? 'all';
-  const detail = (frame: Frame) => (!base(frame) ? 'new' : !next(frame) ? 'gone' : formatChange(change(frame)));
+  const detail = (frame: Frame) =>
+    !base(frame) ? 'new' : !next(frame) ? 'gone' : formatChange(change(frame));
   return {
     name,
     detail,

@@ -52,7 +52,10 @@ function edgesAround(fn: number, near: Column, far: Column): number[] {
   const edgesAt = edgesBy(near);
   let ring = [fn];
   return RING_SIZES.flatMap((size) => {
-    const edges = largestFirst(ring.flatMap(edgesAt).filter((edge) => !isRecursion(edge)), edgeWeights()).slice(0, size);
+    const edges = largestFirst(
+      ring.flatMap(edgesAt).filter((edge) => !isRecursion(edge)),
+      edgeWeights(),
+    ).slice(0, size);
     ring = [...new Set(edges.map((edge) => at(far, edge)))].filter((next) => next !== fn);
     return edges;
   });
@@ -153,7 +156,11 @@ function Box({ fn, x, y }: Place & { fn: number }) {
         rx={7}
         fill={functionColors.value[fn]}
       />
-{callsItself && <text x={BOX.width / 2 - 11} y={-BOX.height / 2 + 16}>↻<title>It calls itself</title></text>}
+      {callsItself && (
+        <text x={BOX.width / 2 - 11} y={-BOX.height / 2 + 16}>
+          ↻<title>It calls itself</title>
+        </text>
+      )}
       <text y={-13} class="minor">
         {fit(scopes.slice(0, -1).join('::'))}
       </text>

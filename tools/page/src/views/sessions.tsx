@@ -102,7 +102,9 @@ function CauseRow({ cause, scale }: { cause: Cause; scale: number }) {
 
 function Explained({ explanation, wall }: { explanation: Explanation; wall: number }) {
   const { typicalWall, meanwhile } = explanation;
-  const causes = explanation.causes.filter((cause, index) => index === 0 || cause.extraWall >= SMALLEST_CAUSE * wall);
+  const causes = explanation.causes.filter(
+    (cause, index) => index === 0 || cause.extraWall >= SMALLEST_CAUSE * wall,
+  );
   return (
     <>
       <h2>

@@ -109,7 +109,8 @@ export function Tracks({ timeline, lanes, thread = NONE }: TracksProps) {
     drawRange(surface, axis);
     const sample = currentSample.value;
     surface.context.fillStyle = surface.inks.text;
-    if (sample && sample.time >= axis.window[0] && sample.time <= axis.window[1]) surface.context.fillRect(axis.xOf(sample.time) - 1, surface.top, 2, surface.height);
+    if (sample && sample.time >= axis.window[0] && sample.time <= axis.window[1])
+      surface.context.fillRect(axis.xOf(sample.time) - 1, surface.top, 2, surface.height);
   };
 
   const describe = (point: Point) => {
