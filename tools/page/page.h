@@ -17,7 +17,7 @@ struct Diff;
 
 namespace callspan::page {
 
-// Keeps a page of any trace near 10 MB, which browsers open within a second.
+// Keeps a page of any trace to a few megabytes.
 inline constexpr uint64_t kDefaultTimelineCalls = 500'000;
 
 struct PageOptions {

@@ -13,13 +13,18 @@ interface Setting {
 
 const settings = new Map<string, Setting>();
 
-function setting<T extends string | number | readonly number[] | null>(
+type Value = string | number | readonly number[] | null;
+
+function spell(value: Value): string {
+  return typeof value === 'object' ? (value?.join('_') ?? '') : `${value}`;
+}
+
+function setting<T extends Value>(
   key: string,
   initial: T,
   parse: (text: string) => T | undefined,
 ): Signal<T> {
   const state = signal(initial);
-  const spell = (value: T) => (typeof value === 'object' ? (value?.join('_') ?? '') : `${value}`);
   settings.set(key, {
     read: (text) => {
       const value = text === null ? initial : (parse(text) ?? initial);

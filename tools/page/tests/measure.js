@@ -16,7 +16,7 @@ const VIEWS = {
   timeline: ['view=timeline', '.tracks canvas[width], .empty h2'],
 };
 
-// The processor time of the page's main thread: what the wall time would be on an idle machine.
+// The processor time of the page's main thread: unlike wall time, it is much the same under load.
 async function busyMs(session) {
   const { metrics } = await session.send('Performance.getMetrics');
   return 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;

@@ -136,3 +136,9 @@ test('--open hands the page to the browser, or says that it cannot', ({ shop }) 
   expect(failed.status).toBe(2);
   expect(failed.stderr).toContain('open callspan.html yourself');
 });
+
+test('the page never replaces a recording', ({ shop }) => {
+  const recording = shop.record('time');
+  expect(() => shop.callspan('html', recording, '-o', recording)).toThrow('name of a recording');
+  expect(shop.function('time', 'serve').calls).toBe(400);
+});

@@ -5,6 +5,7 @@ import { snapToSlices } from '../../model/range';
 import type { Timeline } from '../../model/tracks';
 import { state, type Interval } from '../../state';
 import { pointOf, type Point } from '../../ui/canvas';
+import { hideTooltip } from '../../ui/tooltip';
 import { Axis, panBy, setWindow, shownWindow, zoomBy } from './axis';
 
 const SHORTEST_DRAG = 3;
@@ -77,6 +78,7 @@ export function dragOrClick(
 
 export function turnWheel(timeline: Timeline, event: WheelEvent): void {
   event.preventDefault();
+  hideTooltip();
   const { x, width } = pointOf(event);
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE;
   const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
