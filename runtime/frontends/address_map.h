@@ -17,12 +17,13 @@ class AddressMap {
  public:
   // The address is not zero, here and below.
   [[gnu::always_inline]] const Value* Find(uintptr_t address) const {
-    const Table* table = LoadShared(table_);
+    Table* table = LoadShared(table_);
     if (table == nullptr) return nullptr;
     for (size_t index = Hash(address);; ++index) {
-      const Slot& slot = table->slots[index & table->mask];
+      const Slot& slot = table->slots()[index & table->mask];
       const uintptr_t found = LoadShared(slot.address);
-      if (found == address) return &slot.value;
+      if (found == address) [[likely]]
+        return &slot.value;
       if (found == 0) return nullptr;
     }
   }
@@ -40,11 +41,11 @@ class AddressMap {
     if (table_ != nullptr && 2 * count <= table_->mask) return true;
     size_t capacity = 64;
     while (capacity <= 2 * count) capacity *= 2;
-    Table* grown = arena.New<Table>();
-    if (grown == nullptr || (grown->slots = arena.New<Slot>(capacity)) == nullptr) return false;
+    auto* grown = static_cast<Table*>(arena.Allocate(sizeof(Table) + capacity * sizeof(Slot)));
+    if (grown == nullptr) return false;
     grown->mask = capacity - 1;
     for (size_t i = 0; table_ != nullptr && i <= table_->mask; ++i) {
-      const Slot& slot = table_->slots[i];
+      const Slot& slot = table_->slots()[i];
       if (slot.address != 0) Place(*grown, slot.address, slot.value);
     }
     Publish(table_, grown);
@@ -53,7 +54,7 @@ class AddressMap {
 
   // Only while nobody reads.
   void Clear() {
-    for (size_t i = 0; size_ != 0 && i <= table_->mask; ++i) table_->slots[i].address = 0;
+    for (size_t i = 0; size_ != 0 && i <= table_->mask; ++i) table_->slots()[i].address = 0;
     size_ = 0;
   }
 
@@ -64,15 +65,16 @@ class AddressMap {
   };
   struct Table {
     size_t mask;
-    Slot* slots;
+
+    Slot* slots() { return reinterpret_cast<Slot*>(this + 1); }
   };
 
   static size_t Hash(uintptr_t address) { return address * 0x9e3779b97f4a7c15 >> 36; }
 
   static void Place(Table& table, uintptr_t address, const Value& value) {
     size_t index = Hash(address);
-    while (table.slots[index & table.mask].address != 0) ++index;
-    Slot& slot = table.slots[index & table.mask];
+    while (table.slots()[index & table.mask].address != 0) ++index;
+    Slot& slot = table.slots()[index & table.mask];
     slot.value = value;
     Publish(slot.address, address);
   }

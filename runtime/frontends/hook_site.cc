@@ -42,9 +42,9 @@ HookSite ReadHookSite(const LoadedImage& image, uintptr_t hook_return, uintptr_t
   const Rule& saved_return = rules.registers[0];
   if (saved_return.kind != Rule::kSavedAtOffset) return {};
   site.host = static_cast<uint32_t>(hook_return - 1 - rules.offset_in_function);
-  site.return_slot = -saved_return.offset / sizeof(uintptr_t);
+  site.return_offset = saved_return.offset;
   call.base = site.BaseOf(call.stack_pointer, frame_pointer);
-  call.return_slot = site.return_slot;
+  call.return_slot = site.ReturnSlot(call.base);
   return call.IsMappedAndIntact() ? site : HookSite{};
 }
 

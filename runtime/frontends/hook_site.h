@@ -21,10 +21,17 @@ struct HookSite {
     return base == Base::kSavedInFrame ? *reinterpret_cast<const uintptr_t*>(address) : address;
   }
 
+  const uintptr_t* ReturnSlot(uintptr_t frame_base) const {
+    return return_offset != 0 ? reinterpret_cast<const uintptr_t*>(frame_base + return_offset)
+                              : nullptr;
+  }
+
+  bool MayInline(uintptr_t function) const { return host != static_cast<uint32_t>(function); }
+
   // The defaults are for code without unwind tables: every frame is at least this large.
   uint32_t host = 0;  // The low bits of the address of the function whose code it is in.
   int32_t offset = 16;
-  uint32_t return_slot = 0;
+  int32_t return_offset = 0;  // From the base.
   Base base = Base::kFromStackPointer;
 };
 

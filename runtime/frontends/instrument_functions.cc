@@ -10,10 +10,17 @@
 namespace callspan::runtime {
 namespace {
 
+// All that an entry needs, for the function that was first seen there.
+struct KnownSite {
+  uintptr_t function;
+  const FunctionEntry* entry;
+  HookSite site;
+};
+
 struct HookedModule {
   // By addresses in memory. Filled by the first calls, and emptied when the module is loaded again.
   AddressMap<const FunctionEntry*> entries;
-  AddressMap<HookSite> sites;
+  AddressMap<KnownSite> sites;
 
   Module* module;
   FunctionNames names;
@@ -56,47 +63,59 @@ const FunctionEntry* FindOrAddEntry(HookedModule& hooked, uintptr_t function) {
   return group->entries;
 }
 
-[[gnu::noinline]] const FunctionEntry* LearnFunction(HookedModule& hooked, uintptr_t function) {
-  const Exclusive exclusive;
+const FunctionEntry* LearnFunction(HookedModule& hooked, uintptr_t function) {
   if (const FunctionEntry* const* known = hooked.entries.Find(function)) return *known;
   const FunctionEntry* entry = FindOrAddEntry(hooked, function);
   // The exit hook must find it too.
   return hooked.entries.Add(state.arena, function, entry) ? entry : &kUnselected;
 }
 
-[[gnu::noinline]] HookSite LearnSite(HookedModule& hooked, uintptr_t hook_return,
-                                     uintptr_t frame_pointer, uintptr_t stack_pointer,
-                                     uintptr_t return_address) {
+KnownSite LearnSite(HookedModule& hooked, uintptr_t hook_return, uintptr_t frame_pointer,
+                    const ShadowCall& call) {
+  const KnownSite* known = hooked.sites.Find(hook_return);
+  const FunctionEntry* const* entry = hooked.entries.Find(call.function);
+  if (known != nullptr && entry != nullptr) return {call.function, *entry, known->site};
   const Exclusive exclusive;
-  if (const HookSite* known = hooked.sites.Find(hook_return)) return *known;
-  ShadowCall call = {};
-  call.stack_pointer = stack_pointer;
-  call.return_address = return_address;
-  const HookSite site = ReadHookSite(hooked.module->image, hook_return, frame_pointer, call);
-  hooked.sites.Add(state.arena, hook_return, site);
-  return site;
+  const KnownSite learned = {call.function, LearnFunction(hooked, call.function),
+                             ReadHookSite(hooked.module->image, hook_return, frame_pointer, call)};
+  if (hooked.sites.Find(hook_return) == nullptr)
+    hooked.sites.Add(state.arena, hook_return, learned);
+  return learned;
+}
+
+[[gnu::always_inline]] inline ShadowCall CallAt(const HookSite& site, uintptr_t function,
+                                                uintptr_t return_address, uintptr_t stack_pointer,
+                                                uintptr_t hook_return, uintptr_t frame_pointer) {
+  const uintptr_t base = site.BaseOf(stack_pointer, frame_pointer);
+  return {base,           stack_pointer,         function,
+          return_address, site.ReturnSlot(base), static_cast<uint32_t>(hook_return)};
+}
+
+[[gnu::noinline]] void OnEntrySlow(uintptr_t function, uintptr_t return_address,
+                                   uintptr_t stack_pointer, uintptr_t hook_return, void* context,
+                                   uintptr_t frame_pointer) {
+  const KnownSite known =
+      LearnSite(*static_cast<HookedModule*>(context), hook_return, frame_pointer,
+                CallAt({}, function, return_address, stack_pointer, hook_return, frame_pointer));
+  const uint32_t gate = LoadShared(known.entry->gate);
+  if (gate == 0) return;
+  BeginCall(CallAt(known.site, function, return_address, stack_pointer, hook_return, frame_pointer),
+            gate, known.site.MayInline(function));
 }
 
 void OnEntry(uintptr_t function, uintptr_t return_address, uintptr_t stack_pointer,
              uintptr_t hook_return, void* context, uintptr_t frame_pointer) {
-  HookedModule& hooked = *static_cast<HookedModule*>(context);
-  const FunctionEntry* const* entry = hooked.entries.Find(function);
-  const uint32_t gate =
-      LoadShared((entry != nullptr ? *entry : LearnFunction(hooked, function))->gate);
-  if (gate == 0) return;
-  const HookSite* known = hooked.sites.Find(hook_return);
-  const HookSite site = known != nullptr ? *known
-                                         : LearnSite(hooked, hook_return, frame_pointer,
-                                                     stack_pointer, return_address);
-  BeginCall({.base = site.BaseOf(stack_pointer, frame_pointer),
-             .stack_pointer = stack_pointer,
-             .function = function,
-             .return_address = return_address,
-             .token = 0,
-             .hook = static_cast<uint32_t>(hook_return),
-             .return_slot = site.return_slot,
-             .on_signal_stack = false},
-            gate, site.host != static_cast<uint32_t>(function));
+  const KnownSite* known = static_cast<HookedModule*>(context)->sites.Find(hook_return);
+  if (known != nullptr && known->function == function) [[likely]] {
+    const uint32_t gate = LoadShared(known->entry->gate);
+    if (gate == 0) return;
+    const ShadowCall call =
+        CallAt(known->site, function, return_address, stack_pointer, hook_return, frame_pointer);
+    if (const ShadowCall* pushed = TryPush(call, known->site.MayInline(function))) [[likely]] {
+      return EnterPushed(pushed, gate);
+    }
+  }
+  OnEntrySlow(function, return_address, stack_pointer, hook_return, context, frame_pointer);
 }
 
 void OnExit(uintptr_t function, uintptr_t return_address, uintptr_t stack_pointer,
@@ -150,7 +169,7 @@ void RunFunctionHooks(uint32_t gate) {
   static volatile abi::FunctionHooks hooks;
   if (hooks.enter == nullptr) {
     if (!hooked.entries.Add(state.arena, kAddress, &entry) ||
-        !hooked.sites.Add(state.arena, kAddress, {}))
+        !hooked.sites.Add(state.arena, kAddress, {kAddress, &entry, {}}))
       return;
     hooks.enter = OnEntry;
     hooks.exit = OnExit;

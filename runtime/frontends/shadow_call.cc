@@ -7,7 +7,8 @@ namespace callspan::runtime {
 
 bool ShadowCall::IsMappedAndIntact() const {
   uintptr_t word = 0;
-  return return_slot == 0 || (MemoryReader().Read(ReturnSlotAddress(), &word) && IsIntact());
+  return return_slot == nullptr ||
+         (MemoryReader().Read(reinterpret_cast<uintptr_t>(return_slot), &word) && IsIntact());
 }
 
 }  // namespace callspan::runtime

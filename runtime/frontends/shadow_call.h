@@ -21,23 +21,18 @@ struct ShadowCall {
   uintptr_t stack_pointer;
   uintptr_t function;
   uintptr_t return_address;
-  Token token;
-  uint32_t hook;  // Tells apart the places in one function that call the entry hook.
-  // Where the return address is kept, in words below the base. Zero if the frame's extent is not
-  // known: `base` is then only a bound.
-  uint32_t return_slot : 31;
-  uint32_t on_signal_stack : 1;
-
-  uintptr_t ReturnSlotAddress() const { return base - sizeof(uintptr_t) * return_slot; }
+  // Where the return address is kept. Null if the frame's extent is not known: `base` is then only
+  // a bound.
+  const uintptr_t* return_slot;
+  uint32_t hook = 0;  // Tells apart the places in one function that call the entry hook.
+  bool on_signal_stack = false;
+  Token token = kTagPlace;  // Of no node, until the call has been entered.
 
   // False if the frame has been overwritten, which shows that the call was left. Its stack must
   // still be mapped.
   bool IsIntact() const {
     constexpr int kSignatureBits = 16;  // Pointer authentication changes the top of the word.
-    return return_slot == 0 ||
-           (*reinterpret_cast<const uintptr_t*>(ReturnSlotAddress()) ^ return_address)
-                   << kSignatureBits ==
-               0;
+    return return_slot == nullptr || (*return_slot ^ return_address) << kSignatureBits == 0;
   }
   // The same for a stack that may be gone. Needs signals blocked.
   bool IsMappedAndIntact() const;
@@ -47,7 +42,6 @@ struct ShadowCall {
     return position < base && position + kReach > stack_pointer;
   }
 };
-static_assert(sizeof(ShadowCall) == 48);
 
 }  // namespace callspan::runtime
 

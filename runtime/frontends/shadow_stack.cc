@@ -8,6 +8,14 @@
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
+
+struct ShadowStorage {
+  ShadowCall* calls;  // From 1. The one at 0 is above every frame.
+  uint32_t capacity;
+  int pid;  // The owner.
+  int tid;
+};
+
 namespace {
 
 constexpr uint32_t kFirstCapacity = 64;
@@ -16,54 +24,65 @@ constexpr uint32_t kMaxSkippedCalls = 256;
 // A position that replaces no call.
 constexpr uintptr_t kOnAnotherStack = 0;
 
-constinit ShadowCall outermost = {UINTPTR_MAX, UINTPTR_MAX, 0, 0, 0, 0, 0, 0};
-// What a thread has before its first call.
-constinit ShadowStack no_stack = {0, &outermost, 0, 0, 0};
-
-ArenaVector<ShadowStack*> all_stacks;
+ArenaVector<ShadowStorage*> all_storage;
 size_t next_to_check = 0;
 
-void SetDepth(ShadowStack& stack, uint32_t depth) {
-  stack.state = stack.state - stack.depth() + ShadowStack::kOneChange + depth;
+ShadowCall* Calls() { return shadow_stack.storage->calls; }
+ShadowCall& Innermost() { return *ShadowStack::Innermost(shadow_stack.state); }
+uint32_t Depth() { return static_cast<uint32_t>(&Innermost() - Calls()); }
+
+void SetDepth(uint32_t depth) {
+  shadow_stack.state = reinterpret_cast<uint64_t>(Calls() + depth) << ShadowStack::kCountBits |
+                       static_cast<uint16_t>(shadow_stack.state + 1);
 }
 
 // A thread makes calls until its very end, so its stack is free only once the kernel has forgotten
 // it. Checking a few for each new thread keeps their number within a small multiple of the threads.
-ShadowStack* ObtainStack() {
+ShadowStorage* ObtainStorage() {
   constexpr int kChecks = 4;
   const int pid = ProcessId();
-  ShadowStack* stack = nullptr;
-  for (int i = 0; i < kChecks && stack == nullptr && all_stacks.size() != 0; ++i) {
-    ShadowStack* other = all_stacks[next_to_check++ % all_stacks.size()];
-    if (other->pid == pid && ThreadIsGone(pid, other->tid)) stack = other;
+  ShadowStorage* storage = nullptr;
+  for (int i = 0; i < kChecks && storage == nullptr && all_storage.size() != 0; ++i) {
+    ShadowStorage* other = all_storage[next_to_check++ % all_storage.size()];
+    if (other->pid == pid && ThreadIsGone(pid, other->tid)) storage = other;
   }
-  if (stack == nullptr) {
-    // A line of its own: threads must not share one.
-    stack = static_cast<ShadowStack*>(state.arena.Allocate(Max<size_t>(sizeof(ShadowStack), 64)));
-    if (stack == nullptr || !all_stacks.Append(state.arena, stack)) return nullptr;
-    *stack = no_stack;
+  if (storage == nullptr) {
+    storage = state.arena.New<ShadowStorage>();
+    if (storage == nullptr ||
+        (storage->calls = state.arena.New<ShadowCall>(kFirstCapacity)) == nullptr ||
+        !all_storage.Append(state.arena, storage)) {
+      return nullptr;
+    }
+    storage->capacity = kFirstCapacity;
+    storage->calls[0].base = storage->calls[0].stack_pointer = UINTPTR_MAX;
   }
-  SetDepth(*stack, 0);
-  stack->pid = pid;
-  stack->tid = ThreadId();
-  return stack;
+  storage->pid = pid;
+  storage->tid = ThreadId();
+  return storage;
 }
 
-// Outgrown storage stays, since an interrupted hook may still use it.
-bool Reserve(uint32_t depth) {
-  if (depth <= shadow_stack->deepest) return true;
+bool EnsureStorage() {
+  if (shadow_stack.storage != nullptr) return true;
   const MutexLock lock(live.mutex);
-  ShadowStack* stack = shadow_stack == &no_stack ? ObtainStack() : shadow_stack;
-  if (stack == nullptr) return false;
-  shadow_stack = stack;
-  if (depth <= stack->deepest) return true;
-  const uint32_t capacity = Max(kFirstCapacity, 2 * depth);
-  auto* calls = state.arena.New<ShadowCall>(capacity);
+  if ((shadow_stack.storage = ObtainStorage()) == nullptr) return false;
+  shadow_stack.last = Calls() + shadow_stack.storage->capacity - 1;
+  SetDepth(0);
+  return true;
+}
+
+// Outgrown calls stay in the arena, since an interrupted hook may still use them.
+bool Reserve(uint32_t wanted_depth) {
+  ShadowStorage& storage = *shadow_stack.storage;
+  if (wanted_depth < storage.capacity) return true;
+  const MutexLock lock(live.mutex);
+  auto* calls = state.arena.New<ShadowCall>(size_t{2} * wanted_depth);
   if (calls == nullptr) return false;
-  memcpy(calls, stack->calls, (stack->depth() + 1) * sizeof(ShadowCall));
-  stack->calls = calls;
-  stack->deepest = capacity - 1;
-  SetDepth(*stack, stack->depth());
+  const uint32_t depth = Depth();
+  memcpy(calls, storage.calls, (depth + 1) * sizeof(ShadowCall));
+  storage.calls = calls;
+  storage.capacity = 2 * wanted_depth;
+  shadow_stack.last = calls + storage.capacity - 1;
+  SetDepth(depth);
   return true;
 }
 
@@ -76,21 +95,21 @@ void CloseIfOpen(Token token) {
 }
 
 // Removes the calls over `depth`, which have not returned.
-void Abandon(ShadowStack& stack, uint32_t depth) {
-  for (uint32_t index = depth + 1; index <= stack.depth(); ++index) {
-    const Token token = stack.calls[index].token;
+void Abandon(uint32_t depth) {
+  for (uint32_t index = depth + 1; index <= Depth(); ++index) {
+    const Token token = Calls()[index].token;
     if ((token & abi::kTokenTagMask) == kTagPlace) continue;
     CloseIfOpen(token);
     break;
   }
-  if (depth != stack.depth()) SetDepth(stack, depth);
+  if (depth != Depth()) SetDepth(depth);
 }
 
 // Keeps those calls over `depth` that may go on later. Code that runs in their place or just above
 // it has ended them; code far away may be on another stack.
-void SuspendOver(const ShadowStack& stack, uint32_t depth, uintptr_t position) {
-  for (uint32_t last = stack.depth(); last > depth;) {
-    const ShadowCall* calls = stack.calls;
+void SuspendOver(uint32_t depth, uintptr_t position) {
+  for (uint32_t last = Depth(); last > depth;) {
+    const ShadowCall* calls = Calls();
     uint32_t first = last;
     while (first - 1 > depth && (calls[first - 1].base == calls[first].base ||
                                  calls[first - 1].stack_pointer - calls[first].base < kReach)) {
@@ -122,11 +141,10 @@ struct SignalStack {
 };
 
 // The depth of the innermost call that code at `position` may be running under.
-uint32_t SurvivingDepth(const ShadowStack& stack, uintptr_t position,
-                        const SignalStack& signal_stack) {
-  uint32_t depth = stack.depth();
+uint32_t SurvivingDepth(uintptr_t position, const SignalStack& signal_stack) {
+  uint32_t depth = Depth();
   for (; depth > 0; --depth) {
-    const ShadowCall& call = stack.calls[depth];
+    const ShadowCall& call = Calls()[depth];
     if (signal_stack.in_use() && !signal_stack.Holds(call)) break;  // Interrupted by the signal.
     if (call.on_signal_stack && !signal_stack.in_use()) continue;
     if (call.base > position && call.IsMappedAndIntact()) break;
@@ -139,38 +157,35 @@ void ResumeSuspended(uintptr_t position, const SignalStack& signal_stack) {
   SuspendedCalls* suspended = nullptr;
   {
     const MutexLock lock(live.mutex);
-    const ShadowCall& innermost = shadow_stack->calls[shadow_stack->depth()];
-    suspended = TakeSuspended(position, innermost.base);
+    suspended = TakeSuspended(position, Innermost().base);
     if (suspended == nullptr) return;
     const bool has_room = Reserve(suspended->count);
     if (has_room) {
-      SuspendOver(*shadow_stack, 0, kOnAnotherStack);
-      memcpy(&shadow_stack->calls[1], suspended->calls, suspended->count * sizeof(ShadowCall));
-      SetDepth(*shadow_stack, suspended->count);
+      SuspendOver(0, kOnAnotherStack);
+      memcpy(&Calls()[1], suspended->calls, suspended->count * sizeof(ShadowCall));
+      SetDepth(suspended->count);
     }
     Release(suspended);
     if (!has_room) return;
   }
-  ShadowStack& stack = *shadow_stack;
-  Resume(stack.calls[stack.depth()].token);
-  Abandon(stack, SurvivingDepth(stack, position, signal_stack));
+  if (NodeOf(Innermost().token) != nullptr) Resume(Innermost().token);
+  Abandon(SurvivingDepth(position, signal_stack));
 }
 
 // Makes the innermost call one that code at `position` is running under. Returns whether that code
 // is on the alternate signal stack.
 bool Settle(uintptr_t position, bool is_entry) {
   const SignalStack signal_stack;
-  ShadowStack& stack = *shadow_stack;
-  uint32_t depth = SurvivingDepth(stack, position, signal_stack);
+  uint32_t depth = SurvivingDepth(position, signal_stack);
   if (!signal_stack.in_use()) {
     // A call that begins inside another's frame is on a stack that is a local array.
-    const ShadowCall& survivor = stack.calls[depth];
+    const ShadowCall& survivor = Calls()[depth];
     const bool switched =
         is_entry && position + 1 < survivor.base && position > survivor.stack_pointer + kNear;
     if (switched) depth = 0;
-    SuspendOver(stack, depth, switched ? kOnAnotherStack : position);
+    SuspendOver(depth, switched ? kOnAnotherStack : position);
   }
-  Abandon(stack, depth);
+  Abandon(depth);
   if (!signal_stack.in_use() && MayBeSuspendedNear(position))
     ResumeSuspended(position, signal_stack);
   return signal_stack.in_use();
@@ -178,32 +193,34 @@ bool Settle(uintptr_t position, bool is_entry) {
 
 }  // namespace
 
-constinit __thread ShadowStack* shadow_stack = &no_stack;
+constinit __thread ShadowStack shadow_stack = {};
 
-bool PrepareEntry(ShadowCall& call, bool may_be_inlined) {
+const ShadowCall* PushSlow(ShadowCall call, bool may_be_inlined) {
   const SignalBlock block;
-  // Calls with the same base are kept for now, since they may be the host of an inlined one.
-  call.on_signal_stack = Settle(call.base - 1, true);
-  for (ShadowStack& stack = *shadow_stack;;) {
-    const ShadowCall* innermost = &stack.calls[stack.depth()];
-    if (innermost->base != call.base || IsHost(innermost, call, may_be_inlined)) break;
-    Abandon(stack, stack.depth() - 1);
+  if (EnsureStorage()) {
+    // Calls with the same base are kept for now, since they may be the host of an inlined one.
+    call.on_signal_stack = Settle(call.base - 1, true);
+    while (Innermost().base == call.base && !IsHost(&Innermost(), call, may_be_inlined))
+      Abandon(Depth() - 1);
+    if (Reserve(Depth() + 1)) {
+      SetDepth(Depth() + 1);
+      return &(Innermost() = call);
+    }
   }
-  if (Reserve(shadow_stack->depth() + 1)) return true;
   if (IsRecording()) NoteAnomaly(format::Anomaly::kCallsLost);
-  return false;
+  return nullptr;
 }
 
 // There may be no such call: it may have begun before the recording did.
 void EndCallSlow(uintptr_t function, uintptr_t return_address, uintptr_t position) {
-  if (shadow_stack->depth() == 0 && !MayBeSuspendedNear(position)) return;
+  if (shadow_stack.storage == nullptr && !MayBeSuspendedNear(position)) return;
   const SignalBlock block;
+  if (!EnsureStorage()) return;
   Settle(position, false);
-  ShadowStack& stack = *shadow_stack;
-  for (uint32_t depth = stack.depth(); depth > Excess(stack.depth(), kMaxSkippedCalls); --depth) {
-    const ShadowCall& call = stack.calls[depth];
+  for (uint32_t depth = Depth(); depth > Excess(Depth(), kMaxSkippedCalls); --depth) {
+    const ShadowCall& call = Calls()[depth];
     if (call.function != function || call.return_address != return_address) continue;
-    SetDepth(stack, depth - 1);
+    SetDepth(depth - 1);
     return Exit(call.token);
   }
 }

@@ -3,8 +3,8 @@
 //
 // They get no event for a longjmp, an exception or a switch of stacks, so every event first checks
 // that the innermost open call is still the one that is running, by the place of its frame and the
-// return address in it. A push or pop commits in one instruction, and tries again if a signal
-// handler came between; all else is done with signals blocked.
+// return address in it. A push or pop commits in one instruction, and takes the slow path if a
+// signal handler came between; all else is done with signals blocked.
 #ifndef CALLSPAN_RUNTIME_FRONTENDS_SHADOW_STACK_H_
 #define CALLSPAN_RUNTIME_FRONTENDS_SHADOW_STACK_H_
 
@@ -17,32 +17,40 @@
 
 namespace callspan::runtime {
 
-struct ShadowStack {
-  static constexpr uint64_t kOneChange = uint64_t{1} << 32;
+struct ShadowStorage;
 
-  static uint32_t DepthOf(uint64_t state) { return static_cast<uint32_t>(state); }
+struct ShadowStack {
+  static constexpr int kCountBits = 16;
+  static constexpr uint64_t kOneCall = sizeof(ShadowCall) << kCountBits;
+
+  // Null before the thread's first call.
+  static ShadowCall* Innermost(uint64_t state) {
+    return reinterpret_cast<ShadowCall*>(state >> kCountBits);
+  }
+  static uint64_t Counted(uint64_t state) {
+    return (state >> kCountBits << kCountBits) | static_cast<uint16_t>(state + 1);
+  }
+
   uint64_t LoadState() const {
+    SignalFence();
     const uint64_t loaded = __atomic_load_n(&state, __ATOMIC_RELAXED);
     SignalFence();
     return loaded;
   }
-  uint32_t depth() const { return DepthOf(LoadState()); }
 
-  uint64_t state;     // The depth, and above it a count of changes.
-  ShadowCall* calls;  // From 1. The one at 0 is above every frame.
-  uint32_t deepest;   // The greatest depth that there is room for.
-  int pid;            // The owner.
-  int tid;
+  uint64_t state;          // The innermost call's address, and below it a count of pushes.
+  const ShadowCall* last;  // That there is room for.
+  ShadowStorage* storage;
 };
 
 [[gnu::visibility("hidden"),
-  gnu::tls_model("initial-exec")]] extern constinit __thread ShadowStack* shadow_stack;
+  gnu::tls_model("initial-exec")]] extern constinit __thread ShadowStack shadow_stack;
 
-// Ends the calls that `call` shows to have been left, and makes room. False if there is none.
-bool PrepareEntry(ShadowCall& call, bool may_be_inlined);
+// Ends the calls that `call` shows to have been left, then pushes it. Null if there is no room.
+const ShadowCall* PushSlow(ShadowCall call, bool may_be_inlined);
 void EndCallSlow(uintptr_t function, uintptr_t return_address, uintptr_t position);
 
-inline bool IsCaller(const ShadowCall& innermost, const ShadowCall& call) {
+[[gnu::always_inline]] inline bool IsCaller(const ShadowCall& innermost, const ShadowCall& call) {
   if (innermost.stack_pointer - call.base < kNear) [[likely]]
     return innermost.IsIntact();
   // Far below, after code that is not recorded; or on another stack.
@@ -51,7 +59,8 @@ inline bool IsCaller(const ShadowCall& innermost, const ShadowCall& call) {
 }
 
 // Whether `call` is inlined in the frame of `innermost`, rather than the next call from one place.
-inline bool IsHost(const ShadowCall* innermost, const ShadowCall& call, bool may_be_inlined) {
+[[gnu::always_inline]] inline bool IsHost(const ShadowCall* innermost, const ShadowCall& call,
+                                          bool may_be_inlined) {
   if (innermost->base != call.base || innermost->return_address != call.return_address)
     return false;
   for (; innermost->base == call.base; --innermost) {
@@ -61,47 +70,64 @@ inline bool IsHost(const ShadowCall* innermost, const ShadowCall& call, bool may
   return may_be_inlined || innermost[1].function == call.function;
 }
 
-// Fills in the token. `may_be_inlined` is false if the hook was called from the function's own
-// code.
-[[gnu::always_inline]] inline void BeginCall(ShadowCall call, uint32_t gate, bool may_be_inlined) {
-  ShadowStack* stack = shadow_stack;
-  uint32_t depth = stack->depth();
-  if (depth >= stack->deepest ||
-      !(IsCaller(stack->calls[depth], call) || IsHost(&stack->calls[depth], call, may_be_inlined)))
-      [[unlikely]] {
-    ShadowCall prepared = call;  // Only this copy escapes, so `call` stays in registers.
-    if (!PrepareEntry(prepared, may_be_inlined)) return;
-    call.on_signal_stack = prepared.on_signal_stack;
-    stack = shadow_stack;
-    depth = stack->depth();
+// Null, having done nothing, unless the innermost call is plainly the caller or the host.
+[[gnu::always_inline]] inline const ShadowCall* TryPush(const ShadowCall& call,
+                                                        bool may_be_inlined) {
+  const uint64_t before = shadow_stack.LoadState();
+  ShadowCall* outer = ShadowStack::Innermost(before);
+  if (outer >= shadow_stack.last ||
+      !(IsCaller(*outer, call) || IsHost(outer, call, may_be_inlined))) [[unlikely]] {
+    return nullptr;
   }
-  const ShadowCall& outer = stack->calls[depth];
-  call.on_signal_stack |= outer.on_signal_stack;
+  // Field by field: a copy of the whole goes through memory, and stalls.
+  ShadowCall& pushed = outer[1];
+  pushed.base = call.base;
+  pushed.stack_pointer = call.stack_pointer;
+  pushed.function = call.function;
+  pushed.return_address = call.return_address;
+  pushed.return_slot = call.return_slot;
+  pushed.hook = call.hook;
+  pushed.on_signal_stack = outer->on_signal_stack;
+  pushed.token = call.token;
+  return ReplaceInOneStep(shadow_stack.state, before,
+                          ShadowStack::Counted(before) + ShadowStack::kOneCall)
+             ? &pushed
+             : nullptr;
+}
+
+// Records the call that has just been pushed.
+[[gnu::always_inline]] inline void EnterPushed(const ShadowCall* pushed, uint32_t gate) {
+  const uintptr_t base = pushed->base;
+  const uintptr_t frame = base - (kCallsPushReturnAddress ? sizeof(uintptr_t) : 0);
   // An inlined call goes just under its host, and may share that place with others.
-  const uintptr_t frame = call.base - (kCallsPushReturnAddress ? sizeof(uintptr_t) : 0);
-  call.token = Enter(gate, outer.base == call.base ? frame - abi::kFrameMayBeShared : frame);
-  if (call.token == 0) call.token = reinterpret_cast<Token>(local.cursor) | kTagPlace;
-  for (;;) {
-    const uint64_t before = stack->LoadState();
-    if (ShadowStack::DepthOf(before) >= stack->deepest) return;
-    stack->calls[ShadowStack::DepthOf(before) + 1] = call;
-    if (ReplaceInOneStep(stack->state, before, before + ShadowStack::kOneChange + 1)) return;
-  }
+  Token token = Enter(gate, pushed[-1].base == base ? frame - abi::kFrameMayBeShared : frame);
+  if (token == 0) token = reinterpret_cast<Token>(local.cursor) | kTagPlace;
+  // A signal handler may have moved the stack.
+  ShadowCall* innermost = ShadowStack::Innermost(shadow_stack.LoadState());
+  if (innermost->base == base) innermost->token = token;
+}
+
+// `may_be_inlined` is false if the hook was called from the function's own code.
+[[gnu::always_inline]] inline void BeginCall(const ShadowCall& call, uint32_t gate,
+                                             bool may_be_inlined) {
+  const ShadowCall* pushed = TryPush(call, may_be_inlined);
+  if (pushed == nullptr && (pushed = PushSlow(call, may_be_inlined)) == nullptr) return;
+  EnterPushed(pushed, gate);
 }
 
 // `position` is in the function's frame. Returns false, having done nothing, unless the call is the
 // innermost.
 [[gnu::always_inline]] inline bool TryEndCall(uintptr_t function, uintptr_t return_address,
                                               uintptr_t position) {
-  ShadowStack* stack = shadow_stack;
-  const uint64_t before = stack->LoadState();
-  const ShadowCall& call = stack->calls[ShadowStack::DepthOf(before)];
-  const Token token = call.token;
-  if (call.function != function || call.return_address != return_address ||
-      (position >= call.base && call.return_slot != 0) || position + kNear <= call.stack_pointer ||
-      !ReplaceInOneStep(stack->state, before, before + ShadowStack::kOneChange - 1)) {
+  const uint64_t before = shadow_stack.LoadState();
+  const ShadowCall* call = ShadowStack::Innermost(before);
+  if (call == nullptr || call->function != function || call->return_address != return_address ||
+      (position >= call->base && call->return_slot != nullptr) ||
+      position + kNear <= call->stack_pointer) {
     return false;
   }
+  const Token token = call->token;
+  if (!ReplaceInOneStep(shadow_stack.state, before, before - ShadowStack::kOneCall)) return false;
   Exit(token);
   return true;
 }

@@ -46,10 +46,7 @@ void OnSledEntry(const SledFrame& frame) {
              .stack_pointer = frame.base() - sizeof(uintptr_t),
              .function = reinterpret_cast<uintptr_t>(&entry),
              .return_address = frame.return_address,
-             .token = 0,
-             .hook = 0,
-             .return_slot = 1,
-             .on_signal_stack = false},
+             .return_slot = &frame.return_address},
             LoadShared(entry.gate), false);
 }
 

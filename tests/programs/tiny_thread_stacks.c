@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
-// Runs threads on 16 KiB stacks, of which the program itself uses 6 KiB, through many calls.
+// Runs threads on the smallest stacks (16 KiB on x86-64), of which the program itself uses 6 KiB, through many calls.
 // calls: worker 4
 // calls: hungry 4
 // calls: leaf 80000
 // path: worker;hungry;leaf 80000
 // flags: -pthread
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -25,7 +26,7 @@ TRACED void *worker(void *arg) { long x = hungry((long)arg); EFFECT(); return (v
 
 int main(void) {
   pthread_attr_t attr;
-  CHECK(pthread_attr_init(&attr) == 0 && pthread_attr_setstacksize(&attr, 16 << 10) == 0);
+  CHECK(pthread_attr_init(&attr) == 0 && pthread_attr_setstacksize(&attr, PTHREAD_STACK_MIN) == 0);
   for (long i = 0; i < 4; i++) {
     pthread_t thread;
     void *result;
