@@ -26,7 +26,7 @@ struct ShadowCall {
   const uintptr_t* return_slot;
   uint32_t hook = 0;  // Tells apart the places in one function that call the entry hook.
   bool on_signal_stack = false;
-  Token token = kTagPlace;  // Of no node, until the call has been entered.
+  Token token = 0;  // Until the call has a node, that of the place where it was made.
 
   // False if the frame has been overwritten, which shows that the call was left. Its stack must
   // still be mapped.

@@ -86,23 +86,27 @@ bool Reserve(uint32_t wanted_depth) {
   return true;
 }
 
-// Moves the cursor out of the call, unless a probe of another front end has done so.
-void CloseIfOpen(Token token) {
+// Moves the cursor back to where the call was made. Returns false if it is not in the call: a probe
+// of another front end may have taken it elsewhere since.
+bool Leave(Token token) {
   const Node* node = NodeOf(token);
   const Node* open = local.cursor;
   while (open->depth > node->depth) open = ParentOf(open);
-  if (open->depth == node->depth && open->gate == node->gate) Resume(open->parent);
+  const bool is_open = open->depth == node->depth && open->gate == node->gate;
+  const bool is_place = (token & abi::kTokenTagMask) == kTagPlace;
+  if (is_open) Resume(is_place ? reinterpret_cast<Token>(open) : open->parent);
+  return is_open;
 }
 
 // Removes the calls over `depth`, which have not returned.
 void Abandon(uint32_t depth) {
-  for (uint32_t index = depth + 1; index <= Depth(); ++index) {
-    const Token token = Calls()[index].token;
-    if ((token & abi::kTokenTagMask) == kTagPlace) continue;
-    CloseIfOpen(token);
-    break;
+  if (depth == Depth()) return;
+  // The outermost may have left the tree just before a signal handler, the next call, began.
+  if (!Leave(Calls()[depth + 1].token) &&
+      (depth + 1 == Depth() || !Leave(Calls()[depth + 2].token))) {
+    Resume(PlaceToken());  // Puts the timeline right, if a probe was cut short.
   }
-  if (depth != Depth()) SetDepth(depth);
+  SetDepth(depth);
 }
 
 // Keeps those calls over `depth` that may go on later. Code that runs in their place or just above
@@ -168,7 +172,7 @@ void ResumeSuspended(uintptr_t position, const SignalStack& signal_stack) {
     Release(suspended);
     if (!has_room) return;
   }
-  if (NodeOf(Innermost().token) != nullptr) Resume(Innermost().token);
+  Resume(Innermost().token);
   Abandon(SurvivingDepth(position, signal_stack));
 }
 
@@ -204,6 +208,7 @@ const ShadowCall* PushSlow(ShadowCall call, bool may_be_inlined) {
       Abandon(Depth() - 1);
     if (Reserve(Depth() + 1)) {
       SetDepth(Depth() + 1);
+      call.token = PlaceToken();
       return &(Innermost() = call);
     }
   }

@@ -46,6 +46,8 @@ struct ShadowStack {
 [[gnu::visibility("hidden"),
   gnu::tls_model("initial-exec")]] extern constinit __thread ShadowStack shadow_stack;
 
+inline Token PlaceToken() { return reinterpret_cast<Token>(local.cursor) | kTagPlace; }
+
 // Ends the calls that `call` shows to have been left, then pushes it. Null if there is no room.
 const ShadowCall* PushSlow(ShadowCall call, bool may_be_inlined);
 void EndCallSlow(uintptr_t function, uintptr_t return_address, uintptr_t position);
@@ -88,7 +90,7 @@ void EndCallSlow(uintptr_t function, uintptr_t return_address, uintptr_t positio
   pushed.return_slot = call.return_slot;
   pushed.hook = call.hook;
   pushed.on_signal_stack = outer->on_signal_stack;
-  pushed.token = call.token;
+  pushed.token = PlaceToken();
   return ReplaceInOneStep(shadow_stack.state, before,
                           ShadowStack::Counted(before) + ShadowStack::kOneCall)
              ? &pushed
@@ -100,11 +102,10 @@ void EndCallSlow(uintptr_t function, uintptr_t return_address, uintptr_t positio
   const uintptr_t base = pushed->base;
   const uintptr_t frame = base - (kCallsPushReturnAddress ? sizeof(uintptr_t) : 0);
   // An inlined call goes just under its host, and may share that place with others.
-  Token token = Enter(gate, pushed[-1].base == base ? frame - abi::kFrameMayBeShared : frame);
-  if (token == 0) token = reinterpret_cast<Token>(local.cursor) | kTagPlace;
+  const Token token = Enter(gate, pushed[-1].base == base ? frame - abi::kFrameMayBeShared : frame);
   // A signal handler may have moved the stack.
   ShadowCall* innermost = ShadowStack::Innermost(shadow_stack.LoadState());
-  if (innermost->base == base) innermost->token = token;
+  if (token != 0 && innermost->base == base) innermost->token = token;
 }
 
 // `may_be_inlined` is false if the hook was called from the function's own code.
@@ -126,9 +127,14 @@ void EndCallSlow(uintptr_t function, uintptr_t return_address, uintptr_t positio
       position + kNear <= call->stack_pointer) {
     return false;
   }
-  const Token token = call->token;
-  if (!ReplaceInOneStep(shadow_stack.state, before, before - ShadowStack::kOneCall)) return false;
-  Exit(token);
+  // It stays on the stack until it has left the tree, in case a signal handler never returns.
+  const uintptr_t base = call->base;
+  Exit(call->token);
+  for (uint64_t now = before;
+       !ReplaceInOneStep(shadow_stack.state, now, now - ShadowStack::kOneCall);) {
+    now = shadow_stack.LoadState();
+    if (ShadowStack::Innermost(now)->base != base) break;
+  }
   return true;
 }
 

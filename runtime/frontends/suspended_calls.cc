@@ -78,9 +78,10 @@ SuspendedCalls* TakeSuspended(uintptr_t position, uintptr_t nearest_base) {
     // Code that runs just above them has taken their place.
     if (position >= suspended.calls[0].base) return position - suspended.calls[0].base >= kReach;
     const ShadowCall* call = &Innermost(suspended);
-    while (call->base <= position) --call;
+    while (call->base <= position || (call->Reaches(position) && !call->IsMappedAndIntact())) {
+      if (call-- == suspended.calls) return false;
+    }
     if (!call->Reaches(position) || call->base >= nearest_base) return true;
-    if (!call->IsMappedAndIntact()) return false;
     nearest = &suspended;
     nearest_base = call->base;
     return true;
