@@ -67,7 +67,7 @@ test('a garbled fragment does no harm', async ({ page, shop }) => {
 });
 
 test('a tree 15,000 deep is drawn in every view', async ({ page, shop }) => {
-  const odd = shop.function('deep', 'odd');
+  const odd = shop.function('deep', 'odd', '--to=1000s');
   await page.goto(`${shop.page('deep')}#fn=${odd.function_id}&range=0_${1e12}&direction=up`);
   for (const view of ['Flame graph', 'Tree', 'Call graph', 'Timeline']) {
     await showView(page, view);

@@ -78,8 +78,8 @@ export class Shop {
     return this.rows('functions', 'report', recording, ...options);
   }
 
-  function(recording: Recording, name: string): Row {
-    const row = this.functions(recording).find((entry) => entry.name === name);
+  function(recording: Recording, name: string, ...options: string[]): Row {
+    const row = this.functions(recording, ...options).find((entry) => entry.name === name);
     if (!row) throw new Error(`no function ${name}`);
     return row;
   }
