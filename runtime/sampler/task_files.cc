@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 #include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
@@ -41,9 +42,15 @@ void SetIds(const char* status, const char* label, long call) {
 
 }  // namespace
 
-bool ForEachThreadId(void (*visit)(int tid)) {
+uint64_t CountThreads() {
+  struct stat status = {};
+  Syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &status, 0);
+  return Excess(status.st_nlink, 2);
+}
+
+void ForEachThreadId(void (*visit)(int tid)) {
   const int directory = OpenFile("/proc/self/task", O_RDONLY | O_DIRECTORY);
-  if (directory < 0) return false;
+  if (directory < 0) return;
   alignas(dirent64) char entries[4096];
   for (long size; (size = Syscall(SYS_getdents64, directory, entries, sizeof(entries))) > 0;) {
     for (long at = 0; at < size;) {
@@ -54,7 +61,6 @@ bool ForEachThreadId(void (*visit)(int tid)) {
     }
   }
   CloseFile(directory);
-  return true;
 }
 
 bool ReadBlockedAt(int tid, BlockedAt* place) {

@@ -7,8 +7,10 @@
 
 namespace callspan::runtime {
 
-// Calls `visit` with the id of each thread. Returns false if they cannot be listed.
-bool ForEachThreadId(void (*visit)(int tid));
+// Much cheaper than listing them.
+uint64_t CountThreads();
+
+void ForEachThreadId(void (*visit)(int tid));
 
 // Where a thread is blocked.
 struct BlockedAt {

@@ -59,6 +59,11 @@ bool LeaveDescriptorTable() {
 
 void FindNewThreads() {
   const uint32_t epoch = LoadShared(live.epoch);
+  uint64_t known = 1;
+  for (size_t i = 0; i < SampledThreads().size(); ++i) {
+    if (LoadShared(SampledThreads()[i]->tid) != 0) ++known;
+  }
+  if (watcher.listed_epoch == epoch && CountThreads() == known) return;
   ForEachThreadId([](int tid) {
     const MutexLock lock(live.mutex);
     if (IsOwnId(tid) || !IsRecording() || FindSampledThread(tid) != nullptr) return;
@@ -133,8 +138,8 @@ void Run() {
   for (uint64_t period_ns = 0;; SleepAbout(period_ns)) {
     if (PollIsDue(ReadTicks())) state.callbacks.poll();
     InstallSampleHandler();
-    if (IsRecording() && SamplesStacks()) FindNewThreads();
     for (size_t i = 0; i < SampledThreads().size(); ++i) LookAt(*SampledThreads()[i], period_ns);
+    if (IsRecording() && SamplesStacks()) FindNewThreads();
     const uint64_t now_ns = MonotonicNs();
     if (now_ns >= watcher.housekeeping_ns) {
       watcher.housekeeping_ns = now_ns + kHousekeepingPeriodNs;
