@@ -22,7 +22,7 @@ quietly callspan "$wrapper" -O2 --callspan-exclude=@hot.txt "$source_file" -o re
 quietly callspan run --mode=trace -o trace.cspan -- ./rebuilt "${@:3}"
 
 python3 - "$(calls_of '*' trace.cspan)" "${@:3}" <<'PYTHON' || fail "the prediction is over 20% off"
-import json, os, resource, subprocess, sys
+import json, os, resource, statistics, subprocess, sys
 advice = json.load(open("advice.json"))
 def cpu_seconds(program, **variables):
     used = lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -30,14 +30,14 @@ def cpu_seconds(program, **variables):
     subprocess.run([program, *sys.argv[2:]], env=os.environ | variables, check=True,
                    stdout=subprocess.DEVNULL)
     return used() - before
-# In turn, and the best of each, so that other work on the machine favours none.
+# The median ratio of neighbouring runs, since the machine's speed drifts.
 rounds = [(cpu_seconds("./plain"), cpu_seconds("./rebuilt", CALLSPAN_OUT="time.cspan"),
            cpu_seconds("./whole", CALLSPAN_OUT="time.cspan", CALLSPAN_EXCLUDE="@hot.txt"))
-          for _ in range(int(os.environ.get("ROUNDS", 7)))]
-plain, rebuilt, excluded = map(min, zip(*rounds))
+          for _ in range(int(os.environ.get("ROUNDS", 15)))]
+rebuilt, excluded = (statistics.median(times[i] / times[0] for times in rounds) for i in (1, 2))
 print(f"left out {len(advice['functions'])} functions, from {advice['current_slowdown']:.2f}x")
-rows = [("slowdown, rebuilt", advice["predicted_slowdown"], rebuilt / plain),
-        ("slowdown, CALLSPAN_EXCLUDE", advice["predicted_slowdown"], excluded / plain),
+rows = [("slowdown, rebuilt", advice["predicted_slowdown"], rebuilt),
+        ("slowdown, CALLSPAN_EXCLUDE", advice["predicted_slowdown"], excluded),
         ("calls", advice["predicted_calls"], int(sys.argv[1])),
         ("trace bytes", advice["predicted_trace_bytes"], os.path.getsize("trace.cspan"))]
 for name, predicted, measured in rows:

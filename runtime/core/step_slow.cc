@@ -90,7 +90,8 @@ void MoveParkedCursor(Node* node) {
 Thread* ReadyThread(bool may_begin) {
   if (!live.owns_state && !may_begin) return nullptr;
   uint64_t now = ReadTicks();
-  if (PollIsDue(now)) {
+  // Periodic work is left for later rather than make a call wait for a holder that was preempted.
+  if (PollIsDue(now) && !(IsRecording() && live.mutex.IsHeldByAnother())) {
     state.callbacks.poll();
     // A wait in the poll is about to be measured, and so must lie in the gap that is charged.
     now = ReadTicks();

@@ -42,6 +42,10 @@ void Mutex::Lock() {
   ++depth_;
 }
 
+bool Mutex::IsHeldByAnother() const {
+  return LoadShared(state_) != 0 && LoadShared(owner_) != ThreadPointer();
+}
+
 void Mutex::Unlock() {
   if (--depth_ != 0) return;
   Publish(owner_, 0U);

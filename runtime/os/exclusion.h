@@ -26,6 +26,7 @@ class SignalBlock {
 class Mutex {
  public:
   void Lock();
+  bool IsHeldByAnother() const;
   void Unlock();
   // For a forked child, in which the holder does not exist.
   void Reset() { *this = {}; }

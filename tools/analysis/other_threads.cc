@@ -10,6 +10,8 @@
 namespace callspan {
 namespace {
 
+constexpr uint64_t kLeastPart = 10;
+
 uint64_t Overlap(const ThreadInterval& interval, uint64_t start_ns, uint64_t end_ns) {
   const uint64_t from_ns = std::max(interval.start_ns, start_ns);
   return std::max(std::min(interval.end_ns, end_ns), from_ns) - from_ns;
@@ -33,10 +35,17 @@ class Sweep : public SpanVisitor {
 
   void AddResults(std::vector<std::vector<OtherThread>>& results) const {
     for (const auto& [interval, stays] : stays_) {
-      const auto& [path, stay] =
-          *std::ranges::max_element(stays, {}, [](const auto& entry) { return entry.second.ns; });
-      results[interval].push_back({thread_, stay.tid, paths_.Functions(path), stay.longest_id,
-                                   stay.ns, std::min(stay.wait_ns, stay.ns)});
+      const auto longest =
+          std::ranges::max_element(stays, {}, [](const auto& entry) { return entry.second.ns; });
+      const uint64_t least_ns =
+          std::min(longest->second.ns,
+                   (intervals_[interval].end_ns - intervals_[interval].start_ns) / kLeastPart);
+      for (const auto& [path, stay] : stays) {
+        if (stay.ns < std::max<uint64_t>(least_ns, 1)) continue;
+        results[interval].push_back({thread_, stay.tid, paths_.Functions(path), stay.longest_id,
+                                     stay.ns, std::min(stay.wait_ns, stay.ns),
+                                     std::min(stay.preempted_ns, stay.ns)});
+      }
     }
   }
 
@@ -57,7 +66,10 @@ class Sweep : public SpanVisitor {
     for (const size_t i : active_) {
       const __uint128_t ns = Overlap(intervals_[i], wait.start_ns, wait.end_ns);
       if (ns == 0) continue;
-      StayIn(i).wait_ns += static_cast<uint64_t>(ns * wait.wait_ns / (wait.end_ns - wait.start_ns));
+      Stay& stay = StayIn(i);
+      const uint64_t gap_ns = wait.end_ns - wait.start_ns;
+      stay.wait_ns += static_cast<uint64_t>(ns * wait.wait_ns / gap_ns);
+      stay.preempted_ns += static_cast<uint64_t>(ns * wait.preempted_ns / gap_ns);
     }
   }
 
@@ -74,6 +86,7 @@ class Sweep : public SpanVisitor {
   struct Stay {
     uint64_t ns = 0;
     uint64_t wait_ns = 0;
+    uint64_t preempted_ns = 0;
     uint64_t longest_ns = 0;
     CallId longest_id;
     uint32_t tid = 0;

@@ -18,7 +18,7 @@ struct ThreadInterval {
   uint64_t end_ns;
 };
 
-// The call path in which a thread spent most of an interval.
+// A call path in which a thread spent a tenth of an interval, or more of it than in any other.
 struct OtherThread {
   uint32_t thread;
   uint32_t tid;
@@ -26,6 +26,7 @@ struct OtherThread {
   CallId id;                     // Its longest stay there.
   uint64_t overlap_ns;
   uint64_t wait_ns;  // The part of that in which it was off the CPU too.
+  uint64_t preempted_ns;
 };
 
 // For each interval, the threads that have calls on the timeline during it. One pass.

@@ -79,20 +79,26 @@ std::string CausesText(const Profile& profile, const Explanation& explanation, b
   return table.Render(style) + MoreRowsNote(hidden, "cause", style);
 }
 
+const char* StateOf(const OtherThread& other) {
+  if (other.wait_ns * 2 <= other.overlap_ns) return "running";
+  return other.preempted_ns * 2 > other.wait_ns ? "preempted" : "waiting";
+}
+
 std::string WaitText(const Profile& profile, const LongWait& wait, bool brief,
                      const TextStyle& style) {
-  const std::string start = absl::StrCat("\nWhile it waited ", FormatDuration(wait.wait.wait_ns),
-                                         " in ", PathText(profile, {wait.path.back()}));
+  const bool preempted = wait.wait.preempted_ns * 2 > wait.wait.wait_ns;
+  const std::string start = absl::StrCat(
+      "\nWhile it ", preempted ? "was preempted for " : "waited ",
+      FormatDuration(wait.wait.wait_ns), " in ", PathText(profile, {wait.path.back()}));
   if (wait.others.empty()) return start + ", no other thread has a call on the timeline.\n";
   TextTable table({{"thread"}, {"id"}, {"for"}, {"state", Align::kLeft}, {"in", Align::kLeft}});
   const size_t shown = std::min(wait.others.size(), brief ? kBriefThreads : kNoLimit);
   for (const OtherThread& other : std::span(wait.others).first(shown)) {
     table.AddRow({std::to_string(other.tid), other.id.ToString(), FormatDuration(other.overlap_ns),
-                  other.wait_ns * 2 > other.overlap_ns ? "waiting" : "running",
-                  PathText(profile, other.path)});
+                  StateOf(other), PathText(profile, other.path)});
   }
   return start + ", other threads were in:\n" + table.Render(style) +
-         MoreRowsNote(wait.others.size() - shown, "thread", style);
+         MoreRowsNote(wait.others.size() - shown, "row", style);
 }
 
 void WriteTypical(const Profile& profile, const Explanation& explanation, JsonWriter& json) {
@@ -130,7 +136,8 @@ void WriteWait(const Profile& profile, const LongWait& wait, JsonWriter& json) {
     json.BeginObject().Field("thread", other.tid).Field("id", other.id.ToString());
     WriteName(profile, other.path.back(), json);
     WritePath(profile, other.path, json);
-    json.Field("overlap_ns", other.overlap_ns).Field("wait_ns", other.wait_ns).EndObject();
+    json.Field("overlap_ns", other.overlap_ns).Field("wait_ns", other.wait_ns);
+    json.Field("preempted_ns", other.preempted_ns).EndObject();
   }
   json.EndArray().EndObject();
 }
