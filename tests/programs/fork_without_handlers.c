@@ -8,6 +8,7 @@
 // path: on_own_stack;leaf 10
 // path: main;leaf 10
 // flags: -pthread
+// needs: native
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
