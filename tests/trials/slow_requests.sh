@@ -37,5 +37,6 @@ CALLSPAN_OUT=direct.cspan quietly ./requests 25000
 check direct.cspan 100000
 CALLSPAN_OUT=long.cspan quietly ./requests 250000
 check long.cspan 1000000
-(($(stat -c %s long.cspan) * 10 <= $(stat -c %s direct.cspan) * 11)) ||
+# A file grows by an eighth at a time, and its readings of resource use fill up to a fixed number.
+(($(stat -c %s long.cspan) * 8 <= $(stat -c %s direct.cspan) * 9)) ||
   fail "ten times the requests took more space"
