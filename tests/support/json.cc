@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tests/support/json.h"
 
-#include <rapidjson/document.h>
-
+// Not RapidJSON, whose document class Clang 19 refuses.
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 namespace callspan::test {
 namespace {
 
-const rapidjson::Value& ValueOf(const std::shared_ptr<const void>& value) {
-  return *static_cast<const rapidjson::Value*>(value.get());
+const nlohmann::json& ValueOf(const std::shared_ptr<const void>& value) {
+  return *static_cast<const nlohmann::json*>(value.get());
 }
 
 void Require(bool holds, const std::string& expected) {
@@ -19,50 +19,48 @@ void Require(bool holds, const std::string& expected) {
 }  // namespace
 
 Json Json::Parse(std::string_view text) {
-  const auto document = std::make_shared<rapidjson::Document>();
-  document->Parse<rapidjson::kParseValidateEncodingFlag>(text.data(), text.size());
-  Require(!document->HasParseError(), "valid text, not: " + std::string(text.substr(0, 500)));
-  return Json(std::shared_ptr<const rapidjson::Value>(document));
+  const auto document =
+      std::make_shared<nlohmann::json>(nlohmann::json::parse(text, nullptr, false));
+  Require(!document->is_discarded(), "valid text, not: " + std::string(text.substr(0, 500)));
+  return Json(document);
 }
 
-bool Json::Has(const std::string& member) const {
-  return ValueOf(value_).IsObject() && ValueOf(value_).HasMember(member.c_str());
-}
+bool Json::Has(const std::string& member) const { return ValueOf(value_).contains(member); }
 
 Json Json::operator[](const std::string& member) const {
   Require(Has(member), "a member named " + member);
-  return Json({value_, &ValueOf(value_).FindMember(member.c_str())->value});
+  return Json({value_, &ValueOf(value_).at(member)});
 }
 
 std::vector<Json> Json::Items() const {
-  Require(ValueOf(value_).IsArray(), "an array");
+  Require(ValueOf(value_).is_array(), "an array");
   std::vector<Json> items;
-  for (const rapidjson::Value& item : ValueOf(value_).GetArray()) {
+  for (const nlohmann::json& item : ValueOf(value_)) {
     items.push_back(Json({value_, &item}));
   }
   return items;
 }
 
-bool Json::IsNull() const { return ValueOf(value_).IsNull(); }
+bool Json::IsNull() const { return ValueOf(value_).is_null(); }
 
 bool Json::Bool() const {
-  Require(ValueOf(value_).IsBool(), "true or false");
-  return ValueOf(value_).GetBool();
+  Require(ValueOf(value_).is_boolean(), "true or false");
+  return ValueOf(value_).get<bool>();
 }
 
 int64_t Json::Int() const {
-  Require(ValueOf(value_).IsInt64(), "an integer");
-  return ValueOf(value_).GetInt64();
+  Require(ValueOf(value_).is_number_integer(), "an integer");
+  return ValueOf(value_).get<int64_t>();
 }
 
 double Json::Number() const {
-  Require(ValueOf(value_).IsNumber(), "a number");
-  return ValueOf(value_).GetDouble();
+  Require(ValueOf(value_).is_number(), "a number");
+  return ValueOf(value_).get<double>();
 }
 
 std::string Json::String() const {
-  Require(ValueOf(value_).IsString(), "a string");
-  return {ValueOf(value_).GetString(), ValueOf(value_).GetStringLength()};
+  Require(ValueOf(value_).is_string(), "a string");
+  return ValueOf(value_).get<std::string>();
 }
 
 }  // namespace callspan::test
