@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: Apache-2.0
+#ifndef CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_
+#define CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <string>
+
+#include "tests/support/end_to_end.h"
+
+namespace callspan::test {
+
+class ScenarioTest : public EndToEndTest {
+ protected:
+  void SetUp() override {
+    program_ = CompileFile(SourcePath("tests/runtime/recording/scenarios.c"),
+                           {"-O1", "-pthread", "-I" + SourcePath("")});
+  }
+
+  Outcome Play(const Strings& arguments, const Strings& variables = {}) const {
+    const Outcome outcome = Record(Strings{program_} + arguments, variables);
+    EXPECT_TRUE(outcome.ok()) << outcome;
+    return outcome;
+  }
+
+  int64_t SizeOf(const std::string& name = kRecording) const {
+    struct stat status{};
+    EXPECT_EQ(stat(dir().Path(name).c_str(), &status), 0) << name;
+    return status.st_size;
+  }
+
+  // How many calls of the function the timeline holds.
+  size_t OnTimeline(const std::string& function) const {
+    return Query({"calls", "--function", function, kRecording})["calls"].Items().size();
+  }
+
+  static int64_t LineCount(const std::string& text) { return std::ranges::count(text, '\n'); }
+
+  const std::string& program() const { return program_; }
+
+ private:
+  std::string program_;
+};
+
+}  // namespace callspan::test
+
+#endif  // CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_

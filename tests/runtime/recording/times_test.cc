@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: Apache-2.0
+// Times are checked against the kernel's clocks in the same run, so load does not matter.
+#include <sstream>
+
+#include "tests/runtime/recording/scenario_fixture.h"
+
+namespace callspan::test {
+namespace {
+
+constexpr int64_t kMs = 1'000'000;
+
+struct Clocks {
+  explicit Clocks(const Outcome& outcome) { std::istringstream(outcome.out) >> wall_ns >> cpu_ns; }
+
+  double wall_ns = 0;
+  double cpu_ns = 0;
+};
+
+using TimesTest = ScenarioTest;
+
+TEST_F(TimesTest, ASleepInsideAFunctionIsWallTimeButNotCpuTime) {
+  for (const char* setting : {"CALLSPAN_CPU_TIME=auto", "CALLSPAN_CPU_TIME=exact",
+                              "CALLSPAN_MODE=trace", "CALLSPAN_CLOCK=monotonic"}) {
+    const Clocks clocks(Play({"work_sleep_work", "100000"}, {setting}));
+    const Row row = Report()["work_sleep_work"];
+    EXPECT_NEAR(row.cpu_ns, clocks.cpu_ns, 0.02 * clocks.cpu_ns) << setting;
+    EXPECT_GE(row.wall_ns, 299 * kMs) << setting;
+    EXPECT_LE(row.wall_ns, 1.002 * clocks.wall_ns) << setting;
+  }
+}
+
+TEST_F(TimesTest, ManyShortSleepsAreWaiting) {
+  for (const char* setting : {"CALLSPAN_CPU_TIME=auto", "CALLSPAN_CPU_TIME=exact"}) {
+    const Clocks clocks(Play({"naps", "1000"}, {setting}));
+    const Results report = Report();
+    EXPECT_GE(report["nap"].wall_ns, 500 * kMs);
+    EXPECT_NEAR(report["many_naps"].cpu_ns, clocks.cpu_ns, 0.01 * clocks.wall_ns) << setting;
+  }
+}
+
+TEST_F(TimesTest, CpuTimeCanBeSwitchedOff) {
+  Play({"nested"}, {"CALLSPAN_CPU_TIME=off"});
+  EXPECT_EQ(Report()["outer"].cpu_ns, kNull);
+  EXPECT_GE(Report()["outer"].wall_ns, 10 * kMs);
+}
+
+TEST_F(TimesTest, AThreadThatIsBlockedAtExitHasItsTime) {
+  Play({"blocked_at_exit"});
+  const Row row = Report()["endless_thread"];
+  EXPECT_GE(row.wall_ns, 69 * kMs);
+  EXPECT_NEAR(row.cpu_ns, 20 * kMs, 10 * kMs);
+}
+
+TEST_F(TimesTest, AClockThatStepsBackAddsNoTime) {
+  const Outcome outcome = Play({"jump", "-1000000000000000"}, {"CALLSPAN_MODE=trace"});
+  EXPECT_TRUE(Contains(outcome.err, "stepped back"));
+  const Results report = Report();
+  EXPECT_EQ(report.warnings.at("clock_stepped_back"), 1);
+  EXPECT_LT(report["main"].wall_ns, 600'000 * kMs);
+  EXPECT_EQ(OnTimeline("leaf"), 3);
+}
+
+TEST_F(TimesTest, AGapOfHoursIsKeptWhole) {
+  constexpr int64_t kFiveHoursNs = kMs * 1000 * 3600 * 5;
+  Play({"jump", std::to_string(kFiveHoursNs)}, {"CALLSPAN_MODE=trace", "CALLSPAN_CLOCK=monotonic"});
+  const int64_t wall_ns = Report()["jumping"].wall_ns;
+  EXPECT_NEAR(wall_ns, kFiveHoursNs, 600'000 * kMs);
+  const Json call = Query({"calls", "--function", "jumping", kRecording})["calls"].Items().at(0);
+  EXPECT_NEAR(call["wall_ns"].Int(), wall_ns, 1000);
+}
+
+TEST_F(TimesTest, ABudgetCountsHotCallsExactlyAndKeepsLongOnesTimed) {
+  Play({"phases", "10000000"}, {"CALLSPAN_BUDGET=30%"});
+  const Results report = Report();
+  for (const char* hot : {"leaf", "late_leaf"}) {
+    EXPECT_EQ(report[hot].calls, 10'000'000);
+    EXPECT_NE(report[hot].timing, "measured") << hot;
+  }
+  EXPECT_EQ(report["busy"].timing, "measured");
+  EXPECT_NEAR(report["busy"].cpu_ns, 22 * kMs, 8 * kMs);
+}
+
+TEST_F(TimesTest, ABudgetBelowTheCostOfCountingIsReportedAsMissed) {
+  const Outcome outcome = Play({"leaves", "100000000"}, {"CALLSPAN_BUDGET=0.1%"});
+  EXPECT_TRUE(Contains(outcome.err, "callspan advise"));
+  EXPECT_EQ(Report().warnings.count("budget_missed"), 1);
+  EXPECT_EQ(Report().Calls("leaf"), 100'000'001);
+}
+
+}  // namespace
+}  // namespace callspan::test
