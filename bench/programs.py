@@ -2,6 +2,7 @@
 """The programs that are measured, and the ways to build them. Paths are under build/bench."""
 
 import hashlib
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +17,13 @@ class Program:
     name: str
     compile_arguments: list[str]
     arguments: list[str]
+    # For some seconds of samples.
+    long_arguments: list[str]
     is_cxx: bool = False
 
 
 def found(pattern: str) -> list[str]:
-    return sorted(str(path) for path in Path("sources").glob(pattern))
+    return sorted(str(path.resolve()) for path in Path("sources").glob(pattern))
 
 
 def all_programs() -> list[Program]:
@@ -31,18 +34,21 @@ def all_programs() -> list[Program]:
     zstd += found("zstd-*/programs/*.c")
     zstd_options = [f"-DZSTD_{option}" for option in
                     ("DISABLE_ASM", "NOBENCH", "NODICT", "NOTRACE", "LEGACY_SUPPORT=0")]
+    script = str(WORKLOADS / "tables.lua")
     amalgamation = found("sqlite*/sqlite3.c")
     return [
-        Program("calls", [str(WORKLOADS / "calls.c")], []),
-        Program("json", [str(WORKLOADS / "json.cc")], [], is_cxx=True),
+        Program("calls", [str(WORKLOADS / "calls.c")], [], []),
+        Program("json", [str(WORKLOADS / "json.cc")], ["10"], ["100"], is_cxx=True),
         Program("interpreter",
-                [f"-I{duktape}", str(WORKLOADS / "interpreter.c"), f"{duktape}/duktape.c", "-lm"], []),
-        Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [str(WORKLOADS / "tables.lua"), "25"]),
+                [f"-I{duktape}", str(WORKLOADS / "interpreter.c"), f"{duktape}/duktape.c", "-lm"],
+                ["10"], ["70"]),
+        Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [script, "15"], [script, "150"]),
         Program("sqlite",
                 [*amalgamation, *found("sqlite*/test/speedtest1.c"), "-I", *found("sqlite*/")[:1],
                  "-DSQLITE_OMIT_LOAD_EXTENSION", "-lm"],
-                ["--size", "10", ":memory:"]),
-        Program("zstd", [*zstd, *zstd_options], ["-9", "-c", *amalgamation * 2]),
+                ["--size", "6", ":memory:"], ["--size", "50", ":memory:"]),
+        Program("zstd", [*zstd, *zstd_options], ["-9", "-c", *amalgamation],
+                ["-9", "-c", *amalgamation * 8]),
     ]
 
 
@@ -67,6 +73,20 @@ def fingerprint(pattern: str) -> str:
     library = Path(command.stdout.strip()).resolve().parent.parent / "lib/callspan"
     contents = b"".join(path.read_bytes() for path in sorted(library.glob(pattern)))
     return hashlib.sha256(contents).hexdigest()[:8]
+
+
+def fixed_costs(program: Program) -> dict[str, float]:
+    """What the pass adds to compiling and to the code, as ratios."""
+    seconds, sizes = {}, {}
+    for kind in ("plain", "pass"):
+        before = os.times().children_user
+        subprocess.run([*compiler_for(kind, program.is_cxx), "-O2", "-g", "-c",
+                        *program.compile_arguments, "-o", "sized.o"], check=True)
+        seconds[kind] = os.times().children_user - before
+        sections = subprocess.run(["size", "-A", "sized.o"], capture_output=True, text=True, check=True)
+        sizes[kind] = sum(int(line.split()[1]) for line in sections.stdout.splitlines()
+                          if line.startswith(".text"))
+    return {"build time": seconds["pass"] / seconds["plain"], "code size": sizes["pass"] / sizes["plain"]}
 
 
 def build(program: Program, kind: str) -> Path:

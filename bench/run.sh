@@ -4,7 +4,7 @@
 # usage: bench/run.sh [compare.py's options]
 source "$(dirname "$0")/../tests/trials/common.sh"
 need_packages uftrace linux-perf binutils llvm-19 duktape-dev nlohmann-json3-dev dpkg-dev make tcl \
-  python3 python3-matplotlib
+  libbenchmark-dev python3 python3-matplotlib
 [[ -n ${PRESET:-} ]] || "$repository/dev" build
 use_build
 
@@ -18,4 +18,4 @@ if [[ ! -d $work/sources ]]; then
   mv "$scratch/sources" "$work"
 fi
 cd "$work"
-/usr/bin/python3 -B "$repository/bench/compare.py" "$@"
+/usr/bin/python3 -B "$repository/bench/compare.py" "$@" | tee results.md

@@ -43,40 +43,32 @@ def run(command: list[str], variables: dict[str, str]) -> Run:
     return Run(usage.ru_utime + usage.ru_stime, size)
 
 
-def report() -> list[dict]:
-    output = subprocess.run(["callspan", "report", "--json", str(OUTPUT)], capture_output=True,
-                            check=True).stdout
-    return json.loads(output)["functions"]
-
-
-def estimated_slowdown() -> float:
-    result = json.loads(subprocess.run(["callspan", "report", "--json", str(OUTPUT)],
-                                       capture_output=True, check=True).stdout)
-    return result["estimated_slowdown"]
-
-
-def arguments_of(program: Program) -> list[str]:
-    return [str(Path(word).resolve()) if Path(word).is_file() else word for word in program.arguments]
+def report() -> dict:
+    command = ["callspan", "report", "--json", str(OUTPUT)]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def measure(program: Program, contenders: list[Contender], rounds: int) -> dict[str, Result]:
-    """Runs are interleaved and each is set against the plain one of its round; medians are kept."""
+    """Each run is set against a plain one just before it; the medians are kept."""
     kinds = {"pass", PLAIN.build, *(contender.build for contender in contenders)}
     binaries = {kind: str(build(program, kind)) for kind in kinds}
     subprocess.run(["cc", "-O2", BENCH / "floor.c", "-o", "floor"], check=True)
 
     def run_one(contender: Contender) -> Run:
-        return run([*contender.prefix, binaries[contender.build], *arguments_of(program)],
+        return run([*contender.prefix, binaries[contender.build], *program.arguments],
                    contender.variables)
 
-    run([binaries["pass"], *arguments_of(program)], {"CALLSPAN_MODE": "time"})
-    calls = sum(row["calls"] for row in report())
+    run([binaries["pass"], *program.arguments], {"CALLSPAN_MODE": "time"})
+    calls = sum(row["calls"] for row in report()["functions"])
     floor_calls = 10_000_000
     rows: dict[str, list[Result]] = {contender.name: [] for contender in contenders}
-    for _ in range(rounds):
+    for round_index in range(rounds):
         floor_ns = run([str(Path("floor").resolve()), str(floor_calls)], {}).cpu_s * 1e9 / floor_calls
-        plain_s = min(run_one(PLAIN).cpu_s for _ in range(2))
         for contender in contenders:
+            # The slowest take seconds, and differ from the rest by far more than the noise.
+            if round_index > 0 and rows[contender.name][0].floors_per_call > 2.5:
+                continue
+            plain_s = run_one(PLAIN).cpu_s
             measured = run_one(contender)
             ns_per_call = (measured.cpu_s - plain_s) * 1e9 / calls
             has_probes = contender.variables.get("CALLSPAN_MODE") != "sample" and any(
@@ -84,7 +76,7 @@ def measure(program: Program, contenders: list[Contender], rounds: int) -> dict[
             rows[contender.name].append(Result(
                 measured.cpu_s / plain_s, ns_per_call, ns_per_call / floor_ns,
                 measured.output_bytes / calls if contender.traces else None,
-                estimated_slowdown() if has_probes else None))
+                report()["estimated_slowdown"] if has_probes else None))
     shutil.rmtree(OUTPUT)
     return {name: median_of(results) for name, results in rows.items()}
 
