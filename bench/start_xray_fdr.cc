@@ -10,8 +10,9 @@ namespace {
 // XRay registers its modes in constructors, so this wraps main.
 int Record(int (*run)(int, char**), int argc, char** argv) {
   if (__xray_log_select_mode("xray-fdr") != XRAY_REGISTRATION_OK ||
-      __xray_log_init_mode("xray-fdr", "func_duration_threshold_us=0:buffer_size=65536:"
-                                       "buffer_max=16:grace_period_ms=0") != XRAY_LOG_INITIALIZED ||
+      __xray_log_init_mode("xray-fdr",
+                           "func_duration_threshold_us=0:buffer_size=65536:"
+                           "buffer_max=16:grace_period_ms=0") != XRAY_LOG_INITIALIZED ||
       __xray_patch() != SUCCESS) {
     std::abort();
   }

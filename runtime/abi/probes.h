@@ -56,10 +56,10 @@ inline constexpr uint32_t kAdmittedOffset = 8;
 
 // The parts of a tree node that probes use.
 inline constexpr uint32_t kSlots = 15;
-inline constexpr uint32_t kNodeGateOffset = 0;     // uint32_t
-inline constexpr uint32_t kNodeCallsOffset = 8;    // uint64_t
-inline constexpr uint32_t kNodeDepthOffset = 56;   // uint32_t
-inline constexpr uint32_t kNodeSlotsOffset = 64;   // int32_t[kSlots]
+inline constexpr uint32_t kNodeGateOffset = 0;    // uint32_t
+inline constexpr uint32_t kNodeCallsOffset = 8;   // uint64_t
+inline constexpr uint32_t kNodeDepthOffset = 56;  // uint32_t
+inline constexpr uint32_t kNodeSlotsOffset = 64;  // int32_t[kSlots]
 
 // A token is zero, or a node's address with a tag in these bits.
 inline constexpr uintptr_t kTokenTagMask = 7;

@@ -35,6 +35,9 @@ struct File {
   uint64_t mapped = 0;
   ChunkHeader* spare = nullptr;  // The free chunk that ends the latest extent.
   bool timeline_ended = false;
+  uint64_t timeline_writes = 0;
+  uint64_t metered_ns = 0;
+  uint64_t metered_units = 0;
 };
 
 File file;
@@ -115,7 +118,8 @@ ChunkHeader* AddExtent(uint64_t size, Need need) {
   const uint64_t room = RoomFor(need, &reason);
   const uint64_t usual = RoundUp(Min(Max(file.mapped / 8, kFirstExtent), kLargestExtent), 4096);
   if (room >= size) {
-    for (const uint64_t extent : {Max(size, Min(usual, RoundUp(room / 4, 64))), size}) {
+    for (const uint64_t extent :
+         {size + Min(usual, (room - size) / 4 & ~(format::kChunkAlignment - 1)), size}) {
       const long address = MapAtEnd(extent);
       if (Failed(address)) continue;
       ChunkHeader* chunk = MakeFreeChunk(address, extent);
@@ -127,6 +131,30 @@ ChunkHeader* AddExtent(uint64_t size, Need need) {
   NoteRefusal(need, reason);
   return nullptr;
 }
+
+// Times one write in so many, and adds a call's share of it to the probes' cost.
+class WriteCostMeter {
+ public:
+  explicit WriteCostMeter(size_t units) {
+    constexpr uint64_t kPeriod = 17;
+    if (file.timeline_writes++ % kPeriod != 1 || state.options.min_time_ns != 0) return;
+    file.metered_units += units;
+    start_ns_ = ReadClockNs(CLOCK_THREAD_CPUTIME_ID);
+  }
+  ~WriteCostMeter() {
+    constexpr uint64_t kUnitsInCall = 3;
+    if (start_ns_ == 0 || file.metered_units == 0) return;
+    file.metered_ns += ReadClockNs(CLOCK_THREAD_CPUTIME_ID) - start_ns_;
+    state.header->probe_cost.timed_outside_ps =
+        static_cast<uint32_t>(state.probe_cost.timed_outside_ps +
+                              file.metered_ns * 1000 * kUnitsInCall / file.metered_units);
+  }
+  WriteCostMeter(const WriteCostMeter&) = delete;
+  WriteCostMeter& operator=(const WriteCostMeter&) = delete;
+
+ private:
+  uint64_t start_ns_ = 0;
+};
 
 struct ChunkStart {
   ChunkHeader header;
@@ -218,11 +246,10 @@ ChunkHeader* AllocateChunk(ChunkKind kind, size_t payload_size, Need need, uint3
   ChunkHeader* chunk = spare_size >= size ? file.spare : AddExtent(size, need);
   if (chunk == nullptr) return nullptr;
 
-  // In this order, the chunks tile the file after every store.
+  // In this order, the chunks tile the file after every store. An older extent's rest is given up,
+  // so that a node's parent always comes before it.
   const uint64_t rest = chunk->size - size;
-  ChunkHeader* remainder =
-      rest == 0 ? nullptr : MakeFreeChunk(reinterpret_cast<uintptr_t>(chunk) + size, rest);
-  if (chunk == file.spare || rest > spare_size) file.spare = remainder;
+  file.spare = rest == 0 ? nullptr : MakeFreeChunk(reinterpret_cast<uintptr_t>(chunk) + size, rest);
   Publish(chunk->size, size);
   chunk->flags = format::kMustUnderstand;
   chunk->address = reinterpret_cast<uintptr_t>(chunk + 1);
@@ -247,6 +274,7 @@ bool WriteTimelineChunk(uint32_t tree, const format::TimelineHeader& header,
   Anomaly reason = Anomaly::kSizeCap;
   if (RoomFor(Need::kTimeline, &reason) >= chunk.size) {
     const int descriptor = Descriptor();
+    const WriteCostMeter meter(count);
     if (Syscall(SYS_pwritev, descriptor, pieces, 4, file.length, 0) ==
         static_cast<long>(chunk.size)) {
       Commit(chunk.size);

@@ -89,26 +89,22 @@ void MoveParkedCursor(Node* node) {
 
 Thread* ReadyThread(bool may_begin) {
   if (!live.owns_state && !may_begin) return nullptr;
-  uint64_t now = ReadTicks();
   // Periodic work is left for later rather than make a call wait for a holder that was preempted.
-  if (PollIsDue(now) && !(IsRecording() && live.mutex.IsHeldByAnother())) {
+  if (PollIsDue(ReadTicks()) && !(IsRecording() && live.mutex.IsHeldByAnother())) {
     state.callbacks.poll();
-    // A wait in the poll is about to be measured, and so must lie in the gap that is charged.
-    now = ReadTicks();
   }
   Thread* thread = CurrentThread();
   if (thread == nullptr) {
     thread = may_begin || local.thread == nullptr ? BeginThread() : nullptr;
     if (thread == nullptr) return nullptr;
-    now = ReadTicks();
   } else if (local.epoch != LoadShared(live.epoch)) {
     const MutexLock lock(live.mutex);
     if (!thread->parked) Park(*thread);
     if (!IsRecording()) return nullptr;
     Unpark(*thread, false);
-    now = ReadTicks();
   }
-  ChargeTime(*thread, now);
+  ChargeTime(*thread);
+  const uint64_t now = ReadTicks();
   if (now >= local.poll_ticks) PollThread(*thread);
   local.poll_ticks = Min(local.poll_ticks, Max(LoadShared(state.next_poll_ticks), now + 1));
   return thread;

@@ -93,6 +93,7 @@ Thread* AdoptThread() {
   thread->parked = true;
   thread->in_session = false;
   thread->charged_ahead = {};
+  thread->cpu = {};
   // glibc puts a thread's control block above its stack.
   thread->stack_top = ThreadPointer() == main_thread_pointer ? main_stack_top : ThreadPointer();
   WatchThisThreadEnd();

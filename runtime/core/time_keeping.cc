@@ -17,10 +17,9 @@ constexpr uint64_t kShortestWaitNs = 1500;
 
 // Leaves the baseline as it is in a child of vfork, which cannot read its parent's clock.
 uint64_t TakeWaitNs(CpuBaseline& baseline, int tid) {
-  // In this order: reading the CPU clock often gets the thread preempted, which is the next gap's.
-  const uint64_t wall_ns = MonotonicNs();
   const uint64_t cpu_ns = ReadClockNs(ThreadCpuClock(tid));
   if (cpu_ns == 0) return 0;
+  const uint64_t wall_ns = MonotonicNs();
   const uint64_t wait_ns = Excess(wall_ns - baseline.wall_ns, cpu_ns - baseline.cpu_ns);
   baseline.wall_ns = wall_ns;
   baseline.cpu_ns = cpu_ns;
@@ -45,9 +44,10 @@ uint64_t NotYetCharged(uint64_t amount, uint64_t& ahead) {
 
 }  // namespace
 
-void ChargeTime(Thread& thread, uint64_t ticks) {
+void ChargeTime(Thread& thread, uint64_t limit_ticks) {
   if (!state.timed) return;
-  if (ticks <= local.last_ticks) {
+  uint64_t ticks = Min(ReadTicks(), limit_ticks);
+  if (static_cast<int64_t>(ticks - local.last_ticks) <= 0) {
     // An interrupted probe can leave the thread's time ahead by up to one gap.
     const uint64_t step = local.last_ticks - ticks;
     if (step <= 2 * state.gap_ticks) return;
@@ -58,12 +58,17 @@ void ChargeTime(Thread& thread, uint64_t ticks) {
     Publish(state.next_poll_ticks, 0U);
     return;
   }
-  const uint64_t delta = ticks - local.last_ticks;
+  uint64_t delta = ticks - local.last_ticks;
   uint64_t wait_ns = 0;
   uint64_t preempted_ns = 0;
   const CpuTime cpu_time = state.options.cpu_time;
   if (cpu_time == CpuTime::kExact || (cpu_time == CpuTime::kAuto && delta >= state.gap_ticks)) {
-    wait_ns = Min(TakeWaitNs(thread.cpu, thread.tid), TicksToNs(delta));
+    wait_ns = TakeWaitNs(thread.cpu, thread.tid);
+    // Reading the CPU clock makes the kernel notice a spent time slice. The wait that follows
+    // belongs to the call that spent it.
+    ticks = Max(ticks, Min(ReadTicks(), limit_ticks));
+    delta = ticks - local.last_ticks;
+    wait_ns = Min(wait_ns, TicksToNs(delta));
     if (wait_ns != 0 && !BlockedSinceLastAsked(thread)) preempted_ns = wait_ns;
   }
   AppendAdvance(thread, delta, wait_ns, preempted_ns);
@@ -78,7 +83,8 @@ void ChargeTime(Thread& thread, uint64_t ticks) {
 void PollThread(Thread& thread) {
   UpdateThreadRecord(thread);
   // Waits too short to be seen as gaps must not pile up, to be charged to some later call.
-  if (state.timed && state.options.cpu_time != CpuTime::kOff) {
+  if (state.timed && state.options.cpu_time != CpuTime::kOff &&
+      MonotonicNs() - thread.cpu.wall_ns > kThreadPollNs / 2) {
     const uint64_t wait_ns = TakeWaitNs(thread.cpu, thread.tid);
     // But one since the last event belongs to the gap that has just begun.
     const uint64_t gap_ticks = Excess(ReadTicks(), local.last_ticks);

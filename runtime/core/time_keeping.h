@@ -11,8 +11,8 @@ namespace callspan::runtime {
 
 struct Thread;
 
-// Charges the time since the thread's last event, up to `ticks`, to the cursor.
-void ChargeTime(Thread& thread, uint64_t ticks);
+// Charges the time since the thread's last event, up to now or the limit, to the cursor.
+void ChargeTime(Thread& thread, uint64_t limit_ticks = UINT64_MAX);
 
 // Updates the thread's record, and sets the time of its next poll.
 void PollThread(Thread& thread);

@@ -56,15 +56,13 @@ Token CallHook(void (*const& hook)(), uintptr_t argument) {
   CallHook(bench.hooks.exit, CallHook(bench.hooks.enter, kTimedGate));
 }
 
-// What the pass emits inline.
+// What the pass emits inline, each step waiting for the one before. A program pays that latency,
+// which a loop of separate calls would hide.
 [[gnu::noinline]] void CountedCall() {
-  Node* parent = local.cursor;
-  Node* child = CachedChild(parent, kCountedGate);
+  Node* child = CachedChild(local.cursor, kCountedGate);
   if (child == nullptr) return;
   SetCursor(child);
   AddInOneStep(child->calls, 1);
-  SignalFence();
-  if (local.cursor == child) SetCursor(parent);
 }
 
 void Plant(Node& node, uint32_t gate, uint16_t flags) {
@@ -80,9 +78,9 @@ struct Round {
   uint64_t callee_ticks;
 };
 
-// The quickest round, since the others were disturbed.
+// The median round: the first is cold, and any may be interrupted.
 Round Measure(void (*call)()) {
-  Round best = {UINT64_MAX, 0};
+  Round sorted[kRounds] = {};
   for (int round = 0; round < kRounds; ++round) {
     memset(bench.events, 0, sizeof(bench.events));
     bench.timed.self_ticks = 0;
@@ -94,9 +92,11 @@ Round Measure(void (*call)()) {
     const uint64_t start = ReadTicks();
     for (int i = 0; i < kCalls; ++i) call();
     const uint64_t ticks = ReadTicks() - start;
-    if (ticks < best.ticks) best = {ticks, bench.timed.self_ticks};
+    int place = round;
+    for (; place > 0 && sorted[place - 1].ticks > ticks; --place) sorted[place] = sorted[place - 1];
+    sorted[place] = {ticks, bench.timed.self_ticks};
   }
-  return best;
+  return sorted[kRounds / 2];
 }
 
 uint32_t PsPerCall(uint64_t ticks) {
@@ -142,6 +142,7 @@ void AssumeHookCost() { state.header->probe_cost = state.probe_cost = hook_cost;
 
 format::ProbeCost MeasurePassCost() {
   Plant(bench.counted, kCountedGate, format::kNodeCounted);
+  CacheChild(&bench.counted, &bench.counted);
   Plant(bench.timed, kTimedGate, 0);
   Plant(bench.line, kLineGate, format::kNodeLine);
   bench.hooks = RecordingHooks();
@@ -151,7 +152,9 @@ format::ProbeCost MeasurePassCost() {
   live.timeline_limit = kCalls * 8 + 16;
   live.epoch = ++state.last_epoch;
 
-  const format::ProbeCost cost = MeasureCalls(CountedCall, TimedCall);
+  format::ProbeCost cost = MeasureCalls(CountedCall, TimedCall);
+  // The loop runs in the shadow of the steps, so there is nothing to subtract.
+  cost.counted_ps = PsPerCall(Measure(CountedCall).ticks);
   hook_cost =
       MeasureCalls([] { RunFunctionHooks(kCountedGate); }, [] { RunFunctionHooks(kTimedGate); });
 

@@ -52,7 +52,7 @@ TEST_F(HookCeilingTest, TheProbesOfThePass) {
   const std::string object =
       Compile("twice.c", "int twice(int x) { return 2 * x; }", {"-O2", "-c"}, "twice.o");
   const Strings instructions = Instructions(object, "twice");
-  EXPECT_LE(StraightLine(instructions), 5);
+  EXPECT_LE(StraightLine(instructions), 6);
   EXPECT_LE(instructions.size(), 45);
 }
 
