@@ -49,7 +49,7 @@ void Unpark(Thread& thread, bool is_new) {
   local.last_ticks = start;
   if (is_new || dropped) {
     thread.drops = state.drops;
-    thread.charged_ahead = {};
+    ForgetChargedAhead(thread);
     thread.timeline.session_blocks = nullptr;
     OpenTimeline(thread);
   }

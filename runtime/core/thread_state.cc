@@ -92,7 +92,7 @@ Thread* AdoptThread() {
   thread->drops = state.drops;
   thread->parked = true;
   thread->in_session = false;
-  thread->charged_ahead = {};
+  ForgetChargedAhead(*thread);
   thread->cpu = {};
   // glibc puts a thread's control block above its stack.
   thread->stack_top = ThreadPointer() == main_thread_pointer ? main_stack_top : ThreadPointer();

@@ -44,12 +44,6 @@ struct CpuBaseline {
   uint64_t voluntary_switches;
 };
 
-// Time that another thread charged on this one's behalf, while it made no call.
-struct ChargedAhead {
-  uint64_t ticks;
-  uint64_t wait_ns;
-};
-
 // Never freed. Once its thread has ended, it may be given to a new one.
 struct Thread {
   CallTree tree;
@@ -68,7 +62,8 @@ struct Thread {
   bool in_session;
   bool session_is_whole;  // It began with a call, rather than being resumed.
   CpuBaseline cpu;
-  ChargedAhead charged_ahead;
+  // Time that another thread charged on this one's behalf; null until one has.
+  format::QuietTimeRecord* charged_ahead;
   format::ResourceUse earlier_resources;  // Of those that had the tree before.
   void* front_end_state;                  // Kept for the next thread, to use again.
   Thread* next_idle;
@@ -77,6 +72,11 @@ struct Thread {
 // The thread's time on its timeline.
 inline uint64_t TimelineTicks(const Thread& thread, const ThreadLocal& thread_local_state) {
   return thread_local_state.last_ticks + thread.clock_offset;
+}
+
+inline void ForgetChargedAhead(Thread& thread) {
+  if (thread.charged_ahead != nullptr)
+    thread.charged_ahead->ticks = thread.charged_ahead->wait_ns = 0;
 }
 
 // These need the process's lock.

@@ -2,6 +2,7 @@
 #include "runtime/core/time_keeping.h"
 
 #include "runtime/core/process_state.h"
+#include "runtime/core/record_log.h"
 #include "runtime/core/resource_use.h"
 #include "runtime/core/thread_state.h"
 #include "runtime/os/proc_files.h"
@@ -74,8 +75,11 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
   AppendAdvance(thread, delta, wait_ns, preempted_ns);
   local.last_ticks = ticks;
   Node* node = FileNodeOf(local.cursor);
-  node->self_ticks += NotYetCharged(delta, thread.charged_ahead.ticks);
-  wait_ns = NotYetCharged(wait_ns, thread.charged_ahead.wait_ns);
+  if (format::QuietTimeRecord* ahead = LoadShared(thread.charged_ahead)) {
+    delta = NotYetCharged(delta, ahead->ticks);
+    wait_ns = NotYetCharged(wait_ns, ahead->wait_ns);
+  }
+  node->self_ticks += delta;
   node->wait_ns += wait_ns;
   node->preempted_ns += Min(preempted_ns, wait_ns);
 }
@@ -103,7 +107,13 @@ void ChargeOtherThreads() {
     const uint64_t delta = Excess(ReadTicks(), LoadShared(other->last_ticks));
     if (LoadShared(other->epoch) != live.epoch || delta < quiet_ticks) continue;
     Node* node = FileNodeOf(LoadShared(other->cursor));
-    ChargedAhead& ahead = thread->charged_ahead;
+    if (thread->charged_ahead == nullptr) {
+      format::QuietTimeRecord record{};
+      record.tree = thread->tree.id;
+      Publish(thread->charged_ahead, AppendRecord(record));
+      if (thread->charged_ahead == nullptr) continue;
+    }
+    format::QuietTimeRecord& ahead = *thread->charged_ahead;
     const uint64_t ticks = Excess(delta, LoadShared(ahead.ticks));
     AddShared(ahead.ticks, ticks);
     AddShared(node->self_ticks, ticks);

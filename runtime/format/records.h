@@ -18,6 +18,7 @@ enum class RecordKind : uint32_t {
   kThread = 5,
   kResourceSample = 6,
   kSessionTimes = 7,
+  kQuietTime = 8,
 };
 
 struct RecordHeader {
@@ -86,6 +87,18 @@ struct ThreadRecord {
   ResourceUse resources;
 };
 static_assert(sizeof(ThreadRecord) == 136);
+
+// The time from a thread's last event to the exit or a save; updated in place. The tree has it
+// already, and the calls that are open at the end of the timeline last so much longer.
+struct QuietTimeRecord {
+  static constexpr RecordKind kKind = RecordKind::kQuietTime;
+  RecordHeader header;
+  uint32_t tree;
+  uint32_t reserved;
+  uint64_t ticks;
+  uint64_t wait_ns;
+};
+static_assert(sizeof(QuietTimeRecord) == 32);
 
 // Totals so far. Those of the whole process have tid zero.
 struct ResourceSampleRecord {

@@ -140,6 +140,8 @@ class Loader {
       stacks_.BeginProcess(records, frames.size(), source.sampled_paths);
     }
 
+    for (const format::QuietTimeRecord& quiet : records.quiet_times)
+      source.quiet_times[quiet.tree] = quiet;
     const ProcessContext context = {reader, records, source, statements, functions_, profile_};
     for (const auto& [tree, record] : records.threads) {
       Thread thread = DescribeThread(record, source.clock, process);

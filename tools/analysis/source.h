@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "runtime/format/records.h"
 #include "tools/analysis/path_filter.h"
 #include "tools/analysis/profile.h"
 #include "tools/recording/clock.h"
@@ -48,6 +49,7 @@ struct ProcessSource {
   Clock clock;
   IdMap functions = {};  // Kept only if there is a timeline.
   SampledPaths sampled_paths = {};
+  std::map<uint32_t, format::QuietTimeRecord> quiet_times = {};  // By tree.
 };
 
 struct Source {

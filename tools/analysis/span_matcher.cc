@@ -31,6 +31,7 @@ uint64_t Share(uint64_t amount, uint64_t part, uint64_t whole) {
 
 void SpanMatcher::Run(const ProcessReader& reader) {
   span_.id = settings_.thread;
+  bool stopped = false;
   ReadTimeline(
       reader, settings_.thread.tree, [&](const format::TimelineHeader& header, Units units) {
         const bool open = (header.flags & format::kTimelineOpen) != 0;
@@ -46,8 +47,14 @@ void SpanMatcher::Run(const ProcessReader& reader) {
         // By then it is known which of the calls that began in the range lasted long enough.
         const bool past_range =
             now_ns > settings_.range.to_ns && now_ns - settings_.range.to_ns >= settings_.min_ns;
-        return visitor_.OnProgress(units.size_bytes()) && !past_range;
+        stopped = !visitor_.OnProgress(units.size_bytes()) || past_range;
+        return !stopped;
       });
+  const auto quiet = settings_.process.quiet_times.find(settings_.thread.tree);
+  if (quiet != settings_.process.quiet_times.end() && !states_.empty() && !stopped) {
+    Advance(quiet->second.ticks);
+    if (quiet->second.wait_ns != 0) AddWait(quiet->second.wait_ns, 0);
+  }
   Unwind(0, kSpanUnclosed);
 }
 

@@ -88,6 +88,8 @@ bool AddRecord(RecordKind kind, absl::string_view bytes, Records& records) {
     }
     case RecordKind::kResourceSample:
       return Append(bytes, records.resource_samples);
+    case RecordKind::kQuietTime:
+      return Append(bytes, records.quiet_times);
     case RecordKind::kSessionTimes:
       return Append(bytes, records.session_times);
   }

@@ -34,6 +34,7 @@ struct Records {
   std::map<uint32_t, format::ThreadRecord> threads;
   std::vector<format::ResourceSampleRecord> resource_samples;
   std::vector<format::SessionTimesRecord> session_times;
+  std::vector<format::QuietTimeRecord> quiet_times;
 };
 
 Records ReadRecords(const ProcessReader& reader);

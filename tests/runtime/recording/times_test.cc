@@ -45,10 +45,14 @@ TEST_F(TimesTest, CpuTimeCanBeSwitchedOff) {
 }
 
 TEST_F(TimesTest, AThreadThatIsBlockedAtExitHasItsTime) {
-  Play({"blocked_at_exit"});
+  Play({"blocked_at_exit"}, {"CALLSPAN_MODE=trace"});
   const Row row = Report()["endless_thread"];
   EXPECT_GE(row.wall_ns, 69 * kMs);
   EXPECT_NEAR(row.cpu_ns, 20 * kMs, 10 * kMs);
+  const Json call =
+      Query({"calls", "--function", "endless_thread", kRecording})["calls"].Items().at(0);
+  EXPECT_NEAR(call["wall_ns"].Int(), row.wall_ns, 1000);
+  EXPECT_NEAR(call["cpu_ns"].Int(), row.cpu_ns, 1000);
 }
 
 TEST_F(TimesTest, AClockThatStepsBackAddsNoTime) {
