@@ -1,1 +1,1 @@
-callspan_folder_test(recording_test)
+callspan_folder_test(runtime_test)
