@@ -6,6 +6,7 @@
 #include "runtime/core/thread_state.h"
 #include "runtime/core/time_keeping.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/os/vector_keeper.h"
 
 namespace callspan::runtime {
 namespace {
@@ -67,6 +68,7 @@ Thread* BeginThread() {
   if (ProcessId() != state.pid) return nullptr;
   const MutexLock lock(live.mutex);
   if (!IsRecording()) return nullptr;
+  const VectorKeeper keeper;
   Thread* thread = AdoptThread();
   if (thread == nullptr) {
     NoteAnomaly(format::Anomaly::kCallsLost);

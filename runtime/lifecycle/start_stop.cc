@@ -23,6 +23,7 @@
 #include "runtime/lifecycle/modules.h"
 #include "runtime/lifecycle/settings.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/os/vector_keeper.h"
 #include "runtime/sampler/sampler.h"
 
 namespace callspan::runtime {
@@ -74,6 +75,7 @@ void TakeOverAfterFork() {
 
 void Poll() {
   const MutexLock lock(live.mutex);
+  const VectorKeeper keeper;
   if (HasRecording()) ServeDueWork();
 }
 

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/os/vector_keeper.h"
+
+#define CALLSPAN_FOR_EACH_VECTOR(instruction)                                                   \
+  ".arch_extension fp\n"                                                                        \
+  ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30," \
+  "31\n" instruction " q\\n, [%0, 16 * \\n]\n.endr"
+
+namespace callspan::runtime {
+namespace {
+
+alignas(16) char saved[32 * 16];
+
+}  // namespace
+
+VectorKeeper::VectorKeeper() {
+  asm volatile(CALLSPAN_FOR_EACH_VECTOR("str") : : "r"(saved) : "memory");
+}
+
+VectorKeeper::~VectorKeeper() {
+  asm volatile(CALLSPAN_FOR_EACH_VECTOR("ldr") : : "r"(saved) : "memory");
+}
+
+}  // namespace callspan::runtime
