@@ -58,6 +58,15 @@ void AddCallingThread(bool from_birth) {
   Syscall(SYS_sigaltstack, &stack, nullptr);
 }
 
+// AddressSanitizer unmaps whichever alternate stack a thread has at its end.
+void TakeBackSignalStack(const SampledThread& thread) {
+  stack_t stack = {};
+  Syscall(SYS_sigaltstack, nullptr, &stack);
+  if (thread.workspace == nullptr || stack.ss_sp != thread.workspace->signal_stack) return;
+  stack = {nullptr, SS_DISABLE, 0};
+  Syscall(SYS_sigaltstack, &stack, nullptr);
+}
+
 void Start(bool from_birth) {
   followed.sampling = true;
   InstallSampleHandler();
@@ -122,6 +131,7 @@ void EndSamplingThread() {
   DescribeThread(*thread);
   if (SamplesStacks() && thread->record != nullptr) thread->record->flags |= format::kThreadEnded;
   thread->ended = true;
+  TakeBackSignalStack(*thread);
 }
 
 void ResumeSamplingAfterFork() {

@@ -128,6 +128,28 @@ TEST_F(SamplingTest, NeedsNoneOfTheProgramsStack) {
   EXPECT_EQ(SampleOften("fiber")["light"].timing, "sampled");
 }
 
+TEST_F(SamplingTest, KeepsItsSignalStacksFromASanitizer) {
+  const std::string app = Compile("threads.c", R"(
+    #include <pthread.h>
+    #include <time.h>
+    #include <unistd.h>
+    void* work(void* argument) {
+      for (clock_t end = clock() + 15000; clock() < end;) {}
+      return argument;
+    }
+    int main(void) {
+      for (int i = 0; i < 4; i++) {
+        pthread_t thread;
+        pthread_create(&thread, 0, work, 0);
+        pthread_join(thread, 0);
+        usleep(30000);
+      }
+    })",
+                                  {"-fsanitize=address", "-pthread"});
+  Succeed({CallspanPath(), "run", "--mode=sample", "-o", kRecording, "--", app});
+  EXPECT_TRUE(Report().Has("work"));
+}
+
 TEST_F(SamplingTest, EndsWithTheProgramsLastThread) {
   EXPECT_TRUE(SampleOften("leaves").Has("light"));
   EXPECT_EQ(Execute(RunCommand("raw_exit", {})).exit_code, 7);
