@@ -48,6 +48,10 @@ void Unpark(Thread& thread, bool is_new) {
   const uint64_t start = is_new ? now : Min(Max(state.started_ticks, local.last_ticks), now);
   if (!is_new && !dropped) AppendAdvance(thread, Excess(start, local.last_ticks), 0, 0);
   local.last_ticks = start;
+  if (!is_new) {
+    thread.cpu.wall_ns = thread.cpu_at_restart.wall_ns;
+    thread.cpu.cpu_ns = thread.cpu_at_restart.cpu_ns;
+  }
   if (is_new || dropped) {
     thread.drops = state.drops;
     ForgetChargedAhead(thread);

@@ -62,6 +62,7 @@ struct Thread {
   bool in_session;
   bool session_is_whole;  // It began with a call, rather than being resumed.
   CpuBaseline cpu;
+  CpuBaseline cpu_at_restart;  // Under the process's lock.
   // Time that another thread charged on this one's behalf; null until one has.
   format::QuietTimeRecord* charged_ahead;
   format::ResourceUse earlier_resources;  // Of those that had the tree before.

@@ -97,14 +97,21 @@ void PollThread(Thread& thread) {
   local.poll_ticks = ReadTicks() + NsToTicks(kThreadPollNs);
 }
 
-void ChargeOtherThreads() {
+void MarkClocksAtRestart() {
+  if (!state.timed || state.options.cpu_time == CpuTime::kOff) return;
+  for (Thread* thread : AllThreads()) {
+    if (thread->tid != 0) TakeWaitNs(thread->cpu_at_restart, thread->tid);
+  }
+}
+
+void ChargeOtherThreads(uint64_t until_ticks) {
   if (!state.timed || !IsRecording()) return;
   // A thread that had an event more recently is likely to be in a probe now.
   const uint64_t quiet_ticks = NsToTicks(kNsPerMs);
   for (Thread* thread : AllThreads()) {
     const ThreadLocal* other = thread->local;
     if (other == nullptr || other == &local || ThreadIsGone(state.pid, thread->tid)) continue;
-    const uint64_t delta = Excess(ReadTicks(), LoadShared(other->last_ticks));
+    const uint64_t delta = Excess(until_ticks, LoadShared(other->last_ticks));
     if (LoadShared(other->epoch) != live.epoch || delta < quiet_ticks) continue;
     Node* node = FileNodeOf(LoadShared(other->cursor));
     if (thread->charged_ahead == nullptr) {

@@ -17,9 +17,14 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks = UINT64_MAX);
 // Updates the thread's record, and sets the time of its next poll.
 void PollThread(Thread& thread);
 
-// Charges the time of the threads that are in one long call, as they would at their next event.
-// Needs the process's lock.
-void ChargeOtherThreads();
+// These need the process's lock.
+
+// Charges the time of the threads that are in one long call, up to `until_ticks`, as they would at
+// their next event.
+void ChargeOtherThreads(uint64_t until_ticks);
+
+// Reads every thread's clocks, since a thread may notice the restart much later.
+void MarkClocksAtRestart();
 
 }  // namespace callspan::runtime
 

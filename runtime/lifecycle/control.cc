@@ -11,6 +11,7 @@
 #include "runtime/core/recording_file.h"
 #include "runtime/core/resource_use.h"
 #include "runtime/core/thread_state.h"
+#include "runtime/core/time_keeping.h"
 #include "runtime/lifecycle/modules.h"
 #include "runtime/sampler/sampler.h"
 
@@ -60,12 +61,14 @@ void SetActivity(Activity activity) {
 void Start() {
   state.started_ticks = ReadTicks();
   state.paused_ticks += Excess(state.started_ticks, state.stopped_ticks);
+  MarkClocksAtRestart();
   SetActivity(Activity::kRecording);
 }
 
 // The process may notice only later that it should have stopped.
 void Pause(uint64_t ago_ns) {
   state.stopped_ticks = Max(Excess(ReadTicks(), NsToTicks(ago_ns)), state.started_ticks);
+  ChargeOtherThreads(state.stopped_ticks);
   SetActivity(Activity::kPaused);
 }
 
@@ -101,7 +104,8 @@ void BeginFileTime() {
 }
 
 void ClearTotals() {
-  for (const Thread* thread : AllThreads()) {
+  for (Thread* thread : AllThreads()) {
+    ForgetChargedAhead(*thread);
     ForEachNode(thread->tree, [](Node& node) {
       node.calls = node.self_ticks = node.wait_ns = node.preempted_ns = 0;
       node.frame = format::kFrameClosed;

@@ -185,7 +185,7 @@ void BringFileUpToDate() {
     ReadyThread(false);
     if (local.thread->generation == state.generation) UpdateThreadRecord(*local.thread);
   }
-  ChargeOtherThreads();
+  ChargeOtherThreads(ReadTicks());
   UpdateOtherThreadRecords();
   SettleSamples();
   Checkpoint();

@@ -44,6 +44,18 @@ TEST_F(ApiTest, DropForgetsEverythingAndCopiesStaySmall) {
   }
 }
 
+TEST_F(ApiTest, CallsThatStayOpenOverAPauseKeepTheirTimes) {
+  const std::string program = BuildApi();
+  Run({program, "restart"});
+  const Results report = Report();
+  EXPECT_NEAR(report["restart"].self_cpu_ns, 100e6, 20e6);
+  EXPECT_GT(report["wait_twice"].wall_ns, 90'000'000);
+  EXPECT_LT(report["wait_twice"].cpu_ns, 20'000'000);
+
+  Run({program, "outwait"}, {"CALLSPAN_DURATION=700ms"});
+  EXPECT_GT(Report()["wait_twice"].wall_ns, 10'000'000);
+}
+
 TEST_F(ApiTest, SpansNestLikeCallsAndCanBeRoots) {
   for (const std::string front_end : {"pass", "functions"}) {
     SCOPED_TRACE(front_end);

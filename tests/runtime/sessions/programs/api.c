@@ -151,6 +151,39 @@ void split(void) {
   ticks(100);
 }
 
+static pthread_barrier_t barrier;
+
+void* wait_twice(void* argument) {
+  pthread_barrier_wait(&barrier);
+  pthread_barrier_wait(&barrier);
+  return argument;
+}
+
+pthread_t start_waiter(void) {
+  pthread_t thread;
+  pthread_barrier_init(&barrier, NULL, 2);
+  pthread_create(&thread, NULL, wait_twice, NULL);
+  pthread_barrier_wait(&barrier);
+  return thread;
+}
+
+void restart(void) {
+  const pthread_t waiter = start_waiter();
+  clock_t end;
+  CHECK(callspan_stop() == 0);
+  usleep(150000);
+  CHECK(callspan_start() == 0);
+  for (end = clock() + CLOCKS_PER_SEC / 10; clock() < end;) continue;
+  tick();
+  pthread_barrier_wait(&barrier);
+  pthread_join(waiter, NULL);
+}
+
+void outwait(void) {
+  start_waiter();
+  while (callspan_is_recording()) usleep(10000);
+}
+
 void sample(void) {
   const char* settings[] = {"CALLSPAN_MODE=sample", "CALLSPAN_OUT=test.cspan", NULL};
   const char* arguments[] = {"report", "--json", NULL};
@@ -174,6 +207,8 @@ int main(int argc, char** argv) {
   if (strcmp(use, "visit") == 0) visit();
   if (strcmp(use, "race") == 0) race();
   if (strcmp(use, "split") == 0) split();
+  if (strcmp(use, "restart") == 0) restart();
+  if (strcmp(use, "outwait") == 0) outwait();
   if (strcmp(use, "sample") == 0) sample();
   return 0;
 }
