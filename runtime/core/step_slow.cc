@@ -84,6 +84,17 @@ Thread* BeginThread() {
   return thread;
 }
 
+// A call that ended with the span above it must not bring that span back. Returns whether `node` is
+// one, having moved the cursor to where the span was begun.
+bool SettleIfCutOff(Thread& thread, Node* node, UnwindReason reason) {
+  const Node* span = thread.cut_span;
+  if (span == nullptr || node->depth <= span->depth) return false;
+  while (node->depth > span->depth) node = ParentOf(node);
+  if (node->gate != span->gate) return false;
+  MoveCursor(thread, ParentOf(node), reason);
+  return true;
+}
+
 // Follows the program while nothing is recorded, without writing to any node.
 void MoveParkedCursor(Node* node) {
   const Thread* thread = CurrentThread();
@@ -163,6 +174,10 @@ void ExitSlow(Token token, bool thrown) {
   Thread* thread = ReadyThread(false);
   if (thread == nullptr) return MoveParkedCursor(ParentOf(node));
   const UnwindReason reason = thrown ? UnwindReason::kThrown : UnwindReason::kAbandoned;
+  if (local.cursor != node && SettleIfCutOff(*thread, node, reason)) {
+    if (node->depth == thread->cut_span->depth + 1) thread->cut_span = nullptr;
+    return;
+  }
   if (local.cursor != node && !MoveCursor(*thread, node, reason)) return;
   if (thrown) {
     CloseCallsUnder(*thread, ParentOf(local.cursor), reason);
@@ -177,7 +192,7 @@ void ResumeSlow(Token token, UnwindReason reason) {
   Thread* thread = ReadyThread(false);
   if (thread == nullptr) return MoveParkedCursor(node);
   if (local.cursor != node) {
-    MoveCursor(*thread, node, reason);
+    if (!SettleIfCutOff(*thread, node, reason)) MoveCursor(*thread, node, reason);
   } else {
     AppendEvent(*thread, format::EventKind::kUnwind,
                 {node->timeline_depth, static_cast<uint64_t>(reason)});

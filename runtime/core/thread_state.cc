@@ -94,6 +94,7 @@ Thread* AdoptThread() {
   thread->in_session = false;
   ForgetChargedAhead(*thread);
   thread->cpu = {};
+  thread->cut_span = nullptr;
   // glibc puts a thread's control block above its stack.
   thread->stack_top = ThreadPointer() == main_thread_pointer ? main_stack_top : ThreadPointer();
   WatchThisThreadEnd();

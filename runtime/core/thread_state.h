@@ -59,6 +59,7 @@ struct Thread {
   uint64_t paused_ticks;  // Of the process, when this thread last looked.
   uint64_t clock_offset;  // Added to its ticks, to undo steps of the clock.
   uint64_t session_start_ticks;
+  const Node* cut_span;  // Ended by a call under it, which has yet to return.
   bool in_session;
   bool session_is_whole;  // It began with a call, rather than being resumed.
   CpuBaseline cpu;

@@ -98,7 +98,12 @@ uintptr_t BeginSpan(const char* text) {
 }
 
 void EndSpan(uintptr_t span) {
-  if (span != 0 && IsOpen(NodeOf(span))) Exit(span);
+  if (span == 0 || !IsOpen(NodeOf(span))) return;
+  const Node* call = local.cursor;
+  if ((call->flags & format::kNodeLine) != 0) call = ParentOf(call);
+  const bool has_open_calls = call->depth > NodeOf(span)->depth;
+  Exit(span);
+  if (has_open_calls && local.thread != nullptr) local.thread->cut_span = NodeOf(span);
 }
 
 void AddMarker(const char* text) { AddText(format::EventKind::kMarker, text); }

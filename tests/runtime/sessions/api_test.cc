@@ -76,6 +76,16 @@ TEST_F(ApiTest, SpansNestLikeCallsAndCanBeRoots) {
   }
 }
 
+TEST_F(ApiTest, ASpanThatACalleeEndsStaysEnded) {
+  const std::string program = BuildApi();
+  for (const std::string mode : {"trace", "count"}) {
+    Run({program, "delegate"}, {"CALLSPAN_MODE=" + mode});
+    CallCounts calls = Tree().CallsByPath();
+    EXPECT_EQ(calls["main;delegate;request;handle;end_span"], 3) << mode;
+    EXPECT_EQ(calls["main;delegate;tick"], 1) << mode;
+  }
+}
+
 TEST_F(ApiTest, TheProgramsOwnResultsAgreeWithTheReport) {
   std::istringstream lines(Run({BuildApi(), "visit"}).out);
   const Results report = Report();

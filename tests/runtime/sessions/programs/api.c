@@ -102,6 +102,15 @@ void annotate(void) {
   }
 }
 
+void end_span(callspan_span span) { callspan_span_end(span); }
+void handle(callspan_span span) { end_span(span); }
+
+void delegate(void) {
+  int i;
+  for (i = 0; i < 3; ++i) handle(callspan_span_begin("request"));
+  tick();
+}
+
 void visit(void) {
   recurse(3);
   recurse(1);
@@ -204,6 +213,7 @@ int main(int argc, char** argv) {
   if (strcmp(use, "steer") == 0) steer();
   if (strcmp(use, "cycle") == 0) cycle();
   if (strcmp(use, "annotate") == 0) annotate();
+  if (strcmp(use, "delegate") == 0) delegate();
   if (strcmp(use, "visit") == 0) visit();
   if (strcmp(use, "race") == 0) race();
   if (strcmp(use, "split") == 0) split();
