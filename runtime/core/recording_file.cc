@@ -156,6 +156,28 @@ class WriteCostMeter {
   uint64_t start_ns_ = 0;
 };
 
+// Adjacent chunks that were never mapped.
+struct Hole {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  uint64_t newly_free = 0;
+};
+
+// Makes them one chunk: each header would keep a block of the disk, and be read by every later
+// drop.
+void PunchHole(int descriptor, const Hole& hole) {
+  if (hole.newly_free == 0) return;
+  ChunkHeader chunk{};
+  chunk.kind = ChunkKind::kFree;
+  chunk.flags = format::kMustUnderstand;
+  chunk.size = hole.size;
+  if (WriteAllAt(descriptor, &chunk, sizeof(chunk), hole.offset) == 0 &&
+      Syscall(SYS_fallocate, descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              hole.offset + sizeof(chunk), hole.size - sizeof(chunk)) == 0) {
+    file.freed += hole.newly_free;
+  }
+}
+
 struct ChunkStart {
   ChunkHeader header;
   format::TimelineHeader timeline;
@@ -290,18 +312,24 @@ bool WriteTimelineChunk(uint32_t tree, const format::TimelineHeader& header,
 void FreeTimelineChunks() {
   const int descriptor = Descriptor();
   ChunkHeader chunk{};
+  Hole hole;
   for (uint64_t offset = sizeof(format::FileHeader); offset < file.length; offset += chunk.size) {
     if (Syscall(SYS_pread64, descriptor, &chunk, sizeof(chunk), offset) != sizeof(chunk)) return;
-    if (chunk.kind != ChunkKind::kTimeline) continue;
-    chunk.kind = ChunkKind::kFree;
-    WriteAllAt(descriptor, &chunk.kind, sizeof(chunk.kind), offset);
-    // A mapped chunk is used again, and must keep its space.
-    if (chunk.address == 0 &&
-        Syscall(SYS_fallocate, descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                offset + sizeof(chunk), chunk.size - sizeof(chunk)) == 0) {
-      file.freed += chunk.size;
+    // The spare end of an extent has no address either, but nor has it flags.
+    if (chunk.address == 0 && chunk.flags != 0) {
+      if (hole.offset + hole.size != offset) {
+        PunchHole(descriptor, hole);
+        hole = {.offset = offset};
+      }
+      hole.size += chunk.size;
+      if (chunk.kind == ChunkKind::kTimeline) hole.newly_free += chunk.size;
+    } else if (chunk.kind == ChunkKind::kTimeline) {
+      // A mapped chunk is used again, and must keep its space.
+      chunk.kind = ChunkKind::kFree;
+      WriteAllAt(descriptor, &chunk.kind, sizeof(chunk.kind), offset);
     }
   }
+  PunchHole(descriptor, hole);
   file.timeline_ended = false;
 }
 

@@ -44,6 +44,14 @@ TEST_F(ApiTest, DropForgetsEverythingAndCopiesStaySmall) {
   }
 }
 
+TEST_F(ApiTest, DropsGiveTheDiskSpaceBack) {
+  Run({BuildApi(), "discard"}, {"CALLSPAN_MODE=trace"});
+  struct stat status{};
+  ASSERT_EQ(stat(dir().Path(kRecording).c_str(), &status), 0);
+  EXPECT_LT(status.st_blocks * 512, 400'000);
+  EXPECT_EQ(Calls("tick").size(), 7);
+}
+
 TEST_F(ApiTest, CallsThatStayOpenOverAPauseKeepTheirTimes) {
   const std::string program = BuildApi();
   Run({program, "restart"});

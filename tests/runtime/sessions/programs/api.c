@@ -81,6 +81,15 @@ void cycle(void) {
   ticks(7);
 }
 
+void discard(void) {
+  int round;
+  for (round = 0; round < 100; ++round) {
+    ticks(22000);
+    CHECK(callspan_drop() == 0);
+  }
+  ticks(7);
+}
+
 void forget_to_end(void) {
   callspan_span_begin("forgotten");
   tick();
@@ -212,6 +221,7 @@ int main(int argc, char** argv) {
   if (strcmp(use, "idle") == 0) idle();
   if (strcmp(use, "steer") == 0) steer();
   if (strcmp(use, "cycle") == 0) cycle();
+  if (strcmp(use, "discard") == 0) discard();
   if (strcmp(use, "annotate") == 0) annotate();
   if (strcmp(use, "delegate") == 0) delegate();
   if (strcmp(use, "visit") == 0) visit();
