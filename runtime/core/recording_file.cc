@@ -25,7 +25,7 @@ constexpr uint64_t kFirstExtent = 16 << 10;
 constexpr uint64_t kLargestExtent = 2 << 20;
 
 struct File {
-  int descriptors[2] = {-1, -1};  // In the program's table, and in a thread's own.
+  int descriptors[kDescriptorTables] = {-1, -1};
   uintptr_t own_table_thread = 0;
   dev_t device = 0;
   ino_t inode = 0;
@@ -51,7 +51,7 @@ bool IsOurs(int descriptor) {
 
 // The program may have closed the descriptor and given its number to another file.
 int Descriptor() {
-  int& descriptor = file.descriptors[ThreadPointer() == file.own_table_thread ? 1 : 0];
+  int& descriptor = file.descriptors[DescriptorTableIndex()];
   if (IsOurs(descriptor)) return descriptor;
   descriptor = OpenFile(OutputPath(), O_RDWR | O_NOFOLLOW | O_NONBLOCK);
   if (descriptor < 0) return descriptor;
@@ -256,6 +256,8 @@ bool OpenRecordingFile(const format::Process& process) {
   memcpy(file.header->magic, format::kMagic, sizeof(format::kMagic));
   return true;
 }
+
+size_t DescriptorTableIndex() { return ThreadPointer() == file.own_table_thread ? 1 : 0; }
 
 void UseOwnDescriptorTable() {
   file.own_table_thread = ThreadPointer();

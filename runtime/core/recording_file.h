@@ -25,6 +25,10 @@ bool OpenRecordingFile(const format::Process& process);
 // The calling thread has a descriptor table of its own.
 void UseOwnDescriptorTable();
 
+// Zero for the program's table, and one for that.
+inline constexpr size_t kDescriptorTables = 2;
+size_t DescriptorTableIndex();
+
 // A mapped chunk with at least this many zero bytes of payload, none of them in use; or null,
 // after noting why.
 format::ChunkHeader* AllocateChunk(format::ChunkKind kind, size_t payload_size, Need need,

@@ -7,6 +7,7 @@
 
 #include "runtime/core/process_state.h"
 #include "runtime/core/record_log.h"
+#include "runtime/core/recording_file.h"
 #include "runtime/core/thread_state.h"
 #include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
@@ -27,6 +28,7 @@ struct Series {
   uint64_t next_ticks;
 };
 Series series;
+constinit ResidentSize resident_sizes[kDescriptorTables];
 
 uint64_t ToNs(const timeval& time) { return time.tv_sec * kNsPerSecond + time.tv_usec * kNsPerUs; }
 
@@ -116,7 +118,7 @@ void UpdateThreadRecord(Thread& thread) {
 
 void UpdateProcessResources() {
   ResourceUse use = ReadUsage(RUSAGE_SELF);
-  use.resident_bytes = ReadResidentBytes();
+  use.resident_bytes = resident_sizes[DescriptorTableIndex()].ReadBytes();
   use.peak_resident_bytes = Max(use.peak_resident_bytes, use.resident_bytes);
   state.header->resources = use;
 }
@@ -142,7 +144,11 @@ void UpdateOtherThreadRecords() {
   }
 }
 
-void ForgetResourceSeries() { memset(&series, 0, sizeof(series)); }
+void ForgetResourceSeries() {
+  memset(&series, 0, sizeof(series));
+  resident_sizes[0].Close();
+  resident_sizes[1] = {};
+}
 
 void DropResourceSeries() {
   BlankReadingsFrom(0);

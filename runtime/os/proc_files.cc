@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 
 #include "runtime/os/clocks.h"
 #include "runtime/os/syscalls.h"
@@ -76,9 +77,29 @@ TaskCounts ReadThreadCounts(int tid) {
   return counts;
 }
 
-uint64_t ReadResidentBytes() {
-  char text[64];
-  ReadSmallFile("/proc/self/statm", text, sizeof(text));
+bool ResidentSize::IsOpen() const {
+  struct stat status{};
+  return !Failed(Syscall(SYS_fstat, descriptor_, &status)) && status.st_dev == device_ &&
+         status.st_ino == inode_;
+}
+
+void ResidentSize::Close() {
+  if (IsOpen()) CloseFile(descriptor_);
+  *this = {};
+}
+
+uint64_t ResidentSize::ReadBytes() {
+  if (!IsOpen()) {
+    descriptor_ = OpenFile("/proc/self/statm", O_RDONLY);
+    if (descriptor_ < 0) return 0;
+    descriptor_ = MoveToHighDescriptor(descriptor_);
+    struct stat status{};
+    Syscall(SYS_fstat, descriptor_, &status);
+    device_ = status.st_dev;
+    inode_ = status.st_ino;
+  }
+  char text[64] = {};
+  Syscall(SYS_pread64, descriptor_, text, sizeof(text) - 1, 0);
   const char* rest = text;
   TakeNumber(&rest);
   return TakeNumber(&rest) * getauxval(AT_PAGESZ);

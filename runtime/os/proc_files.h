@@ -30,7 +30,21 @@ struct TaskCounts {
 // Uses a static buffer: the caller provides the locking.
 TaskCounts ReadThreadCounts(int tid);
 
-uint64_t ReadResidentBytes();
+// Keeps its file open, since opening it every time would take the lowest free descriptor from under
+// the program's other threads. For one descriptor table; the caller provides the locking.
+class ResidentSize {
+ public:
+  uint64_t ReadBytes();
+  // For a forked child, since the file is its parent's.
+  void Close();
+
+ private:
+  bool IsOpen() const;
+
+  int descriptor_ = -1;
+  uint64_t device_ = 0;
+  uint64_t inode_ = 0;
+};
 
 // Whether a thread of this process has ended.
 bool ThreadIsGone(int pid, int tid);
