@@ -47,6 +47,8 @@ struct ProcessState {
   int pid = 0;
   uint32_t generation = 0;  // Counts files: a forked child has a new one.
   uint32_t drops = 0;
+  uint32_t unsaid_anomalies = 0;   // A bit for each; changed without the lock.
+  uintptr_t own_table_thread = 0;  // The thread that does not share the program's descriptors.
   uint32_t last_epoch = 0;
   uint64_t gap_ticks = 0;
   uint64_t next_poll_ticks = 0;  // Read without the lock.
@@ -90,6 +92,9 @@ inline uint64_t NsToTicks(uint64_t ns) { return ScaleQ32(ns, state.ticks_per_ns_
 
 // Counts a loss or repair in the file; the first loss of a kind is said on stderr. Needs no lock.
 void NoteAnomaly(format::Anomaly anomaly, uint64_t count = 1);
+
+// Says those that were noted by the thread that has no stderr.
+void SayAnomalies();
 
 }  // namespace callspan::runtime
 

@@ -26,7 +26,6 @@ constexpr uint64_t kLargestExtent = 2 << 20;
 
 struct File {
   int descriptors[kDescriptorTables] = {-1, -1};
-  uintptr_t own_table_thread = 0;
   dev_t device = 0;
   ino_t inode = 0;
   format::FileHeader* header = nullptr;
@@ -228,6 +227,8 @@ bool OpenRecordingFile(const format::Process& process) {
   if (IsOurs(file.descriptors[0])) CloseFile(file.descriptors[0]);
   file = {};
   state.header = nullptr;
+  state.unsaid_anomalies = 0;
+  state.own_table_thread = 0;
   const int descriptor = CreateOutputFile(process);
   if (descriptor < 0) return false;
   struct stat status{};
@@ -257,10 +258,10 @@ bool OpenRecordingFile(const format::Process& process) {
   return true;
 }
 
-size_t DescriptorTableIndex() { return ThreadPointer() == file.own_table_thread ? 1 : 0; }
+size_t DescriptorTableIndex() { return ThreadPointer() == state.own_table_thread ? 1 : 0; }
 
 void UseOwnDescriptorTable() {
-  file.own_table_thread = ThreadPointer();
+  state.own_table_thread = ThreadPointer();
   file.descriptors[1] = -1;
 }
 

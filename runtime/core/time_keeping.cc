@@ -85,6 +85,7 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
 }
 
 void PollThread(Thread& thread) {
+  SayAnomalies();
   UpdateThreadRecord(thread);
   // Waits too short to be seen as gaps must not pile up, to be charged to some later call.
   if (state.timed && state.options.cpu_time != CpuTime::kOff &&

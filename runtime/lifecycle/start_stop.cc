@@ -204,6 +204,7 @@ void Finish() {
   exiting = true;
   if (!live.owns_state || !IsBegun() || ProcessId() != state.pid) return;
   BringFileUpToDate();
+  SayAnomalies();
   WarnOfMissingProbes();
   if ((state.header->flags & format::kForked) == 0) SaySelectorWarnings();
   state.header->flags |= format::kExited;

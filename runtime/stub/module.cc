@@ -26,10 +26,11 @@ struct alignas(runtime::kMaxPageSize) WholeLivePage : abi::LivePage {};
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 #pragma GCC visibility push(hidden)
 extern "C" {
-// Null unless the module has sleds, or calls the hooks in function_hooks.cc.
+// Equal unless the module has sleds.
 [[gnu::weak]] extern const abi::Sled __start_xray_instr_map[];
 [[gnu::weak]] extern const abi::Sled __stop_xray_instr_map[];
-[[gnu::weak]] abi::HookOwner __callspan_hook_owner();
+// function_hooks.cc has the strong one. Not left undefined, which gold would not make null.
+[[gnu::weak]] abi::HookOwner __callspan_hook_owner() { return abi::HookOwner::kNobody; }
 // Only on x86-64.
 [[gnu::weak]] void __callspan_sled_entry();
 [[gnu::weak]] void __callspan_sled_exit();
@@ -110,7 +111,7 @@ void AttachTo(const abi::Runtime* runtime, char** environment) {
   attachment.live_page_size = sizeof(live_page);
   attachment.records = &first_record;
   attachment.records_end = &end_of_records;
-  if (__callspan_hook_owner != nullptr) attachment.hook_owner = __callspan_hook_owner();
+  attachment.hook_owner = __callspan_hook_owner();
   attachment.sleds = __start_xray_instr_map;
   attachment.sleds_end = __stop_xray_instr_map;
   attachment.sled_entry_stub = __callspan_sled_entry;

@@ -46,6 +46,7 @@ class ProgramTest : public EndToEndTest,
   static bool Has(const std::string& need) {
     if (need == "native") return Setting("TARGET").empty();
     if (need == "tail_calls") return front_end().keeps_tail_calls;
+    if (need == "clang") return !front_end().uses_gcc;
     if (need != "x86_64") throw std::runtime_error("unknown need: " + need);
 #ifdef __x86_64__
     return Has("native");

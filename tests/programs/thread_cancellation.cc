@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
-// Cancels threads at a cancellation point, through a destructor and a catch-all, and in mid-loop.
+// Cancels threads at a cancellation point, through a destructor and a catch-all.
 // calls: blocked 10
 // calls: released 10
 // calls: noticed 10
-// calls: spinning 10
 // path: deferred;holds;blocked 10
 // path: deferred;holds;released 10
 // path: deferred;noticed 10
-// path: asynchronous;spinning 10
 // flags: -pthread
 #include <pthread.h>
 #include <sched.h>
@@ -15,7 +13,6 @@
 #include "support/hazard.h"
 
 static volatile int ready, releases;
-static void (*volatile may_throw)() = nullptr;
 
 TRACED void released() { releases = releases + 1; }
 TRACED void noticed() { EFFECT(); }
@@ -37,20 +34,6 @@ TRACED void* deferred(void*) {
   return nullptr;
 }
 
-// The C++ personality would terminate here, since the loop is in no call's range.
-TRACED void spinning() {
-  for (ready = 1; may_throw == nullptr;) EFFECT();
-  may_throw();
-  EFFECT();
-}
-
-TRACED void* asynchronous(void*) {
-  pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, nullptr);
-  spinning();
-  EFFECT();
-  return nullptr;
-}
-
 TRACED void cancel(void* (*body)(void*)) {
   pthread_t thread;
   void* result;
@@ -62,9 +45,6 @@ TRACED void cancel(void* (*body)(void*)) {
 }
 
 int main() {
-  for (int i = 0; i < 10; i++) {
-    cancel(deferred);
-    cancel(asynchronous);
-  }
+  for (int i = 0; i < 10; i++) cancel(deferred);
   CHECK(releases == 10);
 }

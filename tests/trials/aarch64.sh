@@ -14,9 +14,9 @@ quietly cmake -S "$repository" -B "$cross" -G Ninja --toolchain "$repository/cma
   -DCALLSPAN_BUILD_TOOLS=OFF -DCALLSPAN_BUILD_PLUGIN=OFF -DCALLSPAN_BUILD_TESTS=OFF -DCALLSPAN_WERROR=ON
 quietly cmake --build "$cross" --target callspan_runtime
 
-# docs/front-ends.md says why a mode and a program are left out.
+# docs/front-ends.md says why a mode is left out.
 CALLSPAN_TEST_MODES=${CALLSPAN_TEST_MODES:-time trace} CALLSPAN_TEST_TARGET=$target \
   CALLSPAN_TEST_EMULATOR="qemu-aarch64 -L /usr/$target" \
   CALLSPAN_TEST_FLAGS="--callspan-runtime=$cross/lib/callspan ${CALLSPAN_TEST_FLAGS:-}" \
   "$prefix/tests/programs_test" --gtest_brief=1 \
-  --gtest_filter='*/pass_*:*/functions_gcc_*-*/functions_gcc_thread_cancellation' "$@"
+  --gtest_filter='*/pass_*:*/functions_gcc_*' "$@"
