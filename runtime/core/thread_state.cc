@@ -95,6 +95,8 @@ Thread* AdoptThread() {
   ForgetChargedAhead(*thread);
   thread->cpu = {};
   thread->cut_span = nullptr;
+  // Another thread may have begun the recording.
+  if (main_thread_pointer == 0 && tid == state.pid) main_thread_pointer = ThreadPointer();
   // glibc puts a thread's control block above its stack.
   thread->stack_top = ThreadPointer() == main_thread_pointer ? main_stack_top : ThreadPointer();
   WatchThisThreadEnd();

@@ -44,6 +44,11 @@ TEST_F(ApiTest, DropForgetsEverythingAndCopiesStaySmall) {
   }
 }
 
+TEST_F(ApiTest, AnyThreadMayBeTheFirstToStart) {
+  Succeed({BuildApi(), "elsewhere"});
+  EXPECT_EQ(Tree({"callspan.1.cspan"}).CallsByPath(), (CallCounts{{"jump", 3}}));
+}
+
 TEST_F(ApiTest, DropsGiveTheDiskSpaceBack) {
   Run({BuildApi(), "discard"}, {"CALLSPAN_MODE=trace"});
   struct stat status{};

@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #include <callspan/callspan.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -202,6 +203,25 @@ void outwait(void) {
   while (callspan_is_recording()) usleep(10000);
 }
 
+static jmp_buf landing;
+
+void jump(void) { longjmp(landing, 1); }
+
+void* start(void* argument) {
+  CHECK(callspan_start() == 0);
+  return argument;
+}
+
+__attribute__((no_instrument_function)) void start_elsewhere(void) {
+  pthread_t thread;
+  volatile int i;
+  pthread_create(&thread, NULL, start, NULL);
+  pthread_join(thread, NULL);
+  for (i = 0; i < 3; ++i) {
+    if (setjmp(landing) == 0) jump();
+  }
+}
+
 void sample(void) {
   const char* settings[] = {"CALLSPAN_MODE=sample", "CALLSPAN_OUT=test.cspan", NULL};
   const char* arguments[] = {"report", "--json", NULL};
@@ -229,6 +249,7 @@ int main(int argc, char** argv) {
   if (strcmp(use, "split") == 0) split();
   if (strcmp(use, "restart") == 0) restart();
   if (strcmp(use, "outwait") == 0) outwait();
+  if (strcmp(use, "elsewhere") == 0) start_elsewhere();
   if (strcmp(use, "sample") == 0) sample();
   return 0;
 }
