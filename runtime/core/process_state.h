@@ -23,6 +23,7 @@ struct alignas(kMaxPageSize) LiveState {
   uint32_t epoch;           // Zero unless recording; new each time that the recording restarts.
   bool owns_state;          // The rest of the runtime's state is this process's, not a parent's.
   Mutex mutex;
+  int forked_pid;  // Zero unless libc's fork made this process.
 };
 
 enum class Phase : uint8_t { kIdle, kRecording, kPaused, kFailed };

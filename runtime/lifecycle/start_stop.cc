@@ -57,6 +57,8 @@ bool OpenFileOrFail(bool forked) {
   if (opened) {
     state.header->probe_cost = state.probe_cost;
     WriteSettingRecords();
+    // Opens its descriptor now, before the program has threads to race with.
+    UpdateProcessResources();
   } else {
     state.phase = Phase::kFailed;
   }
@@ -73,7 +75,15 @@ void TakeOverAfterFork() {
   if (opened) SyncSampler();
 }
 
+// A child of vfork shares its parent's memory, but not its threads or descriptors. A sampler's
+// thread that it started would die at its exec, perhaps with the lock.
+bool IsBorrowingMemory() {
+  const int owner = live.owns_state ? state.pid : live.forked_pid;
+  return owner != 0 && owner != ProcessId();
+}
+
 void Poll() {
+  if (IsBorrowingMemory()) return;
   const MutexLock lock(live.mutex);
   const VectorKeeper keeper;
   if (HasRecording()) ServeDueWork();
@@ -104,6 +114,7 @@ void OnForkInChild() {
   live.gap_ticks = live.epoch = 0;
   live.owns_state = false;
   live.mutex.Reset();
+  live.forked_pid = ProcessId();
   ClearLivePages();
   ResumeSamplingAfterFork();
 }
