@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <tuple>
 
 #include "tools/analysis/source.h"
@@ -30,7 +31,8 @@ class Lister : public SpanVisitor {
         places_(profile.functions.size(), kNoPlace) {}
 
   absl::Status ReadTimeline() {
-    for (thread_ = 0; thread_ < profile_.threads.size(); ++thread_) {
+    const size_t end = query_.thread ? *query_.thread + size_t{1} : profile_.threads.size();
+    for (thread_ = query_.thread.value_or(0); thread_ < end; ++thread_) {
       RETURN_IF_ERROR(StreamSpans(profile_, thread_, *this));
     }
     return absl::OkStatus();
@@ -47,7 +49,13 @@ class Lister : public SpanVisitor {
   }
 
   CallList Finish() && {
-    for (const Node& node : profile_.nodes) {
+    std::span<const Node> nodes = profile_.nodes;
+    if (query_.thread) {
+      list_.group = profile_.threads[*query_.thread].group;
+      const auto own = std::ranges::equal_range(nodes, list_.group, {}, &Node::group);
+      nodes = {own.begin(), own.end()};
+    }
+    for (const Node& node : nodes) {
       const bool counts = Wants(node.function) && (node.depth == 0 || !outermost_only_);
       if (counts && (query_.flags == 0 || places_[node.function] != kNoPlace)) {
         TimesOf(node.function).calls += node.costs.calls;
@@ -192,12 +200,13 @@ bool HasSessions(const Profile& profile) {
 absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& given) {
   RETURN_IF_ERROR(CheckRoots(profile));
   if (given.flags != 0) RETURN_IF_ERROR(RequireTimeline(profile, "choosing sessions by their end"));
+  if (given.thread) RETURN_IF_ERROR(RequireTimeline(profile, "`sessions --per-thread`"));
   const PathFilter& filter = profile.source->filter;
   CallQuery query = given;
   if (!filter.has_roots() && filter.has_selectors()) KeepRecordedRoots(profile, query.functions);
   Lister lister(profile, query, true);
   if (profile.has.timeline) RETURN_IF_ERROR(lister.ReadTimeline());
-  if (!filter.has_roots() && query.flags == 0 && profile.range.whole() &&
+  if (!filter.has_roots() && query.flags == 0 && !query.thread && profile.range.whole() &&
       !std::ranges::all_of(profile.processes, TimelineHasEverySession)) {
     lister.UseRecordedTimes();
     if (!query.all_threads) {

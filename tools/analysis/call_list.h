@@ -5,6 +5,7 @@
 #define CALLSPAN_TOOLS_ANALYSIS_CALL_LIST_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,8 @@ struct CallQuery {
   uint8_t flags = 0;                 // If any, only calls that have one of these SpanFlags.
   size_t limit = SIZE_MAX;
   bool all_threads = true;  // False if the profile was loaded with a choice of threads.
+  // Only this one of Profile::threads, which needs a profile that is split by thread.
+  std::optional<uint32_t> thread = {};
 };
 
 struct FunctionTimes {
@@ -55,6 +58,7 @@ struct FunctionTimes {
 };
 
 struct CallList {
+  uint32_t group = 0;       // Of the query's thread.
   std::vector<Call> calls;  // Slowest first, up to the limit.
   uint64_t found = 0;       // On the timeline, whatever the limit.
   uint64_t unclosed = 0;    // Among those found.

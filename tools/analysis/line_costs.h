@@ -29,6 +29,9 @@ absl::Status RequireLines(const Profile& profile);
 // Profile::sources has the stamp for LoadSource.
 std::vector<LineCost> LineCosts(const Profile& profile, bool call_sites = false);
 
+// The same for one thread of a profile that is split by thread.
+std::vector<LineCost> ThreadLineCosts(const Profile& profile, uint32_t thread, bool call_sites);
+
 }  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_ANALYSIS_LINE_COSTS_H_

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "absl/strings/str_join.h"
 #include "tools/analysis/code_names.h"
@@ -172,10 +173,31 @@ class Loader {
     EstimateOverhead(process.reader.header().probe_cost, options_.correct, tree);
     thread.group = GroupOf(thread);
     source_->filter.Classify(functions_.functions());
-    MergeThread(tree, source_->filter, thread, tree_, profile_.statements);
+    if (options_.split == Split::kByThread) {
+      unclaimed_.resize(profile_.statements.size());
+      MergeThread(tree, source_->filter, thread, tree_, unclaimed_);
+      source_->thread_statements.push_back(ClaimStatements(tree));
+    } else {
+      MergeThread(tree, source_->filter, thread, tree_, profile_.statements);
+    }
     profile_.groups[thread.group].costs += thread.costs;
     profile_.costs += thread.costs;
     profile_.threads.push_back(std::move(thread));
+  }
+
+  // Moves a thread's costs from unclaimed_ to the profile's statements, and returns them.
+  std::vector<Statement> ClaimStatements(const ThreadTree& tree) {
+    std::vector<Statement> claimed;
+    for (const ThreadNode& node : tree.nodes) {
+      if ((node.flags & format::kNodeLine) == 0 || node.function == kNoFunction) continue;
+      const Statement own = std::exchange(unclaimed_[node.function], {});
+      if (own.costs.empty()) continue;
+      Statement& sum = profile_.statements[node.function];
+      sum.costs += own.costs;
+      sum.callees_self += own.callees_self;
+      claimed.push_back({sum.function, sum.file, sum.line, own.costs, own.callees_self});
+    }
+    return claimed;
   }
 
   // Returns the ids of the statements.
@@ -240,6 +262,7 @@ class Loader {
   TreeBuilder tree_;
   UnmatchedSelectors unmatched_;
   std::map<StatementKey, uint32_t> statement_ids_;
+  std::vector<Statement> unclaimed_;  // As Profile::statements; empty costs between threads.
   std::map<int64_t, uint32_t> group_ids_;
 };
 

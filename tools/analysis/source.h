@@ -55,6 +55,8 @@ struct ProcessSource {
 struct Source {
   std::vector<ProcessSource> processes;  // As Profile::processes.
   PathFilter filter;
+  // With Split::kByThread, each thread's part of Profile::statements.
+  std::vector<std::vector<Statement>> thread_statements;
 };
 
 // `process` is an index into Profile::processes. Damage goes to the profile's warnings.

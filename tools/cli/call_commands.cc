@@ -21,6 +21,7 @@ std::vector<Option> ListOptions(const std::string& function_help) {
              {"function", "SELECTORS", function_help, {}, 'f'},
              {"thrown", "", "Only those that ended by an exception"},
              {"unclosed", "", "Only those that never ended"},
+             PerThreadOption(),
          } +
          FilterOptions() + OutputOptions();
 }
@@ -53,12 +54,17 @@ absl::StatusOr<int> RunList(const Arguments& arguments, const std::string& noun,
   const bool screenful = !output.json && !arguments.Has("limit");
   const size_t rows =
       screenful ? std::max(output.limit, 2 * kLinesBesideCalls) - kLinesBesideCalls : output.limit;
-  ASSIGN_OR_RETURN(const CallQuery query, QueryOf(profile, arguments, rows));
-  ASSIGN_OR_RETURN(const CallList list, list_of(profile, query));
+  ASSIGN_OR_RETURN(CallQuery query, QueryOf(profile, arguments, rows));
+  const bool per_thread = profile.split == Split::kByThread && !profile.threads.empty();
+  std::vector<CallList> lists(per_thread ? profile.threads.size() : 1);
+  for (uint32_t i = 0; i < lists.size(); ++i) {
+    if (per_thread) query.thread = i;
+    ASSIGN_OR_RETURN(lists[i], list_of(profile, query));
+  }
   if (output.json) {
-    PrintJson(profile, [&](JsonWriter& json) { WriteCallList(profile, list, noun, json); });
+    PrintJson(profile, [&](JsonWriter& json) { WriteCallList(profile, lists, noun, json); });
   } else {
-    Print(CallListText(profile, list, noun, screenful ? kLinesBesideCalls : rows, output.style));
+    Print(CallListText(profile, lists, noun, screenful ? kLinesBesideCalls : rows, output.style));
   }
   return FinishView(profile);
 }

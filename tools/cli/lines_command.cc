@@ -33,6 +33,7 @@ Command LinesCommand() {
       {"function", "SELECTORS", "Print the annotated source of these functions", {}, 'f'},
       {"call-sites", "", "Charge the time in each function to the line that called it"},
       {"source-map", "OLD=NEW", "Look in NEW for the source files that were in OLD"},
+      PerThreadOption(),
       CorrectOption(),
   };
   return {

@@ -91,9 +91,11 @@ void WritePercentiles(const TimeDistribution& times, JsonWriter& json) {
   json.FieldIf(any, "max_ns", times.max_ns()).Field("exact", times.exact()).EndObject();
 }
 
-void WriteFunctionTimes(const Profile& profile, const FunctionTimes& row, JsonWriter& json) {
+void WriteFunctionTimes(const Profile& profile, uint32_t group, const FunctionTimes& row,
+                        JsonWriter& json) {
   json.BeginObject();
   WriteName(profile, row.function, json);
+  WriteGroup(profile, group, json);
   json.Field("calls", row.calls);
   WritePercentiles(row.times, json);
   json.Key("histogram").BeginArray();
@@ -104,40 +106,70 @@ void WriteFunctionTimes(const Profile& profile, const FunctionTimes& row, JsonWr
   json.EndArray().EndObject();
 }
 
-}  // namespace
-
-std::string CallListText(const Profile& profile, const CallList& list, const std::string& noun,
-                         size_t limit, const TextStyle& style) {
-  std::string text = Headline(profile, style) + "\n";
-  if (list.functions.empty()) return text + "No " + noun + " matches these options.\n";
-  text += PercentilesText(profile, list, noun, limit, style) + "\n";
+std::string ListText(const Profile& profile, const CallList& list, const std::string& noun,
+                     size_t limit, const TextStyle& style) {
+  const std::string percentiles = PercentilesText(profile, list, noun, limit, style) + "\n";
   if (!profile.has.timeline) {
-    return text + "To list single sessions, record with --mode=trace, or --keep=slowest:100.\n";
+    return percentiles +
+           "To list single sessions, record with --mode=trace, or --keep=slowest:100.\n";
   }
   if (list.calls.empty()) {
-    return text +
+    return percentiles +
            "None is on the timeline: --keep, --min-time or --budget left them out when the "
            "program was recorded.\n";
   }
-  return text + CallsText(profile, list, style) +
-         MoreRowsNote(list.found - list.calls.size(), noun, style) + EndingsNote(list, noun) +
-         style.Dim("`callspan explain --id " + list.calls[0].id.ToString() +
-                   "` says why it was slow; `show` prints its calls.") +
-         "\n";
+  return percentiles + CallsText(profile, list, style) +
+         MoreRowsNote(list.found - list.calls.size(), noun, style) + EndingsNote(list, noun);
 }
 
-void WriteCallList(const Profile& profile, const CallList& list, const std::string& noun,
-                   JsonWriter& json) {
-  json.Key(noun + "s").BeginArray();
-  for (const Call& call : list.calls) {
-    json.BeginObject();
-    WriteCall(profile, call, json);
-    json.EndObject();
+}  // namespace
+
+std::string CallListText(const Profile& profile, const std::vector<CallList>& lists,
+                         const std::string& noun, size_t limit, const TextStyle& style) {
+  std::string text;
+  const Call* slowest = nullptr;
+  for (const CallList& list : lists) {
+    if (list.functions.empty()) continue;
+    text += "\n";
+    if (profile.split != Split::kNone) {
+      absl::StrAppend(&text, style.Bold(Printable(profile.groups[list.group].name)), "\n");
+    }
+    text += ListText(profile, list, noun, limit, style);
+    if (!list.calls.empty() &&
+        (slowest == nullptr || list.calls.front().wall_ns > slowest->wall_ns)) {
+      slowest = &list.calls.front();
+    }
   }
-  json.EndArray().Field("on_timeline", list.found);
-  WritePercentiles(list.times, json);
+  if (text.empty()) text = "\nNo " + noun + " matches these options.\n";
+  if (slowest != nullptr) {
+    text += style.Dim("`callspan explain --id " + slowest->id.ToString() +
+                      "` says why it was slow; `show` prints its calls.") +
+            "\n";
+  }
+  return Headline(profile, style) + text;
+}
+
+void WriteCallList(const Profile& profile, const std::vector<CallList>& lists,
+                   const std::string& noun, JsonWriter& json) {
+  uint64_t found = 0;
+  TimeDistribution times;
+  json.Key(noun + "s").BeginArray();
+  for (const CallList& list : lists) {
+    found += list.found;
+    times.Add(list.times);
+    for (const Call& call : list.calls) {
+      json.BeginObject();
+      WriteCall(profile, call, json);
+      json.EndObject();
+    }
+  }
+  json.EndArray().Field("on_timeline", found);
+  WritePercentiles(times, json);
   json.Key("functions").BeginArray();
-  for (const FunctionTimes& row : list.functions) WriteFunctionTimes(profile, row, json);
+  for (const CallList& list : lists) {
+    for (const FunctionTimes& row : list.functions)
+      WriteFunctionTimes(profile, list.group, row, json);
+  }
   json.EndArray();
 }
 

@@ -13,10 +13,11 @@
 namespace callspan {
 
 // `noun` is "session" or "call"; its plural is the key of the list. `limit` is for the functions.
-std::string CallListText(const Profile& profile, const CallList& list, const std::string& noun,
-                         size_t limit, const TextStyle& style);
-void WriteCallList(const Profile& profile, const CallList& list, const std::string& noun,
-                   JsonWriter& json);
+// There is a list for each thread if the profile is split by thread, and else one.
+std::string CallListText(const Profile& profile, const std::vector<CallList>& lists,
+                         const std::string& noun, size_t limit, const TextStyle& style);
+void WriteCallList(const Profile& profile, const std::vector<CallList>& lists,
+                   const std::string& noun, JsonWriter& json);
 
 // The fields of a call, without the braces.
 void WriteCall(const Profile& profile, const Call& call, JsonWriter& json);

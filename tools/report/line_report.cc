@@ -70,8 +70,12 @@ class Sources {
   std::map<std::string, SourceText> files_;
 };
 
-std::vector<LineCost> SelectedRows(const Profile& profile, const LineOptions& options) {
-  std::vector<LineCost> rows = LineCosts(profile, options.call_sites);
+std::vector<LineCost> SelectedRows(const Profile& profile, uint32_t group,
+                                   const LineOptions& options) {
+  std::vector<LineCost> rows =
+      profile.split == Split::kByThread
+          ? ThreadLineCosts(profile, profile.groups[group].thread, options.call_sites)
+          : LineCosts(profile, options.call_sites);
   std::erase_if(rows, [&](const LineCost& row) {
     if (!options.functions.empty()) {
       return row.function == kNoFunction || !options.functions[row.function];
@@ -92,11 +96,11 @@ std::vector<Column> CostTitles(const Profile& profile) {
   return {{"hits"}, {"self"}, {"%"}, {"with callees"}};
 }
 
-std::vector<std::string> CostCells(const Profile& profile, const Costs& costs) {
+std::vector<std::string> CostCells(const Profile& profile, uint32_t group, const Costs& costs) {
   const Figures& has = profile.has;
-  const std::string share =
-      FormatPercent(static_cast<double>(has.TimeNs(costs.self)) /
-                    static_cast<double>(std::max<uint64_t>(has.TimeNs(profile.costs.total), 1)));
+  const uint64_t whole_ns = has.TimeNs(profile.groups[group].costs.total);
+  const std::string share = FormatPercent(static_cast<double>(has.TimeNs(costs.self)) /
+                                          static_cast<double>(std::max<uint64_t>(whole_ns, 1)));
   if (profile.mode == format::Mode::kSample) {
     return {FormatSamples(profile, costs.self.samples), share,
             FormatSamples(profile, costs.total.samples)};
@@ -105,20 +109,22 @@ std::vector<std::string> CostCells(const Profile& profile, const Costs& costs) {
           FormatDuration(has.TimeNs(costs.total))};
 }
 
-// The lines of one function in one file.
+// The lines of one function in one file, for one group of threads.
 struct Listing {
+  uint32_t group;
   FunctionId function;
   std::string file;
   std::map<uint32_t, Costs> lines = {};
   uint64_t time_ns = 0;
 };
 
-std::vector<Listing> ListingsOf(const Profile& profile, const std::vector<LineCost>& rows) {
+std::vector<Listing> ListingsOf(const Profile& profile, uint32_t group,
+                                const LineOptions& options) {
   std::vector<Listing> listings;
   std::map<std::pair<FunctionId, std::string>, size_t> positions;
-  for (const LineCost& row : rows) {
+  for (const LineCost& row : SelectedRows(profile, group, options)) {
     const auto [position, added] = positions.try_emplace({row.function, row.file}, listings.size());
-    if (added) listings.push_back({row.function, row.file});
+    if (added) listings.push_back({group, row.function, row.file});
     Listing& listing = listings[position->second];
     listing.lines[row.line] = row.costs;
     listing.time_ns += profile.has.TimeNs(row.costs.total);
@@ -154,12 +160,39 @@ std::string ListingText(const Profile& profile, const Listing& listing, Sources&
       next = line - kContextLines;
     }
     add_plain(next, line);
-    add(CostCells(profile, costs), line, Emphasis::kNone);
+    add(CostCells(profile, listing.group, costs), line, Emphasis::kNone);
     next = line + uint64_t{1};
   }
   add_plain(next, next + kContextLines);
+  const std::string& thread = profile.groups[listing.group].name;
   return absl::StrCat("\n", style.Bold(Printable(function.label)), " in ", Printable(listing.file),
-                      "\n", table.Render(style));
+                      thread.empty() ? "" : ", thread ", Printable(thread), "\n",
+                      table.Render(style));
+}
+
+std::vector<std::string> HotLineCells(const Profile& profile, uint32_t group, const LineCost& row,
+                                      Sources& sources) {
+  const bool is_thread = row.function == kNoFunction;
+  std::vector<std::string> cells = CostCells(profile, group, row.costs);
+  cells.push_back(is_thread ? "-" : absl::StrCat(BaseName(row.file), ":", row.line));
+  cells.push_back(is_thread ? ThreadName(profile, row) : profile.functions[row.function].name);
+  cells.emplace_back(absl::StripAsciiWhitespace(sources.Shown(row.file, row.line)));
+  return cells;
+}
+
+void WriteLine(const Profile& profile, uint32_t group, const LineCost& row, Sources& sources,
+               JsonWriter& json) {
+  const bool is_line = row.function != kNoFunction;
+  json.BeginObject().FieldIf(is_line, "file", row.file).FieldIf(is_line, "line", row.line);
+  json.Field("function", is_line ? profile.functions[row.function].name : ThreadName(profile, row));
+  json.FieldIf(is_line, "function_id", row.function);
+  if (!is_line && profile.split == Split::kNone) {
+    json.Field("thread", profile.threads[row.thread].tid);
+  }
+  WriteGroup(profile, group, json);
+  json.FieldIf(profile.has.calls, "hits", row.costs.calls);
+  WriteTimes(profile.has, row.costs, json);
+  json.Field("source", sources.Line(row.file, row.line)).EndObject();
 }
 
 constexpr char kNoDebugInformation[] =
@@ -169,58 +202,55 @@ constexpr char kNoDebugInformation[] =
 
 std::string HottestLinesText(const Profile& profile, const LineOptions& options,
                              const TextStyle& style) {
-  const std::string headline = Headline(profile, style) + "\n";
-  const std::vector<LineCost> rows = SelectedRows(profile, options);
-  if (rows.empty()) return headline + NothingToShow(profile);
   std::vector<Column> columns = CostTitles(profile);
   for (const char* title : {"line", "function", "source"}) columns.push_back({title, Align::kLeft});
   TextTable table(std::move(columns));
   Sources sources(profile, options.source_map);
-  const size_t shown = std::min(rows.size(), options.limit);
-  for (const LineCost& row : std::span(rows).first(shown)) {
-    const bool is_thread = row.function == kNoFunction;
-    std::vector<std::string> cells = CostCells(profile, row.costs);
-    cells.push_back(is_thread ? "-" : absl::StrCat(BaseName(row.file), ":", row.line));
-    cells.push_back(is_thread ? ThreadName(profile, row) : profile.functions[row.function].name);
-    cells.emplace_back(absl::StripAsciiWhitespace(sources.Shown(row.file, row.line)));
-    table.AddRow(std::move(cells));
+  size_t hidden = 0;
+  for (uint32_t group = 0; group < profile.groups.size(); ++group) {
+    const std::vector<LineCost> rows = SelectedRows(profile, group, options);
+    if (!rows.empty()) AddGroupHeading(profile, group, table);
+    const size_t shown = std::min(rows.size(), options.limit);
+    for (const LineCost& row : std::span(rows).first(shown)) {
+      table.AddRow(HotLineCells(profile, group, row, sources));
+    }
+    hidden += rows.size() - shown;
   }
-  return headline + table.Render(style) + MoreRowsNote(rows.size() - shown, "line", style) +
+  const std::string headline = Headline(profile, style) + "\n";
+  if (table.size() == 0) return headline + NothingToShow(profile);
+  return headline + table.Render(style) + MoreRowsNote(hidden, "line", style) +
          (profile.statements.empty() ? kNoDebugInformation : "");
 }
 
 std::string AnnotatedSourceText(const Profile& profile, const LineOptions& options,
                                 const TextStyle& style) {
-  std::string text = Headline(profile, style);
-  const std::vector<Listing> listings = ListingsOf(profile, SelectedRows(profile, options));
-  if (listings.empty()) {
-    return text + (profile.mode == format::Mode::kSample
-                       ? "\nNo sample is on a line of that function: build it with -g.\n"
-                       : "\nNo statement probe ran in that function: build it with "
-                         "--callspan-lines.\n");
-  }
   Sources sources(profile, options.source_map);
-  const size_t shown = std::min(listings.size(), options.limit);
-  for (const Listing& listing : std::span(listings).first(shown)) {
-    text += ListingText(profile, listing, sources, style);
+  std::string text;
+  size_t hidden = 0;
+  for (uint32_t group = 0; group < profile.groups.size(); ++group) {
+    const std::vector<Listing> listings = ListingsOf(profile, group, options);
+    const size_t shown = std::min(listings.size(), options.limit);
+    for (const Listing& listing : std::span(listings).first(shown)) {
+      text += ListingText(profile, listing, sources, style);
+    }
+    hidden += listings.size() - shown;
   }
-  return text + MoreRowsNote(listings.size() - shown, "function", style);
+  if (text.empty()) {
+    text = profile.mode == format::Mode::kSample
+               ? "\nNo sample is on a line of that function: build it with -g.\n"
+               : "\nNo statement probe ran in that function: build it with --callspan-lines.\n";
+  }
+  return Headline(profile, style) + text + MoreRowsNote(hidden, "function", style);
 }
 
 void WriteLines(const Profile& profile, const LineOptions& options, JsonWriter& json) {
-  const std::vector<LineCost> rows = SelectedRows(profile, options);
   Sources sources(profile, options.source_map);
   json.Field("call_sites", options.call_sites).Key("lines").BeginArray();
-  for (const LineCost& row : std::span(rows).first(std::min(rows.size(), options.limit))) {
-    const bool is_line = row.function != kNoFunction;
-    json.BeginObject().FieldIf(is_line, "file", row.file).FieldIf(is_line, "line", row.line);
-    json.Field("function",
-               is_line ? profile.functions[row.function].name : ThreadName(profile, row));
-    json.FieldIf(is_line, "function_id", row.function);
-    if (!is_line) json.Field("thread", profile.threads[row.thread].tid);
-    json.FieldIf(profile.has.calls, "hits", row.costs.calls);
-    WriteTimes(profile.has, row.costs, json);
-    json.Field("source", sources.Line(row.file, row.line)).EndObject();
+  for (uint32_t group = 0; group < profile.groups.size(); ++group) {
+    const std::vector<LineCost> rows = SelectedRows(profile, group, options);
+    for (const LineCost& row : std::span(rows).first(std::min(rows.size(), options.limit))) {
+      WriteLine(profile, group, row, sources, json);
+    }
   }
   json.EndArray();
 }

@@ -84,6 +84,22 @@ TEST_F(CallsTest, IdsDoNotDependOnTheView) {
   EXPECT_EQ(Query({"show", "--id", id})["call"]["wall_ns"].Int(), 900);
 }
 
+TEST_F(CallsTest, PerThreadHasEachThreadsSlowestAndPercentiles) {
+  main_.Call("serve", 10).Call("serve", 20);
+  recording_.AddThread("idle");
+  recording_.AddThread("worker").Call("serve", 300).Call("serve", 100).Call("serve", 200);
+  Write();
+  for (const char* command : {"sessions", "calls"}) {
+    const Json result = Query({command, "--per-thread", "--limit=1"});
+    EXPECT_EQ(Column(result[command], "wall_ns"), "20 300");
+    EXPECT_EQ(Column(result["functions"], "thread_name", false), "app worker");
+    EXPECT_EQ(Column(result["functions"], "calls"), "2 3");
+    EXPECT_EQ(result["functions"].Items()[1]["percentiles"]["p50_ns"].Int(), 200);
+    EXPECT_EQ(result["percentiles"]["p50_ns"].Int(), 100);
+    EXPECT_TRUE(Contains(Callspan({command, "--per-thread"}).out, "\nworker 102\n"));
+  }
+}
+
 TEST_F(CallsTest, MarksAndFindsCallsThatDidNotReturn) {
   Request(main_);
   main_.Enter("serve").Enter("parse").Work(50).Unwind(1, UnwindReason::kThrown).Exit();

@@ -139,6 +139,8 @@ TEST_F(SamplesTest, ASampleGoesToTheNearestLineWithSource) {
   RecordStacks();
   EXPECT_EQ(Lines(), (LineCounts{{0, 1}, {1, 2}, {3, 3}, {4, 5}}));
   EXPECT_EQ(Lines({"--call-sites"}), (LineCounts{{0, 3}, {2, 5}, {3, 3}}));
+  EXPECT_EQ(Lines({"--per-thread"}), Lines());
+  EXPECT_EQ(Lines({"--per-thread", "--call-sites"}), Lines({"--call-sites"}));
   EXPECT_EQ(Lines({"--exclude=peek"}), (LineCounts{{0, 1}, {1, 2}, {2, 5}, {3, 3}}));
   EXPECT_EQ(Lines({"--function=parse"}), (LineCounts{{2, 0}, {3, 3}}));
 }
@@ -227,6 +229,24 @@ TEST_F(SamplesTest, ALineHasTheMostHitsOfItsProbesAndAllTheirTime) {
   EXPECT_EQ(lines[0]["self_wall_ns"].Int(), 13);
   EXPECT_EQ(lines[0]["wall_ns"].Int(), 313);
   EXPECT_TRUE(lines[0]["self_samples"].IsNull());
+}
+
+TEST_F(SamplesTest, PerThreadKeepsEachThreadsHits) {
+  Begin(Mode::kLines);
+  ThreadBuilder& worker = recording_->AddThread("worker");
+  thread_->Enter("main");
+  worker.Enter("main");
+  const uint32_t line = recording_->AddFunction("main", "app.c", 7, format::FunctionKind::kLine);
+  thread_->Enter(line, format::kNodeLine).Work(10).Exit();
+  for (int i = 0; i < 3; ++i) worker.Enter(line, format::kNodeLine).Work(1).Exit();
+  Write();
+  const std::vector<Json> lines = Query({"lines", "--per-thread"})["lines"].Items();
+  ASSERT_EQ(lines.size(), 2);
+  EXPECT_EQ(lines[0]["self_wall_ns"].Int(), 10);
+  EXPECT_EQ(lines[1]["hits"].Int(), 3);
+  EXPECT_EQ(lines[1]["thread_name"].String(), "worker");
+  EXPECT_TRUE(Contains(Callspan({"lines", "--per-thread"}).out, "\nworker 101\n"));
+  EXPECT_TRUE(Contains(Callspan({"lines", "--per-thread", "-f", "main"}).out, "thread worker 101"));
 }
 
 TEST_F(SamplesTest, LinesNamesTheRemedyForOtherRecordings) {
