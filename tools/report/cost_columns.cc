@@ -49,6 +49,13 @@ std::string FormatSamples(const Profile& profile, uint64_t samples) {
 }
 
 std::string NothingToShow(const Profile& profile) {
+  const auto is_paused = [](const Process& process) {
+    return process.header.control.actual == format::Activity::kPaused;
+  };
+  if (profile.threads.empty() && std::ranges::all_of(profile.processes, is_paused)) {
+    return "Nothing to show: the recording is paused, and has no call. Start it with `callspan "
+           "control PID start`\nor callspan_start(), or record without --start.\n";
+  }
   if (profile.mode == format::Mode::kSample && profile.sample_rate.samples == 0) {
     return "No samples: the program ran too briefly. Give it more work, or record with a shorter "
            "--sample-interval,\nor with --sample-clock=wall if it mostly waits.\n";

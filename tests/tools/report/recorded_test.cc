@@ -54,6 +54,14 @@ TEST_F(RecordedTest, WatchFollowsARunningProgramUntilItIsKilled) {
   EXPECT_EQ(Query({"info"})["processes"].Items()[0]["state"].String(), "killed");
 }
 
+TEST_F(RecordedTest, ARecordingThatNeverStartedSaysSo) {
+  const std::string app = Compile("app.c", "int main(void) { return 0; }");
+  Record({app}, {"CALLSPAN_START=paused"});
+  EXPECT_TRUE(Contains(Callspan({"report"}).out, "the recording is paused"));
+  Record({app}, {"CALLSPAN_EXCLUDE=main"});
+  EXPECT_TRUE(Contains(Callspan({"report"}).out, "no function that was recorded is selected"));
+}
+
 TEST_F(RecordedTest, RunKeepsEveryProcessWhenOneFileIsTooLargeToCopy) {
   const std::string app = Compile("app.c", R"(
     #include <sys/wait.h>
