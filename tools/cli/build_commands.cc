@@ -2,10 +2,10 @@
 // `cc`, `c++` and `flags`, which share their options.
 #include <cstdio>
 
+#include "absl/strings/str_cat.h"
+#include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/help.h"
 #include "tools/cli/terminal.h"
 #include "tools/driver/build_flags.h"
 #include "tools/driver/wrapper.h"
@@ -65,10 +65,6 @@ driver::LinkKind TakeLinkKind(driver::Words& words) {
 
 absl::StatusOr<int> RunFlags(const Arguments& arguments) {
   driver::Words words = arguments.operands();
-  if (std::erase(words, "--help") + std::erase(words, "-h") != 0) {
-    std::fputs(CommandHelp(**FindCommand("flags")).c_str(), stdout);
-    return kExitDone;
-  }
   const driver::LinkKind link = TakeLinkKind(words);
   ASSIGN_OR_RETURN(const driver::BuildOptions options, driver::TakeBuildOptions(words));
   if (!words.empty())

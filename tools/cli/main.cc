@@ -13,15 +13,21 @@
 namespace callspan::cli {
 namespace {
 
+bool AsksForHelp(const std::string& word) { return word == "--help" || word == "-h"; }
+
 // The command's name and its arguments. `callspan-cc ARGS` is `callspan cc ARGS`.
 std::vector<std::string> CommandWords(int argc, char** argv) {
   if (argc == 0) return {};
   std::vector<std::string> words(argv + 1, argv + argc);
   const std::string program = argv[0];
   for (const std::string verb : {"cc", "c++"}) {
-    if (program.ends_with("callspan-" + verb)) words.insert(words.begin(), verb);
+    if (!program.ends_with("callspan-" + verb)) continue;
+    // A build system that asks this name for help wants the compiler's.
+    words.insert(words.begin(), verb);
+    return words;
   }
-  if (!words.empty() && (words[0] == "--help" || words[0] == "-h")) words[0] = "help";
+  if (words.size() == 2 && AsksForHelp(words[1])) return {"help", words[0]};
+  if (!words.empty() && AsksForHelp(words[0])) words[0] = "help";
   return words;
 }
 
