@@ -133,6 +133,7 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   driver::ExportRunVariables(installation);
   if (sampled) driver::ExportPreload(installation);
   ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
+  if (ending.signal != 0) ChargeKilledProgram(*output);
   const bool recorded = CollectResults(*output, ending.descendants_remain);
   if (!ending.start_error.empty()) {
     Say(ending.start_error);

@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/cli/run_results.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "tools/analysis/merge.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
 #include "tools/cli/terminal.h"
 #include "tools/driver/words.h"
 #include "tools/recording/file_index.h"
+#include "tools/recording/killed_process.h"
 
 namespace callspan::cli {
 namespace {
@@ -104,6 +108,25 @@ driver::Words Merge(const std::map<std::string, Group>& groups, const std::strin
 }
 
 }  // namespace
+
+void ChargeKilledProgram(const driver::RunOutput& output) {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  rusage usage = {};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  const absl::Duration cpu =
+      absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
+  Warnings reported_by_merge;
+  const absl::StatusOr<std::vector<ProcessIndex>> processes =
+      IndexFiles(output.Parts(), reported_by_merge);
+  // With more, it is not known which of them died just now, nor whose the CPU time is.
+  if (!processes.ok() || processes->size() != 1) return;
+  const ProcessIndex& process = processes->front();
+  if (process.running || process.header.parent_pid != static_cast<uint32_t>(getpid())) return;
+  const absl::Status status = ChargeUntilDeath(
+      process,
+      {static_cast<uint64_t>(now.count()), static_cast<uint64_t>(absl::ToInt64Nanoseconds(cpu))});
+  if (!status.ok()) Say(absl::StrCat(status.message(), ": open calls end at their last event"));
+}
 
 bool CollectResults(const driver::RunOutput& output, bool descendants_remain) {
   const std::vector<std::string> parts = output.Parts();

@@ -130,6 +130,21 @@ TEST_F(RunTest, DiesOfTheProgramsSignalAfterSaving) {
   EXPECT_EQ(Report().Calls("work"), 1);
 }
 
+TEST_F(RunTest, AHangThatIsInterruptedHasItsTime) {
+  BuildApp();
+  Subprocess run(RunLine({"--mode=trace", "-o", kRecording, "./app", "wait"}));
+  ASSERT_TRUE(run.WaitForOutput("ready"));
+  usleep(600'000);
+  kill(run.pid(), SIGTERM);
+  EXPECT_EQ(run.Wait().signal, SIGTERM);
+  const Row hang = Report()["wait_for"];
+  EXPECT_GE(hang.wall_ns, 200'000'000);
+  EXPECT_LT(hang.cpu_ns, hang.wall_ns / 2);
+  const Json call = Query({"calls", "--function=wait_for", kRecording})["calls"].Items().at(0);
+  EXPECT_NEAR(call["wall_ns"].Int(), hang.wall_ns, 1000);
+  EXPECT_TRUE(call["unclosed"].Bool());
+}
+
 TEST_F(RunTest, ForwardsSignals) {
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
     Subprocess run(RunLine(
