@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 
 #include "absl/strings/numbers.h"
@@ -47,6 +48,8 @@ void Print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), s
 
 void PrintWarnings(const Warnings& warnings) {
   std::fflush(stdout);
+  // If standard output has failed, errno has the cause, which is reported after the warnings.
+  const int output_error = errno;
   const std::string prefix = "callspan: " + StyleOf(stderr).Alert("warning") + ": ";
   const size_t shown = std::min(warnings.all().size(), kMaxWarnings);
   std::string text;
@@ -58,6 +61,7 @@ void PrintWarnings(const Warnings& warnings) {
                     " more: `callspan info` lists all\n");
   }
   std::fputs(text.c_str(), stderr);
+  errno = output_error;
 }
 
 void Say(const std::string& message) { std::fprintf(stderr, "callspan: %s\n", message.c_str()); }

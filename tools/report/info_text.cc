@@ -17,6 +17,7 @@ namespace {
 
 // More than this get one row each.
 constexpr size_t kMostDetailedProcesses = 3;
+constexpr size_t kWidthOfAllThreadColumns = 110;
 // Every recording is paused for an instant as it starts.
 constexpr uint64_t kShortestPauseNs = 1'000'000;
 
@@ -89,7 +90,9 @@ std::string ThreadTable(const Figures& has, std::span<const Thread> threads,
                                  {has.calls ? "calls" : "samples"},
                                  {has.cpu ? "cpu" : "time"}};
   if (has_waits) columns.insert(columns.end(), {{"blocked"}, {"preempted"}});
-  columns.insert(columns.end(), {{"user"}, {"system"}, {"faults"}, {"switches"}});
+  const bool splits_cpu = !has_waits || style.width >= kWidthOfAllThreadColumns;
+  if (splits_cpu) columns.insert(columns.end(), {{"user"}, {"system"}});
+  columns.insert(columns.end(), {{"faults"}, {"switches"}});
   TextTable table(std::move(columns));
   for (const Thread& thread : threads) {
     const Amount time = thread.AllTime();
@@ -103,8 +106,10 @@ std::string ThreadTable(const Figures& has, std::span<const Thread> threads,
     if (has_waits)
       cells.insert(cells.end(),
                    {FormatDuration(time.blocked_ns()), FormatDuration(time.preempted_ns)});
-    cells.insert(cells.end(), {FormatDuration(use.user_ns), FormatDuration(use.system_ns),
-                               FormatCount(use.minor_faults + use.major_faults),
+    if (splits_cpu) {
+      cells.insert(cells.end(), {FormatDuration(use.user_ns), FormatDuration(use.system_ns)});
+    }
+    cells.insert(cells.end(), {FormatCount(use.minor_faults + use.major_faults),
                                FormatCount(use.voluntary_switches + use.forced_switches)});
     table.AddRow(std::move(cells));
   }

@@ -21,6 +21,8 @@ namespace {
 // Annotated source shows this many lines around those with costs, and whole gaps up to a limit.
 constexpr uint32_t kContextLines = 2;
 constexpr uint32_t kLongestShownGap = 30;
+// Below this width the list of lines leaves out the last of the costs, the one with callees.
+constexpr size_t kWidthOfAllCosts = 110;
 
 // Loads each file once.
 class Sources {
@@ -171,9 +173,10 @@ std::string ListingText(const Profile& profile, const Listing& listing, Sources&
 }
 
 std::vector<std::string> HotLineCells(const Profile& profile, uint32_t group, const LineCost& row,
-                                      Sources& sources) {
+                                      size_t cost_columns, Sources& sources) {
   const bool is_thread = row.function == kNoFunction;
   std::vector<std::string> cells = CostCells(profile, group, row.costs);
+  cells.resize(cost_columns);
   cells.push_back(is_thread ? "-" : absl::StrCat(BaseName(row.file), ":", row.line));
   cells.push_back(is_thread ? ThreadName(profile, row) : profile.functions[row.function].name);
   cells.emplace_back(absl::StripAsciiWhitespace(sources.Shown(row.file, row.line)));
@@ -203,6 +206,8 @@ constexpr char kNoDebugInformation[] =
 std::string HottestLinesText(const Profile& profile, const LineOptions& options,
                              const TextStyle& style) {
   std::vector<Column> columns = CostTitles(profile);
+  if (style.width < kWidthOfAllCosts) columns.pop_back();
+  const size_t cost_columns = columns.size();
   for (const char* title : {"line", "function", "source"}) columns.push_back({title, Align::kLeft});
   TextTable table(std::move(columns));
   Sources sources(profile, options.source_map);
@@ -212,7 +217,7 @@ std::string HottestLinesText(const Profile& profile, const LineOptions& options,
     if (!rows.empty()) AddGroupHeading(profile, group, table);
     const size_t shown = std::min(rows.size(), options.limit);
     for (const LineCost& row : std::span(rows).first(shown)) {
-      table.AddRow(HotLineCells(profile, group, row, sources));
+      table.AddRow(HotLineCells(profile, group, row, cost_columns, sources));
     }
     hidden += rows.size() - shown;
   }

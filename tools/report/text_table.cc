@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kGap = 2;
 // A narrower column would say too little; the line wraps instead.
-constexpr size_t kLeastShortenedWidth = 20;
+constexpr size_t kLeastShortenedWidth = 16;
 
 std::string Colored(const TextStyle& style, const char* code, const std::string& text) {
   return style.color ? "\x1b[" + (code + ("m" + text)) + "\x1b[0m" : text;
@@ -37,7 +37,7 @@ void TextTable::AddLine(const std::string& text, Emphasis emphasis) {
 
 std::vector<size_t> TextTable::Widths(size_t available) const {
   std::vector<size_t> widths;
-  size_t widest = columns_.size();
+  std::vector<size_t> text_columns;
   for (size_t i = 0; i < columns_.size(); ++i) {
     size_t width = DisplayWidth(columns_[i].title);
     for (const Row& row : rows_) {
@@ -46,14 +46,14 @@ std::vector<size_t> TextTable::Widths(size_t available) const {
                                   (i + 1 == columns_.size() ? DisplayWidth(row.indent) : 0));
     }
     widths.push_back(width);
-    if (columns_[i].align == Align::kLeft &&
-        (widest == columns_.size() || width >= widths[widest])) {
-      widest = i;
-    }
+    if (columns_[i].align == Align::kLeft) text_columns.push_back(i);
   }
-  const size_t needed = std::accumulate(widths.begin(), widths.end(), kGap * (widths.size() - 1));
-  if (needed > available && widest < widths.size() && widths[widest] > kLeastShortenedWidth) {
-    widths[widest] -= std::min(needed - available, widths[widest] - kLeastShortenedWidth);
+  size_t needed = std::accumulate(widths.begin(), widths.end(), kGap * (widths.size() - 1));
+  for (; needed > available && !text_columns.empty(); --needed) {
+    size_t& widest =
+        widths[std::ranges::max(text_columns, {}, [&](size_t i) { return widths[i]; })];
+    if (widest <= kLeastShortenedWidth) break;
+    --widest;
   }
   return widths;
 }

@@ -212,6 +212,19 @@ TEST_F(ViewsTest, NamesStayTextInJsonAndOnATerminal) {
   EXPECT_EQ(end - text.rfind('\n', end - 1) - 1, 80);
 }
 
+TEST_F(ViewsTest, InfoFitsANarrowTerminal) {
+  SaveExample();
+  EXPECT_TRUE(Contains(Text({"info"}), "system  faults"));
+  EXPECT_TRUE(Contains(Text({"info"}, {"COLUMNS=80"}), "preempted  faults"));
+}
+
+TEST_F(ViewsTest, AFailedWriteNamesItsCause) {
+  SaveExample();
+  const Outcome outcome = Execute({"sh", "-c", "\"$0\" report >/dev/full", CallspanPath()});
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_TRUE(Contains(outcome.err, "No space left on device"));
+}
+
 TEST_F(ViewsTest, InfoTellsWhatWasLostAndWhatWasOpen) {
   format::Process& process = recording_.process();
   process.flags &= ~format::kExited;

@@ -249,6 +249,19 @@ TEST_F(SamplesTest, PerThreadKeepsEachThreadsHits) {
   EXPECT_TRUE(Contains(Callspan({"lines", "--per-thread", "-f", "main"}).out, "thread worker 101"));
 }
 
+TEST_F(SamplesTest, LinesShortensEachLongColumnToFit) {
+  Begin(Mode::kLines);
+  const std::string name(60, 'f');
+  const std::string file = dir().Write(name + ".c", std::string(90, 's'));
+  thread_->Enter(name);
+  const uint32_t line = recording_->AddFunction(name, file, 1, format::FunctionKind::kLine);
+  thread_->Enter(line, format::kNodeLine).Work(10).Exit();
+  Write();
+  const std::string text = Callspan({"lines"}, {"COLUMNS=80"}).out;
+  ASSERT_TRUE(text.ends_with("sss\n")) << text;
+  EXPECT_EQ(text.size() - text.rfind('\n', text.size() - 2) - 2, 80) << text;
+}
+
 TEST_F(SamplesTest, LinesNamesTheRemedyForOtherRecordings) {
   for (const Mode mode : {Mode::kTime, Mode::kLines}) {
     Begin(mode);
