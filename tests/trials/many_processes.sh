@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
 }
 END
 OMPI_CC=callspan-cc mpicc -O2 ranks.c -o ranks
-mpi=(mpirun --allow-run-as-root --oversubscribe -n 3)
+mpi=(mpirun --allow-run-as-root --oversubscribe --mca btl "self,vader" -n 3)
 quietly "${mpi[@]}" -x CALLSPAN_OUT=out/ -x CALLSPAN_MODE=trace ./ranks
 files=(out/*.cspan)
 ((${#files[@]} == 3)) || fail "3 ranks wrote ${#files[@]} files"
@@ -54,6 +54,8 @@ for recording in out merged.cspan outside.cspan inside; do
     "[${solve}['spread']['calls'][k] for k in ('min', 'mean', 'max')]" \
     report --group-by rank "$recording"
 done
+callspan report --group-by=rank --sort=self-cpu merged.cspan
+[[ $(cd out && calls_of solve) == 600 ]] || fail "the newest run lacks a rank"
 expect "a job is one run" '(1, 1, 0.0)' '(r["base_runs"], r["new_runs"], r["whole"]["change"])' \
   diff --metric calls out merged.cspan
 
