@@ -7,7 +7,8 @@ add_library(callspan_guest INTERFACE)
 target_link_libraries(callspan_guest INTERFACE callspan_settings)
 target_compile_options(callspan_guest INTERFACE
   -O2 -g0 -fPIC -fvisibility=hidden -fno-exceptions -fno-sanitize=all -fno-lto -fno-stack-protector
-  -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables -mgeneral-regs-only
+  -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables
+  $<$<NOT:$<BOOL:$<TARGET_PROPERTY:CALLSPAN_MAY_USE_VECTORS>>>:-mgeneral-regs-only>
   $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-threadsafe-statics>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(other_architecture x86_64)
@@ -27,7 +28,10 @@ file(GLOB sources CONFIGURE_DEPENDS os/*.cc select/*.cc options/*.cc core/*.cc s
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)
-callspan_guest_objects(callspan_module_objects stub/module.cc stub/api.cc stub/sled_stubs_x86_64.S)
+callspan_guest_objects(callspan_module_objects stub/module.cc stub/sled_stubs_x86_64.S)
+callspan_guest_objects(callspan_api_objects stub/api.cc)
+# The API is reached by ordinary calls, and under Clang <stdlib.h> needs the floating-point registers.
+set_target_properties(callspan_api_objects PROPERTIES CALLSPAN_MAY_USE_VECTORS ON)
 callspan_guest_objects(callspan_preinit_objects stub/preinit.cc)
 callspan_guest_objects(callspan_inert_objects stub/inert.cc)
 set_source_files_properties(os/string_functions.cc PROPERTIES COMPILE_OPTIONS -ffreestanding)
@@ -58,7 +62,7 @@ callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_preinit.o" KEEP "__callspan
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_inert.o" KEEP "__*" OBJECTS callspan_inert_objects)
 # One member, so that whatever pulls in the module gets the API too, wherever the archive stands.
 callspan_joined_object("${module_object}" KEEP "__callspan_*" "callspan_*"
-  OBJECTS callspan_module_objects)
+  OBJECTS callspan_module_objects callspan_api_objects)
 
 add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
   COMMAND "${CMAKE_C_COMPILER}" -shared -o "${CALLSPAN_LIB_DIR}/libcallspan.so" "${shared_object}"

@@ -240,8 +240,8 @@ bool OpenRecordingFile(const format::Process& process) {
   const long address = SoftLimit(RLIMIT_FSIZE) < kFirstExtent ? -EFBIG : MapAtEnd(kFirstExtent);
   if (Failed(address)) {
     Say({"cannot write ", OutputPath(), ": ", ErrorText(address),
-         ". Set CALLSPAN_OUT to a file with room, on a file system that can map files. The "
-         "program runs unrecorded."});
+         ". Set CALLSPAN_OUT to a file with room, on a file system that can map files. ",
+         "The program runs unrecorded."});
     Syscall(SYS_unlinkat, AT_FDCWD, OutputPath(), 0);
     CloseFile(file.descriptors[0]);
     return false;
