@@ -15,6 +15,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_compile_options(callspan_guest INTERFACE -mno-outline-atomics)
 else()
   set(other_architecture aarch64)
+  target_compile_options(callspan_guest INTERFACE -Wa,-mbranches-within-32B-boundaries)
 endif()
 
 function(callspan_guest_objects name)
