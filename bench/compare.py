@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--programs", default="", help="a regular expression for their names")
     parser.add_argument("--contenders", default="", help="a regular expression for their names")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=20)
     options = parser.parse_args()
     programs = [program for program in all_programs() if re.search(options.programs, program.name)]
     for part in options.parts:

@@ -19,12 +19,12 @@ import tempfile
 COPY_SUFFIX = re.compile(r"\.(cold|part|isra|constprop|lto_priv|llvm|localalias|__uniq)\b.*")
 PERF_FRAME = re.compile(r"\s*[0-9a-f]+ (.+) \((.+)\)")
 
-# The name of a result, whether it needs probes, and its options for `callspan run`.
+# The name of a result, whether it needs probes, and its option for `callspan run`.
 SETUPS = [
-    ("sample", False, ["--mode=sample"]),
-    ("count", True, ["--mode=count"]),
-    ("budget", True, ["--budget=30%"]),
-    ("time", True, ["--mode=time"]),
+    ("sample", False, "--mode=sample"),
+    ("count", True, "--mode=count"),
+    ("budget 30%", True, "--budget=30%"),
+    ("time", True, "--mode=time"),
 ]
 
 
@@ -67,17 +67,14 @@ def perf_shares(command, folder):
     return shares_of(amounts)
 
 
-def callspan_shares(callspan, options, command, folder):
-    recording = os.path.join(folder, "overlap.cspan")
-    output_of([callspan, "run", *options, "-o", recording, "--", *command])
-
+def callspan_shares(callspan, recording, program, *options):
     def view(name):
-        return json.loads(output_of([callspan, name, "--json", "--no-inline", recording]))
+        return json.loads(output_of([callspan, name, "--json", "--no-inline", *options, recording]))
 
     symbols = {
         row["function_id"]: row["symbol"]
         for row in view("report")["functions"]
-        if row["symbol"] and is_in_program(row["symbol"], row["module"], command[0])
+        if row["symbol"] and is_in_program(row["symbol"], row["module"], program)
     }
     owners = {}
     amounts = collections.Counter()
@@ -97,10 +94,15 @@ def measure(callspan, plain, instrumented, arguments):
     with tempfile.TemporaryDirectory() as folder:
         reference = perf_shares([plain, *arguments], folder)
         results = {"perf": perf_shares([plain, *arguments], folder)}
-        for name, needs_probes, options in SETUPS:
+        recording = os.path.join(folder, "overlap.cspan")
+        for name, needs_probes, option in SETUPS:
             program = instrumented if needs_probes else plain
-            if program:
-                results[name] = callspan_shares(callspan, options, [program, *arguments], folder)
+            if not program:
+                continue
+            output_of([callspan, "run", option, "-o", recording, "--", program, *arguments])
+            results[name] = callspan_shares(callspan, recording, program)
+            if needs_probes:
+                results[f"{name}, corrected"] = callspan_shares(callspan, recording, program, "--correct")
     return reference, results
 
 
@@ -122,7 +124,7 @@ def main():
         print(json.dumps({name: overlap(reference, shares) for name, shares in results.items()}))
         return
     for name, shares in results.items():
-        print(f"{name:8}{overlap(reference, shares):.3f}")
+        print(f"{name:24}{overlap(reference, shares):.3f}")
         differences = (reference - shares) + (shares - reference)
         for function, _ in differences.most_common(options.explain):
             print(f"  {shares[function]:6.1%}, perf {reference[function]:6.1%}  {function[:100]}")

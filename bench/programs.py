@@ -4,6 +4,7 @@
 import hashlib
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,11 +38,11 @@ def all_programs() -> list[Program]:
     script = str(WORKLOADS / "tables.lua")
     amalgamation = found("sqlite*/sqlite3.c")
     return [
-        Program("calls", [str(WORKLOADS / "calls.c")], [], []),
-        Program("json", [str(WORKLOADS / "json.cc")], ["10"], ["100"], is_cxx=True),
+        Program("calls", [str(WORKLOADS / "calls.c")], ["1000000"], []),
+        Program("json", [str(WORKLOADS / "json.cc")], ["6"], ["150"], is_cxx=True),
         Program("interpreter",
                 [f"-I{duktape}", str(WORKLOADS / "interpreter.c"), f"{duktape}/duktape.c", "-lm"],
-                ["10"], ["70"]),
+                ["7"], ["150"]),
         Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [script, "15"], [script, "150"]),
         Program("sqlite",
                 [*amalgamation, *found("sqlite*/test/speedtest1.c"), "-I", *found("sqlite*/")[:1],
@@ -107,3 +108,10 @@ def build(program: Program, kind: str) -> Path:
     binary = Path(f"{program.name}-{kind}").resolve()
     subprocess.run([*compiler, *targets, *libraries, "-o", binary], check=True)
     return binary
+
+
+def build_all(program: Program, kinds: set[str]) -> dict[str, str]:
+    # `fdr` shares its objects with `sleds`, so it must not be compiled at the same time.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda kind: build(program, kind), kinds - {"fdr"}))
+    return {kind: str(build(program, kind)) for kind in kinds}

@@ -2,23 +2,27 @@
 """CPU time and output size of each contender on one program, beside its plain build."""
 
 import json
+import math
 import os
 import shutil
-import statistics
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from contenders import PLAIN, Contender
-from programs import BENCH, Program, build
+from programs import BENCH, Program, build_all
 
 OUTPUT = Path("output")
+FLOOR_CALLS = 5_000_000
+# A contender sits out the rounds after it has had about this much time.
+MOST_SECONDS = 8
 
 
 @dataclass
 class Run:
     cpu_s: float
     output_bytes: int
+    estimated_slowdown: float | None = None
 
 
 @dataclass
@@ -49,38 +53,33 @@ def report() -> dict:
 
 
 def measure(program: Program, contenders: list[Contender], rounds: int) -> dict[str, Result]:
-    """Each run is set against a plain one just before it; the medians are kept."""
-    kinds = {"pass", PLAIN.build, *(contender.build for contender in contenders)}
-    binaries = {kind: str(build(program, kind)) for kind in kinds}
+    """The runs take turns, and each contender's quickest is kept: a shared machine only adds time."""
+    binaries = build_all(program, {"pass", PLAIN.build, *(contender.build for contender in contenders)})
     subprocess.run(["cc", "-O2", BENCH / "floor.c", "-o", "floor"], check=True)
-
-    def run_one(contender: Contender) -> Run:
-        return run([*contender.prefix, binaries[contender.build], *program.arguments],
-                   contender.variables)
-
     run([binaries["pass"], *program.arguments], {"CALLSPAN_MODE": "time"})
     calls = sum(row["calls"] for row in report()["functions"])
-    floor_calls = 10_000_000
-    rows: dict[str, list[Result]] = {contender.name: [] for contender in contenders}
+
+    floor_s = math.inf
+    best: dict[str, Run] = {}
     for round_index in range(rounds):
-        floor_ns = run([str(Path("floor").resolve()), str(floor_calls)], {}).cpu_s * 1e9 / floor_calls
-        for contender in contenders:
-            # The slowest take seconds, and differ from the rest by far more than the noise.
-            if round_index > 0 and rows[contender.name][0].floors_per_call > 2.5:
+        floor_s = min(floor_s, run([str(Path("floor").resolve()), str(FLOOR_CALLS)], {}).cpu_s)
+        for contender in (PLAIN, *contenders):
+            known = best.get(contender.name)
+            if known and round_index * known.cpu_s > MOST_SECONDS:
                 continue
-            plain_s = run_one(PLAIN).cpu_s
-            measured = run_one(contender)
-            ns_per_call = (measured.cpu_s - plain_s) * 1e9 / calls
-            has_probes = contender.variables.get("CALLSPAN_MODE") != "sample" and any(
-                name.startswith("CALLSPAN_") for name in contender.variables)
-            rows[contender.name].append(Result(
-                measured.cpu_s / plain_s, ns_per_call, ns_per_call / floor_ns,
-                measured.output_bytes / calls if contender.traces else None,
-                report()["estimated_slowdown"] if has_probes else None))
+            measured = run([*contender.prefix, binaries[contender.build], *program.arguments],
+                           contender.variables)
+            if not known or measured.cpu_s < known.cpu_s:
+                best[contender.name] = measured
+                if contender.variables and contender.name.startswith("callspan"):
+                    measured.estimated_slowdown = report()["estimated_slowdown"]
     shutil.rmtree(OUTPUT)
-    return {name: median_of(results) for name, results in rows.items()}
 
+    def result_of(contender: Contender) -> Result:
+        measured, plain_s = best[contender.name], best[PLAIN.name].cpu_s
+        call_s = (measured.cpu_s - plain_s) / calls
+        return Result(measured.cpu_s / plain_s, call_s * 1e9, call_s * FLOOR_CALLS / floor_s,
+                      measured.output_bytes / calls if contender.traces else None,
+                      measured.estimated_slowdown)
 
-def median_of(results: list[Result]) -> Result:
-    columns = zip(*(vars(result).values() for result in results))
-    return Result(*(None if None in column else statistics.median(column) for column in columns))
+    return {contender.name: result_of(contender) for contender in contenders}

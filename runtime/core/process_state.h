@@ -40,7 +40,6 @@ struct ProcessState {
   Callbacks callbacks = {};
   Arena arena;
   format::Process* header = nullptr;  // In the file.
-  format::ProbeCost probe_cost = {};
   Phase phase = Phase::kIdle;
   bool timed = false;  // Probes read the clock.
   bool has_timeline = false;

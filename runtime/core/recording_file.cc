@@ -10,6 +10,7 @@
 #include <sys/uio.h>
 
 #include "runtime/core/output_path.h"
+#include "runtime/core/probe_cost.h"
 #include "runtime/core/process_state.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
@@ -144,9 +145,7 @@ class WriteCostMeter {
     constexpr uint64_t kUnitsInCall = 3;
     if (start_ns_ == 0 || file.metered_units == 0) return;
     file.metered_ns += ReadClockNs(CLOCK_THREAD_CPUTIME_ID) - start_ns_;
-    state.header->probe_cost.timed_outside_ps =
-        static_cast<uint32_t>(state.probe_cost.timed_outside_ps +
-                              file.metered_ns * 1000 * kUnitsInCall / file.metered_units);
+    SetTimelineWriteCost(file.metered_ns * 1000 * kUnitsInCall / file.metered_units);
   }
   WriteCostMeter(const WriteCostMeter&) = delete;
   WriteCostMeter& operator=(const WriteCostMeter&) = delete;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "runtime/core/probe_cost.h"
 #include "runtime/core/step.h"
 #include "runtime/frontends/instrument_functions.h"
 #include "runtime/frontends/pass.h"
@@ -52,9 +53,6 @@ Token CallHook(void (*const& hook)(), uintptr_t argument) {
   asm volatile("");
 }
 [[gnu::noinline]] void LineProbe() { CallHook(bench.hooks.line, kLineGate); }
-[[gnu::noinline]] void TimedCall() {
-  CallHook(bench.hooks.exit, CallHook(bench.hooks.enter, kTimedGate));
-}
 
 // What the pass emits inline, each step waiting for the one before. A program pays that latency,
 // which a loop of separate calls would hide.
@@ -63,6 +61,21 @@ Token CallHook(void (*const& hook)(), uintptr_t argument) {
   if (child == nullptr) return;
   SetCursor(child);
   AddInOneStep(child->calls, 1);
+}
+
+// With the tests that the pass puts before the hooks, which lie off the function's main path.
+[[gnu::noinline]] void TimedCall() {
+  Token token = 0;
+  if (__builtin_expect(LoadShared(bench.timed.gate) != 0, false)) {
+    if (__builtin_expect((LoadShared(bench.timed.gate) & abi::kGateHooked) == 0, true)) {
+      CountedCall();
+    } else if (LoadShared(bench.timed.gate) != 0) {
+      token = CallHook(bench.hooks.enter, kTimedGate);
+    }
+  }
+  asm volatile("" : "+r"(token));
+  if (__builtin_expect(token != 0, false)) CallHook(bench.hooks.exit, token);
+  asm volatile("");
 }
 
 void Plant(Node& node, uint32_t gate, uint16_t flags) {
@@ -76,6 +89,7 @@ void Plant(Node& node, uint32_t gate, uint16_t flags) {
 struct Round {
   uint64_t ticks;
   uint64_t callee_ticks;
+  uint64_t pace_factor;
 };
 
 // The median round: the first is cold, and any may be interrupted.
@@ -92,9 +106,10 @@ Round Measure(void (*call)()) {
     const uint64_t start = ReadTicks();
     for (int i = 0; i < kCalls; ++i) call();
     const uint64_t ticks = ReadTicks() - start;
+    const uint64_t pace_factor = FactorToFirstPace();
     int place = round;
     for (; place > 0 && sorted[place - 1].ticks > ticks; --place) sorted[place] = sorted[place - 1];
-    sorted[place] = {ticks, bench.timed.self_ticks};
+    sorted[place] = {ticks, bench.timed.self_ticks, pace_factor};
   }
   return sorted[kRounds / 2];
 }
@@ -121,11 +136,13 @@ format::ProbeCost MeasureCalls(void (*counted_call)(), void (*timed_call)()) {
   cost.counted_ps = PsPerCall(Excess(Measure(counted_call).ticks, plain));
   if (!state.timed) return cost;
   const Round timed = Measure(timed_call);
-  const uint32_t whole = PsPerCall(Excess(timed.ticks, plain));
-  cost.timed_inside_ps = Min(PsPerCall(timed.callee_ticks), whole);
+  // The plain call is not subtracted: here it overlaps the clock, which a program's work does not.
+  const uint32_t whole = PsPerCall(ScaleQ32(timed.ticks, timed.pace_factor));
+  cost.timed_inside_ps = Min(PsPerCall(ScaleQ32(timed.callee_ticks, timed.pace_factor)), whole);
   cost.timed_outside_ps = whole - cost.timed_inside_ps;
   if (state.options.mode == format::Mode::kLines) {
-    cost.line_ps = PsPerCall(Excess(Measure(LineProbe).ticks, plain));
+    const Round line = Measure(LineProbe);
+    cost.line_ps = PsPerCall(ScaleQ32(line.ticks, line.pace_factor));
   }
   if (state.options.cpu_time == format::CpuTime::kExact) {
     const uint32_t slow = SlowEventPs();
@@ -138,7 +155,7 @@ format::ProbeCost MeasureCalls(void (*counted_call)(), void (*timed_call)()) {
 
 }  // namespace
 
-void AssumeHookCost() { state.header->probe_cost = state.probe_cost = hook_cost; }
+void AssumeHookCost() { SetProbeCost(hook_cost); }
 
 format::ProbeCost MeasurePassCost() {
   Plant(bench.counted, kCountedGate, format::kNodeCounted);

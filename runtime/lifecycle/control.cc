@@ -7,6 +7,7 @@
 #include "runtime/core/calibration.h"
 #include "runtime/core/function_table.h"
 #include "runtime/core/kept_sessions.h"
+#include "runtime/core/probe_cost.h"
 #include "runtime/core/process_state.h"
 #include "runtime/core/recording_file.h"
 #include "runtime/core/resource_use.h"
@@ -157,6 +158,7 @@ void ServeDueWork() {
     periodic_ns = now_ns + kPeriodNs;
     MarkTimes();
     SampleProcessResources();
+    SamplePace();
   }
   if (IsRecording() && state.options.budget_ppm != 0 && now_ns >= budget_ns) {
     budget_ns = After(BalanceBudget());

@@ -11,6 +11,7 @@
 #include "runtime/core/function_table.h"
 #include "runtime/core/output_path.h"
 #include "runtime/core/position.h"
+#include "runtime/core/probe_cost.h"
 #include "runtime/core/process_state.h"
 #include "runtime/core/record_log.h"
 #include "runtime/core/recording_file.h"
@@ -55,7 +56,7 @@ bool OpenFileOrFail(bool forked) {
   ConfigureTimeline();
   const bool opened = OpenRecordingFile(DescribeProcess(forked));
   if (opened) {
-    state.header->probe_cost = state.probe_cost;
+    WriteProbeCost();
     WriteSettingRecords();
     // Opens its descriptor now, before the program has threads to race with.
     UpdateProcessResources();
@@ -163,7 +164,7 @@ bool BeginRecording() {
   FinishCalibration();
   state.gap_ticks = NsToTicks(options.budget_ppm != 0 ? kGapUnderBudgetNs : kGapNs);
   if (state.has_timeline) state.gap_ticks = Min<uint64_t>(state.gap_ticks, format::kMaxDelta);
-  state.header->probe_cost = state.probe_cost = MeasureProbeCost();
+  SetProbeCost(MeasureProbeCost());
   WatchThreadEnds(OnThreadEnd);
   pthread_atfork(nullptr, nullptr, OnForkInChild);
   ScheduleStart();

@@ -121,35 +121,71 @@ Amount ShareOf(const Amount& measured, const Amount& seen, const Amount& all_see
           .samples = seen.samples};
 }
 
+// Takes the inline probes' part out of what was seen, so that shares are those of the program
+// without them. The samples cannot tell that part, but the counts can.
+void DiscountProbes(const ThreadTree& tree, uint64_t counted_ps, Sightings& sightings) {
+  std::vector<uint64_t> seen_ns(tree.nodes.size());
+  for (const auto& [nodes, seen] : sightings) seen_ns[nodes.second] += seen.cpu_ns;
+  std::vector<uint64_t> probe_ns(tree.nodes.size());
+  for (size_t i = tree.nodes.size(); i-- > 0;) {
+    const ThreadNode& node = tree.nodes[i];
+    const uint64_t owed_ns = probe_ns[i] + (IsCounted(node) ? node.calls * counted_ps / 1000 : 0);
+    // Where the probes are nearly all of the time, the difference would be mostly error.
+    probe_ns[i] = std::min(owed_ns, seen_ns[i] * 3 / 4);
+    // A path that caught too few samples has them in its caller.
+    if (IsCounted(node)) probe_ns[node.parent] += owed_ns - std::min(owed_ns, seen_ns[i]);
+  }
+  for (auto& [nodes, seen] : sightings) {
+    const uint64_t ns = Share(probe_ns[nodes.second], seen.cpu_ns, seen_ns[nodes.second]);
+    seen.cpu_ns -= ns;
+    seen.wall_ns -= std::min(seen.wall_ns, ns);
+  }
+}
+
 // A timed node and the counted nodes that hang from it.
 struct Pool {
   Amount measured;
   Amount seen;
   Amount given;
+  uint64_t counted_calls = 0;
 };
 
-void ShareOutPools(const Sightings& sightings, bool has_waits, ThreadTree& tree) {
+void ShareOutPools(Sightings sightings, const format::Process& header, ThreadTree& tree) {
+  const bool has_waits = header.cpu_time != format::CpuTime::kOff;
+  const uint64_t counted_ps = header.probe_cost.counted_ps;
   std::vector<uint32_t> heads(tree.nodes.size());
   std::map<uint32_t, Pool> pools;
   for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
     ThreadNode& node = tree.nodes[i];
     heads[i] = IsCounted(node) ? heads[node.parent] : i;
-    if (IsCounted(node)) pools[heads[i]].measured += std::exchange(node.self, {});
+    if (!IsCounted(node)) continue;
+    Pool& pool = pools[heads[i]];
+    pool.measured += std::exchange(node.self, {});
+    pool.counted_calls += node.calls;
   }
   for (auto& [head, pool] : pools) pool.measured += std::exchange(tree.nodes[head].self, {});
-  for (const auto& [nodes, seen] : sightings) {
-    if (pools.contains(heads[nodes.first])) pools[heads[nodes.first]].seen += seen;
-  }
+  const auto sum_sightings = [&] {
+    for (auto& [head, pool] : pools) pool.seen = {};
+    for (const auto& [nodes, seen] : sightings) {
+      if (pools.contains(heads[nodes.first])) pools[heads[nodes.first]].seen += seen;
+    }
+  };
+  sum_sightings();
   for (auto& [head, pool] : pools) {
     // The time of an open call is measured only up to the thread's last timed event.
     if (tree.nodes[head].open && pool.seen.wall_ns > pool.measured.wall_ns) {
       pool.measured = pool.seen;
     }
+    pool.measured.overhead_ns = pool.counted_calls * counted_ps / 1000;
   }
+  DiscountProbes(tree, counted_ps, sightings);
+  sum_sightings();
   for (const auto& [nodes, seen] : sightings) {
     const auto pool = pools.find(heads[nodes.first]);
     if (pool == pools.end()) continue;
-    const Amount share = ShareOf(pool->second.measured, seen, pool->second.seen, has_waits);
+    const Amount& measured = pool->second.measured;
+    Amount share = ShareOf(measured, seen, pool->second.seen, has_waits);
+    share.overhead_ns = Share(measured.overhead_ns, share.cpu_ns, measured.cpu_ns);
     tree.nodes[nodes.second].self += share;
     pool->second.given += share;
   }
@@ -157,7 +193,9 @@ void ShareOutPools(const Sightings& sightings, bool has_waits, ThreadTree& tree)
     tree.nodes[head].self += {.wall_ns = pool.measured.wall_ns - pool.given.wall_ns,
                               .cpu_ns = pool.measured.cpu_ns - pool.given.cpu_ns,
                               .preempted_ns = pool.measured.preempted_ns - pool.given.preempted_ns};
+    tree.nodes[head].self.overhead_ns += pool.measured.overhead_ns - pool.given.overhead_ns;
   }
+  tree.has_counted_overhead = true;
 }
 
 }  // namespace
@@ -166,10 +204,8 @@ void AddCountedTime(const ProcessContext& process, const SampledFrames& frames, 
                     uint32_t tree_id, ThreadTree& tree) {
   if (frames.IdsOf(tree_id).empty()) return;
   const format::Process& header = process.reader.header();
-  const Sightings sightings = FindSightings(process, frames, names, tree_id, tree);
-  if (header.mode != format::Mode::kCount) {
-    return ShareOutPools(sightings, header.cpu_time != format::CpuTime::kOff, tree);
-  }
+  Sightings sightings = FindSightings(process, frames, names, tree_id, tree);
+  if (header.mode != format::Mode::kCount) return ShareOutPools(std::move(sightings), header, tree);
   for (const auto& [nodes, seen] : sightings) tree.nodes[nodes.second].self += seen;
 }
 

@@ -14,7 +14,8 @@
 namespace callspan {
 
 // In count mode the samples are the times. Under a budget they share out the measured self time of
-// each timed node between it and the counted nodes below it.
+// each timed node between it and the counted nodes below it, in the proportions that they would
+// have without probes.
 void AddCountedTime(const ProcessContext& process, const SampledFrames& frames, CodeNames& names,
                     uint32_t tree_id, ThreadTree& tree);
 

@@ -14,10 +14,11 @@ void EstimateOverhead(const format::ProbeCost& cost, bool correct, ThreadTree& t
   for (size_t i = tree.nodes.size(); i-- > 0;) {
     ThreadNode& node = tree.nodes[i];
     uint64_t outside_ps = 0;
+    owed_ps[i] += node.self.overhead_ns * 1000;
     if ((node.flags & format::kNodeLine) != 0) {
       owed_ps[i] += node.calls * cost.line_ps;
     } else if ((node.flags & format::kNodeCounted) != 0) {
-      owed_ps[i] += node.calls * cost.counted_ps;
+      if (!tree.has_counted_overhead) owed_ps[i] += node.calls * cost.counted_ps;
     } else {
       owed_ps[i] += node.calls * cost.timed_inside_ps;
       outside_ps = node.calls * cost.timed_outside_ps;

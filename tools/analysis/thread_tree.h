@@ -34,6 +34,8 @@ struct ThreadTree {
   std::vector<ThreadNode> nodes;
   NodeNumbers numbers;   // From a recorded node's address to its index.
   bool sampled = false;  // Made of sampled stacks.
+  // The cost of the counted calls' probes is in overhead_ns already, shared out with the time.
+  bool has_counted_overhead = false;
 };
 
 // The process that is being loaded.

@@ -212,6 +212,25 @@ TEST_F(SamplesTest, UnderABudgetSamplesShareOutTheMeasuredTime) {
   EXPECT_EQ(report["timed"].wall_ns, 500);
 }
 
+TEST_F(SamplesTest, UnderABudgetTheProbesDoNotSwellAFrequentFunctionsShare) {
+  Begin(Mode::kTime);
+  recording_->process().probe_cost.counted_ps = 40'000;
+  thread_->Enter("main").Work(8000);
+  AddSamples(AddCode(AddCursor(), {{"main", 1}}), 2);
+  for (int i = 1; i < 100; ++i) thread_->Enter("hot", format::kNodeCounted).Exit();
+  thread_->Enter("hot", format::kNodeCounted);
+  AddSamples(AddCode(AddCursor(), {{"hot", 1}}), 6);
+  thread_->Exit().Exit();
+  Write();
+  // Four of hot's six samples were its probes.
+  const Results measured = Report();
+  EXPECT_EQ(measured["main"].wall_ns, 8000);
+  EXPECT_EQ(measured["hot"].wall_ns, 4000);
+  const Results corrected = Report({"--correct"});
+  EXPECT_EQ(corrected["main"].wall_ns, 4000);
+  EXPECT_EQ(corrected["hot"].wall_ns, 2000);
+}
+
 TEST_F(SamplesTest, ALineHasTheMostHitsOfItsProbesAndAllTheirTime) {
   Begin(Mode::kLines);
   thread_->Enter("main");
