@@ -7,19 +7,23 @@ import matplotlib
 from matplotlib.figure import Figure
 
 OURS, THEIRS = "#0072b2", "#999999"
+LONGEST = 16
 
 
-def draw(slowdowns: dict[str, dict[str, float]], path: Path) -> None:
-    """One panel for each program, one bar for each contender."""
+def draw(slowdowns: dict[str, dict[str, float | None]], path: Path) -> None:
+    """One panel for each program, one bar for each contender. None is a crash."""
     matplotlib.rcParams.update({"svg.fonttype": "none", "font.size": 9, "svg.hashsalt": "callspan"})
     figure = Figure(figsize=(1.6 + 1.7 * len(slowdowns), 3.1), layout="constrained")
     panels = figure.subplots(1, len(slowdowns), sharey=True, squeeze=False)[0]
     for panel, (program, bars) in zip(panels, slowdowns.items()):
         colours = [OURS if name.startswith("callspan") else THEIRS for name in bars]
-        panel.bar_label(panel.barh(list(bars), list(bars.values()), color=colours), fmt="%.2fx", padding=2)
-        panel.set(title=program, xticks=[], xlim=(0, 1.4 * max(bars.values())))
+        lengths = [min(value or 0, LONGEST) for value in bars.values()]
+        labels = [f"{value:.3g}x" if value else "crashes" for value in bars.values()]
+        panel.bar_label(panel.barh(list(bars), lengths, color=colours), labels=labels, padding=2)
+        panel.set(title=program, xticks=[], xlim=(0, 1.4 * LONGEST))
         panel.spines[["top", "right", "bottom"]].set_visible(False)
         panel.tick_params(left=False)
     panels[0].invert_yaxis()
-    figure.supxlabel("CPU time over that of the plain build; shorter is better", fontsize=9)
+    figure.supxlabel(f"CPU time over that of the plain build; shorter is better. Bars end at {LONGEST}x",
+                     fontsize=9)
     figure.savefig(path, metadata={"Date": None, "Creator": None})

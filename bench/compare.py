@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import chart
@@ -24,9 +25,10 @@ def print_table(title: str, table: Table) -> None:
         print(f"| {row} | {' | '.join(cells.get(row, '') for cells in table.values())} |", flush=True)
 
 
-def cells(results: dict[str, slowdown.Result], field: str, form: str) -> dict[str, str]:
-    values = {name: getattr(result, field) for name, result in results.items()}
-    return {name: form.format(value) for name, value in values.items() if value is not None}
+def cells(results: dict[str, slowdown.Result | None], field: str, form: str) -> dict[str, str]:
+    values = {name: getattr(result, field) for name, result in results.items() if result}
+    return {name: form.format(values[name]) if result else "crashes"
+            for name, result in results.items() if not result or values[name] is not None}
 
 
 def compare_slowdowns(programs: list[Program], options: argparse.Namespace) -> None:
@@ -34,6 +36,7 @@ def compare_slowdowns(programs: list[Program], options: argparse.Namespace) -> N
     for program in programs:
         chosen = [contender for contender in CONTENDERS if re.search(options.contenders, contender.name)
                   and (program.name == "calls" or not contender.calls_only)]
+        print(f"measuring {program.name}", file=sys.stderr)
         results[program.name] = slowdown.measure(program, chosen, options.rounds)
     if calls := results.pop("calls", None):
         print_table("One call", {"ns": cells(calls, "ns_per_call", "{:.1f}"),
@@ -41,9 +44,11 @@ def compare_slowdowns(programs: list[Program], options: argparse.Namespace) -> N
                                  "bytes": cells(calls, "bytes_per_call", "{:.1f}")})
     if not results:
         return
-    for title, field in (("Slowdown", "slowdown"), ("Slowdown as `report` estimates it", "estimated_slowdown")):
-        print_table(title, {name: cells(row, field, "{:.2f}x") for name, row in results.items()})
-    chart.draw({program: {name: result.slowdown for name, result in row.items()}
+    print_table("Slowdown", {program: cells(row, "slowdown", "{:.2f}x") for program, row in results.items()})
+    print_table("Slowdown as `report` estimates it", {
+        program: cells({name: result for name, result in row.items() if result}, "estimated_slowdown", "{:.2f}x")
+        for program, row in results.items()})
+    chart.draw({program: {name: result.slowdown if result else None for name, result in row.items()}
                 for program, row in results.items()}, Path("slowdown.svg"))
 
 

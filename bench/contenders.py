@@ -15,6 +15,10 @@ class Contender:
     # Its output holds every call.
     traces: bool = False
 
+    @property
+    def is_ours(self) -> bool:
+        return self.name.startswith("callspan")
+
 
 def callspan(name: str, build: str = "pass", calls_only: bool = False, **settings: str) -> Contender:
     variables = {f"CALLSPAN_{key.upper()}": value for key, value in settings.items()}
@@ -44,6 +48,9 @@ CONTENDERS = [
                       "--call-graph=dwarf", "--")),
     Contender("gprof", "mcount"),
     Contender("uftrace", "mcount", prefix=("uftrace", "record", "--no-libcall", "--no-event"),
+              traces=True),
+    # What uftrace advises when it crashes a program. Returns are not timed.
+    Contender("uftrace -e", "mcount", prefix=("uftrace", "record", "--no-libcall", "--no-event", "-e"),
               traces=True),
     Contender("XRay basic", "sleds",
               {"XRAY_OPTIONS": "patch_premain=true xray_mode=xray-basic",

@@ -32,7 +32,7 @@ def all_programs() -> list[Program]:
     lua = [source for source in found("lua-*/src/*.c") if not source.endswith("luac.c")]
     zstd = [source for part in ("common", "compress", "decompress")
             for source in found(f"zstd-*/lib/{part}/*.c")]
-    zstd += found("zstd-*/programs/*.c")
+    zstd += [source for source in found("zstd-*/programs/*.c") if not source.endswith("dibio.c")]
     zstd_options = [f"-DZSTD_{option}" for option in
                     ("DISABLE_ASM", "NOBENCH", "NODICT", "NOTRACE", "LEGACY_SUPPORT=0")]
     script = str(WORKLOADS / "tables.lua")
@@ -43,11 +43,11 @@ def all_programs() -> list[Program]:
         Program("interpreter",
                 [f"-I{duktape}", str(WORKLOADS / "interpreter.c"), f"{duktape}/duktape.c", "-lm"],
                 ["7"], ["150"]),
-        Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [script, "15"], [script, "150"]),
+        Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [script, "8"], [script, "120"]),
         Program("sqlite",
                 [*amalgamation, *found("sqlite*/test/speedtest1.c"), "-I", *found("sqlite*/")[:1],
                  "-DSQLITE_OMIT_LOAD_EXTENSION", "-lm"],
-                ["--size", "6", ":memory:"], ["--size", "50", ":memory:"]),
+                ["--size", "6", ":memory:"], ["--size", "40", ":memory:"]),
         Program("zstd", [*zstd, *zstd_options], ["-9", "-c", *amalgamation],
                 ["-9", "-c", *amalgamation * 8]),
     ]

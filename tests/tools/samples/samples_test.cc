@@ -226,7 +226,7 @@ TEST_F(SamplesTest, UnderABudgetTheProbesDoNotSwellAFrequentFunctionsShare) {
   const Results measured = Report();
   EXPECT_EQ(measured["main"].wall_ns, 8000);
   EXPECT_EQ(measured["hot"].wall_ns, 4000);
-  const Results corrected = Report({"--correct"});
+  const Results corrected = Report({"--correct", kRecording});
   EXPECT_EQ(corrected["main"].wall_ns, 4000);
   EXPECT_EQ(corrected["hot"].wall_ns, 2000);
 }
