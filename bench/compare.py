@@ -45,6 +45,7 @@ def compare_slowdowns(programs: list[Program], options: argparse.Namespace) -> N
     if not results:
         return
     print_table("Slowdown", {program: cells(row, "slowdown", "{:.2f}x") for program, row in results.items()})
+    print_table("Bytes a call", {program: cells(row, "bytes_per_call", "{:.1f}") for program, row in results.items()})
     print_table("Slowdown as `report` estimates it", {
         program: cells({name: result for name, result in row.items() if result}, "estimated_slowdown", "{:.2f}x")
         for program, row in results.items()})
@@ -83,7 +84,7 @@ def measure_fixed_costs(_programs: list[Program], _: argparse.Namespace) -> None
     column = {f"{name}, json": f"{ratio:.2f}x" for name, ratio in fixed_costs(json_program).items()}
 
     def start_up_ms(binary: Path, variables: dict[str, str]) -> float:
-        return 1000 * min(slowdown.run([str(binary), "0"], variables).cpu_s for _ in range(30))
+        return 1000 * min(slowdown.run([str(binary), "0"], variables) for _ in range(30))
 
     plain_ms, probed = start_up_ms(build(calls, "plain"), {}), build(calls, "pass")
     for mode in ("off", "time", "trace", "count"):
@@ -107,7 +108,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--programs", default="", help="a regular expression for their names")
     parser.add_argument("--contenders", default="", help="a regular expression for their names")
-    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     programs = [program for program in all_programs() if re.search(options.programs, program.name)]
     for part in options.parts:

@@ -14,6 +14,10 @@ class Contender:
     calls_only: bool = False
     # Its output holds every call.
     traces: bool = False
+    # It gets a smaller job.
+    is_very_slow: bool = False
+    # Its prefix takes as long to start as these jobs do to run.
+    start_up_is_left_out: bool = False
 
     @property
     def is_ours(self) -> bool:
@@ -25,8 +29,6 @@ def callspan(name: str, build: str = "pass", calls_only: bool = False, **setting
     return Contender(f"callspan {name}", build, variables, calls_only=calls_only,
                      traces=settings.get("mode") == "trace")
 
-
-PLAIN = Contender("plain", "plain")
 
 CONTENDERS = [
     callspan("off"),
@@ -45,7 +47,7 @@ CONTENDERS = [
     callspan("trace, xray front end", "xray", calls_only=True, mode="trace"),
     Contender("perf record", "plain",
               prefix=("perf", "record", "-q", "-N", "-B", "--no-bpf-event", "-F", "1000",
-                      "--call-graph=dwarf", "--")),
+                      "--call-graph=dwarf", "--"), start_up_is_left_out=True),
     Contender("gprof", "mcount"),
     Contender("uftrace", "mcount", prefix=("uftrace", "record", "--no-libcall", "--no-event"),
               traces=True),
@@ -55,6 +57,6 @@ CONTENDERS = [
     Contender("XRay basic", "sleds",
               {"XRAY_OPTIONS": "patch_premain=true xray_mode=xray-basic",
                "XRAY_BASIC_OPTIONS": "func_duration_threshold_us=0 max_stack_depth=1024"},
-              traces=True),
+              traces=True, is_very_slow=True),
     Contender("XRay FDR", "fdr"),
 ]

@@ -17,8 +17,9 @@ XRAY = ["-fxray-instrument", "-fxray-instruction-threshold=1"]
 class Program:
     name: str
     compile_arguments: list[str]
+    # For some hundredths of a second, some tenths, and some seconds of samples.
+    short_arguments: list[str]
     arguments: list[str]
-    # For some seconds of samples.
     long_arguments: list[str]
     is_cxx: bool = False
 
@@ -38,18 +39,18 @@ def all_programs() -> list[Program]:
     script = str(WORKLOADS / "tables.lua")
     amalgamation = found("sqlite*/sqlite3.c")
     return [
-        Program("calls", [str(WORKLOADS / "calls.c")], ["1000000"], []),
-        Program("json", [str(WORKLOADS / "json.cc")], ["6"], ["150"], is_cxx=True),
+        Program("calls", [str(WORKLOADS / "calls.c")], ["50000"], ["1000000"], []),
+        Program("json", [str(WORKLOADS / "json.cc")], ["1"], ["6"], ["120"], is_cxx=True),
         Program("interpreter",
                 [f"-I{duktape}", str(WORKLOADS / "interpreter.c"), f"{duktape}/duktape.c", "-lm"],
-                ["7"], ["150"]),
-        Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [script, "8"], [script, "120"]),
+                ["1"], ["7"], ["120"]),
+        Program("lua", [*lua, "-DLUA_USE_POSIX", "-lm"], [script, "1"], [script, "8"], [script, "100"]),
         Program("sqlite",
                 [*amalgamation, *found("sqlite*/test/speedtest1.c"), "-I", *found("sqlite*/")[:1],
                  "-DSQLITE_OMIT_LOAD_EXTENSION", "-lm"],
-                ["--size", "6", ":memory:"], ["--size", "40", ":memory:"]),
-        Program("zstd", [*zstd, *zstd_options], ["-9", "-c", *amalgamation],
-                ["-9", "-c", *amalgamation * 8]),
+                *(["--size", size, ":memory:"] for size in ("1", "6", "40"))),
+        Program("zstd", [*zstd, *zstd_options], ["-9", "-c", *found("sqlite*/src/btree.c")],
+                ["-9", "-c", *amalgamation], ["-9", "-c", *amalgamation * 6]),
     ]
 
 

@@ -124,8 +124,9 @@ uint64_t FindThreshold(uint64_t allowance) {
 }
 
 void ChooseTimedFunctions() {
-  // The rest is for sampling, and for the bursts between two decisions.
-  const uint64_t allowance = Excess(state.options.budget_ppm, budget.counting_share) * 2 / 3;
+  // In a large program, counting misses caches and costs about twice what was measured. A third of
+  // what is left is for sampling, and for the bursts between two decisions.
+  const uint64_t allowance = Excess(state.options.budget_ppm, 2 * budget.counting_share) * 2 / 3;
   const uint64_t threshold = FindThreshold(allowance);
   for (size_t i = 0; i < budget.functions.size(); ++i) {
     const uint32_t gate = GateOf(i);
