@@ -31,7 +31,9 @@ install(FILES ../LICENSE ../NOTICE DESTINATION share/doc/callspan)
 if(CALLSPAN_BUILD_TOOLS)
   install(TARGETS callspan RUNTIME DESTINATION bin)
   install(PROGRAMS "${CALLSPAN_BIN_DIR}/callspan-cc" "${CALLSPAN_BIN_DIR}/callspan-c++" DESTINATION bin)
-  install(DIRECTORY ../docs/ ../examples DESTINATION share/doc/callspan)
+  install(DIRECTORY ../docs ../examples DESTINATION share/doc/callspan)
+  install(FILES ../README.md DESTINATION share/doc/callspan)
+  install(FILES ../bench/README.md DESTINATION share/doc/callspan/bench)
 
   include(CMakePackageConfigHelpers)
   write_basic_package_version_file("${prefix}/lib/cmake/callspan/callspan-config-version.cmake"

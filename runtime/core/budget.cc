@@ -13,8 +13,12 @@ constexpr uint64_t kQuickestPeriodNs = kNsPerMs / 2;
 constexpr uint64_t kUsualPeriodNs = 10 * kNsPerMs;
 // A function that was hot stays untimed until it has been cool for about this long.
 constexpr uint64_t kMemoryNs = 400 * kNsPerMs;
-// A call that lasts this many times its probes is long, and stays timed.
-constexpr uint64_t kLongCallFactor = 100;
+// A call that lasts this many times its probes, alone or with its callees, is long and stays timed.
+constexpr uint64_t kLongSelfFactor = 100;
+constexpr uint64_t kLongTotalFactor = 1000;
+constexpr int kCalleeLevels = 6;
+// Fewer say little about their length: one may have only just begun.
+constexpr uint64_t kLeastCallsToJudge = 8;
 // Timing this cheap is kept even when the budget is spent.
 constexpr uint64_t kNegligibleShare = 100;
 constexpr uint64_t kShortestVerdictNs = 50 * kNsPerMs;
@@ -23,13 +27,15 @@ struct Totals {
   uint64_t timed_calls;
   uint64_t counted_calls;
   uint64_t timed_self_ticks;
+  uint64_t callee_ticks;
 };
 
 struct Usage {
   Totals seen;
+  Totals judged;
   Totals now;
   uint64_t share;  // Of the program's own time, that timing the function would add.
-  bool is_long;
+  bool is_short;
 };
 
 struct Budget {
@@ -48,23 +54,44 @@ uint32_t GateOf(size_t index) {
   return function.group->entries[function.index].gate;
 }
 
+Totals* TotalsOf(const Node* node) {
+  if (node == nullptr || node->function == 0 || node->function > budget.functions.size())
+    return nullptr;
+  return &budget.functions[node->function - 1].now;
+}
+
+void AddNode(const Node& node) {
+  Totals* totals = TotalsOf(&node);
+  if (totals == nullptr) return;
+  if ((node.flags & format::kNodeCounted) != 0) {
+    totals->counted_calls += node.calls;
+    return;
+  }
+  totals->timed_calls += node.calls;
+  totals->timed_self_ticks += node.self_ticks;
+  const Node* caller = ParentOf(&node);
+  for (int level = 0; level < kCalleeLevels && (totals = TotalsOf(caller)) != nullptr; ++level) {
+    if ((caller->flags & format::kNodeCounted) == 0) totals->callee_ticks += node.self_ticks;
+    caller = ParentOf(caller);
+  }
+}
+
 void ReadTotals() {
   while (budget.functions.size() < CalledFunctions().size() &&
          budget.functions.Append(state.arena, {})) {
   }
   for (Usage& usage : budget.functions) usage.now = {};
-  for (const Thread* thread : AllThreads()) {
-    ForEachNode(thread->tree, [](const Node& node) {
-      if (node.function == 0 || node.function > budget.functions.size()) return;
-      Totals& totals = budget.functions[node.function - 1].now;
-      if ((node.flags & format::kNodeCounted) != 0) {
-        totals.counted_calls += node.calls;
-      } else {
-        totals.timed_calls += node.calls;
-        totals.timed_self_ticks += node.self_ticks;
-      }
-    });
-  }
+  for (const Thread* thread : AllThreads()) ForEachNode(thread->tree, AddNode);
+}
+
+void JudgeLength(Usage& usage, uint64_t timed_ps) {
+  const uint64_t calls = Excess(usage.now.timed_calls, usage.judged.timed_calls);
+  if (calls < kLeastCallsToJudge) return;
+  const uint64_t self = Excess(usage.now.timed_self_ticks, usage.judged.timed_self_ticks);
+  const uint64_t total = self + Excess(usage.now.callee_ticks, usage.judged.callee_ticks);
+  usage.is_short = TicksToNs(self / calls) * 1000 < kLongSelfFactor * timed_ps &&
+                   TicksToNs(total / calls) * 1000 < kLongTotalFactor * timed_ps;
+  usage.judged = usage.now;
 }
 
 // Rises at once and falls slowly, so that a function does not flip with every short phase.
@@ -89,9 +116,7 @@ uint64_t UpdateShares(uint64_t cpu_ns) {
   for (Usage& usage : budget.functions) {
     const uint64_t timed = Excess(usage.now.timed_calls, usage.seen.timed_calls);
     const uint64_t counted = Excess(usage.now.counted_calls, usage.seen.counted_calls);
-    const uint64_t self_ns =
-        TicksToNs(Excess(usage.now.timed_self_ticks, usage.seen.timed_self_ticks));
-    if (timed != 0) usage.is_long = self_ns * 1000 / timed >= kLongCallFactor * timed_ps;
+    JudgeLength(usage, timed_ps);
     usage.share = Smoothed(usage.share, share_of((timed + counted) * timed_ps), cpu_ns);
     usage.seen = usage.now;
   }
@@ -103,7 +128,7 @@ uint64_t UpdateShares(uint64_t cpu_ns) {
 }
 
 bool MustStayTimed(size_t index) {
-  return budget.functions[index].is_long || (GateOf(index) & (kGateRoot | kGateHidden)) != 0 ||
+  return !budget.functions[index].is_short || (GateOf(index) & (kGateRoot | kGateHidden)) != 0 ||
          CalledFunctions()[index].kind == format::FunctionKind::kSpan;
 }
 

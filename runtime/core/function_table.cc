@@ -28,6 +28,38 @@ FunctionDescription Describe(const FunctionGroup& group, uint32_t index) {
   return group.source->describe(group, index);
 }
 
+uint32_t WriteRecord(FunctionGroup& group, uint32_t index) {
+  FunctionEntry& entry = group.entries[index];
+  if (entry.file_id != 0) return entry.file_id;
+
+  const FunctionDescription description = Describe(group, index);
+  format::FunctionRecord record{};
+  record.id = static_cast<uint32_t>(called.size()) + 1;
+  record.kind = description.kind;
+  record.module = group.module != nullptr ? FileIdOf(*group.module) : 0;
+  record.line = description.line;
+  record.address = description.address;
+  if (!called.Append(state.arena, {&group, index, description.kind, nullptr, nullptr})) return 0;
+  called.end()[-1].record = AppendRecord(record, {description.symbol, description.file});
+  if (called.end()[-1].record == nullptr) {
+    called.Truncate(record.id - 1);
+    return 0;
+  }
+  return entry.file_id = record.id;
+}
+
+// All of one function's, which are adjacent, so that a reader also knows those that never run.
+void WriteStatementsAround(FunctionGroup& group, uint32_t index) {
+  const char* symbol = Describe(group, index).symbol;
+  const auto is_sibling = [&](uint32_t other) {
+    const FunctionDescription description = Describe(group, other);
+    return !description.absent && description.kind == format::FunctionKind::kLine &&
+           description.symbol == symbol;
+  };
+  while (index > 0 && is_sibling(index - 1)) --index;
+  while (index < group.count && is_sibling(index) && WriteRecord(group, index) != 0) ++index;
+}
+
 }  // namespace
 
 FunctionGroup* AddFunctionGroup(Module* module, uint32_t count, const FunctionSource* source,
@@ -53,23 +85,10 @@ FunctionGroup* AddFunctionGroup(Module* module, uint32_t count, const FunctionSo
 uint32_t FileIdOfFunction(uint32_t id) {
   FunctionGroup& group = GroupOf(id);
   const uint32_t index = id - group.first_id;
-  FunctionEntry& entry = group.entries[index];
-  if (entry.file_id != 0) return entry.file_id;
-
-  const FunctionDescription description = Describe(group, index);
-  format::FunctionRecord record{};
-  record.id = static_cast<uint32_t>(called.size()) + 1;
-  record.kind = description.kind;
-  record.module = group.module != nullptr ? FileIdOf(*group.module) : 0;
-  record.line = description.line;
-  record.address = description.address;
-  if (!called.Append(state.arena, {&group, index, description.kind, nullptr, nullptr})) return 0;
-  called.end()[-1].record = AppendRecord(record, {description.symbol, description.file});
-  if (called.end()[-1].record == nullptr) {
-    called.Truncate(record.id - 1);
-    return 0;
-  }
-  return entry.file_id = record.id;
+  if (group.entries[index].file_id != 0) return group.entries[index].file_id;
+  if (Describe(group, index).kind == format::FunctionKind::kLine)
+    WriteStatementsAround(group, index);
+  return WriteRecord(group, index);
 }
 
 const ArenaVector<CalledFunction>& CalledFunctions() { return called; }

@@ -124,12 +124,12 @@ void WarnOfMissingProbes() {
   if (state.options.mode == Mode::kSample || (state.header->flags & format::kForked) != 0) return;
   if (!HasFunctions()) {
     Warn("no_probes",
-         "the program has no probes: compile it with `callspan cc` or `callspan c++`, or use "
-         "CALLSPAN_MODE=sample");
+         "the program has no probes: compile it with `callspan cc` or `callspan c++`, and check "
+         "that any --callspan-include matches a function; or use CALLSPAN_MODE=sample");
   } else if (state.options.mode == Mode::kLines && !HasLineProbes()) {
     Warn("no_line_probes",
-         "the program has no statement probes: compile it with --callspan-lines, or use "
-         "CALLSPAN_MODE=sample");
+         "the program has no statement probes: compile it with --callspan-lines, and check that "
+         "its selectors match a function; or use CALLSPAN_MODE=sample");
   }
 }
 

@@ -104,6 +104,12 @@ class Comparison {
     if (const absl::Status status = RequireMetric(profile, diff_.metric); !status.ok()) {
       return Error(path, ": ", status.message());
     }
+    if (profile.processes[0].state == ProcessState::kKilled) {
+      diff_.warnings.Add("run_unfinished",
+                         path +
+                             " is of a program that was killed, or left by _exit or exec: it "
+                             "may have done only part of its work");
+    }
     // A gate must not pass just because a run recorded nothing.
     if (profile.nodes.empty() && options_.fail_over) {
       return Error(path, " has no function that is selected, so there is nothing to compare: ",

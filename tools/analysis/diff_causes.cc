@@ -39,20 +39,28 @@ class CommonChange {
 
 struct Account {
   Sides<double> entries = {};  // Calls by other functions.
-  CommonChange ratio;          // In the time of one call.
+  // Their time in the base, and what the new calls would take at each caller's old cost.
+  Sides<double> work = {};
+  bool kept_a_caller = false;
+  CommonChange ratio;  // In the time of one call.
   CommonChange difference;
   Part own;
   Part callees;
   Part callers;  // All change in the number of its calls.
   Part edges;    // What starts in a caller, and so is also in that caller's `own`.
 
+  // Of what is asked of it. One caller's calls may cost far more than another's.
   double Growth() const {
-    return entries[kBase] > 0 && entries[kNew] > 0 ? entries[kNew] / entries[kBase] : 1;
+    const Sides<double>& asked = kept_a_caller ? work : entries;
+    return asked[kBase] > 0 && asked[kNew] > 0 ? asked[kNew] / asked[kBase] : 1;
   }
 };
 
 bool IsOnBothSides(const DiffEdge& edge) { return edge.calls[kBase] > 0 && edge.calls[kNew] > 0; }
 double PerCall(const DiffEdge& edge, Side side) { return edge.total[side] / edge.calls[side]; }
+double AtOldCost(const DiffEdge& edge) {
+  return IsOnBothSides(edge) ? PerCall(edge, kBase) * edge.calls[kNew] : edge.total[kNew];
+}
 
 class CauseFinder {
  public:
@@ -78,6 +86,9 @@ class CauseFinder {
     Account& callee = accounts_[edge.callee];
     if (diff_.has.calls) {
       for (const Side side : {kBase, kNew}) callee.entries[side] += edge.calls[side];
+      callee.work[kBase] += edge.total[kBase];
+      callee.work[kNew] += AtOldCost(edge);
+      callee.kept_a_caller |= IsOnBothSides(edge);
     }
     const auto whole = static_cast<double>(diff_.Value(diff_.rows[edge.callee], kBase));
     if (!IsOnBothSides(edge) || edge.total[kBase] <= kWitnessShare * whole) return;
@@ -114,8 +125,7 @@ class CauseFinder {
   void ShareTime(const DiffEdge& edge) {
     if (edge.caller == edge.callee) return;
     const Account& callee = accounts_[edge.callee];
-    const double at_old_cost =
-        IsOnBothSides(edge) ? PerCall(edge, kBase) * edge.calls[kNew] : edge.total[kNew];
+    const double at_old_cost = AtOldCost(edge);
     Add(edge.callee, &Account::callers, at_old_cost - edge.total[kBase], DiffCause::kCallerCount,
         edge.caller);
     if (!CallerStayed(edge)) return;

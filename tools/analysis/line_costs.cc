@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "tools/analysis/source.h"
@@ -17,8 +18,12 @@ std::vector<LineCost> RowsOf(const Profile& profile, const std::vector<Statement
                              uint32_t first, size_t end, bool call_sites) {
   std::vector<LineCost> rows;
   std::map<std::tuple<FunctionId, std::string, uint32_t>, size_t> positions;
+  std::set<FunctionId> probed;  // Their lines that never ran have rows too.
   for (const Statement& statement : statements) {
-    if (statement.costs.empty()) continue;
+    if (statement.costs.calls != 0) probed.insert(statement.function);
+  }
+  for (const Statement& statement : statements) {
+    if (statement.costs.empty() && !probed.contains(statement.function)) continue;
     const auto [position, added] =
         positions.try_emplace({statement.function, statement.file, statement.line}, rows.size());
     if (added) rows.push_back({statement.function, 0, statement.file, statement.line});

@@ -127,7 +127,7 @@ class Loader {
     const Records records = ReadRecords(reader);
     ProcessSource& source = source_->processes[number];
     Process& process = profile_.processes[number];
-    DescribeProcess(source, records, process);
+    DescribeProcess(reader, source, records, process);
     AddProcessWarnings(source, records, profile_);
     unmatched_.Add(process.header, records);
     profile_.end_ns = std::max(profile_.end_ns, process.end_ns);

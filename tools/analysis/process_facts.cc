@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
+#include "tools/recording/nodes.h"
 
 namespace callspan {
 namespace {
@@ -65,7 +66,8 @@ Figures FiguresOf(Mode mode, const std::vector<Process>& processes) {
   return figures;
 }
 
-void DescribeProcess(const ProcessSource& source, const Records& records, Process& process) {
+void DescribeProcess(const ProcessReader& reader, const ProcessSource& source,
+                     const Records& records, Process& process) {
   const format::Process& header = source.index.header;
   process.path = source.index.path;
   process.host = source.index.Host();
@@ -78,8 +80,17 @@ void DescribeProcess(const ProcessSource& source, const Records& records, Proces
   }
   process.name = BaseName(process.command.substr(0, process.command.find(' ')));
   uint64_t end_ticks = LatestReading(header).ticks;
-  for (const auto& [tree, thread] : records.threads)
+  for (const auto& [tree, thread] : records.threads) {
     end_ticks = std::max(end_ticks, thread.end_ticks);
+    if ((header.flags & format::kExited) != 0 || thread.flags != 0 || thread.thread_count > 1)
+      continue;
+    // The records are rewritten every 10 ms, but the tree holds the time up to the last event.
+    uint64_t event_ticks = thread.start_ticks;
+    ReadNodes(reader, tree, [&](const format::Node& node, uint32_t /*parent*/) {
+      event_ticks += node.self_ticks;
+    });
+    end_ticks = std::max(end_ticks, event_ticks);
+  }
   process.start_ns = source.clock.TimeNs(header.start.ticks);
   process.end_ns = source.clock.TimeNs(end_ticks);
   process.paused_ns = source.clock.DurationNs(header.paused_ticks);

@@ -23,7 +23,8 @@ std::vector<ProcessState> ProcessStates(const std::vector<ProcessIndex>& indexes
 // The figures that all of the processes give.
 Figures FiguresOf(format::Mode mode, const std::vector<Process>& processes);
 
-void DescribeProcess(const ProcessSource& source, const Records& records, Process& process);
+void DescribeProcess(const ProcessReader& reader, const ProcessSource& source,
+                     const Records& records, Process& process);
 Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
                       const Process& process);
 

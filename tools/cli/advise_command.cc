@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "absl/strings/str_join.h"
-#include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
+#include "tools/cli/output.h"
 #include "tools/cli/view.h"
 #include "tools/report/advice_report.h"
 
@@ -16,8 +16,8 @@ absl::StatusOr<std::vector<bool>> KeptFunctions(const Profile& profile,
   return SelectFunctions(profile.functions, "--keep", absl::StrJoin(arguments.GetAll("keep"), ","));
 }
 
-absl::Status WriteFile(const std::string& path, const std::string& text) {
-  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
+absl::Status WriteFile(const Profile& profile, const std::string& path, const std::string& text) {
+  ASSIGN_OR_RETURN(OutputFile file, CreateOutput(profile, path));
   std::fwrite(text.data(), 1, text.size(), file.stream());
   return file.Commit();
 }
@@ -32,7 +32,7 @@ absl::StatusOr<int> RunAdvise(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Advice advice, Advise(profile, 1 + target, keep));
   const std::string path = arguments.Get("out").value_or("-");
   if (path != "-" || !output.json) {
-    RETURN_IF_ERROR(WriteFile(path, SelectorFileText(profile, advice)));
+    RETURN_IF_ERROR(WriteFile(profile, path, SelectorFileText(profile, advice)));
   }
   if (output.json) {
     PrintJson(profile, [&](JsonWriter& json) { WriteAdvice(profile, advice, output.limit, json); });

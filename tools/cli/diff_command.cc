@@ -20,7 +20,9 @@ absl::StatusOr<Sides<std::vector<std::string>>> InputsOf(const Arguments& argume
   if (!named && operands.size() == 2) {
     return Sides<std::vector<std::string>>{{{operands[0]}, {operands[1]}}};
   }
-  if (!arguments.Has("base") || !operands.empty()) {
+  // A gate must not pass on whatever recording lies here.
+  const bool lacks_new = arguments.Has("fail-over") && !arguments.Has("new");
+  if (!arguments.Has("base") || lacks_new || !operands.empty()) {
     return Error("name the two sides, as in `callspan diff --base old/ --new new/`");
   }
   return Sides<std::vector<std::string>>{arguments.GetAll("base"), arguments.GetAll("new")};
@@ -71,7 +73,7 @@ absl::StatusOr<int> RunDiff(const Arguments& arguments) {
 Command DiffCommand() {
   const std::vector<Option> own = {
       {"base", "RECORDING...", "The runs before the change: files, or directories of them"},
-      {"new", "RECORDING...", "The runs after it (default: the newest run here)"},
+      {"new", "RECORDING...", "The runs after it (default, except in a gate: the newest run here)"},
       MetricOption(),
       {"fail-over", "PERCENT", "Exit with 1 if a function rises by more, beyond noise"},
       {"min-percent", "PERCENT", "Ignore functions with less of the whole (default 1%)"},

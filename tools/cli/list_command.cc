@@ -88,11 +88,11 @@ Listing Select(const std::string& path, const std::vector<ProbedFunction>& funct
     const select::SelectorList& list = selectors.*option.list;
     for (size_t i = 0; i < list.size(); ++i) {
       if (list.matched(i)) continue;
-      listing.warnings.Add(
-          "unmatched_selector",
-          absl::StrCat("--", option.name, ": \"", list.text(i),
-                       "\" matches no function with probes in ", path,
-                       "; a name starts at the outermost namespace, and *NAME* finds it anywhere"));
+      listing.warnings.Add("unmatched_selector",
+                           absl::StrCat("--", option.name, ": \"", list.text(i),
+                                        "\" matches no function with probes in ", path,
+                                        "; it may have been inlined. A name starts at the "
+                                        "outermost namespace, and *NAME* finds it anywhere"));
     }
   }
   return listing;

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -17,6 +16,7 @@
 #include "tools/driver/launch.h"
 #include "tools/driver/no_recording.h"
 #include "tools/driver/run_environment.h"
+#include "tools/driver/selector_files.h"
 
 namespace callspan::cli {
 namespace {
@@ -63,19 +63,16 @@ void ExportOptions(const Arguments& arguments) {
   }
 }
 
-// The program's children may start in other directories.
-void AnchorSelectorFiles() {
+absl::Status PinSelectorFiles(bool sampled) {
   for (const VariableInfo& variable : format::kVariables) {
     const char* value = std::getenv(variable.name);
-    select::Selectors selectors;
-    if (!HoldsSelectors(variable) || value == nullptr || !selectors.Parse(value).empty()) continue;
-    std::vector<std::pair<std::string, std::string>> changes;
-    for (const std::string& file : selectors.Files()) {
-      const std::string anchored = "@\"" + std::filesystem::absolute(file).string() + "\"";
-      changes.insert(changes.end(), {{"@" + file, anchored}, {"@\"" + file + "\"", anchored}});
-    }
-    setenv(variable.name, absl::StrReplaceAll(value, changes).c_str(), 1);
+    if (!HoldsSelectors(variable) || value == nullptr) continue;
+    // Samples are selected when they are read, perhaps on another machine.
+    const absl::StatusOr<std::string> pinned = driver::PinSelectorFiles(value, sampled);
+    if (!pinned.ok()) return Error(variable.name, ": ", pinned.status().message());
+    setenv(variable.name, pinned->c_str(), 1);
   }
+  return absl::OkStatus();
 }
 
 // Reads the variables as the runtime will. Warnings are left to it, so that they come once.
@@ -114,6 +111,8 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   const driver::Words& command = arguments.operands();
   if (command.empty()) return Error("name the program to run, as in `callspan run -- ./app`");
   ExportOptions(arguments);
+  // Before the check, which would drain a pipe.
+  RETURN_IF_ERROR(PinSelectorFiles(false));
   ASSIGN_OR_RETURN(const Settings settings, CheckVariables(arguments));
   if (settings.mode == format::Mode::kOff) return RunUnrecorded(command);
   ASSIGN_OR_RETURN(const driver::Installation installation, driver::Installation::Find());
@@ -128,12 +127,12 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   }
 
   const bool sampled = settings.mode == format::Mode::kSample;
-  AnchorSelectorFiles();
+  if (sampled) RETURN_IF_ERROR(PinSelectorFiles(true));
   driver::SetVariable(Variable::kOut, output->OutVariable());
   driver::ExportRunVariables(installation);
   if (sampled) driver::ExportPreload(installation);
   ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
-  if (ending.signal != 0) ChargeKilledProgram(*output);
+  ChargeKilledProgram(*output);
   const bool recorded = CollectResults(*output, ending.descendants_remain);
   if (!ending.start_error.empty()) {
     Say(ending.start_error);

@@ -27,6 +27,11 @@ struct SelectorFiles {
   uint32_t checksum = 0;
 };
 
+// A list of selectors that means the same to every process of a run. Files get absolute paths. If
+// one is a pipe, or with `spell_out`, their selectors take their place. A bad list is left as it is
+// where it can be read again.
+absl::StatusOr<std::string> PinSelectorFiles(const std::string& value, bool spell_out);
+
 }  // namespace callspan::driver
 
 #endif  // CALLSPAN_TOOLS_DRIVER_SELECTOR_FILES_H_

@@ -104,23 +104,28 @@ class CallgrindWriter {
     return id == kNoFunction ? outside_ : profile_.functions[id];
   }
 
-  // `role` is "c" for a callee.
-  void PutPlace(absl::string_view role, uint32_t group, const Function& function) {
+  // A callee's file is left out if it is the caller's. callgrind_annotate shortens the two kinds of
+  // name differently, and would list the function twice.
+  void PutPlace(uint32_t group, const Function& function, const Function* caller = nullptr) {
+    const char* role = caller != nullptr ? "c" : "";
     const std::string name = profile_.split == Split::kNone
                                  ? function.label
                                  : function.label + " [" + profile_.groups[group].name + "]";
     sink_.Append(absl::StrCat(role, "ob=", modules_.Refer(function.module), "\n"));
-    sink_.Append(absl::StrCat(role.empty() ? "fl=" : "cfi=", files_.Refer(function.file), "\n"));
+    if (caller == nullptr || caller->file != function.file) {
+      sink_.Append(
+          absl::StrCat(caller == nullptr ? "fl=" : "cfi=", files_.Refer(function.file), "\n"));
+    }
     sink_.Append(absl::StrCat(role, "fn=", functions_.Refer(name), "\n"));
   }
 
   void PutEntry(uint32_t group, FunctionId id, const Entry& entry) {
     const Function& function = FunctionOf(id);
     sink_.Append("\n");
-    PutPlace("", group, function);
+    PutPlace(group, function);
     sink_.Append(absl::StrCat(function.line, Text(PutLines(id, entry.self))));
     for (const auto& [callee, call] : entry.calls) {
-      PutPlace("c", group, FunctionOf(callee));
+      PutPlace(group, FunctionOf(callee), &function);
       // After a count of zero, the cost would be read as the caller's own.
       sink_.Append(absl::StrCat("calls=", std::max<uint64_t>(call.count, 1), " ",
                                 FunctionOf(callee).line, "\n", function.line,

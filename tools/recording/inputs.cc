@@ -46,6 +46,7 @@ struct Candidate {
   bool has_rank = false;
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;
+  uint64_t latest_ns = 0;  // Of any of its processes, ranked or not.
 };
 
 Candidate Describe(const std::string& path) {
@@ -68,11 +69,13 @@ Candidate Describe(const std::string& path) {
     relate("is " + self, "is " + self);
     relate("child of " + parent, "is " + parent);
     candidate.seeks.push_back("child of " + self);
+    const uint64_t end_ns = Clock(header, 0).TimeNs(LatestReading(header).ticks);
+    candidate.latest_ns = std::max(candidate.latest_ns, end_ns);
     if (header.rank < 0) continue;
     relate("rank under " + parent, "rank under " + parent);
     candidate.has_rank = true;
     candidate.start_ns = header.start_realtime_ns;
-    candidate.end_ns = Clock(header, 0).TimeNs(LatestReading(header).ticks);
+    candidate.end_ns = end_ns;
   }
   return candidate;
 }
@@ -123,18 +126,19 @@ absl::StatusOr<Paths> NewestRun() {
   for (const auto& [time, path] : newest_first) candidates.push_back(Describe(path));
 
   const std::vector<bool> in_run = FindRun(candidates);
+  std::vector<const Candidate*> members;
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (in_run[i]) members.push_back(&candidates[i]);
+  }
+  // A merged file or a saved copy may lie beside the original, whose stores do not change its date.
+  std::ranges::stable_sort(members, std::greater(), &Candidate::latest_ns);
   Paths run;
   std::set<std::string> taken;
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    const std::vector<std::string>& recordings = candidates[i].recordings;
-    // A merged file or a saved copy may lie beside the original.
-    if (!in_run[i] || std::ranges::any_of(recordings, [&](const std::string& recording) {
-          return taken.contains(recording);
-        })) {
-      continue;
-    }
-    taken.insert(recordings.begin(), recordings.end());
-    run.push_back(candidates[i].path);
+  for (const Candidate* member : members) {
+    const auto is_taken = [&](const std::string& recording) { return taken.contains(recording); };
+    if (std::ranges::any_of(member->recordings, is_taken)) continue;
+    taken.insert(member->recordings.begin(), member->recordings.end());
+    run.push_back(member->path);
   }
   std::ranges::sort(run);
   return run;

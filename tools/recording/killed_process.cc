@@ -67,8 +67,8 @@ TreeSums SumTree(const ProcessIndex& process, const ProcessReader& reader, uint3
 
 // Samples go on to the end by themselves, and after a pause a thread's last event is not known.
 bool CanBeCharged(const format::Process& header, const Clock& clock) {
-  return clock.calibrated() && header.sample_interval_ns == 0 &&
-         header.control.actual == format::Activity::kRecording &&
+  return (header.flags & format::kExited) == 0 && clock.calibrated() &&
+         header.sample_interval_ns == 0 && header.control.actual == format::Activity::kRecording &&
          clock.DurationNs(header.paused_ticks) < kLongestPauseNs;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// A process that is killed cannot charge the time since each thread's last event, which for a hang
-// is all that matters. Its parent knows when it died, and can.
+// A process that is killed, or calls _exit, cannot charge the time since each thread's last event,
+// which for a hang is all that matters. Its parent knows when it died, and can.
 #ifndef CALLSPAN_TOOLS_RECORDING_KILLED_PROCESS_H_
 #define CALLSPAN_TOOLS_RECORDING_KILLED_PROCESS_H_
 

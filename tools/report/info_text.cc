@@ -199,7 +199,14 @@ std::string InfoText(const Profile& profile, size_t limit, const TextStyle& styl
     for (uint32_t index = 0; index < profile.processes.size(); ++index)
       text += ProcessDetails(profile, index, limit, style);
   }
-  if (profile.warnings.all().empty()) return text + "\nNothing was lost.\n";
+  if (profile.warnings.all().empty()) {
+    const bool all_exited = std::ranges::all_of(profile.processes, [](const Process& process) {
+      return process.state == ProcessState::kExited;
+    });
+    return text + (all_exited ? "\nNothing was lost.\n"
+                              : "\nNo call was lost. Open calls may lack the time since their "
+                                "thread's last event.\n");
+  }
   text += "\n" + style.Alert("Warnings") + "\n";
   for (const Warning& warning : profile.warnings.all()) {
     absl::StrAppend(&text, "  ", Printable(warning.code), ": ", WarningText(warning), "\n");

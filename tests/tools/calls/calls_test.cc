@@ -250,6 +250,13 @@ TEST_F(AdviseTest, LeavesOutTheShortestHotCallsAndNotTheirOverloads) {
   EXPECT_EQ(Names(Query({"advise", "--target=30%"})["functions"]), "");
 }
 
+TEST_F(AdviseTest, NeverOverwritesARecording) {
+  Calls("get", 10, 5);
+  Write();
+  EXPECT_EQ(Callspan({"advise", "-o", kRecording}).exit_code, 2);
+  EXPECT_EQ(Report().Calls("get"), 10);
+}
+
 TEST_F(AdviseTest, SaysWhenWhatMustStayMissesTheTarget) {
   Calls("db", 1000, 5);  // As a selector it would take the namespace too.
   Calls("_ZN2db4openEv", 1, 9000);

@@ -112,6 +112,19 @@ TEST(SignificanceTest, FalseAlarmsAreAsRareAsPromised) {
   EXPECT_LE(alarms, 75);
 }
 
+TEST_F(DiffTest, ACalleeIsNotBlamedWhenItsCostlyCallerRunsMoreOften) {
+  for (const int runs : {1, 2}) {
+    WriteRun(runs == 1 ? "base" : "new", [&](RecordingBuilder& recording) {
+      ThreadBuilder& thread = recording.AddThread().Enter("main").Enter("small");
+      for (int i = 0; i < 100; ++i) thread.Call("spin", 1000);
+      thread.Exit();
+      for (int i = 0; i < runs; ++i) thread.Enter("big").Call("spin", 50 * kMs).Exit();
+      thread.Exit();
+    });
+  }
+  EXPECT_EQ(Origins(), Strings{"main call_count"});
+}
+
 TEST_F(DiffTest, NoiseIsNoChange) {
   WriteChange({});
   const Outcome outcome = Diff({"--fail-over=0%"});

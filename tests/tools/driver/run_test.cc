@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 
 #include "tests/support/end_to_end.h"
 
@@ -29,6 +30,7 @@ int main(int argc, char** argv) {
   rest();
   if (!strcmp(how, "fork")) fork() == 0 ? work() : (void)wait(NULL);
   if (!strcmp(how, "abort")) abort();
+  if (!strcmp(how, "quit")) usleep(200000), _exit(0);
   if (!strcmp(how, "daemon") && fork() != 0) return wait_for("started"), 0;
   if (!strcmp(how, "daemon") || !strcmp(how, "wait")) {
     work();
@@ -143,6 +145,65 @@ TEST_F(RunTest, AHangThatIsInterruptedHasItsTime) {
   const Json call = Query({"calls", "--function=wait_for", kRecording})["calls"].Items().at(0);
   EXPECT_NEAR(call["wall_ns"].Int(), hang.wall_ns, 1000);
   EXPECT_TRUE(call["unclosed"].Bool());
+}
+
+TEST_F(RunTest, ACallThatEndsTheProgramAtOnceHasItsTime) {
+  BuildApp();
+  EXPECT_TRUE(RunWith({"-o", kRecording, "./app", "quit"}).ok());
+  EXPECT_GE(Report()["main"].self_wall_ns, 150'000'000);
+}
+
+TEST_F(RunTest, AProgramThatDiesEndsNoEarlierThanItsLastEvent) {
+  Record({Compile("dies.c",
+                  "#include <unistd.h>\nvoid nap(void) { usleep(1000); }\n"
+                  "int main(void) { nap(); _exit(0); }")});
+  EXPECT_GE(Query({"info", kRecording})["duration_ns"].Int(), Report()["main"].wall_ns);
+}
+
+TEST_F(RunTest, SelectorsMayComeFromAPipe) {
+  BuildApp();
+  Succeed({"sh", "-c", "echo work | \"$0\" run --include=@/dev/stdin ./app", CallspanPath()});
+  EXPECT_EQ(Report({}).Calls("work"), 1);
+  EXPECT_EQ(Report({}).Calls("rest"), 0);
+}
+
+TEST_F(RunTest, ASampledRunDoesNotNeedItsSelectorFile) {
+  BuildApp();
+  dir().Write("chosen.txt", "main\n");
+  EXPECT_TRUE(RunWith({"--mode=sample", "--exclude=@chosen.txt", "./app"}).ok());
+  Succeed({"rm", "chosen.txt"});
+  EXPECT_EQ(Report({}).warnings.count("selectors_not_applied"), 0);
+}
+
+TEST_F(RunTest, TheGateWarnsOfACrashedRunAndNeedsBothSides) {
+  BuildApp();
+  RunWith({"-o", "good.cspan", "./app"});
+  RunWith({"-o", "crashed.cspan", "./app", "abort"});
+  EXPECT_TRUE(Contains(Callspan({"diff", "good.cspan", "crashed.cspan"}).err, "was killed"));
+  EXPECT_EQ(
+      Callspan({"diff", "--fail-over=10%", "--base", "good.cspan", "crashed.cspan"}).exit_code, 2);
+}
+
+TEST_F(RunTest, AStaleCopyDoesNotHideTheRecording) {
+  Record({Compile("saves.c",
+                  "#include <callspan/callspan.h>\n#include <unistd.h>\n"
+                  "void late(void) {}\n"
+                  "int main(void) { callspan_save(\"copy.cspan\"); usleep(20000); late(); }")});
+  Succeed({"touch", "-d", "1 minute", "copy.cspan"});
+  EXPECT_EQ(Report({}).Calls("late"), 1);
+}
+
+TEST_F(RunTest, ALineThatNeverRanHasNoHits) {
+  Compile("app.c",
+          "int main(int argc, char** argv) {\n  if (argc > 5)\n    return 1;\n  return 0;\n}\n",
+          {"--callspan-lines"});
+  EXPECT_TRUE(RunWith({"--mode=lines", "./app"}).ok());
+  std::map<int64_t, int64_t> hits;
+  for (const Json& row : Query({"lines", "--function=main"})["lines"].Items()) {
+    hits[row["line"].Int()] = row["hits"].Int();
+  }
+  EXPECT_EQ(hits.at(3), 0);
+  EXPECT_EQ(hits.at(4), 1);
 }
 
 TEST_F(RunTest, ForwardsSignals) {
