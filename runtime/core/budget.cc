@@ -177,7 +177,7 @@ uint64_t BalanceBudget() {
   ReadTotals();
   const uint64_t spent = UpdateShares(cpu_ns);
   ChooseTimedFunctions();
-  if (!budget.said_missed && budget.own_ns > kShortestVerdictNs &&
+  if (!budget.said_missed && budget.own_ns + budget.counting_ns > kShortestVerdictNs &&
       budget.counting_ns > budget.own_ns / 1000 * state.options.budget_ppm / 1000) {
     budget.said_missed = true;
     NoteAnomaly(format::Anomaly::kBudgetMissed);
