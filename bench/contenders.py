@@ -3,6 +3,8 @@
 
 from dataclasses import dataclass, field
 
+from programs import library_folder
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -32,7 +34,8 @@ def callspan(name: str, build: str = "pass", calls_only: bool = False, **setting
 
 CONTENDERS = [
     callspan("off"),
-    callspan("sample", mode="sample"),
+    Contender("callspan sample", "plain",
+              {"CALLSPAN_MODE": "sample", "LD_PRELOAD": str(library_folder() / "libcallspan.so")}),
     callspan("count", mode="count"),
     callspan("budget 30%", budget="30%"),
     callspan("time", mode="time"),

@@ -3,6 +3,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -70,10 +71,12 @@ def compiler_for(build: str, is_cxx: bool) -> list[str]:
     }[build]
 
 
+def library_folder() -> Path:
+    return Path(shutil.which("callspan") or "").resolve().parent.parent / "lib/callspan"
+
+
 def fingerprint(pattern: str) -> str:
-    command = subprocess.run(["which", "callspan"], capture_output=True, text=True, check=True)
-    library = Path(command.stdout.strip()).resolve().parent.parent / "lib/callspan"
-    contents = b"".join(path.read_bytes() for path in sorted(library.glob(pattern)))
+    contents = b"".join(path.read_bytes() for path in sorted(library_folder().glob(pattern)))
     return hashlib.sha256(contents).hexdigest()[:8]
 
 

@@ -90,10 +90,12 @@ class Trial:
                 seconds / floor_s for seconds, floor_s in (run_beside(plain, {}, self.companion) for _ in range(5)))
 
     def run_once(self, contender: Contender) -> tuple[float, Result]:
-        start_up_s = run([*contender.prefix, "true"], {}) if contender.start_up_is_left_out else 0
+        start_up_s, unit_s = 0.0, 1.0
+        if contender.start_up_is_left_out:
+            start_up_s, unit_s = run_beside([*contender.prefix, "true"], {}, self.companion)
         seconds, companion_s = run_beside([*contender.prefix, self.binaries[contender.build], *self.arguments],
                                           contender.variables, self.companion)
-        ratio = (seconds - start_up_s) / companion_s
+        ratio = seconds / companion_s - start_up_s / unit_s
         size = sum(path.stat().st_size for path in OUTPUT.rglob("*") if path.is_file())
         return seconds, Result(
             ratio / self.plain_ratio, (ratio - self.plain_ratio) * companion_s * 1e9 / self.calls,
