@@ -18,7 +18,7 @@ def draw(slowdowns: dict[str, dict[str, float | None]], path: Path) -> None:
     for panel, (program, bars) in zip(panels, slowdowns.items()):
         colours = [OURS if name.startswith("callspan") else THEIRS for name in bars]
         lengths = [min(value or 0, LONGEST) for value in bars.values()]
-        labels = [f"{value:.3g}x" if value else "crashes" for value in bars.values()]
+        labels = [f"{value:.{2 if value < 10 else 0}f}x" if value else "crashes" for value in bars.values()]
         panel.bar_label(panel.barh(list(bars), lengths, color=colours), labels=labels, padding=2)
         panel.set(title=program, xticks=[], xlim=(0, 1.4 * LONGEST))
         panel.spines[["top", "right", "bottom"]].set_visible(False)

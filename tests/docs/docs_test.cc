@@ -121,10 +121,10 @@ std::string WithoutId(std::string command) {
   return command.erase(start, end - start);
 }
 
-// The words of the first line that has no figure or path, and so is the same in every run.
+// The words of the first line in columns that has no figure, and so is the same in every run.
 Strings ColumnTitles(const Strings& output) {
   const auto titles = std::ranges::find_if(output, [](const std::string& line) {
-    return !line.empty() && line.find_first_of("0123456789/") == kAbsent;
+    return line.find("  ") != kAbsent && line.find_first_of("0123456789") == kAbsent;
   });
   return titles == output.end() ? Strings() : WordsOf(*titles);
 }
