@@ -18,6 +18,9 @@ constexpr double kLeastTimeNoise = 0.005;
 // Between single runs, a smaller change of time is passed over.
 constexpr double kLeastUntestedChange = 0.05;
 constexpr double kUntestedDeviations = 4;
+// A change with a lower p-value is likely, and gets a second test against the rest of the program.
+constexpr double kLikelyChange = 0.02;
+constexpr uint64_t kLeastRestPercent = 10;
 
 template <typename Read>
 std::vector<uint64_t> Series(const std::vector<Costs>& costs, size_t runs, Read read) {
@@ -60,12 +63,12 @@ class Judge {
   }
 
   // `tests` is the number of rows that could raise an alarm.
-  void Test(const RunCosts& costs, size_t tests, DiffRow& row) const {
-    const auto series = [&](Side side) {
-      return Series(costs[side], diff_.runs[side],
-                    [&](const Costs& run) { return TotalOf(run, diff_.metric); });
-    };
-    if (const auto test = TestForChange(series(kBase), series(kNew), LeastNoise(row))) {
+  void Test(const RunCosts& costs, const RunCosts& whole, size_t tests, DiffRow& row) const {
+    if (auto test = TestForChange(Totals(costs, kBase), Totals(costs, kNew), LeastNoise(row))) {
+      if (test->p_value < kLikelyChange) {
+        const std::optional<NoiseTest> relative = TestAgainstRest(costs, whole, row);
+        if (relative && relative->p_value < test->p_value) test = relative;
+      }
       row.p_value = test->p_value;
       row.noise = test->noise;
       row.significant = test->p_value * static_cast<double>(tests) < kFalseAlarmRate;
@@ -80,6 +83,36 @@ class Judge {
   }
 
  private:
+  std::vector<uint64_t> Totals(const RunCosts& costs, Side side) const {
+    return Series(costs[side], diff_.runs[side],
+                  [&](const Costs& run) { return TotalOf(run, diff_.metric); });
+  }
+
+  // A machine that changes speed between runs slows all functions alike. If the rest of the program
+  // did not change, the ratio to it is free of that noise.
+  std::optional<NoiseTest> TestAgainstRest(const RunCosts& costs, const RunCosts& whole,
+                                           const DiffRow& row) const {
+    constexpr double kScale = 1e9;
+    if (!IsTime(diff_.metric) || SamplingNoise(row) != 0) return std::nullopt;
+    Sides<std::vector<uint64_t>> rests;
+    Sides<std::vector<uint64_t>> ratios;
+    for (const Side side : {kBase, kNew}) {
+      if (costs[side].size() != whole[side].size()) return std::nullopt;
+      for (size_t run = 0; run < whole[side].size(); ++run) {
+        const uint64_t all = TotalOf(whole[side][run], diff_.metric);
+        const uint64_t own = std::min(all, TotalOf(costs[side][run], diff_.metric));
+        if ((all - own) * 100 <= all * kLeastRestPercent) return std::nullopt;
+        rests[side].push_back(all - own);
+        ratios[side].push_back(static_cast<uint64_t>(kScale * static_cast<double>(own) /
+                                                     static_cast<double>(all - own)));
+      }
+    }
+    const std::optional<NoiseTest> rest = TestForChange(rests[kBase], rests[kNew], kLeastTimeNoise);
+    const bool agrees = (Median(ratios[kNew]) > Median(ratios[kBase])) == (diff_.Delta(row) > 0);
+    if (!rest || rest->p_value < kLikelyChange || !agrees) return std::nullopt;
+    return TestForChange(ratios[kBase], ratios[kNew], kLeastTimeNoise);
+  }
+
   bool IsLarge(const DiffRow& row, const DiffRow& whole, Metric metric) const {
     return std::ranges::any_of(std::array{kBase, kNew}, [&](Side side) {
       const uint64_t value = TotalOf(row.costs[side], metric);
@@ -143,10 +176,10 @@ void JudgeChanges(const DiffOptions& options, const RunCosts& whole,
     diff.rows.push_back(judge.Summarize(id, functions[id]));
   }
   const size_t tests = 1 + std::ranges::count_if(diff.rows, &DiffRow::matters);
-  judge.Test(whole, tests, diff.whole);
+  judge.Test(whole, whole, tests, diff.whole);
   // The small functions are many, and would otherwise be significant by chance.
   for (DiffRow& row : diff.rows) {
-    judge.Test(functions[row.function], row.matters ? tests : functions.size() + 1, row);
+    judge.Test(functions[row.function], whole, row.matters ? tests : functions.size() + 1, row);
   }
   diff.regressed = diff.whole.regression || std::ranges::any_of(diff.rows, &DiffRow::regression);
   WarnOfWeakGate(judge, options, diff);

@@ -112,6 +112,18 @@ TEST(SignificanceTest, FalseAlarmsAreAsRareAsPromised) {
   EXPECT_LE(alarms, 75);
 }
 
+TEST_F(DiffTest, AChangeShowsThroughAMachineWhoseSpeedVaries) {
+  for (const uint64_t slowness : {80, 90, 100, 112, 125}) {
+    for (const uint64_t work : {10, 14}) {
+      WriteRun(work == 10 ? "base" : "new", [&](RecordingBuilder& recording) {
+        ThreadBuilder& thread = recording.AddThread().Enter("main");
+        thread.Call("render", work * slowness * kMs).Call("parse", 5 * slowness * kMs).Exit();
+      });
+    }
+  }
+  EXPECT_EQ(Origins(), Strings{"render own_code"});
+}
+
 TEST_F(DiffTest, ACalleeIsNotBlamedWhenItsCostlyCallerRunsMoreOften) {
   for (const int runs : {1, 2}) {
     WriteRun(runs == 1 ? "base" : "new", [&](RecordingBuilder& recording) {
