@@ -84,7 +84,7 @@ CALLSPAN_PLUGIN_SUITE(WorkloadsTest);
 
 TEST_P(WorkloadsTest, Calls) { Check("calls.c", "1000"); }
 // Too few requests for a flush, after which the counts depend on the order of the threads.
-TEST_P(WorkloadsTest, Requests) { Check("requests.cc", "200"); }
+TEST_P(WorkloadsTest, Requests) { Check("requests.cc", "200", {"-std=c++17"}); }
 
 // These take long to compile: tests/trials/workloads.sh runs them.
 TEST_P(WorkloadsTest, DISABLED_Json) { Check("json.cc", "1"); }

@@ -4,11 +4,12 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
+const HERE = fileURLToPath(new URL('.', import.meta.url));
 export const CALLSPAN =
-  process.env.TESTED_CALLSPAN ?? join(import.meta.dirname, '../../../build/dev/bin/callspan');
-export const SOURCE = join(import.meta.dirname, 'shop.c');
+  process.env.TESTED_CALLSPAN ?? join(HERE, '../../../build/dev/bin/callspan');
+export const SOURCE = join(HERE, 'shop.c');
 export const HOSTILE_NAME = '</script><img src=x onerror=alert(1)><!--';
 
 const RECORDINGS = {

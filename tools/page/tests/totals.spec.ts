@@ -80,7 +80,7 @@ test('the function table sorts and searches', async ({ page, shop }) => {
   await heading.click();
   expect(await shownCalls()).toEqual(calls);
   await heading.click();
-  expect(await shownCalls()).toEqual(calls.toReversed());
+  expect(await shownCalls()).toEqual([...calls].reverse());
   await page.getByRole('searchbox').fill(' PRICE_');
   expect(await shownCalls()).toEqual([2400]);
 });
