@@ -42,6 +42,28 @@ test('a function chosen in one view is chosen in all, and after a reload', async
   await expect(page.getByRole('tab', { selected: true })).toHaveText('Call graph');
 });
 
+test('Back restores a view as it was left, however quickly', async ({ page, shop }) => {
+  await page.goto(`${shop.page('time')}#view=functions`);
+  await expect(page.getByRole('grid').getByText('odd')).toBeVisible();
+  const targets = [
+    await page.getByRole('grid').getByText('even').elementHandle(),
+    await page.getByRole('grid').getByText('odd').elementHandle(),
+    await page.getByRole('tab', { name: 'Tree' }).elementHandle(),
+  ];
+  await page.evaluate((elements) => {
+    // A busy page: its timers fall due in the middle of going back.
+    addEventListener('popstate', () => {
+      for (const end = performance.now() + 300; performance.now() < end; );
+    });
+    for (const element of elements) {
+      element?.dispatchEvent(new MouseEvent('click', { bubbles: true }));
+    }
+    history.back();
+  }, targets);
+  await expect(page.getByRole('tab', { selected: true })).toHaveText('Functions');
+  await expect(chosenName(page)).toHaveText('odd');
+});
+
 test('a view without data says what gives it', async ({ page, shop }) => {
   await page.goto(shop.page('time'));
   for (const [view, remedy] of Object.entries({
