@@ -53,7 +53,7 @@ test('Back restores a view as it was left, however quickly', async ({ page, shop
   await page.evaluate((elements) => {
     // A busy page: its timers fall due in the middle of going back.
     addEventListener('popstate', () => {
-      for (const end = performance.now() + 300; performance.now() < end; );
+      for (const end = performance.now() + 300; performance.now() < end;);
     });
     for (const element of elements) {
       element?.dispatchEvent(new MouseEvent('click', { bubbles: true }));
