@@ -1,31 +1,63 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
+#include <filesystem>
+
 #include "tools/analysis/diff.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/base/text.h"
+#include "tools/base/units.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/view.h"
+#include "tools/recording/inputs.h"
 #include "tools/report/diff_view.h"
 
 namespace callspan::cli {
 namespace {
 
+using Files = std::vector<std::string>;
+
 constexpr size_t kMarkdownRows = 15;
 
 // In the order of Metric.
-Option MetricOption() { return {"metric", "FIGURE", "What to compare", {"cpu", "wall", "calls"}}; }
+Option MetricOption() {
+  return {"metric",
+          "FIGURE",
+          "What to compare",
+          {MetricName(Metric::kCpu), MetricName(Metric::kWall), MetricName(Metric::kCalls)}};
+}
 
-absl::StatusOr<Sides<std::vector<std::string>>> InputsOf(const Arguments& arguments) {
-  const std::vector<std::string>& operands = arguments.operands();
-  const bool named = arguments.Has("base") || arguments.Has("new");
-  if (!named && operands.size() == 2) {
-    return Sides<std::vector<std::string>>{{{operands[0]}, {operands[1]}}};
+absl::StatusOr<Files> NewestRunAfter(const Files& base, bool is_gate) {
+  ASSIGN_OR_RETURN(const Files newest, ResolveInputs({}));
+  ASSIGN_OR_RETURN(const Files base_files, ResolveInputs(base));
+  const auto is_newest = [&](const std::string& path) {
+    std::error_code vanished;
+    return std::filesystem::equivalent(path, newest[0], vanished);
+  };
+  // A gate must not pass by comparing a run with itself.
+  if (is_gate && std::ranges::any_of(base_files, is_newest)) {
+    return Error("the newest run here, ", Printable(newest[0]),
+                 ", is part of the base: name the other side with --new");
   }
-  // A gate must not pass on whatever recording lies here.
-  const bool lacks_new = arguments.Has("fail-over") && !arguments.Has("new");
-  if (!arguments.Has("base") || lacks_new || !operands.empty()) {
+  Say(absl::StrCat(
+      "comparing with the newest run here: ", Printable(newest[0]),
+      newest.size() == 1 ? "" : " and " + FormatCount(newest.size() - 1, "more file")));
+  return newest;
+}
+
+absl::StatusOr<Sides<Files>> InputsOf(const Arguments& arguments) {
+  const Files& operands = arguments.operands();
+  Sides<Files> sides = {arguments.GetAll("base"), arguments.GetAll("new")};
+  if (sides == Sides<Files>() && operands.size() == 2) {
+    return Sides<Files>{Files{operands[0]}, Files{operands[1]}};
+  }
+  if (sides[kBase].empty() || !operands.empty()) {
     return Error("name the two sides, as in `callspan diff --base old/ --new new/`");
   }
-  return Sides<std::vector<std::string>>{arguments.GetAll("base"), arguments.GetAll("new")};
+  if (sides[kNew].empty()) {
+    ASSIGN_OR_RETURN(sides[kNew], NewestRunAfter(sides[kBase], arguments.Has("fail-over")));
+  }
+  return sides;
 }
 
 absl::StatusOr<DiffOptions> DiffOptionsOf(const Arguments& arguments) {
@@ -62,10 +94,9 @@ absl::StatusOr<int> RunDiff(const Arguments& arguments) {
   } else {
     Print(DiffText(diff, output.limit, output.style));
   }
-  PrintWarnings(diff.warnings);
+  const int status = FinishView(diff.warnings);
   // A verdict on part of a file is no verdict.
-  if (diff.warnings.damaged()) return kExitDamaged;
-  return diff.regressed ? kExitRegression : kExitDone;
+  return status == kExitDone && diff.regressed ? kExitRegression : status;
 }
 
 }  // namespace
@@ -73,7 +104,7 @@ absl::StatusOr<int> RunDiff(const Arguments& arguments) {
 Command DiffCommand() {
   const std::vector<Option> own = {
       {"base", "RECORDING...", "The runs before the change: files, or directories of them"},
-      {"new", "RECORDING...", "The runs after it (default, except in a gate: the newest run here)"},
+      {"new", "RECORDING...", "The runs after it (default: the newest run here)"},
       MetricOption(),
       {"fail-over", "PERCENT", "Exit with 1 if a function rises by more, beyond noise"},
       {"min-percent", "PERCENT", "Ignore functions with less of the whole (default 1%)"},

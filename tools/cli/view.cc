@@ -142,9 +142,9 @@ void PrintJson(const Profile& profile, absl::FunctionRef<void(JsonWriter&)> writ
   Print("\n");
 }
 
-int FinishView(const Profile& profile) {
-  PrintWarnings(profile.warnings);
-  return profile.warnings.damaged() ? kExitDamaged : kExitDone;
+int FinishView(const Warnings& warnings) {
+  PrintWarnings(warnings);
+  return warnings.damaged() ? kExitDamaged : kExitDone;
 }
 
 }  // namespace callspan::cli

@@ -55,7 +55,8 @@ absl::StatusOr<Output> OutputOf(const Arguments& arguments);
 void PrintJson(const Profile& profile, absl::FunctionRef<void(JsonWriter&)> write_fields);
 
 // Prints the warnings, and returns the exit status.
-int FinishView(const Profile& profile);
+int FinishView(const Warnings& warnings);
+inline int FinishView(const Profile& profile) { return FinishView(profile.warnings); }
 
 }  // namespace callspan::cli
 

@@ -21,6 +21,11 @@ constexpr char kProgram[] = R"(
 #include <unistd.h>
 void work(void) {}
 void rest(void) {}
+void hang(void) {
+  printf("ready\n");
+  fflush(stdout);
+  pause();
+}
 void wait_for(const char* file) {
   for (int i = 0; i < 30000 && access(file, F_OK) != 0; ++i) usleep(10000);
 }
@@ -30,6 +35,7 @@ int main(int argc, char** argv) {
   rest();
   if (!strcmp(how, "fork")) fork() == 0 ? work() : (void)wait(NULL);
   if (!strcmp(how, "abort")) abort();
+  if (!strcmp(how, "hang")) hang();
   if (!strcmp(how, "quit")) usleep(200000), _exit(0);
   if (!strcmp(how, "daemon") && fork() != 0) return wait_for("started"), 0;
   if (!strcmp(how, "daemon") || !strcmp(how, "wait")) {
@@ -134,15 +140,15 @@ TEST_F(RunTest, DiesOfTheProgramsSignalAfterSaving) {
 
 TEST_F(RunTest, AHangThatIsInterruptedHasItsTime) {
   BuildApp();
-  Subprocess run(RunLine({"--mode=trace", "-o", kRecording, "./app", "wait"}));
+  Subprocess run(RunLine({"--mode=trace", "-o", kRecording, "./app", "hang"}));
   ASSERT_TRUE(run.WaitForOutput("ready"));
   usleep(600'000);
   kill(run.pid(), SIGTERM);
   EXPECT_EQ(run.Wait().signal, SIGTERM);
-  const Row hang = Report()["wait_for"];
+  const Row hang = Report()["hang"];
   EXPECT_GE(hang.wall_ns, 200'000'000);
   EXPECT_LT(hang.cpu_ns, hang.wall_ns / 2);
-  const Json call = Query({"calls", "--function=wait_for", kRecording})["calls"].Items().at(0);
+  const Json call = Query({"calls", "--function=hang", kRecording})["calls"].Items().at(0);
   EXPECT_NEAR(call["wall_ns"].Int(), hang.wall_ns, 1000);
   EXPECT_TRUE(call["unclosed"].Bool());
 }
@@ -175,13 +181,26 @@ TEST_F(RunTest, ASampledRunDoesNotNeedItsSelectorFile) {
   EXPECT_EQ(Report({}).warnings.count("selectors_not_applied"), 0);
 }
 
-TEST_F(RunTest, TheGateWarnsOfACrashedRunAndNeedsBothSides) {
+TEST_F(RunTest, DiffWarnsOfACrashedRun) {
   BuildApp();
   RunWith({"-o", "good.cspan", "./app"});
   RunWith({"-o", "crashed.cspan", "./app", "abort"});
   EXPECT_TRUE(Contains(Callspan({"diff", "good.cspan", "crashed.cspan"}).err, "was killed"));
-  EXPECT_EQ(
-      Callspan({"diff", "--fail-over=10%", "--base", "good.cspan", "crashed.cspan"}).exit_code, 2);
+}
+
+TEST_F(RunTest, AGateWithoutNewNamesTheNewestRunUnlessThatIsItsBase) {
+  BuildApp();
+  RunWith({"-o", "old.cspan", "./app"});
+  Succeed({"touch", "-d", "1 minute ago", "old.cspan"});
+  const Strings gate = {"diff", "--metric=calls", "--fail-over=10%", "--base", "./old.cspan"};
+  const Outcome alone = Callspan(gate);
+  EXPECT_EQ(alone.exit_code, 2);
+  ExpectOneLine(alone, "--new");
+
+  RunWith({"./app", "fork"});
+  const Outcome compared = Callspan(gate);
+  EXPECT_EQ(compared.exit_code, 1) << compared;
+  EXPECT_TRUE(Contains(compared.err, "the newest run here: callspan.1.cspan\n"));
 }
 
 TEST_F(RunTest, AStaleCopyDoesNotHideTheRecording) {
@@ -319,7 +338,9 @@ TEST_F(RunTest, SamplesAProgramWithoutProbes) {
 #include <time.h>
 volatile long sink;
 void spin(void) { for (int i = 0; i < 1000000; ++i) ++sink; }
-int main(void) { while (clock() < CLOCKS_PER_SEC / 10) spin(); }
+int main(void) {
+  for (const clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;) spin();
+}
 )");
   Succeed({"gcc", "spin.c", "-o", "spin"});
   Succeed({"gcc", "-fsanitize=address", "spin.c", "-o", "sanitized"});
