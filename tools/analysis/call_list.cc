@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "tools/analysis/process_facts.h"
 #include "tools/analysis/source.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
@@ -124,36 +125,9 @@ bool RecordedWithRoots(const Profile& profile) {
   });
 }
 
-bool TimelineHasEverySession(const Process& process) {
-  const format::Process& header = process.header;
-  const auto happened = [&](format::Anomaly anomaly) {
-    return header.anomalies[static_cast<uint32_t>(anomaly)] != 0;
-  };
-  return header.mode == format::Mode::kTrace && header.keep == format::Keep::kAll &&
-         header.min_time_ns == 0 && !happened(format::Anomaly::kSizeCap) &&
-         !happened(format::Anomaly::kWriteFailed);
-}
-
-absl::Status CheckRoots(const Profile& profile) {
-  if (!HasSessions(profile)) {
-    return Error(
-        "this recording has no sessions: record with `callspan run --mode=trace --roots=FUNCTION`",
-        profile.has.timeline ? ", or name the function here with --roots" : "");
-  }
-  if (profile.source->filter.has_roots()) return RequireTimeline(profile, "`sessions --roots`");
-  if (profile.mode == format::Mode::kCount || profile.mode == format::Mode::kSample) {
-    return Error("sessions are not timed in ", ModeName(profile.mode),
-                 " mode: record again with `callspan run --mode=trace`, or --mode=time for "
-                 "percentiles alone");
-  }
-  return absl::OkStatus();
-}
-
 absl::Status NoRootRanError(const Profile& profile) {
-  std::string roots;
-  for (const auto& [name, value] : profile.processes[0].settings) {
-    if (name == "CALLSPAN_ROOTS") roots = Printable(value);
-  }
+  const std::string roots =
+      Printable(SettingOf(profile.processes[0].settings, format::Variable::kRoots));
   return Error("no root ran while the program was recorded (CALLSPAN_ROOTS=", roots,
                "). `callspan list PROGRAM` shows the functions that have probes, and `callspan "
                "report` on a recording without roots shows those that ran");
@@ -197,8 +171,23 @@ bool HasSessions(const Profile& profile) {
   return RecordedWithRoots(profile) || profile.source->filter.has_roots();
 }
 
+absl::Status RequireSessions(const Profile& profile) {
+  if (!HasSessions(profile)) {
+    return Error(
+        "this recording has no sessions: record with `callspan run --mode=trace --roots=FUNCTION`",
+        profile.has.timeline ? ", or name the function here with --roots" : "");
+  }
+  if (profile.source->filter.has_roots()) return RequireTimeline(profile, "`sessions --roots`");
+  if (profile.mode == format::Mode::kCount || profile.mode == format::Mode::kSample) {
+    return Error("sessions are not timed in ", ModeName(profile.mode),
+                 " mode: record again with `callspan run --mode=trace`, or --mode=time for "
+                 "percentiles alone");
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& given) {
-  RETURN_IF_ERROR(CheckRoots(profile));
+  RETURN_IF_ERROR(RequireSessions(profile));
   if (given.flags != 0) RETURN_IF_ERROR(RequireTimeline(profile, "choosing sessions by their end"));
   if (given.thread) RETURN_IF_ERROR(RequireTimeline(profile, "`sessions --per-thread`"));
   const PathFilter& filter = profile.source->filter;
@@ -207,7 +196,7 @@ absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& g
   Lister lister(profile, query, true);
   if (profile.has.timeline) RETURN_IF_ERROR(lister.ReadTimeline());
   if (!filter.has_roots() && query.flags == 0 && !query.thread && profile.range.whole() &&
-      !std::ranges::all_of(profile.processes, TimelineHasEverySession)) {
+      !std::ranges::all_of(profile.processes, TimelineHasEveryTimedCall, &Process::header)) {
     lister.UseRecordedTimes();
     if (!query.all_threads) {
       profile.warnings.Add("percentiles_of_all_threads",

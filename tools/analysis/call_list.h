@@ -72,6 +72,8 @@ absl::StatusOr<CallList> ListCalls(const Profile& profile, const CallQuery& quer
 
 // Whether the recording, or the view of it, has roots.
 bool HasSessions(const Profile& profile);
+// An error with the remedy unless it has roots whose runs were timed.
+absl::Status RequireSessions(const Profile& profile);
 
 // Without a timeline no calls are listed. The times cover every finished session, kept or not.
 // It is an error, with the remedy, if there are no roots or none of them ran.

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <functional>
 #include <queue>
-#include <unordered_map>
 
+#include "absl/container/flat_hash_map.h"
 #include "tools/base/status_macros.h"
 
 namespace callspan {
@@ -107,7 +107,7 @@ class Folder {
   void Open(FunctionId function) {
     const auto next = static_cast<NodeId>(paths_.size());
     const NodeId caller = open_.empty() ? kNoNode : open_.back();
-    const auto [path, added] = ids_.try_emplace(uint64_t{caller} << 32 | function, next);
+    const auto [path, added] = ids_.try_emplace({caller, function}, next);
     if (added) paths_.emplace_back();
     if (added && caller != kNoNode) paths_[caller].callees.push_back(next);
     open_.push_back(path->second);
@@ -156,7 +156,7 @@ class Folder {
   };
 
   std::vector<Path> paths_;
-  std::unordered_map<uint64_t, NodeId> ids_;
+  absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> ids_;
   std::vector<NodeId> open_;
 };
 

@@ -17,11 +17,13 @@ bool MayBeStatic(const std::string& symbol) {
 }
 
 void SetNames(Function& function) {
-  if (function.symbol.empty()) {
+  if (function.is_span) {
+    function.name = function.symbol.empty() ? "(unnamed span)" : function.symbol;
+  } else if (function.symbol.empty()) {
     function.name = absl::StrCat(BaseName(function.module), function.module.empty() ? "0x" : "+0x",
                                  absl::Hex(function.address));
   } else {
-    function.name = function.is_span ? function.symbol : select::ShortName(function.symbol);
+    function.name = select::ShortName(function.symbol);
   }
   function.name = ValidUtf8(function.name);
   function.signature = function.symbol.empty() || function.is_span

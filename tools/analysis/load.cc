@@ -127,10 +127,10 @@ class Loader {
     const Records records = ReadRecords(reader);
     ProcessSource& source = source_->processes[number];
     Process& process = profile_.processes[number];
-    DescribeProcess(reader, source, records, process);
+    DescribeProcess(source, records, process);
     AddProcessWarnings(source, records, profile_);
     unmatched_.Add(process.header, records);
-    profile_.end_ns = std::max(profile_.end_ns, process.end_ns);
+
     CodeNames names(reader, records, binaries_);
     const IdMap statements = InternFunctions(records, names, source.functions);
     AddSessionTimes(records, source.functions);
@@ -144,18 +144,36 @@ class Loader {
     for (const format::QuietTimeRecord& quiet : records.quiet_times)
       source.quiet_times[quiet.tree] = quiet;
     const ProcessContext context = {reader, records, source, statements, functions_, profile_};
-    for (const auto& [tree, record] : records.threads) {
-      Thread thread = DescribeThread(record, source.clock, process);
+    LoadThreads(context, frames, names, number);
+    profile_.end_ns = std::max(profile_.end_ns, process.end_ns);
+    if (!profile_.has.timeline) source.functions = {};
+    return absl::OkStatus();
+  }
+
+  void LoadThreads(const ProcessContext& context, const SampledFrames& frames, CodeNames& names,
+                   uint32_t number) {
+    Process& process = profile_.processes[number];
+    const Clock& clock = context.source.clock;
+    const size_t first = profile_.threads.size();
+    for (const auto& [id, record] : context.records.threads) {
+      Thread thread = DescribeThread(record, clock);
       thread.process = number;
+      std::optional<TreeSums> sums;
       if (options_.threads.empty() ||
           std::ranges::any_of(options_.threads, [&](const std::string& pattern) {
             return Selects(pattern, thread);
           })) {
-        LoadThread(context, ReadThread(context, frames, names, tree), std::move(thread));
+        ThreadTree tree = ReadThread(context, frames, names, id);
+        sums = tree.sums;
+        LoadThread(context, std::move(tree), std::move(thread));
       }
+      if (!MayOutlastRecord(process.header, record)) continue;
+      const uint64_t ticks = (sums ? *sums : SumTree(context.reader, id)).ticks;
+      process.end_ns = std::max(process.end_ns, clock.TimeNs(record.start_ticks + ticks));
     }
-    if (!profile_.has.timeline) source.functions = {};
-    return absl::OkStatus();
+    for (Thread& thread : std::span(profile_.threads).subspan(first)) {
+      if (!thread.ended) thread.end_ns = std::max(thread.start_ns, process.end_ns);
+    }
   }
 
   ThreadTree ReadThread(const ProcessContext& process, const SampledFrames& frames,

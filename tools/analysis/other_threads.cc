@@ -5,6 +5,7 @@
 #include <map>
 
 #include "tools/analysis/path_tree.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
 
 namespace callspan {
@@ -13,8 +14,7 @@ namespace {
 constexpr uint64_t kLeastPart = 10;
 
 uint64_t Overlap(const ThreadInterval& interval, uint64_t start_ns, uint64_t end_ns) {
-  const uint64_t from_ns = std::max(interval.start_ns, start_ns);
-  return std::max(std::min(interval.end_ns, end_ns), from_ns) - from_ns;
+  return Excess(std::min(interval.end_ns, end_ns), std::max(interval.start_ns, start_ns));
 }
 
 // Shares out each interval among the innermost calls of one thread.
@@ -64,12 +64,12 @@ class Sweep : public SpanVisitor {
     if (frames_.empty()) return;
     Activate(wait.end_ns);
     for (const size_t i : active_) {
-      const __uint128_t ns = Overlap(intervals_[i], wait.start_ns, wait.end_ns);
+      const uint64_t ns = Overlap(intervals_[i], wait.start_ns, wait.end_ns);
       if (ns == 0) continue;
       Stay& stay = StayIn(i);
       const uint64_t gap_ns = wait.end_ns - wait.start_ns;
-      stay.wait_ns += static_cast<uint64_t>(ns * wait.wait_ns / gap_ns);
-      stay.preempted_ns += static_cast<uint64_t>(ns * wait.preempted_ns / gap_ns);
+      stay.wait_ns += Prorated(wait.wait_ns, ns, gap_ns);
+      stay.preempted_ns += Prorated(wait.preempted_ns, ns, gap_ns);
     }
   }
 

@@ -6,7 +6,7 @@
 namespace callspan {
 
 PathId PathTree::Enter(PathId caller, FunctionId function) {
-  const auto [callee, added] = callees_.try_emplace(uint64_t{caller} << 32 | function);
+  const auto [callee, added] = callees_.try_emplace({caller, function});
   if (!added) return callee->second;
   if (function >= seen_.size()) seen_.resize(function + 1);
   PathId path = seen_[function] ? caller : kEmptyPath;

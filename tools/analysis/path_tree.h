@@ -3,9 +3,9 @@
 #define CALLSPAN_TOOLS_ANALYSIS_PATH_TREE_H_
 
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "tools/analysis/function.h"
 
 namespace callspan {
@@ -32,7 +32,7 @@ class PathTree {
   };
 
   std::vector<Step> steps_ = {{kEmptyPath, kNoFunction}};
-  std::unordered_map<uint64_t, PathId> callees_;
+  absl::flat_hash_map<std::pair<PathId, FunctionId>, PathId> callees_;
   std::vector<bool> seen_;  // By function. A new one needs no search of the path.
 };
 

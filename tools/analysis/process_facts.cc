@@ -8,28 +8,27 @@
 #include "absl/strings/str_cat.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
-#include "tools/recording/nodes.h"
 
 namespace callspan {
 namespace {
 
 using format::Mode;
 
-bool HasSetting(const Records& records, const std::string& name) {
-  return std::ranges::any_of(records.settings,
-                             [&](const auto& setting) { return setting.first == name; });
-}
-
 bool TimelineHasEveryCall(const format::Process& header, const Records& records) {
-  const auto happened = [&](format::Anomaly anomaly) {
-    return header.anomalies[static_cast<uint32_t>(anomaly)] != 0;
-  };
-  return header.keep == format::Keep::kAll && header.min_time_ns == 0 &&
-         !HasSetting(records, "CALLSPAN_BUDGET") && !happened(format::Anomaly::kSizeCap) &&
-         !happened(format::Anomaly::kWriteFailed);
+  return TimelineHasEveryTimedCall(header) &&
+         SettingOf(records.settings, format::Variable::kBudget).empty();
 }
 
 }  // namespace
+
+bool TimelineHasEveryTimedCall(const format::Process& header) {
+  const auto happened = [&](format::Anomaly anomaly) {
+    return header.anomalies[static_cast<uint32_t>(anomaly)] != 0;
+  };
+  return header.mode == Mode::kTrace && header.keep == format::Keep::kAll &&
+         header.min_time_ns == 0 && !happened(format::Anomaly::kSizeCap) &&
+         !happened(format::Anomaly::kWriteFailed);
+}
 
 std::vector<ProcessState> ProcessStates(const std::vector<ProcessIndex>& indexes) {
   std::vector<ProcessState> states(indexes.size(), ProcessState::kKilled);
@@ -66,8 +65,7 @@ Figures FiguresOf(Mode mode, const std::vector<Process>& processes) {
   return figures;
 }
 
-void DescribeProcess(const ProcessReader& reader, const ProcessSource& source,
-                     const Records& records, Process& process) {
+void DescribeProcess(const ProcessSource& source, const Records& records, Process& process) {
   const format::Process& header = source.index.header;
   process.path = source.index.path;
   process.host = source.index.Host();
@@ -80,24 +78,14 @@ void DescribeProcess(const ProcessReader& reader, const ProcessSource& source,
   }
   process.name = BaseName(process.command.substr(0, process.command.find(' ')));
   uint64_t end_ticks = LatestReading(header).ticks;
-  for (const auto& [tree, thread] : records.threads) {
+  for (const auto& [tree, thread] : records.threads)
     end_ticks = std::max(end_ticks, thread.end_ticks);
-    if ((header.flags & format::kExited) != 0 || thread.flags != 0 || thread.thread_count > 1)
-      continue;
-    // The records are rewritten every 10 ms, but the tree holds the time up to the last event.
-    uint64_t event_ticks = thread.start_ticks;
-    ReadNodes(reader, tree, [&](const format::Node& node, uint32_t /*parent*/) {
-      event_ticks += node.self_ticks;
-    });
-    end_ticks = std::max(end_ticks, event_ticks);
-  }
   process.start_ns = source.clock.TimeNs(header.start.ticks);
   process.end_ns = source.clock.TimeNs(end_ticks);
   process.paused_ns = source.clock.DurationNs(header.paused_ticks);
 }
 
-Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
-                      const Process& process) {
+Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock) {
   Thread thread;
   thread.tree = record.tree;
   thread.tid = record.tid;
@@ -106,10 +94,13 @@ Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
   thread.thread_count = std::max(record.thread_count, 1U);
   thread.ended = (record.flags & format::kThreadEnded) != 0;
   thread.start_ns = clock.TimeNs(record.start_ticks);
-  thread.end_ns =
-      std::max(thread.start_ns, thread.ended ? clock.TimeNs(record.end_ticks) : process.end_ns);
+  thread.end_ns = std::max(thread.start_ns, clock.TimeNs(record.end_ticks));
   thread.resources = record.resources;
   return thread;
+}
+
+bool MayOutlastRecord(const format::Process& header, const format::ThreadRecord& record) {
+  return (header.flags & format::kExited) == 0 && record.flags == 0 && record.thread_count <= 1;
 }
 
 const char* StateName(ProcessState state) {

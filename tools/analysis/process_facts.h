@@ -17,16 +17,39 @@ namespace callspan {
 
 inline constexpr char kUnmatchedSelectorCode[] = "unmatched_selector";
 
+// The figures of resource use, under their names in JSON and in tables.
+struct ResourceField {
+  const char* name;
+  uint64_t format::ResourceUse::* value;
+  bool of_threads = true;
+};
+
+inline constexpr ResourceField kResourceFields[] = {
+    {"user_ns", &format::ResourceUse::user_ns},
+    {"system_ns", &format::ResourceUse::system_ns},
+    {"minor_faults", &format::ResourceUse::minor_faults},
+    {"major_faults", &format::ResourceUse::major_faults},
+    {"read_bytes", &format::ResourceUse::read_bytes},
+    {"written_bytes", &format::ResourceUse::written_bytes},
+    {"voluntary_switches", &format::ResourceUse::voluntary_switches},
+    {"forced_switches", &format::ResourceUse::forced_switches},
+    {"resident_bytes", &format::ResourceUse::resident_bytes, false},
+    {"peak_resident_bytes", &format::ResourceUse::peak_resident_bytes, false},
+};
+
+bool TimelineHasEveryTimedCall(const format::Process& header);
+
 // `indexes` are in order of their start.
 std::vector<ProcessState> ProcessStates(const std::vector<ProcessIndex>& indexes);
 
 // The figures that all of the processes give.
 Figures FiguresOf(format::Mode mode, const std::vector<Process>& processes);
 
-void DescribeProcess(const ProcessReader& reader, const ProcessSource& source,
-                     const Records& records, Process& process);
-Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock,
-                      const Process& process);
+// The ends that these two give are those of the records.
+void DescribeProcess(const ProcessSource& source, const Records& records, Process& process);
+Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock);
+// Records are rewritten only every 10 ms, so the tree may tell of a later event.
+bool MayOutlastRecord(const format::Process& header, const format::ThreadRecord& record);
 
 // "exited", "running", "replaced" or "killed".
 const char* StateName(ProcessState state);

@@ -12,13 +12,6 @@ namespace {
 using format::SampleFrameKind;
 using format::Variable;
 
-std::string SettingOf(const Records& records, Variable variable) {
-  for (const auto& [name, value] : records.settings) {
-    if (name == format::kVariables[static_cast<int>(variable)].name) return value;
-  }
-  return "";
-}
-
 const char* NameOf(SampleFrameKind kind) {
   if (kind == SampleFrameKind::kTruncated) return "[truncated]";
   return kind == SampleFrameKind::kUnsampled ? "[unsampled]" : "[unknown]";
@@ -30,7 +23,7 @@ void SampledStacks::BeginProcess(const Records& records, size_t frame_count, Sam
   std::vector<std::string> settings;
   for (const Variable variable : {Variable::kInclude, Variable::kExclude, Variable::kExcludeSubtree,
                                   Variable::kRoots, Variable::kDepth}) {
-    settings.push_back(SettingOf(records, variable));
+    settings.push_back(SettingOf(records.settings, variable));
   }
   const auto [filter, added] = filters_.try_emplace(settings);
   if (added) {

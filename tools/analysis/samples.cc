@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "tools/analysis/sampled_frames.h"
 #include "tools/analysis/source.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
 #include "tools/recording/samples.h"
 
@@ -77,8 +78,7 @@ absl::Status StreamSamples(const Profile& profile, uint32_t process,
 
 double SamplingError(const Profile& profile, uint64_t samples) {
   const SampleRate& rate = profile.sample_rate;
-  const double samples_at_once = static_cast<double>(rate.samples) /
-                                 static_cast<double>(std::max<uint64_t>(rate.interruptions, 1));
+  const double samples_at_once = Fraction(rate.samples, rate.interruptions);
   return std::sqrt(static_cast<double>(samples) * std::max(samples_at_once, 1.0));
 }
 

@@ -30,7 +30,7 @@ struct Sample {
 absl::Status StreamSamples(const Profile& profile, uint32_t process,
                            absl::FunctionRef<void(const Sample&)> visit);
 
-// The half-width of a 95% confidence interval for a number of samples, in samples.
+// The standard error of a number of samples.
 double SamplingError(const Profile& profile, uint64_t samples);
 
 }  // namespace callspan

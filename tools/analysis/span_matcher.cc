@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "tools/base/arithmetic.h"
 #include "tools/recording/timeline.h"
 
 namespace callspan {
@@ -21,10 +22,6 @@ uint8_t FlagsFor(uint64_t unwind_reason) {
       break;
   }
   return kSpanAbandoned;
-}
-
-uint64_t Share(uint64_t amount, uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<uint64_t>(static_cast<__uint128_t>(amount) * part / whole);
 }
 
 }  // namespace
@@ -183,8 +180,9 @@ void SpanMatcher::AddWait(uint64_t wait_ns, uint64_t preempted_ns) {
   if (wait.end_ns <= wait.start_ns) return;
   const uint64_t gap_ns = end_ns - start_ns;
   wait_ns = std::min(wait_ns, gap_ns);
-  wait.wait_ns = Share(wait_ns, wait.end_ns - wait.start_ns, gap_ns);
-  wait.preempted_ns = Share(std::min(preempted_ns, wait_ns), wait.end_ns - wait.start_ns, gap_ns);
+  wait.wait_ns = Prorated(wait_ns, wait.end_ns - wait.start_ns, gap_ns);
+  wait.preempted_ns =
+      Prorated(std::min(preempted_ns, wait_ns), wait.end_ns - wait.start_ns, gap_ns);
   wait_ns_ += wait.wait_ns;
   preempted_ns_ += wait.preempted_ns;
   Announce(end_ns);

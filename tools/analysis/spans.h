@@ -5,28 +5,14 @@
 #define CALLSPAN_TOOLS_ANALYSIS_SPANS_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "tools/analysis/call_id.h"
 #include "tools/analysis/profile.h"
 
 namespace callspan {
-
-// Names a call of a recording, whatever is selected.
-struct CallId {
-  uint32_t process = 0;  // Process::number.
-  uint32_t tree = 0;     // Thread::tree.
-  uint64_t sequence = 0;
-  uint32_t ordinal = 0;
-
-  bool operator==(const CallId&) const = default;
-
-  // "TREE.SEQUENCE.ORDINAL", after "PROCESS." unless that is zero.
-  std::string ToString() const;
-  static std::optional<CallId> Parse(absl::string_view text);
-};
 
 enum SpanFlags : uint8_t {
   // Began before `start_ns`: before the part of the timeline that was kept, or on another stack.

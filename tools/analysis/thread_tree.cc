@@ -53,7 +53,9 @@ class TreeRebuilder : public SpanVisitor {
 
 ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree) {
   ThreadTree result;
+  TreeSums& sums = result.sums.emplace();
   result.numbers = ReadNodes(process.reader, tree, [&](const format::Node& node, uint32_t parent) {
+    sums.Add(node);
     const bool is_root = result.nodes.empty();
     const FunctionId function = is_root ? kNoFunction : FunctionOf(process, node);
     const bool counted = (node.flags & format::kNodeCounted) != 0;

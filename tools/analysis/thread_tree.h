@@ -5,6 +5,7 @@
 #define CALLSPAN_TOOLS_ANALYSIS_THREAD_TREE_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "tools/analysis/costs.h"
@@ -32,8 +33,9 @@ struct ThreadNode {
 struct ThreadTree {
   // The first is the root. A path may have several nodes, which add up.
   std::vector<ThreadNode> nodes;
-  NodeNumbers numbers;   // From a recorded node's address to its index.
-  bool sampled = false;  // Made of sampled stacks.
+  NodeNumbers numbers;           // From a recorded node's address to its index.
+  std::optional<TreeSums> sums;  // If it was read from the recorded nodes.
+  bool sampled = false;          // Made of sampled stacks.
   // The cost of the counted calls' probes is in overhead_ns already, shared out with the time.
   bool has_counted_overhead = false;
 };

@@ -19,6 +19,7 @@ class InputFile {
   InputFile(InputFile&& other) noexcept;
   ~InputFile();
 
+  int descriptor() const { return fd_; }
   uint64_t inode() const { return inode_; }
   uint64_t CurrentSize() const;
 

@@ -3,30 +3,26 @@
 #ifndef CALLSPAN_TOOLS_BASE_MAPPED_FILE_H_
 #define CALLSPAN_TOOLS_BASE_MAPPED_FILE_H_
 
-#include <cstddef>
-#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 
 namespace callspan {
-
-using Bytes = std::span<const char>;
 
 class MappedFile {
  public:
   static absl::StatusOr<MappedFile> Open(const std::string& path);
 
   MappedFile(MappedFile&& other) noexcept;
-  MappedFile& operator=(MappedFile&& other) noexcept;
   ~MappedFile();
 
-  Bytes bytes() const { return bytes_; }
+  absl::string_view bytes() const { return bytes_; }
 
  private:
-  explicit MappedFile(Bytes bytes) : bytes_(bytes) {}
+  explicit MappedFile(absl::string_view bytes) : bytes_(bytes) {}
 
-  Bytes bytes_;
+  absl::string_view bytes_;
 };
 
 }  // namespace callspan

@@ -28,8 +28,9 @@ absl::StatusOr<OutputFile> OutputFile::Create(const std::string& path) {
   if (path == "-" || (exists && !S_ISREG(info.st_mode))) {
     std::FILE* stream =
         path == "-" ? fdopen(dup(STDOUT_FILENO), "w") : std::fopen(path.c_str(), "we");
-    if (stream == nullptr) return SystemError("write", path);
-    return OutputFile(path, "", stream);
+    const std::string name = path == "-" ? "standard output" : path;
+    if (stream == nullptr) return SystemError("write", name);
+    return OutputFile(name, "", stream);
   }
   // A symbolic link stays, and its target is replaced.
   char resolved[PATH_MAX];

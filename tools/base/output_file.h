@@ -22,7 +22,8 @@ class OutputFile {
 
   // Write errors need no checks: Commit reports them.
   std::FILE* stream() const { return stream_; }
-  const std::string& path() const { return path_; }
+  // For messages.
+  const std::string& name() const { return path_; }
 
   // For libraries that open the file themselves. Empty if the output is written directly.
   const std::string& temporary_path() const { return temporary_path_; }

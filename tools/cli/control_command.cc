@@ -13,6 +13,7 @@
 #include "tools/base/units.h"
 #include "tools/cli/command.h"
 #include "tools/cli/terminal.h"
+#include "tools/cli/view.h"
 #include "tools/recording/control.h"
 
 namespace callspan::cli {
@@ -71,8 +72,7 @@ absl::StatusOr<int> Save(const Recordings& recordings, const std::string& output
   Print(absl::StrCat("saved ", Printable(output), " (",
                      FormatCount(result.process_count, "process", "processes"), ", ",
                      FormatBytes(result.bytes), ")\n"));
-  PrintWarnings(result.warnings);
-  return result.warnings.damaged() ? kExitDamaged : kExitDone;
+  return FinishView(result.warnings);
 }
 
 absl::StatusOr<int> RunControl(const Arguments& arguments) {

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
-#include <cstdio>
 
 #include "tools/base/status_macros.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
+#include "tools/cli/terminal.h"
 
 namespace callspan::cli {
 namespace {
 
 absl::StatusOr<int> RunHelp(const Arguments& arguments) {
-  if (arguments.operands().empty()) std::fputs(OverviewHelp().c_str(), stdout);
+  if (arguments.operands().empty()) Print(OverviewHelp());
   for (const std::string& name : arguments.operands()) {
     ASSIGN_OR_RETURN(const Command* command, FindCommand(name));
-    std::fputs(CommandHelp(*command).c_str(), stdout);
+    Print(CommandHelp(*command));
   }
   return kExitDone;
 }

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "runtime/options/options.h"
 #include "runtime/select/select_hosted.h"
+#include "tools/analysis/process_facts.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
@@ -88,7 +89,7 @@ Listing Select(const std::string& path, const std::vector<ProbedFunction>& funct
     const select::SelectorList& list = selectors.*option.list;
     for (size_t i = 0; i < list.size(); ++i) {
       if (list.matched(i)) continue;
-      listing.warnings.Add("unmatched_selector",
+      listing.warnings.Add(kUnmatchedSelectorCode,
                            absl::StrCat("--", option.name, ": \"", list.text(i),
                                         "\" matches no function with probes in ", path,
                                         "; it may have been inlined. A name starts at the "

@@ -35,7 +35,7 @@ absl::StatusOr<int> Run(const Command& command, std::vector<std::string> words) 
   ASSIGN_OR_RETURN(const Arguments arguments, ParseArguments(command, std::move(words)));
   int status = kExitDone;
   if (arguments.Has("help")) {
-    std::fputs(CommandHelp(command).c_str(), stdout);
+    Print(CommandHelp(command));
   } else {
     ASSIGN_OR_RETURN(status, command.run(arguments));
   }

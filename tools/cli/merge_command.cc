@@ -26,13 +26,11 @@ absl::StatusOr<int> RunMerge(const Arguments& arguments) {
     std::erase_if(options.inputs, is_output);
 
   ASSIGN_OR_RETURN(const MergeResult result, MergeRecordings(options));
-  PrintWarnings(result.warnings);
-  const std::string summary =
-      absl::StrCat("callspan: wrote ", Printable(options.output), " (", FormatBytes(result.bytes),
+  const int status = FinishView(result.warnings);
+  Say(absl::StrCat("wrote ", Printable(options.output), " (", FormatBytes(result.bytes),
                    "): ", FormatCount(result.process_count, "process", "processes"), " from ",
-                   FormatCount(options.inputs.size(), "file"), "\n");
-  std::fputs(summary.c_str(), stderr);
-  return result.warnings.damaged() ? kExitDamaged : kExitDone;
+                   FormatCount(options.inputs.size(), "file")));
+  return status;
 }
 
 }  // namespace

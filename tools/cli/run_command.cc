@@ -132,7 +132,7 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   driver::ExportRunVariables(installation);
   if (sampled) driver::ExportPreload(installation);
   ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
-  ChargeKilledProgram(*output);
+
   const bool recorded = CollectResults(*output, ending.descendants_remain);
   if (!ending.start_error.empty()) {
     Say(ending.start_error);

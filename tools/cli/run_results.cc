@@ -8,6 +8,7 @@
 #include <chrono>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -41,7 +42,19 @@ bool IsBeingRecorded(const std::string& path) {
   return processes.ok() && std::ranges::any_of(*processes, &ProcessIndex::running);
 }
 
-absl::Status SortPart(const driver::RunOutput& output, const std::string& part, Sorted& sorted) {
+// For the program, which has just ended.
+Death DeathNow() {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  rusage usage = {};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  const absl::Duration cpu =
+      absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
+  return {static_cast<uint64_t>(now.count()), static_cast<uint64_t>(absl::ToInt64Nanoseconds(cpu))};
+}
+
+// With `death`, the open calls of the program last until then.
+absl::Status SortPart(const driver::RunOutput& output, const std::string& part,
+                      const std::optional<Death>& death, Sorted& sorted) {
   Warnings reported_by_merge;
   ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes, IndexFile(part, reported_by_merge));
   const ProcessIndex& process = processes.front();
@@ -49,6 +62,10 @@ absl::Status SortPart(const driver::RunOutput& output, const std::string& part, 
   if (process.running) {
     sorted.running.push_back(absl::StrCat("process ", header.pid, " is still recording to ", part));
     return absl::OkStatus();
+  }
+  if (death && header.parent_pid == static_cast<uint32_t>(getpid())) {
+    const absl::Status status = ChargeUntilDeath(process, *death);
+    if (!status.ok()) Say(absl::StrCat(status.message(), ": open calls end at their last event"));
   }
   ASSIGN_OR_RETURN(std::string destination,
                    output.Destination({header.pid, process.Host(), header.rank}));
@@ -109,30 +126,13 @@ driver::Words Merge(const std::map<std::string, Group>& groups, const std::strin
 
 }  // namespace
 
-void ChargeKilledProgram(const driver::RunOutput& output) {
-  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  rusage usage = {};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const absl::Duration cpu =
-      absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
-  Warnings reported_by_merge;
-  const absl::StatusOr<std::vector<ProcessIndex>> processes =
-      IndexFiles(output.Parts(), reported_by_merge);
-  // With more, it is not known which of them died just now, nor whose the CPU time is.
-  if (!processes.ok() || processes->size() != 1) return;
-  const ProcessIndex& process = processes->front();
-  if (process.running || process.header.parent_pid != static_cast<uint32_t>(getpid())) return;
-  const absl::Status status = ChargeUntilDeath(
-      process,
-      {static_cast<uint64_t>(now.count()), static_cast<uint64_t>(absl::ToInt64Nanoseconds(cpu))});
-  if (!status.ok()) Say(absl::StrCat(status.message(), ": open calls end at their last event"));
-}
-
 bool CollectResults(const driver::RunOutput& output, bool descendants_remain) {
   const std::vector<std::string> parts = output.Parts();
+  // With more, it is not known which of them died just now, nor whose the CPU time is.
+  const std::optional<Death> death = parts.size() == 1 ? std::optional(DeathNow()) : std::nullopt;
   Sorted sorted;
   for (const std::string& part : parts) {
-    const absl::Status status = SortPart(output, part, sorted);
+    const absl::Status status = SortPart(output, part, death, sorted);
     if (!status.ok()) Say(absl::StrCat("left ", part, " unmerged: ", status.message()));
   }
   const driver::Words files = Merge(sorted.finished, output.parts_dir());

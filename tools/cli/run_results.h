@@ -7,9 +7,6 @@
 
 namespace callspan::cli {
 
-// For a program that a signal has just ended: lets its open calls last until now.
-void ChargeKilledProgram(const driver::RunOutput& output);
-
 // Returns false if no process wrote a file. A part that cannot be merged stays, and is named.
 bool CollectResults(const driver::RunOutput& output, bool descendants_remain);
 

@@ -132,8 +132,7 @@ absl::Status ExpandInto(const Words& words, int depth, Words& expanded) {
       if (const absl::StatusOr<MappedFile> file = MappedFile::Open(word.substr(1)); file.ok()) {
         if (depth == kMaxResponseFileDepth)
           return Error("the response file ", word, " names itself");
-        const absl::string_view text(file->bytes().data(), file->bytes().size());
-        RETURN_IF_ERROR(ExpandInto(SplitResponseFile(text), depth + 1, expanded));
+        RETURN_IF_ERROR(ExpandInto(SplitResponseFile(file->bytes()), depth + 1, expanded));
         continue;
       }
     }

@@ -3,12 +3,13 @@
 
 #include "absl/strings/match.h"
 #include "tools/base/errors.h"
+#include "tools/base/text.h"
 
 namespace callspan::driver {
 namespace {
 
 bool IsCxxDriver(const std::string& program) {
-  const std::string name = program.substr(program.rfind('/') + 1);
+  const std::string name = BaseName(program);
   return absl::StrContains(name, "++") || absl::StrContains(name, "cxx");
 }
 

@@ -46,8 +46,7 @@ std::string WhyNothingWasRecorded(const std::string& program, bool sampled) {
            "without those bits";
   }
   const absl::StatusOr<MappedFile> mapped = MappedFile::Open(path);
-  const absl::string_view file =
-      mapped.ok() ? absl::string_view(mapped->bytes().data(), mapped->bytes().size()) : "";
+  const absl::string_view file = mapped.ok() ? mapped->bytes() : "";
   const bool is_elf = absl::StartsWith(file, ELFMAG);
   // The runtime holds the names of its variables, even in a stripped program.
   if (is_elf && absl::StrContains(file, "CALLSPAN_SAMPLE_INTERVAL")) {

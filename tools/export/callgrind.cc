@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "tools/analysis/line_costs.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/export/byte_sink.h"
@@ -148,9 +149,8 @@ class CallgrindWriter {
     for (const LineCost& line : lines) {
       Values values = {};
       for (size_t i = 0; i < metrics_.size(); ++i) {
-        if (metrics_[i] == Metric::kCalls || sums[i] == 0) continue;
-        values[i] = static_cast<uint64_t>(__uint128_t{SelfOf(line.costs, metrics_[i])} *
-                                          std::min(self[i], sums[i]) / sums[i]);
+        if (metrics_[i] == Metric::kCalls) continue;
+        values[i] = Prorated(std::min(self[i], sums[i]), SelfOf(line.costs, metrics_[i]), sums[i]);
         rest[i] -= values[i];
       }
       sink_.Append(absl::StrCat(line.line, Text(values)));

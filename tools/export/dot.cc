@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "tools/analysis/call_graph.h"
 #include "tools/analysis/function_stats.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
@@ -58,8 +59,7 @@ class DotWriter {
 
  private:
   double Share(uint64_t value, uint32_t group) const {
-    const uint64_t whole = TotalOf(profile_.groups[group].costs, metric_);
-    return static_cast<double>(value) / static_cast<double>(std::max<uint64_t>(whole, 1));
+    return Fraction(value, TotalOf(profile_.groups[group].costs, metric_));
   }
 
   // With calls, a function also stays for the many calls under it.

@@ -160,9 +160,9 @@ absl::Status WritePprof(const Profile& profile, const Options& options, OutputFi
   ASSIGN_OR_RETURN(const Metric metric, MetricOf(profile, options));
   RETURN_IF_ERROR(RequireStacksFit(profile));
   gzFile file = gzdopen(dup(fileno(out.stream())), "wb1");
-  if (file == nullptr) return SystemError("write", out.path());
+  if (file == nullptr) return SystemError("write", out.name());
   PprofWriter(profile, metric, file).Write(options);
-  return gzclose(file) == Z_OK ? absl::OkStatus() : SystemError("write", out.path());
+  return gzclose(file) == Z_OK ? absl::OkStatus() : SystemError("write", out.name());
 }
 
 }  // namespace callspan::exports

@@ -101,7 +101,7 @@ absl::Status WriteSqlite(const Profile& profile, const Options& options, OutputF
     if (table.require(profile).ok()) RETURN_IF_ERROR(table.write(profile, options, writer));
   }
   const std::string& error = writer.Commit();
-  return error.empty() ? absl::OkStatus() : Error("cannot write ", out.path(), ": ", error);
+  return error.empty() ? absl::OkStatus() : Error("cannot write ", out.name(), ": ", error);
 }
 
 }  // namespace callspan::exports

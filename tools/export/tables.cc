@@ -4,6 +4,7 @@
 #include "tools/analysis/call_graph.h"
 #include "tools/analysis/function_stats.h"
 #include "tools/analysis/line_costs.h"
+#include "tools/analysis/process_facts.h"
 #include "tools/analysis/source.h"
 #include "tools/analysis/spans.h"
 #include "tools/base/errors.h"
@@ -59,28 +60,14 @@ void EndGroupRow(const Profile& profile, uint32_t group, TableWriter& out) {
   out.EndRow();
 }
 
-using Use = format::ResourceUse;
-constexpr std::pair<const char*, uint64_t Use::*> kResources[] = {
-    {"user_ns", &Use::user_ns},
-    {"system_ns", &Use::system_ns},
-    {"minor_faults", &Use::minor_faults},
-    {"major_faults", &Use::major_faults},
-    {"read_bytes", &Use::read_bytes},
-    {"written_bytes", &Use::written_bytes},
-    {"voluntary_switches", &Use::voluntary_switches},
-    {"forced_switches", &Use::forced_switches},
-    {"resident_bytes", &Use::resident_bytes},
-    {"peak_resident_bytes", &Use::peak_resident_bytes},
-};
-
 Columns ResourceColumns() {
   Columns columns;
-  for (const auto& [name, field] : kResources) columns.push_back({name});
+  for (const ResourceField& field : kResourceFields) columns.push_back({field.name});
   return columns;
 }
 
-void EndResourceRow(const Use& use, TableWriter& out) {
-  for (const auto& [name, field] : kResources) out.Number(use.*field);
+void EndResourceRow(const format::ResourceUse& use, TableWriter& out) {
+  for (const ResourceField& field : kResourceFields) out.Number(use.*field.value);
   out.EndRow();
 }
 

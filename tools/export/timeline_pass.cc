@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/export/sample_spans.h"
@@ -57,7 +58,7 @@ class Pass final : public SpanVisitor {
 
   bool OnProgress(uint64_t bytes) override {
     done_ += bytes;
-    return progress_(static_cast<double>(done_) / static_cast<double>(work_));
+    return progress_(Fraction(done_, work_));
   }
 
  private:

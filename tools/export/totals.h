@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/base/arithmetic.h"
 #include "tools/export/export.h"
 
 namespace callspan::exports {
@@ -24,7 +25,7 @@ std::vector<uint64_t> SubtreeSums(const Profile& profile, Metric metric);
 absl::Status RequireStacksFit(const Profile& profile);
 
 inline void NoteProgress(const Options& options, size_t done, size_t all) {
-  options.progress(static_cast<double>(done) / static_cast<double>(all));
+  options.progress(Fraction(done, all));
 }
 
 }  // namespace callspan::exports

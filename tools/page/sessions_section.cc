@@ -87,7 +87,7 @@ absl::StatusOr<std::vector<Explanation>> ExplainSlowest(const Profile& profile,
 
 absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
   const Profile& profile = subject.profile;
-  if (!HasSessions(profile) || profile.nodes.empty() || !profile.has.calls) return std::string();
+  if (!RequireSessions(profile).ok() || profile.nodes.empty()) return std::string();
   ASSIGN_OR_RETURN(
       CallList list,
       ListSessions(profile, {.limit = kMaxListed, .all_threads = subject.options.all_threads}));

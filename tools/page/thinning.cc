@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "tools/base/arithmetic.h"
+
 namespace callspan::page {
 namespace {
 
@@ -48,7 +50,7 @@ void ThinnedSums::Spread(uint32_t thread, NodeId node, uint64_t start_ns, uint64
     const uint64_t slice = start_ns / slice_ns_;
     const uint64_t inside_ns = slice_ns_ - start_ns % slice_ns_;
     const uint64_t left_ns = end_ns - start_ns;
-    const uint64_t part = inside_ns >= left_ns ? amount : __uint128_t{amount} * inside_ns / left_ns;
+    const uint64_t part = inside_ns >= left_ns ? amount : Prorated(amount, inside_ns, left_ns);
     cells_[{thread, slice, node}].*field += part;
     amount -= part;
     start_ns += std::min(inside_ns, left_ns);

@@ -11,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "runtime/format/node.h"
 #include "runtime/format/records.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/recording/clock.h"
@@ -22,7 +23,6 @@ namespace {
 
 // Anything shorter is the time that dying takes.
 constexpr uint64_t kShortestSilenceNs = 20'000'000;
-constexpr uint64_t kLongestPauseNs = 5'000'000;
 
 struct Silence {
   uint32_t tree = 0;
@@ -31,45 +31,19 @@ struct Silence {
   uint64_t offset = 0;     // and where it is in the file.
 };
 
-struct TreeSums {
-  uint64_t ticks = 0;
-  uint64_t wait_ns = 0;
-  Silence innermost;
-};
-
-uint64_t Excess(uint64_t a, uint64_t b) { return a > b ? a - b : 0; }
-
-uint64_t Scaled(uint64_t value, uint64_t times, uint64_t over) {
-  return static_cast<uint64_t>(static_cast<__uint128_t>(value) * times / over);
-}
-
-TreeSums SumTree(const ProcessIndex& process, const ProcessReader& reader, uint32_t tree) {
-  TreeSums sums;
-  uint64_t count = 0;
-  uint64_t place = 0;
-  ReadNodes(reader, tree, [&](const format::Node& node, uint32_t /*parent*/) {
-    sums.ticks += node.self_ticks;
-    sums.wait_ns += node.wait_ns;
-    if (node.frame != format::kFrameClosed && node.depth > sums.innermost.node.depth) {
-      sums.innermost.node = node;
-      place = count * sizeof(node);
-    }
-    ++count;
-  });
+uint64_t OffsetOfNode(const ProcessIndex& process, uint32_t tree, uint64_t number) {
+  uint64_t place = number * sizeof(format::Node);
   for (const Chunk& chunk : process.Chunks(format::ChunkKind::kNodes, tree)) {
-    sums.innermost.offset = chunk.offset + place;
-    if (place < chunk.used) break;
+    if (place < chunk.used) return chunk.offset + place;
     place -= chunk.used;
   }
-  sums.innermost.tree = tree;
-  return sums;
+  return 0;
 }
 
-// Samples go on to the end by themselves, and after a pause a thread's last event is not known.
+// Samples go on to the end by themselves.
 bool CanBeCharged(const format::Process& header, const Clock& clock) {
   return (header.flags & format::kExited) == 0 && clock.calibrated() &&
-         header.sample_interval_ns == 0 && header.control.actual == format::Activity::kRecording &&
-         clock.DurationNs(header.paused_ticks) < kLongestPauseNs;
+         header.sample_interval_ns == 0 && header.control.actual == format::Activity::kRecording;
 }
 
 absl::Status Write(const ProcessIndex& process, const format::Process& header,
@@ -105,9 +79,9 @@ absl::Status ChargeUntilDeath(const ProcessIndex& process, const Death& death) {
   if (!CanBeCharged(header, clock)) return absl::OkStatus();
   format::ClockReading& end = header.clocks[header.latest_clock % 2];
   if (death.monotonic_ns <= end.monotonic_ns) return absl::OkStatus();
-  end = {header.start.ticks + Scaled(death.monotonic_ns - header.start.monotonic_ns,
-                                     end.ticks - header.start.ticks,
-                                     end.monotonic_ns - header.start.monotonic_ns),
+  end = {header.start.ticks + Prorated(death.monotonic_ns - header.start.monotonic_ns,
+                                       end.ticks - header.start.ticks,
+                                       end.monotonic_ns - header.start.monotonic_ns),
          death.monotonic_ns};
 
   Warnings warnings;
@@ -116,12 +90,14 @@ absl::Status ChargeUntilDeath(const ProcessIndex& process, const Death& death) {
   uint64_t spare_cpu_ns = death.cpu_ns;
   uint64_t silent_ns = 0;
   for (const auto& [tree, thread] : ReadRecords(reader).threads) {
-    TreeSums sums = SumTree(process, reader, tree);
+    const TreeSums sums = SumTree(reader, tree);
     spare_cpu_ns = Excess(spare_cpu_ns, Excess(clock.DurationNs(sums.ticks), sums.wait_ns));
-    sums.innermost.ticks = Excess(end.ticks, thread.start_ticks + sums.ticks);
-    const uint64_t ns = clock.DurationNs(sums.innermost.ticks);
-    if (thread.flags != 0 || sums.innermost.node.depth == 0 || ns < kShortestSilenceNs) continue;
-    silences.push_back(sums.innermost);
+    // A pause may have come before the thread began, so this is the least that it was silent.
+    const uint64_t ticks = Excess(end.ticks, thread.start_ticks + sums.ticks + header.paused_ticks);
+    const uint64_t ns = clock.DurationNs(ticks);
+    if (thread.flags != 0 || sums.innermost_open.depth == 0 || ns < kShortestSilenceNs) continue;
+    silences.push_back(
+        {tree, ticks, sums.innermost_open, OffsetOfNode(process, tree, sums.innermost_number)});
     silent_ns += ns;
   }
   if (silences.empty() || !warnings.all().empty()) return absl::OkStatus();
@@ -129,7 +105,7 @@ absl::Status ChargeUntilDeath(const ProcessIndex& process, const Death& death) {
   std::vector<format::QuietTimeRecord> records;
   for (Silence& silence : silences) {
     const uint64_t ns = clock.DurationNs(silence.ticks);
-    const uint64_t wait_ns = Excess(ns, Scaled(spare_cpu_ns, ns, silent_ns));
+    const uint64_t wait_ns = Excess(ns, Prorated(spare_cpu_ns, ns, silent_ns));
     silence.node.self_ticks += silence.ticks;
     silence.node.wait_ns += wait_ns;
     records.push_back({{format::QuietTimeRecord::kKind, sizeof(format::QuietTimeRecord)},

@@ -43,4 +43,20 @@ NodeNumbers ReadNodes(const ProcessReader& reader, uint32_t tree,
   return numbers;
 }
 
+void TreeSums::Add(const format::Node& node) {
+  ticks += node.self_ticks;
+  wait_ns += node.wait_ns;
+  if (node.frame != format::kFrameClosed && node.depth > innermost_open.depth) {
+    innermost_open = node;
+    innermost_number = node_count;
+  }
+  ++node_count;
+}
+
+TreeSums SumTree(const ProcessReader& reader, uint32_t tree) {
+  TreeSums sums;
+  ReadNodes(reader, tree, [&](const format::Node& node, uint32_t /*parent*/) { sums.Add(node); });
+  return sums;
+}
+
 }  // namespace callspan

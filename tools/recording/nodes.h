@@ -35,6 +35,19 @@ class NodeNumbers {
 NodeNumbers ReadNodes(const ProcessReader& reader, uint32_t tree,
                       absl::FunctionRef<void(const format::Node&, uint32_t parent)> visit);
 
+// What the nodes of one tree add up to.
+struct TreeSums {
+  void Add(const format::Node& node);
+
+  uint64_t node_count = 0;
+  uint64_t ticks = 0;  // From the thread's start to its last event, without pauses.
+  uint64_t wait_ns = 0;
+  format::Node innermost_open = {};  // Of depth zero if no call is open.
+  uint64_t innermost_number = 0;
+};
+
+TreeSums SumTree(const ProcessReader& reader, uint32_t tree);
+
 }  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RECORDING_NODES_H_

@@ -110,6 +110,13 @@ bool AddRecords(absl::string_view bytes, Records& records) {
 
 }  // namespace
 
+std::string SettingOf(const Settings& settings, format::Variable variable) {
+  for (const auto& [name, value] : settings) {
+    if (name == format::kVariables[static_cast<int>(variable)].name) return value;
+  }
+  return "";
+}
+
 Records ReadRecords(const ProcessReader& reader) {
   Records records;
   std::vector<char> buffer;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/format/records.h"
+#include "runtime/format/variables.h"
 #include "tools/recording/process_reader.h"
 
 namespace callspan {
@@ -25,8 +26,14 @@ struct RecordedFunction {
   std::string file;
 };
 
+// The variables that a process was recorded with, by name.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+// Empty if it was not set.
+std::string SettingOf(const Settings& settings, format::Variable variable);
+
 struct Records {
-  std::vector<std::pair<std::string, std::string>> settings;
+  Settings settings;
   std::vector<Warning> warnings;               // Those that were not withdrawn.
   std::map<uint32_t, RecordedModule> modules;  // By id.
   std::vector<RecordedFunction> functions;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "tools/analysis/overhead.h"
 #include "tools/analysis/samples.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/recording/file_index.h"
@@ -75,8 +76,7 @@ std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const 
                          profile_.mode != format::Mode::kCount;
   const auto time = [&](uint64_t ns) { return (estimated ? "~" : "") + FormatDuration(ns); };
   const Amount& emphasized = by_self_ ? costs.self : costs.total;
-  const double share = static_cast<double>(has.TimeNs(emphasized)) /
-                       static_cast<double>(std::max<uint64_t>(whole_ns, 1));
+  const double share = Fraction(has.TimeNs(emphasized), whole_ns);
 
   std::vector<std::pair<std::string, std::string>> cells;
   if (has.calls) cells.emplace_back("calls", FormatCount(costs.calls));

@@ -11,13 +11,10 @@ namespace {
 
 void WriteResources(const format::ResourceUse& use, bool of_process, JsonWriter& json) {
   json.Key("resources").BeginObject();
-  json.Field("user_ns", use.user_ns).Field("system_ns", use.system_ns);
-  json.Field("minor_faults", use.minor_faults).Field("major_faults", use.major_faults);
-  json.Field("read_bytes", use.read_bytes).Field("written_bytes", use.written_bytes);
-  json.Field("voluntary_switches", use.voluntary_switches)
-      .Field("forced_switches", use.forced_switches);
-  json.FieldIf(of_process, "resident_bytes", use.resident_bytes);
-  json.FieldIf(of_process, "peak_resident_bytes", use.peak_resident_bytes).EndObject();
+  for (const ResourceField& field : kResourceFields) {
+    json.FieldIf(of_process || field.of_threads, field.name, use.*field.value);
+  }
+  json.EndObject();
 }
 
 void WriteThread(const Profile& profile, const Thread& thread, JsonWriter& json) {

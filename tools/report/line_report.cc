@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "tools/analysis/line_costs.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/report/cost_columns.h"
@@ -101,8 +102,7 @@ std::vector<Column> CostTitles(const Profile& profile) {
 std::vector<std::string> CostCells(const Profile& profile, uint32_t group, const Costs& costs) {
   const Figures& has = profile.has;
   const uint64_t whole_ns = has.TimeNs(profile.groups[group].costs.total);
-  const std::string share = FormatPercent(static_cast<double>(has.TimeNs(costs.self)) /
-                                          static_cast<double>(std::max<uint64_t>(whole_ns, 1)));
+  const std::string share = FormatPercent(Fraction(has.TimeNs(costs.self), whole_ns));
   if (profile.mode == format::Mode::kSample) {
     return {FormatSamples(profile, costs.self.samples), share,
             FormatSamples(profile, costs.total.samples)};

@@ -19,7 +19,7 @@ std::optional<std::vector<std::string>> ReadLines(const std::string& path) {
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   const absl::StatusOr<MappedFile> file = MappedFile::Open(path);
   if (!file.ok()) return std::nullopt;
-  absl::string_view text(file->bytes().data(), file->bytes().size());
+  absl::string_view text = file->bytes();
   absl::ConsumePrefix(&text, "\xEF\xBB\xBF");
   absl::ConsumeSuffix(&text, "\n");
   std::vector<std::string> lines;

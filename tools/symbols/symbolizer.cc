@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/base/text.h"
 #include "tools/symbols/source_files.h"
 
 namespace callspan {
@@ -99,7 +100,7 @@ std::string Symbolizer::MakeUpName(uint64_t address) const {
 }
 
 std::string NameByAddress(const std::string& module_path, uint64_t address) {
-  return absl::StrCat(module_path.substr(module_path.rfind('/') + 1), "+0x", absl::Hex(address));
+  return absl::StrCat(BaseName(module_path), "+0x", absl::Hex(address));
 }
 
 std::string OriginalSymbol(std::string symbol) {

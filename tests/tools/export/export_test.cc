@@ -424,7 +424,9 @@ TEST_F(ExportTest, SamplesBecomeATimelineAndTables) {
     __attribute__((noinline)) void spin(void) {
       for (volatile int i = 0; i < 100000; i++) {}
     }
-    int main(void) { while (clock() < CLOCKS_PER_SEC / 10) spin(); })",
+    int main(void) {
+      for (const clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;) spin();
+    })",
                                   {"-O1", "-g"});
   Succeed({CallspanPath(), "run", "--mode=sample", "-o", kRecording, "--", app});
   const Row spin = Report()["spin"];
@@ -474,6 +476,16 @@ TEST_F(ExportTest, RefusalsNameTheRemedyAndKeepTheOldFile) {
   ExpectRefusal({"-o", "missing/out.csv"}, "cannot write missing/out.csv");
   EXPECT_EQ(dir().Read("out.json"), "old");
   EXPECT_EQ(dir().List(), (Strings{"out.json", kRecording}));
+}
+
+TEST_F(ExportTest, AFullStandardOutputIsNamed) {
+  WriteBusyRecording();
+  for (const char* format : {"perfetto", "pprof", "csv"}) {
+    const Outcome outcome =
+        Execute({"sh", "-c", R"("$0" export --format "$1" > /dev/full)", CallspanPath(), format});
+    EXPECT_EQ(outcome.exit_code, 2) << format;
+    EXPECT_TRUE(Contains(outcome.err, "cannot write standard output: No space left")) << format;
+  }
 }
 
 TEST_F(ExportTest, FailedWriteKeepsTheOldFile) {

@@ -62,6 +62,13 @@ TEST_F(RecordedTest, ARecordingThatNeverStartedSaysSo) {
   EXPECT_TRUE(Contains(Callspan({"report"}).out, "no function that was recorded is selected"));
 }
 
+TEST_F(RecordedTest, ASpanWithAnEmptyNameIsCalledSo) {
+  Record({Compile("app.c", R"(
+    #include <callspan/callspan.h>
+    int main(void) { callspan_span_end(callspan_span_begin("")); })")});
+  EXPECT_EQ(Report().CallsByName(), (CallCounts{{"(unnamed span)", 1}, {"main", 1}}));
+}
+
 TEST_F(RecordedTest, RunKeepsEveryProcessWhenOneFileIsTooLargeToCopy) {
   const std::string app = Compile("app.c", R"(
     #include <sys/wait.h>
