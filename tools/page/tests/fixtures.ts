@@ -31,11 +31,18 @@ export const test = base.extend<object, { shop: Shop }>({
 
 export type Cells = Record<string, number | string>;
 
+/** A table draws only a few rows until it has learnt its size. */
+function isFilled(table: Element): boolean {
+  const bottom = (element?: Element | null) => element?.getBoundingClientRect().bottom ?? 0;
+  const body = table.querySelector('[role=rowgroup]');
+  return bottom(body?.lastElementChild) + 1 >= Math.min(bottom(table), bottom(body));
+}
+
 /** The rows on screen, by column title: the exact value of a figure, or else the text. */
 export async function readTable(page: Page, name: string): Promise<Cells[]> {
   const table = page.getByRole('grid', { name, exact: true });
   await expect(table.getByRole('gridcell').first()).toBeVisible();
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  await expect.poll(() => table.evaluate(isFilled)).toBe(true);
   return table.evaluate((element) => {
     const [titles = [], ...rows] = [...element.querySelectorAll('[role=row]')].map((row) =>
       [...row.children].map((cell) => {
@@ -104,10 +111,18 @@ export async function pointIn(canvas: Locator, share: number, y: number) {
   return { position: { x: share * (await canvas.evaluate((box) => box.clientWidth)), y } };
 }
 
-export async function fragmentValue(page: Page, key: string): Promise<string> {
-  const read = () => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
-  await expect.poll(read).not.toBeNull();
-  return read() ?? '';
+/** The URL follows the state after a delay, so poll this for the value that is due. */
+export function fragmentValue(page: Page, key: string): string | null {
+  return new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
+}
+
+export function fragmentNumbers(page: Page, key: string): number[] {
+  return fragmentValue(page, key)?.split('_').map(Number) ?? [];
+}
+
+export async function allTabs(page: Page): Promise<Locator[]> {
+  await expect(page.getByRole('tab')).toHaveCount(9);
+  return page.getByRole('tab').all();
 }
 
 export function showView(page: Page, name: string): Promise<void> {

@@ -4,14 +4,23 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { chosenName, fragmentValue, press, readFacts, showView, test } from './fixtures';
+import {
+  allTabs,
+  chosenName,
+  fragmentNumbers,
+  fragmentValue,
+  press,
+  readFacts,
+  showView,
+  test,
+} from './fixtures';
 import { CALLSPAN, HOSTILE_NAME } from './shop';
 
 test('markup in a function, a thread or a source line stays text', async ({ page, shop }) => {
   const fn = shop.function('sessions', HOSTILE_NAME).function_id;
   await page.goto(`${shop.page('sessions')}#fn=${fn}`);
   await expect(page.getByRole('grid', { name: 'Threads' })).toContainText('</script><b>');
-  for (const tab of await page.getByRole('tab').all()) {
+  for (const tab of await allTabs(page)) {
     await tab.click();
     await expect(page.getByText('Loading')).toHaveCount(0);
     await expect(chosenName(page)).toHaveText(HOSTILE_NAME);
@@ -81,7 +90,7 @@ test('a garbled fragment does no harm', async ({ page, shop }) => {
   await page.goto(
     `${shop.page('trace')}#fn=999&thread=x&range=9_1&zoom=7_a&window=_&sample=5&file=9&root=4&metric=%&sort=__proto__`,
   );
-  for (const tab of await page.getByRole('tab').all()) {
+  for (const tab of await allTabs(page)) {
     await tab.click();
     await expect(page.getByRole('main')).not.toBeEmpty();
     await expect(page.getByText('Loading')).toHaveCount(0);
@@ -105,11 +114,12 @@ test('the keyboard is enough', async ({ page, shop }) => {
   await page.goto(`${shop.page('time')}#metric=calls`);
   await expect(page.getByRole('main')).toBeVisible();
   await page.keyboard.press('2');
+  await expect(page.locator('canvas')).toBeVisible();
   await page.getByRole('application').focus();
   for (const key of ['ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter'])
     await page.keyboard.press(key);
   await expect(chosenName(page)).toHaveText('price_item');
-  expect((await fragmentValue(page, 'zoom')).split('_')).toHaveLength(3);
+  await expect.poll(() => fragmentNumbers(page, 'zoom')).toHaveLength(3);
   await page.keyboard.press('3');
   await page.getByRole('grid').press('ArrowDown');
   await expect(chosenName(page)).toHaveText('even');
@@ -123,7 +133,7 @@ test('the theme follows the system until it is chosen', async ({ page, shop }) =
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(20, 23, 30)');
   await press(page, 'Light or dark');
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(255, 255, 255)');
-  expect(await fragmentValue(page, 'theme')).toBe('light');
+  await expect.poll(() => fragmentValue(page, 'theme')).toBe('light');
 });
 
 test('the page carries the licences of its libraries', async ({ page, shop }) => {

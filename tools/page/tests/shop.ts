@@ -21,6 +21,7 @@ const RECORDINGS = {
   sample: ['--mode=sample', '--', './shop', '3', '40000'],
   deep: ['--mode=trace', '--', './shop', '0', '1', '15000'],
   count: ['--mode=count', '--', './shop'],
+  countedRoots: ['--mode=count', '--roots=serve', '--', './shop'],
   lines: ['--mode=lines', '--', './shop'],
 };
 export type Recording = keyof typeof RECORDINGS;

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { readTable, test } from './fixtures';
 import { SOURCE } from './shop';
 
-test.use({ viewport: { width: 1440, height: 1700 } });
+test.use({ viewport: { width: 1440, height: 2200 } });
 
 test('lines have the hits and times of `lines`, beside their text', async ({ page, shop }) => {
   await page.goto(`${shop.page('lines')}#view=source`);

@@ -3,7 +3,7 @@ import { expect, type Page } from '@playwright/test';
 import {
   chosenName,
   expectFunctions,
-  fragmentValue,
+  fragmentNumbers,
   pointIn,
   press,
   readTable,
@@ -11,6 +11,7 @@ import {
   showView,
   test,
 } from './fixtures';
+import type { Shop } from './shop';
 
 const ROWS_TOP = 30;
 const ROUNDING_NS = 100;
@@ -26,8 +27,14 @@ async function dragRange(page: Page, from: number, to: number): Promise<string[]
   await page.mouse.down();
   await ruler.hover(await pointIn(ruler, to, 10));
   await page.mouse.up();
-  const [start, end] = (await fragmentValue(page, 'range')).split('_');
+  await expect.poll(() => fragmentNumbers(page, 'range')).toHaveLength(2);
+  const [start, end] = fragmentNumbers(page, 'range');
   return [`--from=${start}ns`, `--to=${end}ns`];
+}
+
+function stallOf(shop: Shop) {
+  const [call] = shop.rows('calls', 'calls', 'trace', '--function=restock');
+  return { start: call?.start_ns ?? 0, wall: call?.wall_ns ?? 0 };
 }
 
 async function showClerk(page: Page, url: string): Promise<void> {
@@ -37,8 +44,8 @@ async function showClerk(page: Page, url: string): Promise<void> {
 }
 
 test('the timeline zooms to a single call, and shades its wait', async ({ page, shop }) => {
-  const [call] = shop.rows('calls', 'calls', 'trace', '--function=restock');
-  const middle = (call?.start_ns ?? 0) + Math.round((call?.wall_ns ?? 0) / 2);
+  const { start, wall } = stallOf(shop);
+  const middle = start + Math.round(wall / 2);
   await showClerk(page, `${shop.page('trace')}#window=${middle - 1000}_${middle + 1000}`);
   const tracks = tracksOf(page);
   await tracks.hover(await pointIn(tracks, 0.5, ROWS_TOP - 4));
@@ -46,17 +53,35 @@ test('the timeline zooms to a single call, and shades its wait', async ({ page, 
 
   await tracks.dblclick(await pointIn(tracks, 0.5, ROWS_TOP + 2.5 * ROW_HEIGHT));
   await expect(chosenName(page)).toHaveText('restock');
-  await fragmentValue(page, 'fn');
-  const [start = 0, end = 0] = (await fragmentValue(page, 'window')).split('_').map(Number);
-  expect(end - (call?.start_ns ?? 0) - (call?.wall_ns ?? 0)).toBe(
-    Math.ceil(0.06 * (call?.wall_ns ?? 0)),
-  );
-  expect(start).toBeLessThan(call?.start_ns ?? 0);
+  const margin = Math.ceil(0.06 * wall);
+  await expect
+    .poll(() => fragmentNumbers(page, 'window'))
+    .toEqual([Math.max(0, start - margin), start + wall + margin]);
   await expect(page.getByRole('application', { name: 'Memory' })).toBeVisible();
 });
 
+test("a marker's label ends before the next marker", async ({ page, shop }) => {
+  // Puts the width of each text that a canvas draws where the test can read it.
+  await page.addInitScript(() => {
+    const widths: Record<string, number> = {};
+    Object.assign(window, { widths });
+    CanvasRenderingContext2D.prototype.fillText = function (text) {
+      widths[text] = this.measureText(text).width;
+    };
+  });
+  const labels = async () => {
+    const widths = await page.evaluate<Record<string, number>>('widths');
+    return Object.entries(widths).filter(([text]) => text.startsWith('out of'));
+  };
+  // The stall lies between the two markers, and takes a twelfth of the width.
+  const { start, wall } = stallOf(shop);
+  await showClerk(page, `${shop.page('trace')}#window=${start - 6 * wall}_${start + 6 * wall}`);
+  await expect.poll(labels).toEqual([[expect.stringMatching(/…$/), expect.anything()]]);
+  expect((await labels())[0]?.[1]).toBeLessThan(1440 / 12);
+});
+
 test('the wheel and the keys move the timeline', async ({ page, shop }) => {
-  const shown = async () => (await fragmentValue(page, 'window')).split('_').map(Number);
+  const shown = () => fragmentNumbers(page, 'window');
   await page.goto(`${shop.page('trace')}#view=timeline&window=1000000_2000000`);
   await tracksOf(page).hover(await pointIn(tracksOf(page), 0, 100));
   await page.mouse.wheel(0, -240);
@@ -83,8 +108,7 @@ test('a thinned timeline says so, and its totals and ranges stay exact', async (
 });
 
 test('a page of part of a trace counts only the calls that began in it', async ({ page, shop }) => {
-  const [call] = shop.rows('calls', 'calls', 'trace', '--function=restock');
-  const from = `--from=${(call?.start_ns ?? 0) + 1000}ns`;
+  const from = `--from=${stallOf(shop).start + 1000}ns`;
   await page.goto(`${shop.page('trace', from)}#view=functions&range=0_${1e12}`);
   await expectFunctions(page, shop.functions('trace', from), ROUNDING_NS);
 });
@@ -123,6 +147,13 @@ test('a click on an outlier opens its timeline and its explanation', async ({ pa
   await expect(first.locator('data')).toHaveAttribute('value', `${cause?.extra_wall_ns}`);
   await tracksOf(page).hover(await pointIn(tracksOf(page), 0.7, ROWS_TOP + 1.5 * ROW_HEIGHT));
   await expect(page.getByRole('tooltip').locator('strong')).toHaveText('restock');
+});
+
+test('roots whose runs were not timed still get a page', async ({ page, shop }) => {
+  for (const url of [shop.page('countedRoots'), shop.page('time', '--roots=serve')]) {
+    await page.goto(`${url}#view=sessions`);
+    await expect(page.getByRole('main')).toContainText('has no sessions');
+  }
 });
 
 test('roots without a timeline still have their histogram', async ({ page, shop }) => {

@@ -4,7 +4,7 @@ import {
   chosenName,
   costCells,
   expectFunctions,
-  fragmentValue,
+  fragmentNumbers,
   pointIn,
   press,
   readFacts,
@@ -125,7 +125,7 @@ test('the flame graph is sized by the metric, and zooms', async ({ page, shop })
 
   await flame.dblclick(await pointIn(flame, 0.3, 3.5 * ROW_HEIGHT));
   await expect(await hover(0.95, 3)).toHaveText('even');
-  await fragmentValue(page, 'zoom');
+  await expect.poll(() => fragmentNumbers(page, 'zoom')).toHaveLength(3);
   await page.reload();
   await expect(await hover(0.9, 3)).toHaveText('even');
   await expect(chosenName(page)).toHaveText('even');

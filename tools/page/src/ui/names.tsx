@@ -35,6 +35,16 @@ export function partsOf(name: string) {
 
 const SHORTEST_LABEL = 3;
 
+/** Empty if too little of it would be left to read. */
+export function truncate(text: string, fits: (text: string) => boolean): string {
+  if (fits(text)) return text;
+  let length = 0;
+  for (let step = 128; step >= 1; step /= 2) {
+    if (length + step < text.length && fits(`${text.slice(0, length + step)}…`)) length += step;
+  }
+  return length >= SHORTEST_LABEL ? `${text.slice(0, length)}…` : '';
+}
+
 export function shorten(full: string, fits: (text: string) => boolean): string {
   if (fits(full)) return full;
   const name = full.slice(0, full.length - partsOf(full).suffix.length);
@@ -43,12 +53,7 @@ export function shorten(full: string, fits: (text: string) => boolean): string {
     const inner = scopes.slice(first).join('::');
     if (fits(inner)) return inner;
   }
-  const leaf = scopes.at(-1) ?? '';
-  let length = 0;
-  for (let step = 128; step >= 1; step /= 2) {
-    if (length + step < leaf.length && fits(`${leaf.slice(0, length + step)}…`)) length += step;
-  }
-  return length >= SHORTEST_LABEL ? `${leaf.slice(0, length)}…` : '';
+  return truncate(scopes.at(-1) ?? '', fits);
 }
 
 export function placeOf(fn: number): string {

@@ -8,6 +8,7 @@ import { state } from '../../state';
 import { drawLabel, outline, ROW_HEIGHT, type Surface } from '../../ui/canvas';
 import { functionColors } from '../../ui/colors';
 import { formatTime, plural } from '../../ui/format';
+import { truncate } from '../../ui/names';
 import type { Axis } from './axis';
 import { HEADING_HEIGHT, STRIP_HEIGHT, type PlacedLane } from './lanes';
 
@@ -121,6 +122,16 @@ function drawWaits(surface: Surface, axis: Axis, { track, rowsTop, levels }: Pla
   context.globalAlpha = 1;
 }
 
+/** At most one for each column of pixels. */
+function visibleMarkers({ track: { markers } }: PlacedLane, axis: Axis) {
+  const visible: { x: number; text: string }[] = [];
+  markers.text.forEach((text, row) => {
+    const x = axis.xOf(at(markers.time, row));
+    if (x < axis.width && x >= (visible.at(-1)?.x ?? 0) + 1) visible.push({ x, text });
+  });
+  return visible;
+}
+
 function drawHeading({ context, inks, width }: Surface, axis: Axis, lane: PlacedLane): void {
   const middle = lane.top + HEADING_HEIGHT / 2;
   context.fillStyle = inks.raised;
@@ -128,19 +139,19 @@ function drawHeading({ context, inks, width }: Surface, axis: Axis, lane: Placed
   context.fillStyle = inks.text;
   const title = `${lane.closed ? '▸' : '▾'}  ${threadLabel(lane.track.thread)}`;
   context.fillText(title, 8, middle);
-  let freeFrom = context.measureText(title).width + 16;
-  let lastX = -Infinity;
-  const { time, text } = lane.track.markers;
+
+  const titleEnd = context.measureText(title).width + 16;
+  const markers = visibleMarkers(lane, axis);
   context.fillStyle = inks.accent;
-  text.forEach((label, row) => {
-    const x = axis.xOf(at(time, row));
-    if (x <= 0 || x >= width || x - lastX < 1) return;
-    lastX = x;
-    context.fillRect(x - 0.5, lane.top + MARKER_RADIUS, 1, lane.rowsTop - lane.top - MARKER_RADIUS);
-    context.fillRect(x, lane.top + MARKER_RADIUS, 1.5 * MARKER_RADIUS, MARKER_RADIUS);
-    if (x < freeFrom) return;
+  markers.forEach(({ x, text }, index) => {
+    const underTitle = x < titleEnd;
+    const top = lane.top + (underTitle ? HEADING_HEIGHT - MARKER_RADIUS : MARKER_RADIUS);
+    context.fillRect(x - 0.5, top, 1, lane.rowsTop - top);
+    context.fillRect(x, top, 1.5 * MARKER_RADIUS, MARKER_RADIUS);
+    const room = (markers[index + 1]?.x ?? width) - x - 3 * MARKER_RADIUS;
+    if (underTitle || room <= 0) return;
+    const label = truncate(text, (part) => context.measureText(part).width <= room);
     context.fillText(label, x + 2 * MARKER_RADIUS, middle);
-    freeFrom = x + context.measureText(label).width + 4 * MARKER_RADIUS;
   });
 }
 
