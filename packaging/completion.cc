@@ -22,7 +22,12 @@ std::vector<Command> AllCommands() {
   return commands;
 }
 
-std::string Choices(const Option& option) { return absl::StrJoin(option.choices, " "); }
+// Empty if it takes a file, or anything.
+std::string Values(const Option& option) {
+  return absl::StrJoin(option.choices.empty() ? option.suggestions : option.choices, " ");
+}
+
+std::string Actions(const Command& command) { return absl::StrJoin(command.actions, " "); }
 
 std::string Quoted(const std::string& text) {
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
@@ -32,10 +37,12 @@ std::string ZshOption(const Option& option) {
   const bool has_value = !option.value_name.empty();
   std::string rest = "[" + absl::StrReplaceAll(option.help, {{"[", "\\["}, {"]", "\\]"}}) + "]";
   if (has_value) {
-    absl::StrAppend(&rest, ":", absl::StrReplaceAll(option.value_name, {{":", "\\:"}}), ":",
-                    option.choices.empty() ? "_files" : "(" + Choices(option) + ")");
+    absl::StrAppend(&rest, option.value_is_optional ? "::" : ":",
+                    absl::StrReplaceAll(option.value_name, {{":", "\\:"}}), ":",
+                    Values(option).empty() ? "_files" : "(" + Values(option) + ")");
   }
-  std::string words = Quoted(absl::StrCat("*--", option.name, has_value ? "=" : "", rest));
+  const char* joint = option.value_is_optional ? "=-" : "=";
+  std::string words = Quoted(absl::StrCat("*--", option.name, has_value ? joint : "", rest));
   if (option.letter != '\0') words += " " + Quoted(std::string{'-', option.letter} + rest);
   return words;
 }
@@ -43,22 +50,31 @@ std::string ZshOption(const Option& option) {
 }  // namespace
 
 std::string BashCompletion() {
-  std::string names, options, choices;
+  std::string names, options, values;
   for (const Command& command : AllCommands()) {
     absl::StrAppend(&names, " ", command.name);
     absl::StrAppend(&options, "      ", command.name, ") words='--help");
     for (const Option& option : command.options) {
-      absl::StrAppend(&options, " --", option.name, option.value_name.empty() ? "" : "=");
-      if (option.choices.empty()) continue;
-      absl::StrAppend(&choices, "      '", command.name, " --", option.name,
-                      "') words=", Quoted(Choices(option)), " ;;\n");
+      const bool needs_value = !option.value_name.empty() && !option.value_is_optional;
+      absl::StrAppend(&options, " --", option.name, needs_value ? "=" : "");
+      if (Values(option).empty()) continue;
+      const std::string start = absl::StrCat("'", command.name, " --", option.name);
+      absl::StrAppend(&values, "      ", start, "='", needs_value ? " | " + start + "'" : "",
+                      ") words=", Quoted(Values(option)), " ;;\n");
     }
     options += "' ;;\n";
+    if (command.actions.empty()) continue;
+    absl::StrAppend(&values, "      '", command.name,
+                    " '*) ((COMP_CWORD == 3)) && words=", Quoted(Actions(command)), " ;;\n");
   }
   return absl::StrReplaceAll(R"(_callspan() {
-  local command=${COMP_WORDS[1]} word=${COMP_WORDS[COMP_CWORD]} at=$((COMP_CWORD - 1)) words=
+  local command=${COMP_WORDS[1]} word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} words=
   # Bash makes a word of each "=".
-  if [[ $word == = ]]; then word=; elif [[ ${COMP_WORDS[at]} == = ]]; then at=$((at - 1)); fi
+  if [[ $word == = ]]; then
+    before+== word=
+  elif [[ $before == = ]]; then
+    before=${COMP_WORDS[COMP_CWORD-2]}=
+  fi
   if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
     words='@NAMES@'
   elif [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " == *" -- "* ]]; then
@@ -67,15 +83,15 @@ std::string BashCompletion() {
     case $command in
 @OPTIONS@    esac
   else
-    case "$command ${COMP_WORDS[at]}" in
-@CHOICES@    esac
+    case "$command $before" in
+@VALUES@    esac
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
   if [[ ${COMPREPLY[0]-} == *= ]]; then compopt -o nospace 2>/dev/null; fi
 }
 complete -o default -F _callspan callspan
 )",
-                             {{"@NAMES@", names}, {"@OPTIONS@", options}, {"@CHOICES@", choices}});
+                             {{"@NAMES@", names}, {"@OPTIONS@", options}, {"@VALUES@", values}});
 }
 
 std::string ZshCompletion() {
@@ -96,6 +112,9 @@ case $words[1] in
     absl::StrAppend(&out, "  ", command.name, ")\n    _arguments -S");
     for (const Option& option : command.options)
       absl::StrAppend(&out, " \\\n      ", ZshOption(option));
+    if (!command.actions.empty()) {
+      absl::StrAppend(&out, " \\\n      '1:operand:' '2:action:(", Actions(command), ")'");
+    }
     const bool runs_program = command.operands == cli::Operands::kProgram;
     absl::StrAppend(&out, " \\\n      ", runs_program ? "'*:::program:_normal'" : "'*:file:_files'",
                     " ;;\n");
@@ -108,12 +127,17 @@ std::string FishCompletion() {
   for (const Command& command : AllCommands()) {
     absl::StrAppend(&out, "complete -c callspan -f -n __fish_use_subcommand -a ", command.name,
                     " -d ", Quoted(command.summary), "\n");
+    const std::string start =
+        absl::StrCat("complete -c callspan -n '__fish_seen_subcommand_from ", command.name);
+    if (!command.actions.empty()) {
+      absl::StrAppend(&out, start, "; and test (count (commandline -opc)) = 3' -f -a ",
+                      Quoted(Actions(command)), "\n");
+    }
     for (const Option& option : command.options) {
-      absl::StrAppend(&out, "complete -c callspan -n '__fish_seen_subcommand_from ", command.name,
-                      "' -l ", option.name);
+      absl::StrAppend(&out, start, "' -l ", option.name);
       if (option.letter != '\0') absl::StrAppend(&out, " -s ", std::string(1, option.letter));
-      if (!option.value_name.empty()) out += " -r";
-      if (!option.choices.empty()) absl::StrAppend(&out, " -f -a ", Quoted(Choices(option)));
+      if (!option.value_name.empty() && !option.value_is_optional) out += " -r";
+      if (!Values(option).empty()) absl::StrAppend(&out, " -f -a ", Quoted(Values(option)));
       absl::StrAppend(&out, " -d ", Quoted(option.help), "\n");
     }
   }

@@ -21,8 +21,7 @@ absl::StatusOr<std::string> PkgConfigFile(int clang_major, const std::string& ve
   const driver::Toolchain toolchain =
       ToolchainAt({"${prefix}/lib/callspan", "${prefix}/include"}, clang_major);
   ASSIGN_OR_RETURN(const driver::Words compile, driver::PlainCompileFlags(toolchain));
-  ASSIGN_OR_RETURN(const driver::Words link,
-                   driver::LinkFlags(toolchain, driver::LinkKind::kEither));
+  const driver::Words link = driver::LinkFlags(toolchain, driver::LinkKind::kEither);
   const std::string compiler = clang_major == 0 ? "GCC" : absl::StrCat("Clang ", clang_major);
   return absl::StrCat("prefix=${pcfiledir}/../..\n\nName: callspan\n",
                       "Description: Probes and runtime of the callspan tracer, for ", compiler,
@@ -37,8 +36,7 @@ absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
   driver::Words flags = driver::LineTableFlags(toolchain);
   driver::Append(flags, driver::IncludeFlags(toolchain));
   ASSIGN_OR_RETURN(const driver::Words probes, driver::ProbeFlags(toolchain));
-  ASSIGN_OR_RETURN(const driver::Words link,
-                   driver::LinkFlags(toolchain, driver::LinkKind::kEither));
+  const driver::Words link = driver::LinkFlags(toolchain, driver::LinkKind::kEither);
   return absl::StrCat(absl::StrJoin(flags, " "), "\n", absl::StrJoin(probes, " "), "\n",
                       absl::StrJoin(link, " "), "\n");
 }

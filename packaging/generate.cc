@@ -17,9 +17,7 @@ namespace {
 absl::Status Write(const std::filesystem::path& path, const absl::StatusOr<std::string>& text) {
   RETURN_IF_ERROR(text.status());
   std::filesystem::create_directories(path.parent_path());
-  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
-  std::fputs(text->c_str(), file.stream());
-  return file.Commit();
+  return WriteTextFile(path, *text);
 }
 
 absl::Status Generate(const std::filesystem::path& prefix, const std::string& version,

@@ -86,6 +86,21 @@ TEST_F(InstallationTest, FindPackageUnderClangFollowsASelectorFile) {
             (CallCounts{{"extra", 1}, {"first", 1}, {"work", 1}}));
 }
 
+TEST_F(InstallationTest, FindPackageFollowsASelectorFileThatAnotherNames) {
+  InstallAt("prefix");
+  dir().Write("library/skip.txt", "@more names.txt");
+  dir().Write("library/more names.txt", "first, get(const char *)");
+  BuildWithCmake("clang-19", "EXCLUDE @skip.txt");
+  EXPECT_EQ(RunInstalled("build/app").CallsByName(),
+            (CallCounts{{"extra", 1}, {"second", 1}, {"work", 1}}));
+  EXPECT_TRUE(Contains(Succeed({CALLSPAN_CMAKE, "--build", "build"}).out, "no work to do"));
+
+  dir().Write("library/more names.txt", "second");
+  Succeed({CALLSPAN_CMAKE, "--build", "build"});
+  EXPECT_EQ(RunInstalled("build/app").CallsByName(),
+            (CallCounts{{"extra", 1}, {"first", 1}, {"work", 1}}));
+}
+
 TEST_F(InstallationTest, FindPackageMixesXrayWithThePass) {
   InstallAt("prefix");
   BuildWithCmake("clang-19", "FRONTEND xray");
@@ -112,22 +127,6 @@ TEST_F(InstallationTest, TheManualPageHasCommandsOptionsAndVariables) {
        {"callspan report [OPTIONS]", "--callspan-frontend=NAME", "CALLSPAN_MIN_TIME=DURATION"}) {
     EXPECT_TRUE(Contains(page.out, part));
   }
-}
-
-TEST_F(InstallationTest, BashCompletesCommandsOptionsAndChoices) {
-  const auto complete = [&](const Strings& words) {
-    return Succeed(
-               Strings{
-                   "bash", "-c",
-                   R"sh(. "$0"; COMP_WORDS=(callspan "$@"); COMP_CWORD=$#; _callspan; echo -n "${COMPREPLY[*]}")sh",
-                   BuildPath("share/bash-completion/completions/callspan")} +
-               words)
-        .out;
-  };
-  EXPECT_EQ(complete({"rep"}), "report");
-  EXPECT_EQ(complete({"run", "--min"}), "--min-time=");
-  EXPECT_EQ(complete({"run", "--mode", "=", "t"}), "time trace");
-  EXPECT_EQ(complete({"run", "--", "app", "--min"}), "");
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ std::vector<Strings> UsesIn(const std::string& code) {
 
 bool ListsOption(const std::string& help, const std::string& option) {
   return std::ranges::any_of(WordsOf(help), [&](const std::string& word) {
-    return word.substr(0, word.find('=')) == option;
+    return word.substr(0, word.find_first_of("=[")) == option;
   });
 }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
 
 namespace callspan {
 namespace {
@@ -66,6 +67,12 @@ absl::Status OutputFile::Commit() {
   }
   temporary_path_.clear();
   return absl::OkStatus();
+}
+
+absl::Status WriteTextFile(const std::string& path, const std::string& text) {
+  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
+  std::fwrite(text.data(), 1, text.size(), file.stream());
+  return file.Commit();
 }
 
 }  // namespace callspan

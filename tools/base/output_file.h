@@ -38,6 +38,8 @@ class OutputFile {
   std::FILE* stream_;
 };
 
+absl::Status WriteTextFile(const std::string& path, const std::string& text);
+
 }  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_BASE_OUTPUT_FILE_H_

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 // `cc`, `c++` and `flags`, which share their options.
-#include <cstdio>
+
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "tools/base/errors.h"
+#include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
 #include "tools/cli/terminal.h"
@@ -21,13 +23,15 @@ std::vector<Option> BuildOptionsHelp() {
       {"callspan-frontend",
        "NAME",
        "How probes are added (default: pass with Clang, functions with GCC)",
-       {"pass", "functions", "xray"}},
+       {std::begin(driver::kFrontendNames), std::end(driver::kFrontendNames)}},
       {"callspan-compiler", "PROGRAM",
        "The compiler to run (default: a Clang that has a plugin, else GCC)"},
       {"callspan-include", "SELECTORS", "Add probes to these functions only"},
       {"callspan-exclude", "SELECTORS", "Add no probes to these functions"},
-      {"callspan-lines", "SELECTORS",
-       "Add statement probes to these functions; with no value, to all"},
+      {.name = "callspan-lines",
+       .value_name = "SELECTORS",
+       .help = "Add statement probes to these functions; with no value, to all",
+       .value_is_optional = true},
       {"callspan-runtime", "DIRECTORY", "Link the runtime in this folder, when cross-compiling"},
   };
 }
@@ -57,24 +61,56 @@ Command CompilerCommand(driver::Language language) {
   };
 }
 
-driver::LinkKind TakeLinkKind(driver::Words& words) {
-  if (std::erase(words, "--link=executable") != 0) return driver::LinkKind::kExecutable;
-  if (std::erase(words, "--link=shared") != 0) return driver::LinkKind::kSharedLibrary;
-  return std::erase(words, "--link") != 0 ? driver::LinkKind::kEither : driver::LinkKind::kNone;
+Option LinkOption() {
+  return {.name = "link",
+          .value_name = "KIND",
+          .help = "Print the flags for any link, or for one kind",
+          .choices = {"executable", "shared"},
+          .value_is_optional = true};
+}
+
+// Removes each `--NAME=VALUE`, and returns the last value.
+std::optional<std::string> TakeValue(const std::string& name, driver::Words& words) {
+  const std::string prefix = "--" + name + "=";
+  std::optional<std::string> value;
+  std::erase_if(words, [&](const std::string& word) {
+    if (word.starts_with(prefix)) value = word.substr(prefix.size());
+    return word.starts_with(prefix);
+  });
+  return value;
+}
+
+absl::StatusOr<driver::LinkKind> TakeLinkKind(driver::Words& words) {
+  const bool any = std::erase(words, "--link") != 0;
+  const std::optional<std::string> typed = TakeValue("link", words);
+  if (!typed) return any ? driver::LinkKind::kEither : driver::LinkKind::kNone;
+  ASSIGN_OR_RETURN(const std::string kind, CanonicalValue(LinkOption(), *typed));
+  return kind == "shared" ? driver::LinkKind::kSharedLibrary : driver::LinkKind::kExecutable;
 }
 
 absl::StatusOr<int> RunFlags(const Arguments& arguments) {
   driver::Words words = arguments.operands();
-  const driver::LinkKind link = TakeLinkKind(words);
+  ASSIGN_OR_RETURN(const driver::LinkKind link, TakeLinkKind(words));
+  const std::string out = TakeValue("out", words).value_or("-");
   ASSIGN_OR_RETURN(const driver::BuildOptions options, driver::TakeBuildOptions(words));
   if (!words.empty())
     return Error("unexpected argument '", words[0], "': see `callspan help flags`");
-  ASSIGN_OR_RETURN(const driver::Toolchain toolchain,
+  ASSIGN_OR_RETURN(driver::Toolchain toolchain,
                    driver::ChooseToolchain(driver::Language::kC, options));
-  ASSIGN_OR_RETURN(const driver::Words flags, link == driver::LinkKind::kNone
-                                                  ? driver::PlainCompileFlags(toolchain)
-                                                  : driver::LinkFlags(toolchain, link));
-  std::puts(driver::JoinForShell(flags).c_str());
+  driver::SelectorFiles files;
+  driver::Words flags;
+  if (link == driver::LinkKind::kNone) {
+    ASSIGN_OR_RETURN(files, driver::SelectorFiles::Read(options));
+    if (out != "-") RETURN_IF_ERROR(files.Pin(toolchain.options));
+    ASSIGN_OR_RETURN(flags, driver::PlainCompileFlags(toolchain, files));
+  } else {
+    flags = driver::LinkFlags(toolchain, link);
+  }
+  RETURN_IF_ERROR(WriteTextFile(out, driver::JoinForShell(flags) + "\n"));
+  if (out == "-") return kExitDone;
+  driver::Words inputs = {toolchain.installation.command};
+  driver::Append(inputs, files.paths);
+  RETURN_IF_ERROR(WriteTextFile(out + ".d", driver::DependencyRule(out, inputs)));
   return kExitDone;
 }
 
@@ -89,12 +125,15 @@ Command FlagsCommand() {
       .summary = "Print the compiler's flags, for a build without the wrapper",
       .description =
           "The flags fit one compiler: name yours with --callspan-compiler.\n\nThose of --link "
-          "serve any link. "
-          "--link=executable also records the constructors of libraries, and --link=shared leaves "
-          "the runtime out of the library.",
+          "serve any link. --link=executable also records the constructors of libraries, and "
+          "--link=shared leaves the runtime out of the library.",
       .operands = Operands::kRaw,
       .options =
-          std::vector<Option>{{"link", "", "Print the flags for linking"}} + BuildOptionsHelp(),
+          std::vector<Option>{
+              LinkOption(),
+              {"out", "FILE",
+               "Write a response file, and in FILE.d a Make rule for when it is stale"}} +
+          BuildOptionsHelp(),
       .examples = {{"clang-19 $(callspan flags) -O2 -c app.c", "Compile"},
                    {"clang-19 app.o $(callspan flags --link) -o app", "Link"}},
       .run = RunFlags,

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "tools/base/errors.h"
 #include "tools/base/units.h"
 
@@ -20,6 +23,15 @@ absl::StatusOr<Value> GetParsed(const Arguments& arguments, const std::string& o
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> CanonicalValue(const Option& option, const std::string& value) {
+  if (option.choices.empty()) return value;
+  for (const std::string& choice : option.choices) {
+    if (absl::EqualsIgnoreCase(choice, absl::StripAsciiWhitespace(value))) return choice;
+  }
+  return Error("--", option.name, " takes one of ", absl::StrJoin(option.choices, ", "), "; not '",
+               value, "'");
+}
 
 std::optional<std::string> Arguments::Get(const std::string& option) const {
   const std::vector<std::string> all = GetAll(option);

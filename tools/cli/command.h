@@ -28,7 +28,13 @@ struct Option {
   std::vector<std::string> choices = {};  // If any, the value is one of them, in any letter case.
   char letter = '\0';
   bool required = false;
+  bool value_is_optional = false;  // Only with Operands::kRaw.
+  // For completion, where other values are allowed or another part checks them.
+  std::vector<std::string> suggestions = {};
 };
+
+// The choice that `value` spells, or an error that lists them; without choices, `value`.
+absl::StatusOr<std::string> CanonicalValue(const Option& option, const std::string& value);
 
 enum class Operands {
   kNone,
@@ -75,7 +81,8 @@ struct Command {
   std::string summary;           // One line, with no full stop.
   std::string description = {};  // Further paragraphs, unwrapped, between blank lines.
   Operands operands = Operands::kNone;
-  std::string operands_usage = {};  // Such as "[RECORDING...]".
+  std::string operands_usage = {};        // Such as "[RECORDING...]".
+  std::vector<std::string> actions = {};  // What the second operand may be.
   std::vector<Option> options = {};
   std::vector<Example> examples = {};
   // Returns the exit status. An error is printed, and the status is then `failure_status`.

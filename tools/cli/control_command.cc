@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "tools/analysis/merge.h"
 #include "tools/base/errors.h"
@@ -23,6 +24,8 @@ using format::Activity;
 using Recordings = std::vector<LiveRecording>;
 
 constexpr uint64_t kDefaultWaitNs = 1'000'000'000;
+
+std::vector<std::string> Actions() { return {"start", "stop", "save", "status"}; }
 
 const char* StateText(const format::Control& control) {
   if (control.requested == control.actual) {
@@ -82,7 +85,7 @@ absl::StatusOr<int> RunControl(const Arguments& arguments) {
     return Error("give a pid and then start, stop, save or status: `callspan control 4711 stop`");
   }
   const std::string action = absl::AsciiStrToLower(words[1]);
-  if (action != "start" && action != "stop" && action != "save" && action != "status") {
+  if (std::ranges::count(Actions(), action) == 0) {
     return Error("unknown action '", Printable(words[1]), "': use start, stop, save or status");
   }
   if (words.size() + (arguments.Has("out") ? 1 : 0) > (action == "save" ? 3U : 2U)) {
@@ -113,7 +116,8 @@ Command ControlCommand() {
           "`save` writes a self-contained copy of what has been recorded so far, and does not "
           "disturb the program.",
       .operands = Operands::kWords,
-      .operands_usage = "PID start|stop|save|status",
+      .operands_usage = "PID " + absl::StrJoin(Actions(), "|"),
+      .actions = Actions(),
       .options = {{"out", "FILE", "Where to save (default callspan.PID.saved.N.cspan)", {}, 'o'},
                   {"wait", "DURATION", "How long to wait for the program to obey (default 1s)"}},
       .examples = {{"callspan control 4711 start", "Begin, after `callspan run --start=paused`"},

@@ -132,8 +132,10 @@ Command ExportCommand() {
   const std::vector<Option> own = {
       FormatOption(),
       {"out", "FILE", "The file to write (default: standard output)", {}, 'o'},
-      {"max-size", "SIZE",
-       "Leave out a timeline's shortest calls to fit, or `none` (default 128M)"},
+      {.name = "max-size",
+       .value_name = "SIZE",
+       .help = "Leave out a timeline's shortest calls to fit, or `none` (default 128M)",
+       .suggestions = {"none"}},
       {"min-time", "DURATION", "Leave shorter calls off the timeline"},
       MetricOption(),
       {"table", "ROWS", "What CSV holds", NamesOf(exports::Tables())},

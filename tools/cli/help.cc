@@ -39,6 +39,7 @@ std::string OptionSyntax(const Option& option) {
   std::string syntax = "--" + option.name;
   if (option.letter != '\0') syntax = std::string{'-', option.letter} + ", " + syntax;
   if (option.value_name.empty()) return syntax;
+  if (option.value_is_optional) return syntax + "[=" + option.value_name + "]";
   return syntax + (option.value_name.ends_with("...") ? " " : "=") + option.value_name;
 }
 

@@ -12,28 +12,13 @@
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
+#include "tools/cli/selector_variables.h"
 #include "tools/cli/view.h"
 #include "tools/report/json_fields.h"
 #include "tools/symbols/probed_functions.h"
 
 namespace callspan::cli {
 namespace {
-
-struct SelectorOption {
-  const char* name;
-  format::Variable variable;
-  select::SelectorList options::Options::* list;
-
-  const format::VariableInfo& info() const {
-    return format::kVariables[static_cast<int>(variable)];
-  }
-};
-
-constexpr SelectorOption kSelectorOptions[] = {
-    {"include", format::Variable::kInclude, &options::Options::include},
-    {"exclude", format::Variable::kExclude, &options::Options::exclude},
-    {"exclude-subtree", format::Variable::kExcludeSubtree, &options::Options::exclude_subtree},
-    {"roots", format::Variable::kRoots, &options::Options::roots}};
 
 struct Row {
   std::string name;
@@ -52,17 +37,17 @@ struct Listing {
 
 // As for `callspan run`, an option replaces its variable.
 absl::Status ParseSelectors(const Arguments& arguments, options::Options& parsed) {
-  for (const SelectorOption& option : kSelectorOptions) {
-    std::vector<std::string> values = arguments.GetAll(option.name);
-    if (option.variable == format::Variable::kInclude) {
+  for (const SelectorVariable& entry : kSelectorVariables) {
+    std::vector<std::string> values = arguments.GetAll(entry.option);
+    if (entry.variable == format::Variable::kInclude) {
       values.insert(values.end(), arguments.operands().begin() + 1, arguments.operands().end());
     }
-    const char* variable = values.empty() ? std::getenv(option.info().name) : nullptr;
+    const char* variable = values.empty() ? std::getenv(entry.info().name) : nullptr;
     if (variable != nullptr) values.emplace_back(variable);
     for (const std::string& value : values) {
       select::Message error;
-      if ((parsed.*option.list).Parse(select::SystemHost(), value.c_str(), &error)) continue;
-      return Error(variable != nullptr ? option.info().name : absl::StrCat("--", option.name), ": ",
+      if ((parsed.*entry.list).Parse(select::SystemHost(), value.c_str(), &error)) continue;
+      return Error(variable != nullptr ? entry.info().name : absl::StrCat("--", entry.option), ": ",
                    error.c_str());
     }
   }
@@ -85,12 +70,12 @@ Listing Select(const std::string& path, const std::vector<ProbedFunction>& funct
   std::ranges::sort(listing.rows, {}, [](const Row& row) {
     return std::tie(row.name, row.function->file, row.function->line, row.function->symbol);
   });
-  for (const SelectorOption& option : kSelectorOptions) {
-    const select::SelectorList& list = selectors.*option.list;
+  for (const SelectorVariable& entry : kSelectorVariables) {
+    const select::SelectorList& list = selectors.*entry.list;
     for (size_t i = 0; i < list.size(); ++i) {
       if (list.matched(i)) continue;
       listing.warnings.Add(kUnmatchedSelectorCode,
-                           absl::StrCat("--", option.name, ": \"", list.text(i),
+                           absl::StrCat("--", entry.option, ": \"", list.text(i),
                                         "\" matches no function with probes in ", path,
                                         "; it may have been inlined. A name starts at the "
                                         "outermost namespace, and *NAME* finds it anywhere"));
@@ -165,8 +150,8 @@ absl::StatusOr<int> RunList(const Arguments& arguments) {
 
 Command ListCommand() {
   std::vector<Option> own;
-  for (const SelectorOption& option : kSelectorOptions) {
-    own.push_back({option.name, option.info().value_name, option.info().help});
+  for (const SelectorVariable& entry : kSelectorVariables) {
+    own.push_back({entry.option, entry.info().value_name, entry.info().help});
   }
   return {
       .name = "list",

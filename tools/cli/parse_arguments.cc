@@ -5,9 +5,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 
@@ -42,15 +39,6 @@ void Declare(const Option& option, CLI::App& app) {
   declared->required(option.required)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   if (option.value_name.empty()) declared->disable_flag_override();
   if (option.value_name.ends_with("...")) declared->expected(1, -1)->allow_extra_args();
-}
-
-absl::StatusOr<std::string> CanonicalValue(const Option& option, const std::string& value) {
-  if (option.choices.empty()) return value;
-  for (const std::string& choice : option.choices) {
-    if (absl::EqualsIgnoreCase(choice, absl::StripAsciiWhitespace(value))) return choice;
-  }
-  return Error("--", option.name, " takes one of ", absl::StrJoin(option.choices, ", "), "; not '",
-               value, "'");
 }
 
 absl::Status UsageError(const Command& command, const std::string& cause) {

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -12,6 +13,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
 #include "tools/cli/run_results.h"
+#include "tools/cli/selector_variables.h"
 #include "tools/cli/terminal.h"
 #include "tools/driver/launch.h"
 #include "tools/driver/no_recording.h"
@@ -39,11 +41,21 @@ bool HoldsSelectors(const VariableInfo& variable) {
   return absl::string_view(variable.value_name) == "SELECTORS";
 }
 
+// The runtime's parser checks the values.
+std::vector<std::string> SuggestionsFor(const std::string& option) {
+  if (option == "sample-clock") return {"cpu", "wall"};
+  if (option == "cpu-time") return {"auto", "exact", "off"};
+  if (option == "clock") return {"auto", "counter", "monotonic"};
+  if (option == "start") return {"now", "paused"};
+  return {};
+}
+
 std::vector<Option> VariableOptions() {
   std::vector<Option> options;
   for (const VariableInfo& variable : format::kVariables) {
     if (variable.help == nullptr) continue;
     Option option = {OptionName(variable), variable.value_name, variable.help};
+    option.suggestions = SuggestionsFor(option.name);
     if (option.name == "out") option.letter = 'o';
     if (option.name == "mode") {
       option.help = "What to record (default time)";
@@ -63,32 +75,35 @@ void ExportOptions(const Arguments& arguments) {
   }
 }
 
-absl::Status PinSelectorFiles(bool sampled) {
-  for (const VariableInfo& variable : format::kVariables) {
-    const char* value = std::getenv(variable.name);
-    if (!HoldsSelectors(variable) || value == nullptr) continue;
-    // Samples are selected when they are read, perhaps on another machine.
-    const absl::StatusOr<std::string> pinned = driver::PinSelectorFiles(value, sampled);
-    if (!pinned.ok()) return Error(variable.name, ": ", pinned.status().message());
-    setenv(variable.name, pinned->c_str(), 1);
+absl::Status PinSelectorVariables(const options::Options& parsed) {
+  // Samples are selected when they are read, perhaps on another machine.
+  const bool spell_out = parsed.mode == format::Mode::kSample;
+  for (const SelectorVariable& entry : kSelectorVariables) {
+    const select::Text value = parsed.value(entry.variable);
+    if (value.empty()) continue;
+    const absl::StatusOr<std::string> pinned =
+        driver::PinSelectors({value.data, value.size}, parsed.*entry.list, spell_out);
+    if (!pinned.ok()) return Error(entry.info().name, ": ", pinned.status().message());
+    driver::SetVariable(entry.variable, *pinned);
   }
   return absl::OkStatus();
 }
 
-// Reads the variables as the runtime will. Warnings are left to it, so that they come once.
-absl::StatusOr<Settings> CheckVariables(const Arguments& arguments) {
+// Reads the variables as the runtime will, and pins their selectors. Warnings are left to it, so
+// that they come once.
+absl::StatusOr<Settings> SettleVariables(const Arguments& arguments) {
   std::vector<std::string> errors;
   const auto collect = [](void* context, options::Problem problem, const char* message) {
     if (problem != options::Problem::kError) return;
     static_cast<std::vector<std::string>*>(context)->push_back(message);
   };
   options::Options parsed;
-  const bool valid =
-      options::ParseOptions(environ, select::SystemHost(), collect, &errors, &parsed);
-  const select::Text out = parsed.value(Variable::kOut);
-  Settings settings = {parsed.mode, std::string(out.data, out.size)};
-  parsed.Release(select::SystemHost());
-  if (valid) return settings;
+  const absl::Cleanup release = [&] { parsed.Release(select::SystemHost()); };
+  if (options::ParseOptions(environ, select::SystemHost(), collect, &errors, &parsed)) {
+    RETURN_IF_ERROR(PinSelectorVariables(parsed));
+    const select::Text out = parsed.value(Variable::kOut);
+    return Settings{parsed.mode, std::string(out.data, out.size)};
+  }
   for (std::string& error : errors) {
     for (const VariableInfo& variable : format::kVariables) {
       if (error.starts_with(absl::StrCat(variable.name, "=")) &&
@@ -111,9 +126,8 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   const driver::Words& command = arguments.operands();
   if (command.empty()) return Error("name the program to run, as in `callspan run -- ./app`");
   ExportOptions(arguments);
-  // Before the check, which would drain a pipe.
-  RETURN_IF_ERROR(PinSelectorFiles(false));
-  ASSIGN_OR_RETURN(const Settings settings, CheckVariables(arguments));
+
+  ASSIGN_OR_RETURN(const Settings settings, SettleVariables(arguments));
   if (settings.mode == format::Mode::kOff) return RunUnrecorded(command);
   ASSIGN_OR_RETURN(const driver::Installation installation, driver::Installation::Find());
   const absl::StatusOr<driver::RunOutput> output = driver::RunOutput::Prepare(settings.out);
@@ -127,7 +141,7 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   }
 
   const bool sampled = settings.mode == format::Mode::kSample;
-  if (sampled) RETURN_IF_ERROR(PinSelectorFiles(true));
+
   driver::SetVariable(Variable::kOut, output->OutVariable());
   driver::ExportRunVariables(installation);
   if (sampled) driver::ExportPreload(installation);

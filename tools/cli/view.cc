@@ -91,7 +91,11 @@ Option FoldRecursionOption() {
 std::vector<Option> OutputOptions() {
   return {
       {"json", "", "Print JSON"},
-      {"limit", "N", "The most rows, or `all` (default: a screenful of text, all JSON)", {}, 'n'},
+      {.name = "limit",
+       .value_name = "N",
+       .help = "The most rows, or `all` (default: a screenful of text, all JSON)",
+       .letter = 'n',
+       .suggestions = {"all"}},
   };
 }
 

@@ -4,7 +4,6 @@
 #include "runtime/abi/probes.h"
 #include "tools/base/status_macros.h"
 #include "tools/driver/frontend_flags.h"
-#include "tools/driver/selector_files.h"
 
 namespace callspan::driver {
 namespace {
@@ -70,15 +69,14 @@ Words LineTableFlags(const Toolchain& toolchain) {
   return {"-gline-tables-only"};
 }
 
-absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain) {
-  ASSIGN_OR_RETURN(const SelectorFiles files, SelectorFiles::Read(toolchain.options));
+absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain, const SelectorFiles& files) {
   ASSIGN_OR_RETURN(Words flags, FrontendFlags(toolchain));
   if (toolchain.compiler.is_clang()) Append(flags, files.ClangFlags());
   return flags;
 }
 
-absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain) {
-  ASSIGN_OR_RETURN(Words flags, ProbeFlags(toolchain));
+absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain, const SelectorFiles& files) {
+  ASSIGN_OR_RETURN(Words flags, ProbeFlags(toolchain, files));
   Append(flags, IncludeFlags(toolchain));
   // A flag for line tables alone would undo a -g before it.
   flags.push_back("-g");
@@ -91,7 +89,7 @@ absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain) {
   return flags;
 }
 
-absl::StatusOr<Words> LinkFlags(const Toolchain& toolchain, LinkKind kind) {
+Words LinkFlags(const Toolchain& toolchain, LinkKind kind) {
   // The sampler unwinds through the first; names are checked against the second.
   Words flags = {"-Wl,--eh-frame-hdr", "-Wl,--build-id"};
   Append(flags, ToLinker({"-u", abi::kModuleSymbol}));

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/driver/compiler_job.h"
+#include "tools/driver/selector_files.h"
 #include "tools/driver/toolchain.h"
 #include "tools/driver/words.h"
 
@@ -19,12 +20,13 @@ Words IncludeFlags(const Toolchain& toolchain);
 Words LineTableFlags(const Toolchain& toolchain);
 
 // The front end's flags. They need debug information beside them to give files and lines.
-absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain);
+absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain, const SelectorFiles& files = {});
 
 // All that a compilation needs, wherever on the command line it stands.
-absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain);
+absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain,
+                                        const SelectorFiles& files = {});
 
-absl::StatusOr<Words> LinkFlags(const Toolchain& toolchain, LinkKind kind);
+Words LinkFlags(const Toolchain& toolchain, LinkKind kind);
 
 // Flags that link one of the runtime's files. Unlike a plain path, they are immune to -x.
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name);

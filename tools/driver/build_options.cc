@@ -9,9 +9,9 @@ namespace {
 
 absl::StatusOr<Frontend> ParseFrontend(const std::string& value) {
   const std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(value));
-  if (name == "pass") return Frontend::kPass;
-  if (name == "functions") return Frontend::kFunctions;
-  if (name == "xray") return Frontend::kXray;
+  for (size_t i = 0; i < std::size(kFrontendNames); ++i) {
+    if (name == kFrontendNames[i]) return static_cast<Frontend>(i);
+  }
   return Error("--callspan-frontend takes pass, functions or xray, not '", value, "'");
 }
 

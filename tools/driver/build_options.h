@@ -13,6 +13,7 @@ namespace callspan::driver {
 
 enum class Language { kC, kCxx };
 enum class Frontend { kPass, kFunctions, kXray };
+inline constexpr const char* kFrontendNames[] = {"pass", "functions", "xray"};
 
 inline constexpr char kBuildOptionPrefix[] = "--callspan-";
 

@@ -1,21 +1,34 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/driver/selector_files.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <string_view>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "runtime/select/select_hosted.h"
+#include "tools/base/errors.h"
 #include "tools/base/mapped_file.h"
 #include "tools/base/status_macros.h"
 
 namespace callspan::driver {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr char kEmptyFile[] = "/dev/null";
+// Linux takes 128 KiB in one variable or argument.
+constexpr size_t kLongestValue = 100'000;
+
+std::string SpelledOut(const select::SelectorList& list) {
+  // A blank value would select everything.
+  if (list.size() == 0) return absl::StrCat("@", kEmptyFile);
+  Words texts;
+  for (size_t i = 0; i < list.size(); ++i) texts.emplace_back(list.text(i));
+  return absl::StrJoin(texts, ",");
+}
 
 }  // namespace
 
@@ -58,32 +71,41 @@ std::string SelectorFiles::LineMarkers() const {
   return markers;
 }
 
-absl::StatusOr<std::string> PinSelectorFiles(const std::string& value, bool spell_out) {
-  // Linux takes 128 KiB in one variable.
-  constexpr size_t kLongestValue = 100'000;
-  select::Selectors selectors;
-  const std::string problem = selectors.Parse(value);
-  const Words files = selectors.Files();
-  const bool has_pipe = std::ranges::any_of(files, [](const std::string& file) {
-    std::error_code absent;
-    return std::filesystem::is_other(file, absent) && file != kEmptyFile;
-  });
-  if (!problem.empty()) return has_pipe ? Error(problem) : absl::StatusOr<std::string>(value);
-  if (has_pipe || (spell_out && !files.empty())) {
-    Words texts;
-    for (size_t i = 0; i < selectors.list().size(); ++i) {
-      texts.emplace_back(selectors.list().text(i));
+absl::Status SelectorFiles::Pin(BuildOptions& options) {
+  for (std::string& path : paths) path = fs::absolute(path);
+  for (Words* values : {&options.include, &options.exclude, &options.lines}) {
+    for (std::string& value : *values) {
+      select::Selectors selectors;
+      if (const std::string problem = selectors.Parse(value); !problem.empty())
+        return Error(problem);
+      ASSIGN_OR_RETURN(value, PinSelectors(value, selectors.list(), false));
     }
-    // A blank value would select everything.
-    if (texts.empty()) return absl::StrCat("@", kEmptyFile);
-    std::string joined = absl::StrJoin(texts, ",");
-    if (joined.size() <= kLongestValue) return joined;
-    if (has_pipe) return Error("over 100 KB of selectors come from a pipe: put them in a file");
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> PinSelectors(const std::string& value, const select::SelectorList& list,
+                                         bool spell_out) {
+  if (list.file_count() == 0) return value;
   std::vector<std::pair<std::string, std::string>> changes;
-  for (const std::string& file : files) {
-    const std::string anchored = "@\"" + std::filesystem::absolute(file).string() + "\"";
-    changes.insert(changes.end(), {{"@" + file, anchored}, {"@\"" + file + "\"", anchored}});
+  bool has_pipe = false;
+  for (size_t i = 0; i < list.file_count(); ++i) {
+    const std::string file = list.file(i);
+    std::error_code absent;
+    has_pipe |= fs::is_other(file, absent) && file != kEmptyFile;
+    const std::string anchored = "@\"" + fs::absolute(file).string() + "\"";
+    bool named_here = false;
+    for (const std::string& spelling : {"@" + file, "@\"" + file + "\""}) {
+      changes.emplace_back(spelling, anchored);
+      named_here |= absl::StrContains(value, spelling);
+    }
+    // A path inside another file cannot be rewritten.
+    spell_out |= !named_here && !file.starts_with('/');
+  }
+  if (has_pipe || spell_out) {
+    std::string selectors = SpelledOut(list);
+    if (selectors.size() <= kLongestValue) return selectors;
+    if (has_pipe) return Error("over 100 KB of selectors come from a pipe: put them in a file");
   }
   return absl::StrReplaceAll(value, changes);
 }

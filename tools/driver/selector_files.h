@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
-// Makes a build notice that a file of selectors has changed, though no argument has.
+// Files of selectors, which a build must watch, and which may be read from other directories.
 #ifndef CALLSPAN_TOOLS_DRIVER_SELECTOR_FILES_H_
 #define CALLSPAN_TOOLS_DRIVER_SELECTOR_FILES_H_
 
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "runtime/select/selector_list.h"
 #include "tools/driver/build_options.h"
 #include "tools/driver/words.h"
 
@@ -23,14 +24,18 @@ struct SelectorFiles {
   // text, and watches each file that a line marker names.
   std::string LineMarkers() const;
 
+  // Makes the paths, and the options that they were read from, hold in any directory.
+  absl::Status Pin(BuildOptions& options);
+
   Words paths;
   uint32_t checksum = 0;
 };
 
-// A list of selectors that means the same to every process of a run. Files get absolute paths. If
-// one is a pipe, or with `spell_out`, their selectors take their place. A bad list is left as it is
-// where it can be read again.
-absl::StatusOr<std::string> PinSelectorFiles(const std::string& value, bool spell_out);
+// `value`, which was parsed as `list`, in a form that means the same in any process and directory.
+// Files get absolute paths. Where that is not enough, or with `spell_out`, their selectors take
+// their place.
+absl::StatusOr<std::string> PinSelectors(const std::string& value, const select::SelectorList& list,
+                                         bool spell_out);
 
 }  // namespace callspan::driver
 

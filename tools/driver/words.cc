@@ -48,4 +48,13 @@ std::string JoinForShell(const Words& words) {
   });
 }
 
+std::string DependencyRule(const std::string& target, const Words& inputs) {
+  const auto escaped = [](const std::string& path) {
+    return absl::StrReplaceAll(path, {{" ", "\\ "}, {"#", "\\#"}, {"$", "$$"}});
+  };
+  std::string rule = escaped(target) + ":";
+  for (const std::string& input : inputs) absl::StrAppend(&rule, " ", escaped(input));
+  return rule + "\n";
+}
+
 }  // namespace callspan::driver

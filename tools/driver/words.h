@@ -22,6 +22,9 @@ Words SplitResponseFile(absl::string_view text);
 // `$(callspan flags)` is not unquoted again.
 std::string JoinForShell(const Words& words);
 
+// A rule for Make or Ninja.
+std::string DependencyRule(const std::string& target, const Words& inputs);
+
 }  // namespace callspan::driver
 
 #endif  // CALLSPAN_TOOLS_DRIVER_WORDS_H_

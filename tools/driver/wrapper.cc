@@ -35,7 +35,7 @@ bool IsFreestanding(const CompilerJob& job) {
 
 // The wrapper's flags come first, so that the user's -g, -g0 and the like override them.
 absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const CompilerJob& job,
-                                      const Words& user_words) {
+                                      const SelectorFiles& files, const Words& user_words) {
   Words command = {toolchain.compiler.program};
   if (job.preprocesses) {
     Append(command, IncludeFlags(toolchain));
@@ -44,16 +44,13 @@ absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const Compiler
   }
   if (job.compiles) {
     Append(command, LineTableFlags(toolchain));
-    ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain));
+    ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain, files));
     Append(command, probes);
   }
   const bool adds_runtime =
       job.link != LinkKind::kNone && !job.links_runtime && !IsFreestanding(job);
   if (IsFreestanding(job)) Append(command, RuntimeFileFlags(toolchain, "callspan_inert.o"));
-  if (adds_runtime) {
-    ASSIGN_OR_RETURN(const Words link, LinkFlags(toolchain, job.link));
-    Append(command, link);
-  }
+  if (adds_runtime) Append(command, LinkFlags(toolchain, job.link));
   Append(command, user_words);
   // Again, for what only the user's objects refer to.
   if (adds_runtime) Append(command, RuntimeFileFlags(toolchain, kStubArchive));
@@ -83,12 +80,15 @@ absl::StatusOr<int> RunCompiler(Language language, const Words& arguments,
   if (job.is_32_bit && (job.compiles || job.link != LinkKind::kNone)) {
     return Error("only 64-bit code can have probes: build this part with the plain compiler");
   }
-  ASSIGN_OR_RETURN(const Words command, CompilerCommand(toolchain, job, words));
+  SelectorFiles files;
+  if (job.compiles) {
+    ASSIGN_OR_RETURN(files, SelectorFiles::Read(options));
+  }
+  ASSIGN_OR_RETURN(const Words command, CompilerCommand(toolchain, job, files, words));
   if (IsFreestanding(job))
     warn("a program without the C library cannot record; link -lc to let it");
-  if (job.prints_line_markers && job.compiles) {
-    ASSIGN_OR_RETURN(const SelectorFiles files, SelectorFiles::Read(options));
-    if (!files.paths.empty()) return PreprocessAndAppend(command, job.output, files.LineMarkers());
+  if (job.prints_line_markers && !files.paths.empty()) {
+    return PreprocessAndAppend(command, job.output, files.LineMarkers());
   }
   Exec(command);
   return SystemError("run", command[0]);

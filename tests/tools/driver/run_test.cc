@@ -173,6 +173,14 @@ TEST_F(RunTest, SelectorsMayComeFromAPipe) {
   EXPECT_EQ(Report({}).Calls("rest"), 0);
 }
 
+TEST_F(RunTest, ASelectorFileThatAnotherNamesHoldsInAnyDirectory) {
+  BuildApp();
+  dir().Write("outer", "main\n@inner\n");
+  dir().Write("inner", "work\n");
+  EXPECT_TRUE(RunWith({"--include=@outer", "sh", "-c", "cd /; \"$OLDPWD/app\""}).ok());
+  EXPECT_EQ(Report({}).CallsByName(), (CallCounts{{"main", 1}, {"work", 1}}));
+}
+
 TEST_F(RunTest, ASampledRunDoesNotNeedItsSelectorFile) {
   BuildApp();
   dir().Write("chosen.txt", "main\n");
