@@ -17,6 +17,7 @@
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/recording/file_index.h"
+#include "tools/recording/records.h"
 
 namespace callspan {
 namespace {
@@ -94,6 +95,7 @@ class Comparison {
     if (diff_.runs[kBase] == 0) {
       diff_.mode = profile.mode;
       diff_.has = profile.has;
+      base_settings_ = profile.processes[0].settings;
       diff_.metric = options_.metric.value_or(profile.has.cpu ? Metric::kCpu : Metric::kWall);
     }
     const std::string& path = profile.processes[0].path;
@@ -110,6 +112,7 @@ class Comparison {
                              " is of a program that was killed, or left by _exit or exec: it "
                              "may have done only part of its work");
     }
+    WarnOfOtherSettings(profile.processes[0].settings);
     // A gate must not pass just because a run recorded nothing.
     if (profile.nodes.empty() && options_.fail_over) {
       return Error(path, " has no function that is selected, so there is nothing to compare: ",
@@ -119,6 +122,18 @@ class Comparison {
     diff_.has.cpu &= profile.has.cpu;
     diff_.has.overhead &= profile.has.overhead;
     return absl::OkStatus();
+  }
+
+  void WarnOfOtherSettings(const Settings& settings) {
+    using enum format::Variable;
+    for (const format::Variable variable :
+         {kInclude, kExclude, kExcludeSubtree, kRoots, kDepth, kBudget}) {
+      if (SettingOf(settings, variable) == SettingOf(base_settings_, variable)) continue;
+      diff_.warnings.Add(
+          "settings_differ",
+          absl::StrCat("the runs differ in ", format::kVariables[static_cast<int>(variable)].name,
+                       ", which changes figures by itself: record all runs alike"));
+    }
   }
 
   void AddPaths(Side side, const std::vector<Node>& nodes) {
@@ -149,6 +164,7 @@ class Comparison {
 
   const DiffOptions& options_;
   Diff diff_;
+  Settings base_settings_;
   BuildMatcher matcher_;
   RunCosts whole_;
   std::vector<RunCosts> functions_;

@@ -304,6 +304,20 @@ TEST_F(DiffTest, MarkdownKeepsNamesAsText) {
   EXPECT_TRUE(Contains(outcome.out, "\n| ! | `` a\\|`b` `` | "));
 }
 
+TEST_F(DiffTest, RunsThatWereRecordedDifferentlyGetAWarning) {
+  for (const std::string side : {"base", "new"}) {
+    WriteRun(side, [&](RecordingBuilder& recording) {
+      recording.AddSetting("CALLSPAN_OUT", side);
+      recording.AddSetting("CALLSPAN_DEPTH", "5");
+      if (side == "new") recording.AddSetting("CALLSPAN_BUDGET", "30%");
+      recording.AddThread().Call("main", 5);
+    });
+  }
+  const std::vector<Json> warnings = Result()["warnings"].Items();
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_TRUE(Contains(warnings[0]["message"].String(), "differ in CALLSPAN_BUDGET"));
+}
+
 TEST_F(DiffTest, BadInputIsNoVerdict) {
   WriteRuns("base", {}, 1);
   WriteRun(
