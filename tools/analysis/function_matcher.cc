@@ -7,6 +7,7 @@
 #include "runtime/select/select_hosted.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/base/text.h"
 
 namespace callspan {
 
@@ -57,6 +58,12 @@ absl::StatusOr<std::vector<bool>> SelectFunctions(const std::vector<Function>& f
   ASSIGN_OR_RETURN(FunctionMatcher matcher, FunctionMatcher::Create(option, selectors));
   for (size_t id = 0; id < functions.size(); ++id) selected[id] = matcher.Matches(functions[id]);
   if (std::ranges::find(selected, true) != selected.end()) return selected;
+  for (const Function& function : functions) {
+    if (!function.name.ends_with(absl::StrCat("::", typed))) continue;
+    return Error(option, ": '", selectors,
+                 "' matches no function, since a name starts at its outermost scope: did you mean ",
+                 Printable(function.name), "?");
+  }
   return Error(option, ": '", selectors,
                "' matches no function in the recording. It may have "
                "been inlined or never called: `callspan report --limit=all` lists those that ran");

@@ -8,9 +8,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "tools/base/arithmetic.h"
 
 namespace callspan {
 namespace {
+
+constexpr absl::string_view kGap = "...";
 
 bool StartsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
 
@@ -20,6 +23,18 @@ size_t OffsetOf(absl::string_view text, size_t position) {
     if (StartsCharacter(text[offset]) && position-- == 0) return offset;
   }
   return text.size();
+}
+
+// What the first brackets that follow a word hold, unless that is nothing, as in `operator()`.
+absl::string_view FirstParameters(absl::string_view text) {
+  size_t start = 0;
+  int depth = 0;
+  for (size_t i = 1; i < text.size(); ++i) {
+    if (text[i] == '(' && (depth > 0 || text[i - 1] != ' ') && depth++ == 0) start = i + 1;
+    if (text[i] == ')' && depth > 0 && --depth == 0 && i > start)
+      return text.substr(start, i - start);
+  }
+  return {};
 }
 
 std::string Sanitized(absl::string_view text, bool escape_controls) {
@@ -51,7 +66,6 @@ std::string Printable(absl::string_view text) { return Sanitized(text, true); }
 size_t DisplayWidth(absl::string_view text) { return std::ranges::count_if(text, StartsCharacter); }
 
 std::string ShortenMiddle(absl::string_view text, size_t width) {
-  constexpr absl::string_view kGap = "...";
   const size_t length = DisplayWidth(text);
   if (length <= width || width <= kGap.size()) return std::string(text);
   // The end of a qualified name says more than its start.
@@ -59,6 +73,22 @@ std::string ShortenMiddle(absl::string_view text, size_t width) {
   const size_t tail = width - kGap.size() - head;
   return absl::StrCat(text.substr(0, OffsetOf(text, head)), kGap,
                       text.substr(OffsetOf(text, length - tail)));
+}
+
+std::string ShortenName(absl::string_view text, size_t width) {
+  const size_t length = DisplayWidth(text);
+  const absl::string_view list = length > width ? FirstParameters(text) : "";
+  if (DisplayWidth(list) <= kGap.size()) return ShortenMiddle(text, width);
+  const size_t start = list.data() - text.data();
+  const size_t room = Excess(DisplayWidth(list), length - width);
+  return ShortenMiddle(
+      absl::StrCat(text.substr(0, start), ShortenEnd(list, room), text.substr(start + list.size())),
+      width);
+}
+
+std::string ShortenEnd(absl::string_view text, size_t width) {
+  if (DisplayWidth(text) <= width) return std::string(text);
+  return absl::StrCat(text.substr(0, OffsetOf(text, Excess(width, kGap.size()))), kGap);
 }
 
 std::string BaseName(absl::string_view path) {

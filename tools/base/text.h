@@ -22,6 +22,11 @@ size_t DisplayWidth(absl::string_view text);
 // Replaces the middle of valid UTF-8 with "..." if it is wider than `width`.
 std::string ShortenMiddle(absl::string_view text, size_t width);
 
+// The same, but the end of a list of parameters goes before any of the name does.
+std::string ShortenName(absl::string_view text, size_t width);
+// The same at its end.
+std::string ShortenEnd(absl::string_view text, size_t width);
+
 // What follows the last slash.
 std::string BaseName(absl::string_view path);
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <filesystem>
+
 #include "absl/strings/str_join.h"
 #include "tools/base/status_macros.h"
 #include "tools/cli/output.h"
@@ -37,7 +39,8 @@ absl::StatusOr<int> RunAdvise(const Arguments& arguments) {
   if (output.json) {
     PrintJson(profile, [&](JsonWriter& json) { WriteAdvice(profile, advice, output.limit, json); });
   } else if (path != "-") {
-    Print(AdviceText(profile, advice, path, output.limit, output.style));
+    // Build systems run the compiler in other directories.
+    Print(AdviceText(profile, advice, std::filesystem::absolute(path), output.limit, output.style));
   }
   return FinishView(profile);
 }

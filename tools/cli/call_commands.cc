@@ -6,6 +6,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/cli/view.h"
+#include "tools/driver/words.h"
 #include "tools/report/call_report.h"
 #include "tools/report/explain_report.h"
 #include "tools/report/subtree_report.h"
@@ -64,7 +65,8 @@ absl::StatusOr<int> RunList(const Arguments& arguments, const std::string& noun,
   if (output.json) {
     PrintJson(profile, [&](JsonWriter& json) { WriteCallList(profile, lists, noun, json); });
   } else {
-    Print(CallListText(profile, lists, noun, screenful ? kLinesBesideCalls : rows, output.style));
+    Print(CallListText(profile, lists, noun, driver::JoinForShell(arguments.operands()),
+                       screenful ? kLinesBesideCalls : rows, output.style));
   }
   return FinishView(profile);
 }

@@ -62,7 +62,7 @@ std::string AdviceText(const Profile& profile, const Advice& advice, const std::
   const size_t hidden = advice.exclusions.size() - First(advice, limit).size();
   return absl::StrCat(text, "\n", table.Render(style), MoreRowsNote(hidden, "function", style),
                       "Rebuild with --callspan-exclude=@", Printable(path),
-                      ", or record with --exclude=@", Printable(path), "\n");
+                      "\nor record with --exclude=@", Printable(path), "\n");
 }
 
 void WriteAdvice(const Profile& profile, const Advice& advice, size_t limit, JsonWriter& json) {

@@ -125,7 +125,8 @@ std::string ListText(const Profile& profile, const CallList& list, const std::st
 }  // namespace
 
 std::string CallListText(const Profile& profile, const std::vector<CallList>& lists,
-                         const std::string& noun, size_t limit, const TextStyle& style) {
+                         const std::string& noun, const std::string& inputs, size_t limit,
+                         const TextStyle& style) {
   std::string text;
   const Call* slowest = nullptr;
   for (const CallList& list : lists) {
@@ -143,6 +144,7 @@ std::string CallListText(const Profile& profile, const std::vector<CallList>& li
   if (text.empty()) text = "\nNo " + noun + " matches these options.\n";
   if (slowest != nullptr) {
     text += style.Dim("`callspan explain --id " + slowest->id.ToString() +
+                      (inputs.empty() ? "" : " " + Printable(inputs)) +
                       "` says why it was slow; `show` prints its calls.") +
             "\n";
   }

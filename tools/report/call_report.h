@@ -13,9 +13,11 @@
 namespace callspan {
 
 // `noun` is "session" or "call"; its plural is the key of the list. `limit` is for the functions.
-// There is a list for each thread if the profile is split by thread, and else one.
+// There is a list for each thread if the profile is split by thread, and else one. `inputs` are
+// the recordings as they were typed, for the next command.
 std::string CallListText(const Profile& profile, const std::vector<CallList>& lists,
-                         const std::string& noun, size_t limit, const TextStyle& style);
+                         const std::string& noun, const std::string& inputs, size_t limit,
+                         const TextStyle& style);
 void WriteCallList(const Profile& profile, const std::vector<CallList>& lists,
                    const std::string& noun, JsonWriter& json);
 

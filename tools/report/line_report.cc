@@ -139,7 +139,7 @@ std::string ListingText(const Profile& profile, const Listing& listing, Sources&
                         const TextStyle& style) {
   std::vector<Column> columns = CostTitles(profile);
   const std::vector<std::string> blank(columns.size());
-  columns.insert(columns.end(), {{"line"}, {"source", Align::kLeft}});
+  columns.insert(columns.end(), {{"line"}, {"source", Align::kLeft, ShortenEnd}});
   TextTable table(std::move(columns));
   const auto add = [&](std::vector<std::string> cells, uint32_t line, Emphasis emphasis) {
     cells.insert(cells.end(), {absl::StrCat(line), sources.Shown(listing.file, line)});
@@ -198,6 +198,17 @@ void WriteLine(const Profile& profile, uint32_t group, const LineCost& row, Sour
   json.Field("source", sources.Line(row.file, row.line)).EndObject();
 }
 
+// Inlined library code says little until it is charged to the line that uses it.
+std::string SystemHeadersNote(const Profile& profile, const TextStyle& style) {
+  constexpr double kShareWorthNote = 0.25;
+  uint64_t ns = 0;
+  for (const Statement& statement : profile.statements) {
+    if (statement.file.starts_with("/usr/")) ns += profile.has.TimeNs(statement.costs.self);
+  }
+  if (Fraction(ns, profile.has.TimeNs(profile.costs.total)) < kShareWorthNote) return "";
+  return style.Dim("--exclude='file:/usr/*' charges the system's headers to your own lines") + "\n";
+}
+
 constexpr char kNoDebugInformation[] =
     "No sample is in code that has lines: build the program with -g.\n";
 
@@ -208,7 +219,9 @@ std::string HottestLinesText(const Profile& profile, const LineOptions& options,
   std::vector<Column> columns = CostTitles(profile);
   if (style.width < kWidthOfAllCosts) columns.pop_back();
   const size_t cost_columns = columns.size();
-  for (const char* title : {"line", "function", "source"}) columns.push_back({title, Align::kLeft});
+  columns.insert(
+      columns.end(),
+      {{"line", Align::kLeft}, {"function", Align::kLeft}, {"source", Align::kLeft, ShortenEnd}});
   TextTable table(std::move(columns));
   Sources sources(profile, options.source_map);
   size_t hidden = 0;
@@ -224,7 +237,7 @@ std::string HottestLinesText(const Profile& profile, const LineOptions& options,
   const std::string headline = Headline(profile, style) + "\n";
   if (table.size() == 0) return headline + NothingToShow(profile);
   return headline + table.Render(style) + MoreRowsNote(hidden, "line", style) +
-         (profile.statements.empty() ? kNoDebugInformation : "");
+         (profile.statements.empty() ? kNoDebugInformation : SystemHeadersNote(profile, style));
 }
 
 std::string AnnotatedSourceText(const Profile& profile, const LineOptions& options,

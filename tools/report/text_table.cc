@@ -64,7 +64,7 @@ std::string TextTable::RenderCells(const Row& row, const std::vector<size_t>& wi
     const std::string indent = i + 1 == columns_.size() ? row.indent : "";
     const size_t room = widths[i] - std::min(widths[i], DisplayWidth(indent));
     const std::string cell =
-        indent + ShortenMiddle(row.cells[i], std::max(room, kLeastShortenedWidth));
+        indent + columns_[i].shorten(row.cells[i], std::max(room, kLeastShortenedWidth));
     const std::string padding(widths[i] - std::min(widths[i], DisplayWidth(cell)), ' ');
     line += (columns_[i].align == Align::kRight ? padding + cell : cell + padding);
     line.append(kGap, ' ');

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/base/text.h"
+
 namespace callspan {
 
 inline constexpr size_t kNoLimit = SIZE_MAX;
@@ -28,6 +30,7 @@ enum class Emphasis { kNone, kBold, kDim };
 struct Column {
   std::string title;
   Align align = Align::kRight;
+  std::string (*shorten)(absl::string_view, size_t width) = ShortenName;
 };
 
 class TextTable {
@@ -42,7 +45,7 @@ class TextTable {
 
   size_t size() const { return rows_.size(); }
 
-  // If it is too wide, cells of the widest left-aligned column lose their middles.
+  // If it is too wide, cells of the widest left-aligned column are shortened.
   std::string Render(const TextStyle& style) const;
 
  private:

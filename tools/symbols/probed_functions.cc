@@ -183,7 +183,9 @@ absl::StatusOr<std::vector<ProbedFunction>> ListProbedFunctions(const std::strin
                                "functions", functions));
   RETURN_IF_ERROR(AddByAddress(path, FunctionsWithSleds(image), "xray", functions));
   if (!functions.empty()) return functions;
-  return Error(path, " has no probes: build it with `callspan cc` or `callspan c++`",
+  return Error(path,
+               " has no probes: build it with `callspan cc` or `callspan c++`, and check that any "
+               "--callspan-include matches a function",
                file->HasSection(".symtab") ? ""
                                            : ". If it was built with --callspan-frontend=functions "
                                              "and then stripped, put its debug file beside it");

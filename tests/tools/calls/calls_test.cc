@@ -68,6 +68,18 @@ TEST_F(CallsTest, ListsTheSlowestFirstWithExactPercentiles) {
   EXPECT_EQ(Query({"calls", "--function=serve"})["calls"].Items().size(), 100);
 }
 
+TEST_F(CallsTest, TheNextCommandReadsTheSameRecording) {
+  Request(main_);
+  Write();
+  EXPECT_TRUE(Contains(Callspan({"sessions", kRecording}).out, "explain --id 1.0.1 test.cspan`"));
+}
+
+TEST_F(CallsTest, ANameWithoutItsScopeGetsTheFullName) {
+  main_.Call("_ZN2db5Table3getEi", 10).Call("forget", 10);
+  Write();
+  ExpectRefusal({"calls", "--function=get"}, "did you mean db::Table::get?");
+}
+
 TEST_F(CallsTest, IdsDoNotDependOnTheView) {
   Request(main_);
   ThreadBuilder& worker = recording_.AddThread("worker");
@@ -248,6 +260,7 @@ TEST_F(AdviseTest, LeavesOutTheShortestHotCallsAndNotTheirOverloads) {
   EXPECT_EQ(advice["predicted_calls"].Int(), 101);
   EXPECT_EQ(Report({"--exclude=@hot.txt"}).Calls("get"), 100);
   EXPECT_EQ(Names(Query({"advise", "--target=30%"})["functions"]), "");
+  EXPECT_TRUE(Contains(Callspan({"advise", "-o", "hot.txt"}).out, "--callspan-exclude=@/"));
 }
 
 TEST_F(AdviseTest, NeverOverwritesARecording) {

@@ -36,5 +36,13 @@ TEST(TextTest, RepairsOnlyWhatIsNotUtf8) {
   EXPECT_EQ(ShortenMiddle("ääääääöööööö", 9), "ää...öööö");
 }
 
+TEST(TextTest, ParametersGoBeforeTheName) {
+  EXPECT_EQ(ShortenName("Canonical(char*, long*) !", 25), "Canonical(char*, long*) !");
+  EXPECT_EQ(ShortenName("Canonical(char*, long*) !", 21), "Canonical(char*...) !");
+  EXPECT_EQ(ShortenName("Less::operator()(int (*)(), long)", 24), "Less::operator()(int...)");
+  EXPECT_EQ(ShortenName("db::storage::Table::get(char*, long*)", 20), "db::s...le::get(...)");
+  EXPECT_EQ(ShortenName("db::Table::get (unclosed)", 24), "db::Tab...get (unclosed)");
+}
+
 }  // namespace
 }  // namespace callspan

@@ -277,8 +277,25 @@ TEST_F(SamplesTest, LinesShortensEachLongColumnToFit) {
   thread_->Enter(line, format::kNodeLine).Work(10).Exit();
   Write();
   const std::string text = Callspan({"lines"}, {"COLUMNS=80"}).out;
-  ASSERT_TRUE(text.ends_with("sss\n")) << text;
+  ASSERT_TRUE(text.ends_with("sss...\n")) << text;
   EXPECT_EQ(text.size() - text.rfind('\n', text.size() - 2) - 2, 80) << text;
+}
+
+TEST_F(SamplesTest, LinesSaysHowToSeePastSystemHeaders) {
+  Begin(Mode::kLines);
+  const auto line = [&](const std::string& function, const std::string& file) {
+    recording_->AddFunction(function, file, 1);
+    thread_->Enter(function);
+    thread_
+        ->Enter(recording_->AddFunction(function, file, 2, format::FunctionKind::kLine),
+                format::kNodeLine)
+        .Work(10);
+  };
+  line("main", "app.c");
+  line("swap", "/usr/include/swap.h");
+  Write();
+  EXPECT_TRUE(Contains(Callspan({"lines"}).out, "--exclude='file:/usr/*'"));
+  EXPECT_FALSE(Contains(Callspan({"lines", "--exclude=file:/usr/*"}).out, "--exclude"));
 }
 
 TEST_F(SamplesTest, LinesNamesTheRemedyForOtherRecordings) {
