@@ -115,8 +115,8 @@ void Instrument(llvm::Function& function, uint16_t slot, RecordEmitter& records,
   const uint16_t flags = sites.resuming_calls.empty() ? 0 : abi::kFunctionResumes;
   llvm::Instruction* body = GatherStaticAllocas(function.getEntryBlock());
   const PlainCopy plain(*body);
-  const Token token =
-      EmitEntry(body, records.ForFunction(function, flags, slot), slot, plain.entry());
+  Token token = EmitEntry(body, records.ForFunction(function, flags, slot), slot, plain.entry());
+  token.may_be_place = !sites.resuming_calls.empty();
   for (llvm::CallInst* call : sites.calls) PreserveTailCall(*call, token);
   for (llvm::Instruction* exit : sites.exits) EmitExit(exit, token);
   for (llvm::CallBase* call : sites.resuming_calls) {

@@ -316,6 +316,10 @@ void EmitTailCallChoice(llvm::Instruction* before, Token token, BasicBlock* jump
   Probe probe(before);
   probe.SkipIfZero(token, jump);
   BasicBlock* deep = probe.NewBlock();
+  if (token.may_be_place) {
+    Value* tag = probe.CreateAnd(token.value, abi::kTokenTagMask);
+    probe.LeaveIf(probe.CreateICmpEQ(tag, probe.getInt64(abi::kTokenTagPlace)), jump);
+  }
   Value* node = probe.CreateAnd(token.value, ~abi::kTokenTagMask);
   Value* depth = probe.LoadField(probe.getInt32Ty(), node, abi::kNodeDepthOffset);
   probe.LeaveIf(probe.CreateICmpUGE(depth, probe.getInt32(abi::kTailCallDepth)), deep);

@@ -33,6 +33,7 @@ struct Token {
   // make each call's loads wait for those of the call before.
   llvm::Value* parent;
   bool may_be_zero;
+  bool may_be_place = false;  // See abi::kTokenTagPlace.
 };
 
 bool CanEmitProbesFor(const llvm::Module& module);

@@ -63,9 +63,11 @@ inline constexpr uint32_t kNodeSlotsOffset = 64;  // int32_t[kSlots]
 
 // A token is zero, or a node's address with a tag in these bits.
 inline constexpr uintptr_t kTokenTagMask = 7;
+// A call that has no node but wants a token, by kFunctionResumes, gets its caller's with this tag.
+inline constexpr uintptr_t kTokenTagPlace = 3;
 
-// A call in tail position stays a jump, made after the exit, if the token is zero or its node is
-// this deep. So a loop of tail calls needs bounded stack, yet usual callees show under their
+// A call in tail position stays a jump, made after the exit, if the caller has no node or its node
+// is this deep. So a loop of tail calls needs bounded stack, yet usual callees show under their
 // caller.
 inline constexpr uint32_t kTailCallDepth = 128;
 

@@ -118,7 +118,8 @@ TEST_P(CallProbesTest, KeepsTailCallLoopsBoundedWhateverIsRecorded) {
   for (const char* variable :
        {"CALLSPAN_MODE=off", "CALLSPAN_MODE=lines", "CALLSPAN_DEPTH=3", "CALLSPAN_MAX_PATHS=20",
         "CALLSPAN_EXCLUDE_SUBTREE=*_ping,dispatch", "CALLSPAN_EXCLUDE=*_pong",
-        "CALLSPAN_ROOTS=after", "CALLSPAN_ROOTS=*_ping", "CALLSPAN_START=paused"}) {
+        "CALLSPAN_INCLUDE=after", "CALLSPAN_ROOTS=after", "CALLSPAN_ROOTS=*_ping",
+        "CALLSPAN_START=paused"}) {
     const Outcome outcome = Record({app}, {variable});
     EXPECT_TRUE(outcome.ok()) << variable << ": " << outcome;
   }

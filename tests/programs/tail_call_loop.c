@@ -4,12 +4,15 @@
 // calls: nothing_pong 10000
 // calls: real_ping 10000
 // calls: real_pong 10000
+// calls: yielding_ping 10000
+// calls: yielding_pong 10000
 // calls: dispatch 20000
 // calls: after 3
 // path: worker;after 3
 // flags: -O2 -pthread
 // needs: tail_calls
 #include <pthread.h>
+#include <ucontext.h>
 
 #include "support/hazard.h"
 
@@ -27,6 +30,18 @@ TRACED double real_pong(int left, double sum);
 TRACED double real_ping(int left, double sum) { EFFECT(); return real_pong(left, sum + 1); }
 TRACED double real_pong(int left, double sum) { return left == 1 ? sum : real_ping(left - 1, sum); }
 
+// These have a token even while they are not recorded.
+static ucontext_t* volatile other;
+TRACED void yielding_pong(int left);
+TRACED void yielding_ping(int left) {
+  if (other != NULL) swapcontext(other, other);
+  yielding_pong(left);
+}
+TRACED void yielding_pong(int left) {
+  if (other != NULL) swapcontext(other, other);
+  if (left > 1) yielding_ping(left - 1);
+}
+
 static long (*volatile next)(long, long, long, long, long, long);
 TRACED long dispatch(long left, long a, long b, long c, long d, long e) {
   if (left == 1) return a + 10 * b + 100 * c + 1000 * d + 10000 * e;
@@ -39,6 +54,7 @@ TRACED void* worker(void* argument) {
   nothing_ping(10000);
   after(total == 10000);
   after(real_ping(10000, 0.5) == 10000.5);
+  yielding_ping(10000);
   next = dispatch;
   after(dispatch(20000, 1, 2, 3, 4, 5) == 43215);
   EFFECT();
