@@ -100,24 +100,25 @@ TEST(StackWalkTest, EndsAtTheStartOfAFiber) {
 
 // Covers prologues, epilogues, the PLT, the vDSO and libc's assembly code.
 TEST(StackWalkTest, WorksFromAnyInstruction) {
+  constexpr int kWalks = 2000;
   static std::atomic<int> walks;
   static std::atomic<int> incomplete;
   Handle(SIGALRM, [](int, siginfo_t*, void* context) {
     WalkFrom(context);
     incomplete += walk.complete() ? 0 : 1;
-    ++walks;
+    // Here, since on a slow machine the loop may never get its turn.
+    const itimerval never = {};
+    if (++walks == kWalks) setitimer(ITIMER_REAL, &never, nullptr);
   });
   const itimerval often = {{0, 100}, {0, 100}};
   setitimer(ITIMER_REAL, &often, nullptr);
-  for (char text[64]; walks < 2000;) {
+  for (char text[64]; walks < kWalks;) {
     timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     snprintf(text, sizeof(text), "%ld", now.tv_nsec);
     void* volatile block = malloc(now.tv_nsec % 4096);
     free(block);
   }
-  const itimerval never = {};
-  setitimer(ITIMER_REAL, &never, nullptr);
   EXPECT_LE(incomplete, walks / 100);
 }
 
