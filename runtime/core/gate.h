@@ -52,7 +52,7 @@ using Token = uintptr_t;
 inline constexpr Token kTagCounted = 0;
 inline constexpr Token kTagTimed = 1;
 inline constexpr Token kTagSpecial = 2;
-inline constexpr Token kTagPlace = 3;  // The call has no node; the token is where it was made.
+inline constexpr Token kTagPlace = abi::kTokenTagPlace;
 
 inline Node* NodeOf(Token token) { return reinterpret_cast<Node*>(token & ~abi::kTokenTagMask); }
 inline Node* ParentOf(const Node* node) { return reinterpret_cast<Node*>(node->parent); }

@@ -2,7 +2,7 @@
 // The events of a call, for all front ends. Each is safe in a signal handler, also in one that
 // interrupts it and never returns: every update is one instruction, and any prefix of them leaves
 // a state that later events can go on from. What cannot be done so is left to a ...Slow function,
-// which blocks signals. None touches errno or a vector register.
+// which blocks signals. None changes errno or a vector register.
 //
 // `frame` is as runtime/abi/probes.h defines it.
 #ifndef CALLSPAN_RUNTIME_CORE_STEP_H_

@@ -67,7 +67,6 @@ struct Thread {
   // Time that another thread charged on this one's behalf; null until one has.
   format::QuietTimeRecord* charged_ahead;
   format::ResourceUse earlier_resources;  // Of those that had the tree before.
-  void* front_end_state;                  // Kept for the next thread, to use again.
   Thread* next_idle;
 };
 

@@ -10,11 +10,9 @@
 
 namespace callspan::options {
 
-// What each parser accepts, to follow "expected" in a message.
+// What ParseDuration accepts, to follow "expected" in a message.
 inline constexpr char kDurationForm[] =
     "a duration with a unit (ns, us, ms, s, min, h), such as 1.5ms";
-inline constexpr char kSizeForm[] = "a size in bytes or with a unit (K, M, G, T), such as 64M";
-inline constexpr char kPercentForm[] = "a percentage, such as 10%";
 
 // Only zero may lack a unit.
 bool ParseDuration(select::Text text, uint64_t* ns);

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "tests/harness/call_trees.h"
-#include "tests/harness/known_limits.h"
 #include "tests/harness/program.h"
 #include "tests/support/end_to_end.h"
 
@@ -85,9 +84,7 @@ class ProgramTest : public EndToEndTest,
       EXPECT_EQ(calls[function], count) << function;
     }
     for (const auto& [path, count] : expected.paths) {
-      if (IsKnowable(path)) {
-        EXPECT_EQ(CallsEndingIn(tree, path), count) << path;
-      }
+      EXPECT_EQ(CallsEndingIn(tree, path), count) << path;
     }
   }
 
@@ -113,13 +110,6 @@ class ProgramTest : public EndToEndTest,
     return Strings{"--callspan-compiler=" + Compiler(source), "--callspan-frontend=" + option,
                    "-O2"} +
            TargetFlags() + Split(Setting("FLAGS"), ' ');
-  }
-
-  static bool IsKnowable(const std::string& path) {
-    return std::ranges::none_of(UnknownPaths(), [&](const UnknownPath& unknown) {
-      return unknown.program == name() && unknown.path == path &&
-             unknown.front_ends.find(front_end().name) != std::string_view::npos;
-    });
   }
 
   std::string BuildLibrary(const std::string& source) const {
