@@ -62,31 +62,31 @@ bool IsTrusted(const struct stat& status) {
   return status.st_uid == 0 || status.st_uid == static_cast<uid_t>(Syscall(SYS_geteuid));
 }
 
-// Follows the user's own links, and no one else's. Leaves `path` naming what is not a link.
-int PrepareName() {
+// Follows the user's own links, and no one else's. Leaves `name` naming what is not a link.
+int PrepareName(Path& name, bool make_directories) {
   constexpr int kMaxLinks = 16;
   int links = 0;
-  for (size_t end = 1; end <= path.size(); ++end) {
-    const bool last = end == path.size();
-    if (!last && path.c_str()[end] != '/') continue;
-    scratch.Truncate(0).Add(path.c_str(), end);
+  for (size_t end = 1; end <= name.size(); ++end) {
+    const bool last = end == name.size();
+    if (!last && name.c_str()[end] != '/') continue;
+    scratch.Truncate(0).Add(name.c_str(), end);
     struct stat status{};
     if (Failed(StatusOf(scratch.c_str(), &status))) {
-      if (!last && names_directory) Syscall(SYS_mkdirat, AT_FDCWD, scratch.c_str(), 0777);
+      if (!last && make_directories) Syscall(SYS_mkdirat, AT_FDCWD, scratch.c_str(), 0777);
     } else if (S_ISLNK(status.st_mode)) {
       if (!IsTrusted(status)) return kForeignLink;
       if (++links > kMaxLinks) return -ELOOP;
       const long size = Syscall(SYS_readlinkat, AT_FDCWD, scratch.c_str(), link_target, PATH_MAX);
       if (size <= 0) return static_cast<int>(size);
       scratch.Truncate(link_target[0] == '/' ? 0 : LastIndexOf(scratch, '/') + 1);
-      scratch.Add(link_target, size).Add(path.c_str() + end);
-      path = scratch;
+      scratch.Add(link_target, size).Add(name.c_str() + end);
+      name = scratch;
       end = 0;
     } else if (last && !S_ISREG(status.st_mode)) {
       return S_ISDIR(status.st_mode) ? -EISDIR : kNotRegular;
     }
   }
-  return path.full() ? -ENAMETOOLONG : 0;
+  return name.full() ? -ENAMETOOLONG : 0;
 }
 
 // A process that has called exec no longer holds its file's lock.
@@ -181,7 +181,7 @@ int CreateOutputFile(const format::Process& process) {
     result = CreateFirstFreeNumber(process);
   } else {
     ExpandPattern(process);
-    result = PrepareName();
+    result = PrepareName(path, names_directory);
     if (result == 0) result = TryCreate(process, !names_directory);
     if (result == kTaken) result = CreateBesideTaken(process);
   }
@@ -189,6 +189,16 @@ int CreateOutputFile(const format::Process& process) {
   Say({"cannot write ", path.c_str(), ": ", ReasonFor(result),
        ". Set CALLSPAN_OUT to a file that you can write. The program runs unrecorded."});
   return -1;
+}
+
+int OpenFileForCopy(const char* name) {
+  static Path resolved;
+  resolved.Truncate(0).Add(name[0] == '/' ? "" : "./").Add(name);
+  const int result = PrepareName(resolved, false);
+  if (result == kForeignLink) return -EACCES;
+  if (result == kNotRegular) return -EINVAL;
+  if (result != 0) return result;
+  return OpenFile(resolved.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK, 0644);
 }
 
 const char* OutputPath() { return path.c_str(); }

@@ -16,6 +16,9 @@ int CreateOutputFile(const format::Process& process);
 // The absolute path of that file.
 const char* OutputPath();
 
+// Opens another file for writing, through no other user's link. Returns a descriptor or -errno.
+int OpenFileForCopy(const char* name);
+
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_CORE_OUTPUT_PATH_H_

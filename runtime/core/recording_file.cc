@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/core/recording_file.h"
 
+#include <linux/close_range.h>
 #include <linux/falloc.h>
 #include <string.h>
 #include <sys/file.h>
@@ -259,9 +260,19 @@ bool OpenRecordingFile(const format::Process& process) {
 
 size_t DescriptorTableIndex() { return ThreadPointer() == state.own_table_thread ? 1 : 0; }
 
-void UseOwnDescriptorTable() {
+bool UseOwnDescriptorTable() {
+  // The file could not be opened again once the program has dropped a privilege or renamed it.
+  constexpr int kLastStream = 2;
+  const int kept = Max(file.descriptors[0], kLastStream);
+  if (Syscall(SYS_close_range, kept + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) return false;
+  const bool is_kept = kept > kLastStream && IsOurs(kept);
+  Syscall(SYS_close_range, 0, is_kept ? kept - 1 : kept, 0);
+  // Holding on to the program's streams would keep its pipes open, but a message to descriptor 2
+  // must not reach another file.
+  for (int stream = 0; stream <= kLastStream; ++stream) OpenFile("/", O_PATH);
   state.own_table_thread = ThreadPointer();
-  file.descriptors[1] = -1;
+  file.descriptors[1] = is_kept ? kept : -1;
+  return true;
 }
 
 ChunkHeader* AllocateChunk(ChunkKind kind, size_t payload_size, Need need, uint32_t tree) {
@@ -336,7 +347,7 @@ void FreeTimelineChunks() {
 }
 
 long CopyRecordingFile(const char* path) {
-  const int copy = OpenFile(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK, 0644);
+  const int copy = OpenFileForCopy(path);
   if (copy < 0) return copy;
   // Every process that records holds this lock on its file.
   const bool in_use = IsOurs(copy) || Syscall(SYS_flock, copy, LOCK_EX | LOCK_NB) == -EWOULDBLOCK;

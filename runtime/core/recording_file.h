@@ -22,8 +22,8 @@ enum class Need : uint8_t { kTimeline, kPaths, kTotals };
 // Creates the file and sets state.header. In a forked child it first lets go of the parent's.
 bool OpenRecordingFile(const format::Process& process);
 
-// The calling thread has a descriptor table of its own.
-void UseOwnDescriptorTable();
+// Gives the calling thread a descriptor table of its own, with only this file in it.
+bool UseOwnDescriptorTable();
 
 // Zero for the program's table, and one for that.
 inline constexpr size_t kDescriptorTables = 2;

@@ -47,17 +47,21 @@ TaskStat ReadStat(const char* path) {
 }
 
 uint64_t NumberAfter(const char* text, const char* label) {
-  const size_t size = strlen(label);
-  for (; *text != '\0'; ++text) {
-    if (strncmp(text, label, size) == 0) {
-      text += size;
-      return TakeNumber(&text);
-    }
-  }
-  return 0;
+  text = TextAfter(text, label);
+  return TakeNumber(&text);
 }
 
 }  // namespace
+
+const char* TextAfter(const char* text, const char* label) {
+  const size_t size = strlen(label);
+  while (*text != '\0' && strncmp(text, label, size) != 0) ++text;
+  return *text != '\0' ? text + size : text;
+}
+
+long ReadThreadFile(int tid, const char* name, char* text, size_t size) {
+  return ReadSmallFile(ThreadFile(tid, name).c_str(), text, size);
+}
 
 TaskStat ReadProcessStat(int pid) {
   return ReadStat(ProcPath().Add("/proc/").AddNumber(pid).Add("/stat").c_str());
@@ -68,10 +72,10 @@ TaskStat ReadThreadStat(int tid) { return ReadStat(ThreadFile(tid, "stat").c_str
 TaskCounts ReadThreadCounts(int tid) {
   static char text[4096];
   TaskCounts counts{};
-  ReadSmallFile(ThreadFile(tid, "status").c_str(), text, sizeof(text));
+  ReadThreadFile(tid, "status", text, sizeof(text));
   counts.voluntary_switches = NumberAfter(text, "\nvoluntary_ctxt_switches:");
   counts.forced_switches = NumberAfter(text, "\nnonvoluntary_ctxt_switches:");
-  ReadSmallFile(ThreadFile(tid, "io").c_str(), text, sizeof(text));
+  ReadThreadFile(tid, "io", text, sizeof(text));
   counts.read_bytes = NumberAfter(text, "\nread_bytes:");
   counts.written_bytes = NumberAfter(text, "\nwrite_bytes:");
   return counts;

@@ -3,9 +3,16 @@
 #ifndef CALLSPAN_RUNTIME_OS_PROC_FILES_H_
 #define CALLSPAN_RUNTIME_OS_PROC_FILES_H_
 
+#include <stddef.h>
 #include <stdint.h>
 
 namespace callspan::runtime {
+
+// As ReadSmallFile, for a file in /proc/self/task/TID.
+long ReadThreadFile(int tid, const char* name, char* text, size_t size);
+
+// Empty if the text has no such label.
+const char* TextAfter(const char* text, const char* label);
 
 struct TaskStat {
   char name[16];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/sampler/sample_handler.h"
 
+#include <sys/mman.h>
 #include <ucontext.h>
 
 #include "runtime/os/clocks.h"
@@ -74,8 +75,9 @@ void InstallSampleHandler() { ClaimSampleSignal(OnSample); }
 stack_t SignalStackOf(SampledThread& thread) {
   if (thread.workspace == nullptr) {
     thread.workspace = static_cast<Workspace*>(MapPages(sizeof(Workspace)));
+    if (thread.workspace == nullptr) return {nullptr, SS_DISABLE, 0};
+    Syscall(SYS_mprotect, thread.workspace->guard, sizeof(Workspace::guard), PROT_NONE);
   }
-  if (thread.workspace == nullptr) return {nullptr, SS_DISABLE, 0};
   return {thread.workspace->signal_stack, 0, sizeof(Workspace::signal_stack)};
 }
 

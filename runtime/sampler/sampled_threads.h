@@ -15,9 +15,11 @@
 namespace callspan::runtime {
 
 // For the thread's own signal handler, without the lock. The kernel alone takes some KiB of stack
-// for a signal, which a fiber or a nearly full thread cannot spare.
+// for a signal, which a fiber or a nearly full thread cannot spare. The program's handlers with
+// SA_ONSTACK land here too, so the stack is roomy; only the pages that are touched take memory.
 struct Workspace {
-  alignas(16) char signal_stack[64 << 10];
+  char guard[kMaxPageSize];
+  alignas(16) char signal_stack[1 << 20];
   StackWalk walk;
 };
 

@@ -2,7 +2,6 @@
 #include "runtime/sampler/task_files.h"
 
 #include <dirent.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -12,12 +11,6 @@
 
 namespace callspan::runtime {
 namespace {
-
-long ReadThreadFile(int tid, const char* name, char* text, size_t size) {
-  TextBuffer<48> path;
-  path.Add("/proc/self/task/").AddNumber(tid).Add('/').Add(name);
-  return ReadSmallFile(path.c_str(), text, size);
-}
 
 uint64_t HexValue(const char* digits) {
   uint64_t value = 0;
@@ -29,15 +22,11 @@ uint64_t HexValue(const char* digits) {
 
 // Passes the real, effective and saved id on the line with this label to a system call.
 void SetIds(const char* status, const char* label, long call) {
-  const size_t size = strlen(label);
-  for (; *status != '\0'; ++status) {
-    if (strncmp(status, label, size) != 0) continue;
-    status += size;
-    const uint64_t real = TakeNumber(&status);
-    const uint64_t effective = TakeNumber(&status);
-    Syscall(call, real, effective, TakeNumber(&status));
-    return;
-  }
+  status = TextAfter(status, label);
+  if (*status == '\0') return;
+  const uint64_t real = TakeNumber(&status);
+  const uint64_t effective = TakeNumber(&status);
+  Syscall(call, real, effective, TakeNumber(&status));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/sampler/watcher.h"
 
-#include <linux/close_range.h>
 #include <sched.h>
 #include <sys/prctl.h>
 
@@ -39,22 +38,15 @@ struct Watcher {
   uint64_t cpu_ns;
   uint64_t round_cost_ns;
   uint64_t random;
-  // For Housekeep.
-  int thread_count;
-  int newest_tid;
+  int newest_tid;  // For Housekeep.
 };
 constinit Watcher watcher = {};
 
 bool IsOwnId(int tid) { return static_cast<uint32_t>(tid) == watcher.tid; }
 
 bool LeaveDescriptorTable() {
-  if (Syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) != 0) return false;
-  // Holding on to the program's streams would keep its pipes open, but a message to descriptor 2
-  // must not reach another file.
-  for (int descriptor = 0; descriptor <= 2; ++descriptor) OpenFile("/", O_PATH);
   const MutexLock lock(live.mutex);
-  UseOwnDescriptorTable();
-  return true;
+  return UseOwnDescriptorTable();
 }
 
 void FindNewThreads() {
@@ -78,17 +70,16 @@ void FindNewThreads() {
 
 // The program must not outlive its last thread, nor keep a privilege that it has dropped.
 void Housekeep() {
-  watcher.thread_count = 0;
+  watcher.newest_tid = 0;
   ForEachThreadId([](int tid) {
-    if (IsOwnId(tid)) return;
-    ++watcher.thread_count;
-    watcher.newest_tid = tid;
+    if (!IsOwnId(tid)) watcher.newest_tid = tid;
   });
-  if (watcher.thread_count == 1 && watcher.newest_tid == state.pid &&
-      ReadThreadStat(state.pid).state == 'Z') {
+  // The list is no proof: it ends early if a thread exits while it is read.
+  if (watcher.newest_tid == state.pid && ReadThreadStat(state.pid).state == 'Z' &&
+      CountThreads() == 2) {
     Syscall(SYS_exit_group, ReadExitStatus(state.pid));
   }
-  if (watcher.thread_count > 0) AdoptCredentials(watcher.newest_tid);
+  if (watcher.newest_tid != 0) AdoptCredentials(watcher.newest_tid);
 }
 
 uint64_t WantedPeriodNs(uint64_t now_ns) {

@@ -48,7 +48,8 @@ int RunOnFile(const char* command, const char* const* arguments, const char* pat
       posix_spawnp(&child, command, nullptr, nullptr, const_cast<char**>(words), variables);
   if (error != 0) return error;
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) return errno;
   }
   return status == 0 ? 0 : EIO;
 }

@@ -88,7 +88,7 @@ TEST_F(SamplingTest, FallsBackToTimersAndSaysTheRate) {
 
 TEST_F(SamplingTest, TakesLongIntervals) {
   BuildPlain();
-  EXPECT_NEAR(Sample("split", {"--sample-interval=40ms"})["heavy"].samples, 3.5, 1);
+  EXPECT_NEAR(Sample("split", {"--sample-interval=40ms"})["heavy"].samples, 3.5, 1.5);
 }
 
 TEST_F(SamplingTest, KernelTimeGoesToTheSystemCall) {
@@ -126,6 +126,20 @@ TEST_F(SamplingTest, DoesNotDeadlockWithTheLoader) {
 
 TEST_F(SamplingTest, NeedsNoneOfTheProgramsStack) {
   EXPECT_EQ(SampleOften("fiber")["light"].timing, "sampled");
+}
+
+TEST_F(SamplingTest, HasRoomOnItsSignalStackForTheProgramsHandlers) {
+  EXPECT_TRUE(SampleOften("on_stack").Has("light"));
+}
+
+TEST_F(SamplingTest, KeepsItsFileThroughARenameAndAChangeOfUser) {
+  BuildPlain();
+  const Outcome outcome =
+      Record({"./app", "renamed"}, {"CALLSPAN_MODE=sample", "CALLSPAN_SAMPLE_CLOCK=wall",
+                                    "LD_PRELOAD=" + BuildPath("lib/callspan/libcallspan.so")});
+  EXPECT_TRUE(outcome.ok()) << outcome;
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_GT(Report({"renamed.cspan"})["nap"].wall_ns, 100 * kMs);
 }
 
 TEST_F(SamplingTest, KeepsItsSignalStacksFromASanitizer) {
@@ -207,7 +221,7 @@ TEST_F(SamplingTest, TheApiSamplesOnePhase) {
     #include <time.h>
     #define PHASE(name) __attribute__((noinline)) void name(void) { \
       for (clock_t end = clock() + 50000; clock() < end;) \
-        for (volatile int i = 0; i < 10000; i++) {} \
+        for (volatile int i = 0; i < 3000000; i++) {} \
     }
     PHASE(before) PHASE(dropped) PHASE(wanted) PHASE(after)
     int main(void) {

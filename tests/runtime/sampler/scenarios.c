@@ -29,13 +29,18 @@
 
 static char** arguments;
 
-INLINE long cpu_us(void) {
+INLINE long now_us(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-#define FOR_US(us) for (const long end = cpu_us() + (us); cpu_us() < end;)
+// Reads the CPU clock seldom. Each reading lets a busy kernel end the time slice between two ticks,
+// so a thread that keeps reading it hides from its CPU timer.
+#define FOR_US(us)                                               \
+  for (long end = now_us(CLOCK_THREAD_CPUTIME_ID) + (us), left;  \
+       (left = end - now_us(CLOCK_THREAD_CPUTIME_ID)) > 0;)      \
+    for (const long until = now_us(CLOCK_MONOTONIC) + left; now_us(CLOCK_MONOTONIC) < until;)
 
 INLINE void spin(long us) {
   FOR_US(us) {
@@ -197,12 +202,12 @@ FRAME void fiber(void) {
   CHECK(swapcontext(&caller, &context) == 0);
 }
 
-FRAME void descend(int depth) {
-  depth == 0 ? light() : descend(depth - 1);
+FRAME void descend_to(void (*bottom)(void), int depth) {
+  depth == 0 ? bottom() : descend_to(bottom, depth - 1);
   EFFECT();
 }
 
-FRAME void deep(void) { descend(5000); }
+FRAME void deep(void) { descend_to(light, 5000); }
 
 // Has far more stacks than a small file can hold.
 FRAME void branch(unsigned long path) {
@@ -217,7 +222,25 @@ FRAME void branch(unsigned long path) {
   }
 }
 
-FRAME void varied(void) { FOR_US(300000) branch(random()); }
+FRAME void varied(void) { FOR_US(300000) branch((unsigned long)random() << 31 | random()); }
+
+// Grows the file only after the sampler's thread has lost the way to it.
+FRAME void renamed(void) {
+  CHECK(rename("test.cspan", "renamed.cspan") == 0);
+  CHECK(setuid(getuid() == 0 ? 1 : getuid()) == 0 && prctl(PR_SET_DUMPABLE, 1) == 0);
+  descend_to(nap, 900);
+}
+
+static void use_much_stack(int signal) {
+  volatile char frame[300000];
+  for (size_t i = sizeof frame; i > 0; i -= 1000) frame[i - 1] = signal;
+}
+
+FRAME void on_stack(void) {
+  light();
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK}, NULL);
+  raise(SIGUSR1);
+}
 
 // Runs the other arguments as a container would.
 FRAME void without_perf(void) {
@@ -262,7 +285,9 @@ int main(int argc, char** argv) {
   SCENARIO(killed);
   SCENARIO(leaves);
   SCENARIO(loader);
+  SCENARIO(on_stack);
   SCENARIO(raw_exit);
+  SCENARIO(renamed);
   SCENARIO(signals);
   SCENARIO(sleeps);
   SCENARIO(split);

@@ -30,6 +30,21 @@ TEST_F(ApiTest, StartsStopsAndSaves) {
   EXPECT_EQ(Report().Calls("tick"), 11'010);
 }
 
+TEST_F(ApiTest, SavesThroughOnlyTheUsersOwnLinks) {
+  const std::string program = Compile("save.c", R"(
+    #include <callspan/callspan.h>
+    int main(int argc, char** argv) { return callspan_save(argv[1]); })");
+  dir().Write("real/keep.txt", "kept");
+  ASSERT_EQ(symlink("real/copy.cspan", dir().Path("own").c_str()), 0);
+  Run({program, "own"});
+  EXPECT_EQ(Report({"real/copy.cspan"}).Calls("main"), 1);
+  if (geteuid() != 0) GTEST_SKIP() << "only root can give a link away";
+  ASSERT_EQ(symlink("real", dir().Path("folder").c_str()), 0);
+  ASSERT_EQ(lchown(dir().Path("folder").c_str(), 1, 1), 0);
+  EXPECT_EQ(Record({program, "folder/keep.txt"}).exit_code, EACCES);
+  EXPECT_EQ(dir().Read("real/keep.txt"), "kept");
+}
+
 TEST_F(ApiTest, DropForgetsEverythingAndCopiesStaySmall) {
   const std::string program = BuildApi();
   Run({program, "cycle"}, {"CALLSPAN_MODE=trace"});
