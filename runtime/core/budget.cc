@@ -22,6 +22,7 @@ constexpr uint64_t kLeastCallsToJudge = 8;
 // Timing this cheap is kept even when the budget is spent.
 constexpr uint64_t kNegligibleShare = 100;
 constexpr uint64_t kShortestVerdictNs = 50 * kNsPerMs;
+constexpr uint64_t kLeastHitsToJudge = 32;
 
 struct Totals {
   uint64_t timed_calls;
@@ -45,6 +46,8 @@ struct Budget {
   uint64_t counting_share = 0;
   uint64_t own_ns = 0;  // Over the whole run: the program's own time, and what counting added.
   uint64_t counting_ns = 0;
+  uint64_t probe_hits = 0;  // A late sample counts for several.
+  uint64_t probe_samples = 0;
   bool said_missed = false;
 };
 Budget budget;
@@ -165,6 +168,17 @@ void ChooseTimedFunctions() {
   }
 }
 
+// Samples see what the probes cost in this program, which is more than when they were calibrated.
+bool CountingExceedsBudget() {
+  const uint64_t all_ns = budget.own_ns + budget.counting_ns;
+  const uint64_t seen_ns = budget.probe_hits < kLeastHitsToJudge
+                               ? 0
+                               : budget.probe_samples * state.options.sample_interval_ns;
+  const uint64_t counting_ns = Max(budget.counting_ns, Min(seen_ns, all_ns / 2));
+  return all_ns > kShortestVerdictNs &&
+         counting_ns > (all_ns - counting_ns) / 1000 * state.options.budget_ppm / 1000;
+}
+
 }  // namespace
 
 uint64_t BalanceBudget() {
@@ -177,8 +191,7 @@ uint64_t BalanceBudget() {
   ReadTotals();
   const uint64_t spent = UpdateShares(cpu_ns);
   ChooseTimedFunctions();
-  if (!budget.said_missed && budget.own_ns + budget.counting_ns > kShortestVerdictNs &&
-      budget.counting_ns > budget.own_ns / 1000 * state.options.budget_ppm / 1000) {
+  if (!budget.said_missed && CountingExceedsBudget()) {
     budget.said_missed = true;
     NoteAnomaly(format::Anomaly::kBudgetMissed);
   }
@@ -190,6 +203,11 @@ uint64_t BalanceBudget() {
   budget.period_ns = is_over ? Max(kQuickestPeriodNs, 10 * work_ns)
                              : Max(Min(2 * budget.period_ns, kUsualPeriodNs), 200 * work_ns);
   return budget.period_ns;
+}
+
+void NoteSamplesInProbes(uint64_t count) {
+  ++budget.probe_hits;
+  budget.probe_samples += count;
 }
 
 void ForgetCallRates() {

@@ -11,6 +11,9 @@ namespace callspan::runtime {
 // Returns the nanoseconds until it wants to run again.
 uint64_t BalanceBudget();
 
+// Samples that fell in the probes of counted calls.
+void NoteSamplesInProbes(uint64_t count);
+
 // For a new file, or one whose counts were dropped.
 void ForgetCallRates();
 

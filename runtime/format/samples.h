@@ -28,6 +28,7 @@ enum class SampleFrameKind : uint32_t {
   kNode = 3,
   kTruncated = 4,  // Stands for outer frames that could not be followed.
   kUnsampled = 5,  // Holds time that no sample saw.
+  kProbe = 6,      // As kCode, under a kNode, where the instruction is part of an inline probe.
 };
 
 // A kSampleFrames chunk is an array of these: a tree of stacks, updated in place.
@@ -38,6 +39,10 @@ struct SampleFrame {
   uint32_t owner;
   uint64_t address;
   uint64_t samples[kSampleStateCount];  // Those in which this was the innermost frame.
+
+  constexpr bool has_code() const {
+    return kind == SampleFrameKind::kCode || kind == SampleFrameKind::kProbe;
+  }
 };
 static_assert(sizeof(SampleFrame) == 48);
 

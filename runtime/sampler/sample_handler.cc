@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include "runtime/core/budget.h"
 #include "runtime/os/clocks.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/sampler/inline_probes.h"
 #include "runtime/sampler/sample_signal.h"
 #include "runtime/sampler/watcher.h"
 
@@ -29,11 +31,20 @@ uint64_t CountOf(SampledThread& thread, SignalSource source, uint64_t cpu_ns) {
   return thread.ledger.OnTick(cpu_ns, thread.ledger.paced() && TickWasInKernel(thread));
 }
 
+SampleFrame* CountedFrame(SampledThread& thread, uint64_t count) {
+  StackWalk& walk = thread.workspace->walk;
+  SampleFrame* node = NodeFrame(thread.root, FileNodeOf(local.cursor));
+  if (walk.size() == 0) return node;
+  const StackFrame& code = walk.frames()[0];
+  const bool in_probe = IsInInlineProbe(walk.memory(), code.address);
+  if (in_probe) NoteSamplesInProbes(count);
+  return RunningFrame(node, code, in_probe);
+}
+
 void Store(SampledThread& thread, uint64_t count, uint64_t cpu_ns) {
   const StackWalk& walk = thread.workspace->walk;
-  SampleFrame* frame = SamplesStacks() ? StackFrameOf(thread.root, walk)
-                                       : NodeFrame(thread.root, FileNodeOf(local.cursor),
-                                                   walk.size() != 0 ? walk.frames() : nullptr);
+  SampleFrame* frame =
+      SamplesStacks() ? StackFrameOf(thread.root, walk) : CountedFrame(thread, count);
   AddRunningSamples(thread, frame, count);
   if (walk.size() < kManyFrames) return;
   const uint64_t spent_ns = Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), cpu_ns);

@@ -93,10 +93,10 @@ uint32_t RecordIdOf(CodeModule& code) {
   return code.record_id;
 }
 
-SampleFrame* CodeChild(const SampleFrame* parent, const StackFrame& code, Need need) {
+SampleFrame* CodeChild(const SampleFrame* parent, const StackFrame& code, Need need,
+                       SampleFrameKind kind = SampleFrameKind::kCode) {
   const uint32_t module = code.module != nullptr ? RecordIdOf(*code.module) : 0;
-  return Child(parent, SampleFrameKind::kCode, need, module,
-               module != 0 ? code.address - code.module->bias : 0);
+  return Child(parent, kind, need, module, module != 0 ? code.address - code.module->bias : 0);
 }
 
 TimedSample* Log(const TimedSample& sample) {
@@ -141,11 +141,14 @@ SampleFrame* StackFrameOf(SampleFrame* thread, const StackWalk& walk) {
                    Need::kTotals);
 }
 
-SampleFrame* NodeFrame(SampleFrame* thread, const void* node, const StackFrame* code) {
-  SampleFrame* frame =
-      Child(thread, SampleFrameKind::kNode, Need::kTotals, 0, reinterpret_cast<uintptr_t>(node));
-  SampleFrame* leaf = code != nullptr ? CodeChild(frame, *code, Need::kPaths) : nullptr;
-  return leaf != nullptr ? leaf : frame;
+SampleFrame* NodeFrame(SampleFrame* thread, const void* node) {
+  return Child(thread, SampleFrameKind::kNode, Need::kTotals, 0, reinterpret_cast<uintptr_t>(node));
+}
+
+SampleFrame* RunningFrame(SampleFrame* node, const StackFrame& code, bool in_probe) {
+  const SampleFrameKind kind = in_probe ? SampleFrameKind::kProbe : SampleFrameKind::kCode;
+  SampleFrame* leaf = CodeChild(node, code, Need::kPaths, kind);
+  return leaf != nullptr ? leaf : node;
 }
 
 void AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count,

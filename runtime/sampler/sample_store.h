@@ -19,8 +19,9 @@ SampleFrame* ThreadFrame(uint32_t tree);
 SampleFrame* UnsampledFrame(SampleFrame* thread);
 // Once the tree is full, a new stack keeps only its innermost frame.
 SampleFrame* StackFrameOf(SampleFrame* thread, const StackWalk& walk);
-// `code` is what was running there, if anything.
-SampleFrame* NodeFrame(SampleFrame* thread, const void* node, const StackFrame* code);
+SampleFrame* NodeFrame(SampleFrame* thread, const void* node);
+// What was running under a NodeFrame. Gives that frame itself if there is no room.
+SampleFrame* RunningFrame(SampleFrame* node, const StackFrame& code, bool in_probe);
 
 // `last` is the thread's latest entry in the log.
 void AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count,

@@ -87,9 +87,8 @@ bool FindBlockedFrame(SampledThread& thread, const Look& look, const BlockedAt& 
   const ThreadLocal* other = thread.counted != nullptr ? thread.counted->local : nullptr;
   Node* cursor = other != nullptr ? LoadShared(other->cursor) : &no_node;
   if (ReadClockNs(ThreadCpuClock(look.tid)) != look.cpu_ns) return false;
-  thread.watch.blocked_frame = SamplesStacks()
-                                   ? StackFrameOf(thread.root, walk)
-                                   : NodeFrame(thread.root, FileNodeOf(cursor), nullptr);
+  thread.watch.blocked_frame = SamplesStacks() ? StackFrameOf(thread.root, walk)
+                                               : NodeFrame(thread.root, FileNodeOf(cursor));
   return true;
 }
 

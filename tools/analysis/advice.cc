@@ -46,9 +46,9 @@ std::vector<Usage> UsageByFunction(const Profile& profile) {
   for (const Thread& thread : profile.threads) {
     const format::ProbeCost& cost = profile.processes[thread.process].header.probe_cost;
     const auto calls = static_cast<double>(thread.costs.calls);
-    call_ps += calls * (profile.mode == format::Mode::kCount
-                            ? cost.counted_ps
-                            : cost.timed_inside_ps + cost.timed_outside_ps);
+    call_ps += profile.mode == format::Mode::kCount
+                   ? 1000 * static_cast<double>(thread.AllTime().overhead_ns)
+                   : calls * (cost.timed_inside_ps + cost.timed_outside_ps);
     line_ps += calls * cost.line_ps;
     weight += calls * 1000;
   }

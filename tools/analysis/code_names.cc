@@ -27,7 +27,7 @@ std::set<std::pair<uint32_t, uint64_t>> NeededAddresses(const ProcessReader& rea
     if (NeedsLookup(function)) addresses.emplace(function.record.module, function.record.address);
   }
   for (const format::SampleFrame& frame : ReadSampleFrames(reader)) {
-    if (frame.kind == format::SampleFrameKind::kCode) addresses.emplace(frame.owner, frame.address);
+    if (frame.has_code()) addresses.emplace(frame.owner, frame.address);
   }
   return addresses;
 }

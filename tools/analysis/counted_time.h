@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 // Gives time to calls that were counted but not timed. A sample names the thread's node and the
 // code that was running: the first gives the path, and the second corrects the last step of it,
-// since a function's first and last instructions lie outside its probes.
+// since a function's first and last instructions lie outside its probes. Samples that fell in the
+// probes say what counting cost.
 #ifndef CALLSPAN_TOOLS_ANALYSIS_COUNTED_TIME_H_
 #define CALLSPAN_TOOLS_ANALYSIS_COUNTED_TIME_H_
 

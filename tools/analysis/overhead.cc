@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "tools/analysis/thread_tree.h"
+#include "tools/base/arithmetic.h"
 
 namespace callspan {
 
@@ -36,8 +37,9 @@ std::optional<double> EstimatedSlowdown(const Profile& profile) {
   Amount all;
   for (const Thread& thread : profile.threads) all += thread.AllTime();
   const uint64_t plain_ns = profile.corrected ? all.cpu_ns : all.cpu_ns - all.overhead_ns;
-  if (!profile.has.overhead || plain_ns == 0) return std::nullopt;
-  return 1 + static_cast<double>(all.overhead_ns) / static_cast<double>(plain_ns);
+  if (!profile.has.overhead || plain_ns + all.overhead_ns == 0) return std::nullopt;
+  if (plain_ns == 0) return kHighestEstimate;
+  return std::min(1 + Fraction(all.overhead_ns, plain_ns), kHighestEstimate);
 }
 
 bool IsMostlyOverhead(const Profile& profile, const Amount& amount) {

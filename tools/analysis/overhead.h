@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// What the probes cost, estimated from the calls made and the calibration in the file.
+// What the probes cost, estimated from the calls made and the calibration in the file. For counted
+// calls in a thread that has samples, see counted_time.h.
 #ifndef CALLSPAN_TOOLS_ANALYSIS_OVERHEAD_H_
 #define CALLSPAN_TOOLS_ANALYSIS_OVERHEAD_H_
 
@@ -14,6 +15,9 @@ struct ThreadTree;
 
 // Sets overhead_ns in each node, never above its CPU time. With `correct` it leaves the times.
 void EstimateOverhead(const format::ProbeCost& cost, bool correct, ThreadTree& tree);
+
+// Beyond this, the program's own time is less than the error in the probes' cost.
+inline constexpr double kHighestEstimate = 20;
 
 // CPU time as recorded over CPU time without the probes, if the file gives their cost.
 std::optional<double> EstimatedSlowdown(const Profile& profile);

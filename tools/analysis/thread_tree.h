@@ -36,7 +36,7 @@ struct ThreadTree {
   NodeNumbers numbers;           // From a recorded node's address to its index.
   std::optional<TreeSums> sums;  // If it was read from the recorded nodes.
   bool sampled = false;          // Made of sampled stacks.
-  // The cost of the counted calls' probes is in overhead_ns already, shared out with the time.
+  // The cost of the counted calls' probes is in overhead_ns already, from the samples.
   bool has_counted_overhead = false;
 };
 

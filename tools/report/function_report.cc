@@ -83,6 +83,7 @@ std::string SlowdownNote(const Profile& profile) {
   const std::optional<double> slowdown = EstimatedSlowdown(profile);
   if (!slowdown) return "";
   std::string note = absl::StrFormat("Estimated slowdown from the probes: %.2fx", *slowdown);
+  if (*slowdown == kHighestEstimate) note += " or more";
   if (profile.corrected) return note + ", taken out of these times.\n";
   if (*slowdown < kSlowdownWorthAdvice) return note + ".\n";
   return note + ". --correct takes it out of the times;\n" +

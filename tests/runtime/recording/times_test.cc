@@ -84,6 +84,15 @@ TEST_F(TimesTest, ABudgetCountsHotCallsExactlyAndKeepsLongOnesTimed) {
   EXPECT_NEAR(report["busy"].cpu_ns, 22 * kMs, 8 * kMs);
 }
 
+// It fails if the pass's probes change so that the sampler no longer knows them.
+TEST_F(TimesTest, SamplesFindWhatCountingCosts) {
+  Play({"phases", "100000000"}, {"CALLSPAN_MODE=count"});
+  const Results measured = Report();
+  const Results corrected = Report({"--correct", kRecording});
+  EXPECT_LT(corrected["leaf"].cpu_ns, 0.9 * measured["leaf"].cpu_ns);
+  EXPECT_NEAR(corrected["busy"].cpu_ns, measured["busy"].cpu_ns, 4 * kMs);
+}
+
 TEST_F(TimesTest, ABudgetBelowTheCostOfCountingIsReportedAsMissed) {
   const Outcome outcome = Play({"leaves", "100000000"}, {"CALLSPAN_BUDGET=0.1%"});
   EXPECT_TRUE(Contains(outcome.err, "callspan advise"));

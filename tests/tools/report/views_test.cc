@@ -152,6 +152,15 @@ TEST_F(ViewsTest, OverheadIsStatedMarkedAndNeverOverCorrected) {
   EXPECT_TRUE(Contains(text, "slowdown from the probes: 1.79x"));
 }
 
+TEST_F(ViewsTest, ProbesThatExplainAllOfTheTimeStillGiveAnEstimate) {
+  recording_.process().probe_cost = {10'000, 20'000, 0, 0};
+  thread_.Enter("main").Work(1900);
+  for (int i = 0; i < 100; ++i) thread_.Call("tiny", 9);
+  thread_.Exit();
+  Save();
+  EXPECT_TRUE(Contains(Text({"report"}), "slowdown from the probes: 20.00x or more."));
+}
+
 TEST_F(ViewsTest, LabelsKeepFunctionsOfOneNameApart) {
   uint64_t ns = 100;
   for (const char* symbol :

@@ -38,13 +38,14 @@ class SamplesTest : public EndToEndTest {
   }
 
   // A new address, at which each of the frames is inlined into the one before.
-  uint32_t AddCode(uint32_t parent, const std::vector<Frame>& inlined) {
+  uint32_t AddCode(uint32_t parent, const std::vector<Frame>& inlined,
+                   SampleFrameKind kind = SampleFrameKind::kCode) {
     const uint64_t address = frames_.size();
     for (const auto& [symbol, line] : inlined) {
       const uint32_t file = symbols_.AddText(line != 0 ? dir().Path("app.c") : "");
       symbols_.frames.push_back({address, 1, symbols_.AddText(symbol), file, 0, file, line});
     }
-    return AddFrame(parent, SampleFrameKind::kCode, address);
+    return AddFrame(parent, kind, address);
   }
 
   uint32_t AddCursor() { return AddFrame(1, SampleFrameKind::kNode, thread_->CursorAddress()); }
@@ -180,7 +181,6 @@ TEST_F(SamplesTest, InCountModeTheAddressCorrectsTheNode) {
   AddSamples(AddCode(in_main, {{"main", 1}}), 1);
   AddSamples(AddCode(in_main, {{"memcpy", 0}}), 2);
   AddSamples(AddCode(in_main, {{"_ZN1AC1Ev", 0}}), 4);
-  AddSamples(AddCode(in_main, {{"callspan_hook_enter", 0}}), 8);
   AddSamples(in_main, 16, format::kBlocked);
   Write();
   const Results report = Report();
@@ -189,11 +189,42 @@ TEST_F(SamplesTest, InCountModeTheAddressCorrectsTheNode) {
   EXPECT_EQ(report["main"].self_wall_ns, 19 * kInterval);
 }
 
+TEST_F(SamplesTest, InCountModeSamplesInProbesAreTheOverhead) {
+  Begin(Mode::kCount);
+  recording_->process().probe_cost.counted_ps = 1;
+  thread_->Enter("main", format::kNodeCounted).Enter("hot", format::kNodeCounted).Exit();
+  const uint32_t in_main = AddCursor();
+  AddSamples(AddCode(in_main, {{"main", 1}}), 10);
+  AddSamples(AddCode(in_main, {{"callspan_hook_enter", 0}}), 1);
+  AddSamples(AddCode(in_main, {{"hot", 1}}), 2);
+  AddSamples(AddCode(in_main, {{"hot", 1}}, SampleFrameKind::kProbe), 5);
+  Write();
+  EXPECT_EQ(Report()["main"].self_cpu_ns, 11 * kInterval);
+  EXPECT_EQ(Report()["hot"].self_cpu_ns, 7 * kInterval);
+  const Results corrected = Report({"--correct", kRecording});
+  EXPECT_EQ(corrected["main"].self_cpu_ns, 10 * kInterval);
+  EXPECT_EQ(corrected["hot"].self_cpu_ns, 2 * kInterval);
+  EXPECT_DOUBLE_EQ(Query({"report", kRecording})["estimated_slowdown"].Number(), 1.5);
+  EXPECT_DOUBLE_EQ(Query({"advise", kRecording})["current_slowdown"].Number(), 1.5);
+}
+
+TEST_F(SamplesTest, PastHalfOfTheTimeTheCalibrationLimitsTheOverhead) {
+  for (const auto& [calibrated_samples, slowdown] : {std::pair{1, 2.0}, {6, 2.5}, {20, 10.0}}) {
+    Begin(Mode::kCount);
+    recording_->process().probe_cost.counted_ps = calibrated_samples * kInterval * 1000;
+    thread_->Enter("main", format::kNodeCounted);
+    AddSamples(AddCode(AddCursor(), {{"main", 1}}), 1);
+    AddSamples(AddCode(AddCursor(), {{"main", 1}}, SampleFrameKind::kProbe), 9);
+    Write();
+    EXPECT_DOUBLE_EQ(Query({"report", kRecording})["estimated_slowdown"].Number(), slowdown);
+  }
+}
+
 TEST_F(SamplesTest, UnderABudgetSamplesShareOutTheMeasuredTime) {
   Begin(Mode::kTime);
   thread_->Enter("main").Work(8000).Wait(50000);
   AddSamples(AddCode(AddCursor(), {{"main", 1}}), 1);
-  AddSamples(AddCode(AddCursor(), {{"callspan_hook_exit", 0}}), 9);
+  AddSamples(AddCode(AddCursor(), {{"callspan_hook_exit", 0}}), 4);
   thread_->Enter("hot", format::kNodeCounted);
   AddSamples(AddCode(AddCursor(), {{"hot", 1}}), 3);
   thread_->Exit().Enter("lock", format::kNodeCounted);
@@ -214,21 +245,21 @@ TEST_F(SamplesTest, UnderABudgetSamplesShareOutTheMeasuredTime) {
 
 TEST_F(SamplesTest, UnderABudgetTheProbesDoNotSwellAFrequentFunctionsShare) {
   Begin(Mode::kTime);
-  recording_->process().probe_cost.counted_ps = 40'000;
+  // The samples saw the timed probes too, so their cost is not added to what was seen.
+  recording_->process().probe_cost.timed_inside_ps = 1'000'000;
   thread_->Enter("main").Work(8000);
   AddSamples(AddCode(AddCursor(), {{"main", 1}}), 2);
-  for (int i = 1; i < 100; ++i) thread_->Enter("hot", format::kNodeCounted).Exit();
   thread_->Enter("hot", format::kNodeCounted);
-  AddSamples(AddCode(AddCursor(), {{"hot", 1}}), 6);
+  AddSamples(AddCode(AddCursor(), {{"hot", 1}}), 2);
+  AddSamples(AddCode(AddCursor(), {{"hot", 1}}, SampleFrameKind::kProbe), 4);
   thread_->Exit().Exit();
   Write();
-  // Four of hot's six samples were its probes.
   const Results measured = Report();
   EXPECT_EQ(measured["main"].wall_ns, 8000);
   EXPECT_EQ(measured["hot"].wall_ns, 4000);
   const Results corrected = Report({"--correct", kRecording});
   EXPECT_EQ(corrected["main"].wall_ns, 4000);
-  EXPECT_EQ(corrected["hot"].wall_ns, 2000);
+  EXPECT_EQ(corrected["hot"].wall_ns, 2500);
 }
 
 TEST_F(SamplesTest, ALineHasTheMostHitsOfItsProbesAndAllTheirTime) {
