@@ -79,8 +79,9 @@ ChunkHeader* TakeBuffer() {
 
 // Leaves the buffer in the file as it is, and moves to the oldest one of the ring.
 void TurnRing(ThreadTimeline& timeline) {
+  // A copy of the file must not get the start of this buffer and then the next one.
+  const MutexLock lock(live.mutex);
   if (timeline.ring.size() < ring_size && timeline.ring_index + 1 >= timeline.ring.size()) {
-    const MutexLock lock(live.mutex);
     if (ChunkHeader* added = TakeBuffer()) timeline.ring.Append(state.arena, added);
   }
   if (timeline.ring.size() == 0) return;

@@ -19,6 +19,7 @@ inline constexpr Unit kEscape = 0x7fff;
 inline constexpr uint32_t kMaxDelta = kEscape - 2;
 inline constexpr uint32_t kMaxShortFunction = 0xffff;
 inline constexpr uint32_t kMaxTextBytes = 1024;
+inline constexpr uint32_t kZerosAtEnd = 4;  // Padding is shorter.
 
 // A number is 14 bits a unit, low bits first: kMoreBit is set in all units but the last, which
 // has kLastBit. A text is its size in bytes as a number, then two bytes a unit, low byte first.
@@ -44,8 +45,8 @@ enum class UnwindReason : uint32_t {
 };
 
 enum TimelineFlags : uint32_t {
-  // The thread's buffer: `used` covers all of it, and events end at the last unit that is not
-  // zero. If a sealed chunk has the same tree and sequence, the buffer is stale.
+  // The thread's buffer: `used` covers all of it, and events end at the first kZerosAtEnd zeros.
+  // If a sealed chunk has the same tree and sequence, the buffer is stale.
   kTimelineOpen = 1,
   // The open calls are those left by the chunk of this tree with the sequence before. If that
   // chunk is gone, or without this flag, they are the timeline's frames on the path of `node`.

@@ -7,6 +7,24 @@
 #include "tools/base/status_macros.h"
 
 namespace callspan {
+namespace {
+
+struct Start {
+  format::ChunkHeader header;
+  format::TimelineHeader timeline;
+
+  bool holds_events() const {
+    return header.kind == format::ChunkKind::kTimeline && header.used != 0;
+  }
+};
+
+Start ReadStart(const InputFile& file, const Chunk& chunk) {
+  Start start = {};
+  file.Read(chunk.offset - sizeof(start.header), &start, sizeof(start));
+  return start;
+}
+
+}  // namespace
 
 absl::StatusOr<ProcessReader> ProcessReader::Open(const ProcessIndex& index, Warnings& warnings) {
   ASSIGN_OR_RETURN(InputFile file, InputFile::Open(index.path));
@@ -29,33 +47,31 @@ absl::string_view ProcessReader::Read(const Chunk& chunk, std::vector<char>& buf
 }
 
 absl::string_view ProcessReader::ReadLatest(Chunk& chunk, std::vector<char>& buffer) const {
-  if (!index_.running || chunk.address == 0 || chunk.compressed_size != 0) {
-    return Read(chunk, buffer);
-  }
-  struct Start {
-    format::ChunkHeader header;
-    format::TimelineHeader timeline;
-  };
-  const auto read_start = [&] {
-    Start start = {};
-    file_.Read(chunk.offset - sizeof(start.header), &start, sizeof(start));
-    return start;
-  };
+  if (!MayChange(chunk)) return Read(chunk, buffer);
   constexpr int kTries = 4;
   for (int i = 0; i < kTries; ++i) {
-    const Start before = read_start();
-    if (before.header.kind != format::ChunkKind::kTimeline || before.header.used == 0 ||
-        before.header.used > index_.file_length - chunk.offset) {
+    const Start before = ReadStart(file_, chunk);
+    if (!before.holds_events() || before.header.used > index_.file_length - chunk.offset) {
       continue;
     }
     chunk.tree = before.header.tree;
     chunk.used = before.header.used;
     chunk.timeline = before.timeline;
     const absl::string_view payload = Read(chunk, buffer);
-    const Start after = read_start();
+    const Start after = ReadStart(file_, chunk);
     if (std::memcmp(&before, &after, sizeof(before)) == 0) return payload;
   }
   return {};
+}
+
+std::optional<uint64_t> ProcessReader::LatestSequence(const Chunk& chunk) const {
+  if (!MayChange(chunk)) return chunk.timeline.sequence;
+  const Start start = ReadStart(file_, chunk);
+  return start.holds_events() ? std::optional(start.timeline.sequence) : std::nullopt;
+}
+
+bool ProcessReader::MayChange(const Chunk& chunk) const {
+  return index_.running && chunk.address != 0 && chunk.compressed_size == 0;
 }
 
 bool ProcessReader::Decompress(const Chunk& chunk, char* out) const {

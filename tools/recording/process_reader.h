@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,9 @@ class ProcessReader {
   // time. Updates `chunk` to what is there now, and gives nothing if that will not hold still.
   absl::string_view ReadLatest(Chunk& chunk, std::vector<char>& buffer) const;
 
+  // Without reading its events. Nothing if it is being rewritten.
+  std::optional<uint64_t> LatestSequence(const Chunk& chunk) const;
+
   // Reports data that contradicts the format, unless the process is running: a reader then meets
   // such states between two of its stores.
   void NoteDamage(const std::string& problem) const;
@@ -49,6 +53,7 @@ class ProcessReader {
   ProcessReader(InputFile file, const ProcessIndex& index, Warnings& warnings)
       : file_(std::move(file)), index_(index), warnings_(warnings) {}
 
+  bool MayChange(const Chunk& chunk) const;
   bool Decompress(const Chunk& chunk, char* out) const;
 
   InputFile file_;

@@ -25,30 +25,48 @@ std::vector<const Chunk*> ChunksInOrder(const ProcessIndex& index, uint32_t tree
   return chunks;
 }
 
-using Visit = absl::FunctionRef<bool(const format::TimelineHeader&, Units)>;
-
-// A running program may go round its ring in less time than decoding takes, so it is read first.
-void ReadLiveRing(const ProcessReader& reader, uint32_t tree, Visit visit) {
-  std::map<uint64_t, std::vector<char>> payloads;
-  for (Chunk chunk : reader.index().Chunks(format::ChunkKind::kTimeline, tree)) {
-    std::vector<char> buffer;
-    const size_t size = reader.ReadLatest(chunk, buffer).size();
-    buffer.resize(size);
-    if (size != 0) payloads[chunk.timeline.sequence] = std::move(buffer);
+// Returns false if the program overwrote the newest chunk, or most of them, before they were read.
+bool TryToReadRing(const ProcessReader& reader, uint32_t tree, std::vector<ChunkCopy>& copies) {
+  // Only these are read, so all but the last were finished before. A later one would continue from
+  // events that the copy of its predecessor may lack.
+  std::map<uint64_t, Chunk> chunks;
+  for (const Chunk& chunk : reader.index().Chunks(format::ChunkKind::kTimeline, tree)) {
+    if (const auto sequence = reader.LatestSequence(chunk)) chunks.emplace(*sequence, chunk);
   }
-  for (const auto& [sequence, buffer] : payloads) {
-    const absl::string_view payload(buffer.data(), buffer.size());
-    if (!visit(StructAt<format::TimelineHeader>(payload), UsedUnits(payload))) return;
+  copies.clear();
+  std::vector<char> buffer;
+  bool has_newest = true;
+  for (auto& [sequence, chunk] : chunks) {
+    const absl::string_view payload = reader.ReadLatest(chunk, buffer);
+    has_newest = !payload.empty() && chunk.timeline.sequence == sequence;
+    if (has_newest) copies.push_back({chunk, std::string(payload)});
   }
+  return has_newest && 2 * copies.size() >= chunks.size();
 }
 
 }  // namespace
 
-void ReadTimeline(const ProcessReader& reader, uint32_t tree, Visit visit) {
-  const format::Keep keep = reader.header().keep;
-  if (keep == format::Keep::kLast && reader.index().running) {
-    return ReadLiveRing(reader, tree, visit);
+bool HasLiveRings(const ProcessReader& reader) {
+  return reader.header().keep == format::Keep::kLast && reader.index().running;
+}
+
+std::vector<ChunkCopy> ReadLiveRing(const ProcessReader& reader, uint32_t tree) {
+  constexpr int kTries = 8;
+  std::vector<ChunkCopy> copies;
+  for (int i = 0; i < kTries && !TryToReadRing(reader, tree, copies); ++i) {
   }
+  return copies;
+}
+
+void ReadTimeline(const ProcessReader& reader, uint32_t tree,
+                  absl::FunctionRef<bool(const format::TimelineHeader&, Units)> visit) {
+  if (HasLiveRings(reader)) {
+    for (const ChunkCopy& copy : ReadLiveRing(reader, tree)) {
+      if (!visit(copy.chunk.timeline, UsedUnits(copy.payload))) break;
+    }
+    return;
+  }
+  const format::Keep keep = reader.header().keep;
   std::vector<char> buffer;
   std::optional<uint64_t> next_sequence;
   for (const Chunk* indexed : ChunksInOrder(reader.index(), tree)) {
@@ -63,15 +81,21 @@ void ReadTimeline(const ProcessReader& reader, uint32_t tree, Visit visit) {
         (header.flags & format::kTimelineContinues) != 0 && header.sequence != next_sequence) {
       continue;
     }
-    next_sequence = header.sequence + 1;
+    // A buffer is kept as several chunks, so those after the first repeat its events.
+    next_sequence = IsOpen(chunk) ? std::nullopt : std::optional(header.sequence + 1);
     if (!visit(header, UsedUnits(payload))) return;
   }
 }
 
 Units UsedUnits(absl::string_view payload) {
+  const auto header = StructAt<format::TimelineHeader>(payload);
   payload.remove_prefix(std::min(payload.size(), sizeof(format::TimelineHeader)));
   const auto* units = reinterpret_cast<const format::Unit*>(payload.data());
   size_t count = payload.size() / sizeof(format::Unit);
+  // A buffer that was copied while it filled may have later events beyond a hole.
+  if ((header.flags & format::kTimelineOpen) != 0) {
+    count = std::search_n(units, units + count, format::kZerosAtEnd, 0) - units;
+  }
   while (count > 0 && units[count - 1] == 0) --count;
   return {units, count};
 }

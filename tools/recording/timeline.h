@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -19,7 +20,19 @@ using Units = std::span<const format::Unit>;
 void ReadTimeline(const ProcessReader& reader, uint32_t tree,
                   absl::FunctionRef<bool(const format::TimelineHeader&, Units)> visit);
 
-// The units of a timeline chunk's payload, without the zeros at its end.
+struct ChunkCopy {
+  Chunk chunk;
+  std::string payload;
+};
+
+// Whether the process is running with CALLSPAN_KEEP=last.
+bool HasLiveRings(const ProcessReader& reader);
+
+// A ring as it was at one moment, oldest chunk first. A program may go round its ring in less time
+// than decoding takes, so it is all read first.
+std::vector<ChunkCopy> ReadLiveRing(const ProcessReader& reader, uint32_t tree);
+
+// The units of a timeline chunk's payload, up to the end of its events.
 Units UsedUnits(absl::string_view payload);
 
 // Calls sink.Enter(delta, function), sink.Exit(delta) or sink.Other(LongEvent) for each event.

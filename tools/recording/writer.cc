@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "runtime/format/compressed.h"
@@ -44,26 +45,36 @@ RecordingWriter::RecordingWriter(std::FILE* out, uint64_t length, bool compress)
 void RecordingWriter::CopyProcess(const ProcessReader& reader) {
   WritePadded({ChunkKind::kProcess, format::kMustUnderstand, 0, 0, 0, 0, 0, {}},
               BytesOf(reader.header()), 0);
+  std::set<uint32_t> copied_rings;
   for (Chunk chunk : reader.index().chunks) {
-    const uint64_t sequence = chunk.timeline.sequence;
-    absl::string_view payload = chunk.kind == ChunkKind::kTimeline
-                                    ? reader.ReadLatest(chunk, buffer_)
-                                    : reader.Read(chunk, buffer_);
-    if (chunk.kind == ChunkKind::kTimeline) {
+    if (chunk.kind != ChunkKind::kTimeline) {
+      const absl::string_view payload = reader.Read(chunk, buffer_);
+      if (chunk.kind == ChunkKind::kNodes) {
+        ClearRuntimeFields({reinterpret_cast<format::Node*>(buffer_.data()),
+                            payload.size() / sizeof(format::Node)});
+      }
+      if (!payload.empty()) Write(chunk, payload);
+    } else if (!HasLiveRings(reader)) {
+      const uint64_t sequence = chunk.timeline.sequence;
+      const absl::string_view payload = reader.ReadLatest(chunk, buffer_);
       // The chunks between the two are past the end of what is copied.
-      if (chunk.timeline.sequence != sequence && reader.header().keep == format::Keep::kAll)
-        continue;
-      const Units units = UsedUnits(payload);
-      const bool only_continues = (chunk.timeline.flags & format::kTimelineContinues) != 0;
-      const bool open = (chunk.timeline.flags & format::kTimelineOpen) != 0;
-      if (units.empty() && open && (only_continues || chunk.timeline.node == 0)) continue;
-      payload = payload.substr(0, sizeof(format::TimelineHeader) + units.size_bytes());
-    } else if (chunk.kind == ChunkKind::kNodes) {
-      ClearRuntimeFields(
-          {reinterpret_cast<format::Node*>(buffer_.data()), payload.size() / sizeof(format::Node)});
+      if (chunk.timeline.sequence == sequence || reader.header().keep != format::Keep::kAll) {
+        WriteTimeline(chunk, payload);
+      }
+    } else if (copied_rings.insert(chunk.tree).second) {
+      for (const ChunkCopy& copy : ReadLiveRing(reader, chunk.tree))
+        WriteTimeline(copy.chunk, copy.payload);
     }
-    if (!payload.empty()) Write(chunk, payload);
   }
+}
+
+void RecordingWriter::WriteTimeline(const Chunk& chunk, absl::string_view payload) {
+  const Units units = UsedUnits(payload);
+  const bool only_continues = (chunk.timeline.flags & format::kTimelineContinues) != 0;
+  const bool open = (chunk.timeline.flags & format::kTimelineOpen) != 0;
+  if (payload.empty() || (units.empty() && open && (only_continues || chunk.timeline.node == 0)))
+    return;
+  Write(chunk, payload.substr(0, sizeof(format::TimelineHeader) + units.size_bytes()));
 }
 
 void RecordingWriter::AddChunk(ChunkKind kind, absl::string_view payload) {

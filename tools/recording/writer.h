@@ -30,6 +30,7 @@ class RecordingWriter {
   uint64_t length() const { return length_; }
 
  private:
+  void WriteTimeline(const Chunk& chunk, absl::string_view payload);
   void Write(const Chunk& chunk, absl::string_view payload);
   bool WriteCompressed(format::ChunkHeader header, const Chunk& chunk, absl::string_view payload);
   void WritePadded(format::ChunkHeader header, absl::string_view payload, uint64_t least_size);

@@ -15,6 +15,14 @@ using format::UnwindReason;
 
 class TimelineTest : public testing::Test, public SpanVisitor {
  protected:
+  void AddChunk(uint64_t sequence, uint32_t flags, const std::vector<format::Unit>& units) {
+    const format::TimelineHeader header = {sequence, recording_.process().start.ticks, 0, 100,
+                                           flags};
+    std::string bytes(reinterpret_cast<const char*>(&header), sizeof(header));
+    bytes.append(reinterpret_cast<const char*>(units.data()), units.size() * sizeof(format::Unit));
+    recording_.AddChunk(format::ChunkKind::kTimeline, bytes, 0, thread_.record().tree);
+  }
+
   // The stream as text: "main[0 f[10 30] 40]", with flags and labels before each "]".
   std::string Stream(LoadOptions options = {}, uint32_t thread = 0) {
     options.inputs.push_back(dir_.Write("a.cspan", recording_.Bytes()));
@@ -107,14 +115,22 @@ TEST_F(TimelineTest, DropsCallsUnderTheRecordedMinimumTime) {
 
 TEST_F(TimelineTest, IgnoresABufferThatWasAlreadySealed) {
   thread_.Call("a", 5).Seal();
-  const format::TimelineHeader stale = {0, recording_.process().start.ticks, 0, 100,
-                                        format::kTimelineOpen};
-  const format::Unit units[] = {1, 1};
-  recording_.AddChunk(format::ChunkKind::kTimeline,
-                      std::string(reinterpret_cast<const char*>(&stale), sizeof(stale)) +
-                          std::string(reinterpret_cast<const char*>(units), sizeof(units)),
-                      0, thread_.record().tree);
+  AddChunk(0, format::kTimelineOpen, {1, 1});
   EXPECT_EQ(Stream(), "a[0 5]");
+}
+
+TEST_F(TimelineTest, ABufferEndsAtAHoleButNotAtPadding) {
+  thread_.Call("a", 5).Seal();
+  AddChunk(7, format::kTimelineOpen, {1, 1, 0, format::kExitBit | 2, 0, 0, 0, 0, 1, 1});
+  EXPECT_EQ(Stream(), "a[0 5] a[5 7]");
+}
+
+TEST_F(TimelineTest, APartOfAKeptSessionDoesNotContinueItsOwnBuffer) {
+  recording_.process().keep = format::Keep::kSlowest;
+  thread_.Call("a", 5).Seal();
+  AddChunk(7, format::kTimelineOpen, {1, 1, format::kExitBit | 2});
+  AddChunk(8, format::kTimelineContinues, {1, 1, format::kExitBit | 2});
+  EXPECT_EQ(Stream(), "a[0 5] a[5 7]");
 }
 
 TEST_F(TimelineTest, ScalesTicksAndAlignsHostsByWallClock) {
