@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tests/support/end_to_end.h"
 
+#include <filesystem>
 #include <sstream>
 #include <stdexcept>
 
@@ -69,6 +70,10 @@ Results EndToEndTest::Report(const Strings& arguments) const {
 
 Results EndToEndTest::Tree(const Strings& arguments) const {
   return Results::FromJson(Query(Strings{"tree"} + arguments));
+}
+
+int64_t EndToEndTest::SizeOf(const std::string& name) const {
+  return static_cast<int64_t>(std::filesystem::file_size(dir_.Path(name)));
 }
 
 }  // namespace callspan::test

@@ -57,6 +57,8 @@ class EndToEndTest : public testing::Test {
   Results Report(const Strings& arguments = {kRecording}) const;
   Results Tree(const Strings& arguments = {kRecording}) const;
 
+  int64_t SizeOf(const std::string& name = kRecording) const;
+
   const TempDir& dir() const { return dir_; }
 
  private:

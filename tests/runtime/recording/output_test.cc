@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // What the runtime does with its variables, without `callspan run`.
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 

@@ -2,8 +2,6 @@
 #ifndef CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_
 #define CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <string>
 
@@ -22,12 +20,6 @@ class ScenarioTest : public EndToEndTest {
     const Outcome outcome = Record(Strings{program_} + arguments, variables);
     EXPECT_TRUE(outcome.ok()) << outcome;
     return outcome;
-  }
-
-  int64_t SizeOf(const std::string& name = kRecording) const {
-    struct stat status{};
-    EXPECT_EQ(stat(dir().Path(name).c_str(), &status), 0) << name;
-    return status.st_size;
   }
 
   // How many calls of the function the timeline holds.

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // <callspan/callspan.h>.
+#include <sys/stat.h>
+
 #include <sstream>
 
 #include "tests/runtime/sessions/sessions_fixture.h"
@@ -16,7 +18,7 @@ class ApiTest : public SessionsFixture {
 
 TEST_F(ApiTest, IsHarmlessWhenNothingRecords) {
   EXPECT_EQ(Succeed({BuildApi(), "idle"}).err, "");
-  EXPECT_EQ(FileSize("callspan.1.cspan"), -1);
+  EXPECT_FALSE(dir().Exists("callspan.1.cspan"));
   Succeed({"gcc", "-std=c89", "-pedantic", "-Wall", "-Wextra", "-Werror", "-DCALLSPAN_DISABLE",
            "-I" + SourcePath("runtime/include"), "-pthread", "-o", "plain",
            SourcePath("tests/runtime/sessions/programs/api.c")});
@@ -49,7 +51,7 @@ TEST_F(ApiTest, DropForgetsEverythingAndCopiesStaySmall) {
   const std::string program = BuildApi();
   Run({program, "cycle"}, {"CALLSPAN_MODE=trace"});
   EXPECT_EQ(Report({"saved.cspan"}).Calls("tick"), 50'100);
-  EXPECT_LT(FileSize("saved.cspan"), FileSize("first.cspan") * 3 / 2);
+  EXPECT_LT(SizeOf("saved.cspan"), SizeOf("first.cspan") * 3 / 2);
   EXPECT_EQ(Tree().CallsByPath()["main;cycle;ticks;tick"], 7);
   EXPECT_EQ(Calls("tick").size(), 7);
   for (const char* keep : {"CALLSPAN_KEEP=last:16K", "CALLSPAN_KEEP=slowest:4"}) {

@@ -93,9 +93,9 @@ TEST_F(KeepTest, SlowestKeepsThatManyWholeSessionsOfManyThreads) {
 TEST_F(KeepTest, TheFileDoesNotGrowWithTheRun) {
   for (const char* keep : {"CALLSPAN_KEEP=slowest:20", "CALLSPAN_KEEP=last:64K"}) {
     Serve(1, 3000, {keep});
-    const int64_t size = FileSize();
+    const int64_t size = SizeOf();
     Serve(1, 30'000, {keep});
-    EXPECT_LT(FileSize(), size * 5 / 4) << keep;
+    EXPECT_LT(SizeOf(), size * 5 / 4) << keep;
   }
 }
 

@@ -2,8 +2,6 @@
 #ifndef CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_
 #define CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_
 
-#include <sys/stat.h>
-
 #include <string>
 #include <vector>
 
@@ -33,11 +31,6 @@ class SessionsFixture : public EndToEndTest {
 
   int64_t SessionCount() const {
     return Query({"sessions", "--limit=1", kRecording})["percentiles"]["count"].Int();
-  }
-
-  int64_t FileSize(const std::string& file = kRecording) const {
-    struct stat status{};
-    return stat(dir().Path(file).c_str(), &status) == 0 ? status.st_size : -1;
   }
 
   static int CountFlagged(const std::vector<Json>& calls, const std::string& flag) {
