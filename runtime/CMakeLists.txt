@@ -3,12 +3,11 @@ add_subdirectory(options)
 
 # The runtime is a guest: no C++ library, no vector registers (hooks run between a function and its
 # arguments), and nothing that the flags of the surrounding build would add, such as a sanitizer.
-# A lazy PLT would take KiB of the program's stack.
 add_library(callspan_guest INTERFACE)
 target_link_libraries(callspan_guest INTERFACE callspan_settings)
 target_compile_options(callspan_guest INTERFACE
   -O2 -g0 -fPIC -fvisibility=hidden -fno-exceptions -fno-sanitize=all -fno-lto -fno-stack-protector
-  -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-plt
+  -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables
   $<$<NOT:$<BOOL:$<TARGET_PROPERTY:CALLSPAN_MAY_USE_VECTORS>>>:-mgeneral-regs-only>
   $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-threadsafe-statics>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
@@ -16,7 +15,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_compile_options(callspan_guest INTERFACE -mno-outline-atomics)
 else()
   set(other_architecture aarch64)
-  target_compile_options(callspan_guest INTERFACE -Wa,-mbranches-within-32B-boundaries)
+  # A lazy PLT would take KiB of the program's stack. On AArch64, GCC's -fno-plt sends the runtime's
+  # own calls through the GOT too, and in the joined object they reach the wrong functions.
+  target_compile_options(callspan_guest INTERFACE -fno-plt -Wa,-mbranches-within-32B-boundaries)
 endif()
 
 function(callspan_guest_objects name)

@@ -5,7 +5,7 @@
 # shellcheck source=tests/trials/common.sh
 source "$(dirname "$0")/common.sh"
 need_packages g++-aarch64-linux-gnu qemu-user
-use_build
+PRESET=${PRESET:-dev} use_build
 [[ -x $prefix/tests/programs_test ]] || fail "there is no $prefix/tests/programs_test: run ./dev test"
 
 target=aarch64-linux-gnu
