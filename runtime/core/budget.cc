@@ -105,7 +105,7 @@ uint64_t Smoothed(uint64_t old_share, uint64_t share, uint64_t elapsed_ns) {
 // Returns the share that the probes took in the period.
 uint64_t UpdateShares(uint64_t cpu_ns) {
   const format::ProbeCost& cost = state.header->probe_cost;
-  const uint64_t timed_ps = cost.timed_inside_ps + cost.timed_outside_ps;
+  const uint64_t timed_ps = cost.timed_ps();
   uint64_t calls = 0;
   uint64_t probe_ps = 0;
   for (const Usage& usage : budget.functions) {

@@ -40,8 +40,10 @@ size_t CountUnits(const Unit* units) {
 size_t OwnUnitCount() {
   const auto* units = reinterpret_cast<const Unit*>(local.events);
   const size_t count = local.events_size / sizeof(Unit);
-  const bool at_end = (units[count] | units[count + 1] | units[count + 2] | units[count + 3]) == 0;
-  return at_end ? count : CountUnits(units);
+  for (size_t i = 0; i < format::kZerosAtEnd; ++i) {
+    if (units[count + i] != 0) return CountUnits(units);
+  }
+  return count;
 }
 
 // Readers ignore the buffer while it is being rewritten.

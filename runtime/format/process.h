@@ -42,6 +42,8 @@ struct ProbeCost {
   uint32_t timed_outside_ps;  // The part that falls in the caller's.
   uint32_t counted_ps;
   uint32_t line_ps;
+
+  constexpr uint64_t timed_ps() const { return uint64_t{timed_inside_ps} + timed_outside_ps; }
 };
 
 // How `callspan control` steers a process: it stores the time, then `requested`, in the

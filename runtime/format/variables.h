@@ -48,6 +48,10 @@ inline constexpr VariableInfo kVariables[] = {
 };
 inline constexpr int kVariableCount = sizeof(kVariables) / sizeof(kVariables[0]);
 
+constexpr const VariableInfo& InfoOf(Variable variable) {
+  return kVariables[static_cast<int>(variable)];
+}
+
 }  // namespace callspan::format
 
 #endif  // CALLSPAN_RUNTIME_FORMAT_VARIABLES_H_

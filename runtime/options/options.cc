@@ -23,9 +23,7 @@ constexpr const char* kSampleClockNames[] = {"cpu", "wall"};
 constexpr const char* kCpuTimeNames[] = {"auto", "exact", "off"};
 constexpr const char* kClockNames[] = {"auto", "counter", "monotonic"};
 
-const char* NameOf(Variable variable) {
-  return format::kVariables[static_cast<int>(variable)].name;
-}
+const char* NameOf(Variable variable) { return format::InfoOf(variable).name; }
 
 size_t EditDistance(Text typed, Text known) {
   constexpr size_t kLongestName = 32;

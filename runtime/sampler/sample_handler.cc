@@ -31,20 +31,17 @@ uint64_t CountOf(SampledThread& thread, SignalSource source, uint64_t cpu_ns) {
   return thread.ledger.OnTick(cpu_ns, thread.ledger.paced() && TickWasInKernel(thread));
 }
 
-SampleFrame* CountedFrame(SampledThread& thread, uint64_t count) {
-  StackWalk& walk = thread.workspace->walk;
+SampleFrame* CountedFrame(SampledThread& thread, bool in_probe) {
+  const StackWalk& walk = thread.workspace->walk;
   SampleFrame* node = NodeFrame(thread.root, FileNodeOf(local.cursor));
-  if (walk.size() == 0) return node;
-  const StackFrame& code = walk.frames()[0];
-  const bool in_probe = IsInInlineProbe(walk.memory(), code.address);
-  if (in_probe) NoteSamplesInProbes(count);
-  return RunningFrame(node, code, in_probe);
+  return walk.size() != 0 ? RunningFrame(node, walk.frames()[0], in_probe) : node;
 }
 
-void Store(SampledThread& thread, uint64_t count, uint64_t cpu_ns) {
+void Store(SampledThread& thread, uint64_t count, uint64_t cpu_ns, bool in_probe) {
   const StackWalk& walk = thread.workspace->walk;
   SampleFrame* frame =
-      SamplesStacks() ? StackFrameOf(thread.root, walk) : CountedFrame(thread, count);
+      SamplesStacks() ? StackFrameOf(thread.root, walk) : CountedFrame(thread, in_probe);
+  if (in_probe) NoteSamplesInProbes(count);
   AddRunningSamples(thread, frame, count);
   if (walk.size() < kManyFrames) return;
   const uint64_t spent_ns = Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), cpu_ns);
@@ -74,9 +71,12 @@ void OnSample(SignalSource source, void* context) {
     count = CountOf(*thread, source, cpu_ns);
   }
   if (count == 0) return;
-  thread->workspace->walk.WalkInterrupted(context, SamplesStacks() ? StackWalk::kMaxFrames : 1);
+  StackWalk& walk = thread->workspace->walk;
+  walk.WalkInterrupted(context, SamplesStacks() ? StackWalk::kMaxFrames : 1);
+  const bool in_probe = !SamplesStacks() && walk.size() != 0 &&
+                        IsInInlineProbe(walk.memory(), walk.frames()[0].address);
   const MutexLock lock(live.mutex);
-  if (thread->serial == serial) Store(*thread, count, cpu_ns);
+  if (thread->serial == serial) Store(*thread, count, cpu_ns, in_probe);
 }
 
 }  // namespace

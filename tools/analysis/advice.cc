@@ -48,7 +48,7 @@ std::vector<Usage> UsageByFunction(const Profile& profile) {
     const auto calls = static_cast<double>(thread.costs.calls);
     call_ps += profile.mode == format::Mode::kCount
                    ? 1000 * static_cast<double>(thread.AllTime().overhead_ns)
-                   : calls * (cost.timed_inside_ps + cost.timed_outside_ps);
+                   : calls * static_cast<double>(cost.timed_ps());
     line_ps += calls * cost.line_ps;
     weight += calls * 1000;
   }

@@ -121,8 +121,7 @@ Amount ShareOf(const Amount& measured, const Amount& seen, const Amount& all_see
 
 uint64_t CalibratedPs(const ThreadNode& node, const format::ProbeCost& cost) {
   if ((node.flags & format::kNodeLine) != 0) return node.calls * cost.line_ps;
-  return node.calls *
-         (IsCounted(node) ? cost.counted_ps : cost.timed_inside_ps + cost.timed_outside_ps);
+  return node.calls * (IsCounted(node) ? cost.counted_ps : cost.timed_ps());
 }
 
 // Where the probes are most of the time, the program's own work runs in their shadow and the

@@ -129,10 +129,9 @@ class Comparison {
     for (const format::Variable variable :
          {kInclude, kExclude, kExcludeSubtree, kRoots, kDepth, kBudget}) {
       if (SettingOf(settings, variable) == SettingOf(base_settings_, variable)) continue;
-      diff_.warnings.Add(
-          "settings_differ",
-          absl::StrCat("the runs differ in ", format::kVariables[static_cast<int>(variable)].name,
-                       ", which changes figures by itself: record all runs alike"));
+      diff_.warnings.Add("settings_differ",
+                         absl::StrCat("the runs differ in ", format::InfoOf(variable).name,
+                                      ", which changes figures by itself: record all runs alike"));
     }
   }
 

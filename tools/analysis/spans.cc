@@ -40,7 +40,7 @@ absl::Status RequireTimeline(const Profile& profile, const std::string& what) {
 }
 
 uint64_t OverheadNs(const Span& span, const format::ProbeCost& cost) {
-  const uint64_t call_ps = uint64_t{cost.timed_inside_ps} + cost.timed_outside_ps;
+  const uint64_t call_ps = cost.timed_ps();
   return std::min((cost.timed_inside_ps + span.calls_under * call_ps) / 1000, span.cpu_ns());
 }
 

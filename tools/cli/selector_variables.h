@@ -13,9 +13,7 @@ struct SelectorVariable {
   format::Variable variable;
   select::SelectorList options::Options::* list;
 
-  const format::VariableInfo& info() const {
-    return format::kVariables[static_cast<int>(variable)];
-  }
+  const format::VariableInfo& info() const { return format::InfoOf(variable); }
 };
 
 inline constexpr SelectorVariable kSelectorVariables[] = {

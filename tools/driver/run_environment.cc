@@ -22,7 +22,7 @@ void PrependEntry(const char* variable, const std::string& entry) {
 }  // namespace
 
 void SetVariable(format::Variable variable, const std::string& value) {
-  setenv(format::kVariables[static_cast<int>(variable)].name, value.c_str(), 1);
+  setenv(format::InfoOf(variable).name, value.c_str(), 1);
 }
 
 void ExportRunVariables(const Installation& installation) {

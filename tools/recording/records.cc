@@ -112,7 +112,7 @@ bool AddRecords(absl::string_view bytes, Records& records) {
 
 std::string SettingOf(const Settings& settings, format::Variable variable) {
   for (const auto& [name, value] : settings) {
-    if (name == format::kVariables[static_cast<int>(variable)].name) return value;
+    if (name == format::InfoOf(variable).name) return value;
   }
   return "";
 }

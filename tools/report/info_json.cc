@@ -44,8 +44,7 @@ void WriteRecordingFacts(const Process& process, JsonWriter& json) {
   json.EndObject();
   json.Field("clock", (header.flags & format::kMonotonicClock) != 0 ? "monotonic" : "counter");
   json.Key("probe_cost").BeginObject();
-  json.Field("timed_ps",
-             uint64_t{header.probe_cost.timed_inside_ps} + header.probe_cost.timed_outside_ps);
+  json.Field("timed_ps", header.probe_cost.timed_ps());
   json.Field("counted_ps", header.probe_cost.counted_ps)
       .Field("line_ps", header.probe_cost.line_ps)
       .EndObject();

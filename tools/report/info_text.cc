@@ -63,7 +63,7 @@ std::string ProbeCostText(const format::ProbeCost& cost) {
   const auto add = [&](double ps, const char* what) {
     if (ps != 0) parts.push_back(absl::StrFormat("%.1f ns a %s", ps / 1000, what));
   };
-  add(static_cast<double>(cost.timed_inside_ps) + cost.timed_outside_ps, "timed call");
+  add(static_cast<double>(cost.timed_ps()), "timed call");
   add(cost.counted_ps, "counted call");
   add(cost.line_ps, "statement");
   return absl::StrJoin(parts, ", ");
