@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <string>
 
-#include "tools/analysis/load.h"
-#include "tools/analysis/source.h"
-#include "tools/analysis/spans.h"
+#include "tools/load/load.h"
+#include "tools/load/source.h"
+#include "tools/load/spans.h"
 #include "tools/recording/timeline.h"
 
 namespace callspan {

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../tests/trials/common.sh"
 need_packages chromium nlohmann-json3-dev
 use_build
-page=$repository/tools/page
+page=$repository/web
 [[ -d $page/node_modules ]] || quietly npm ci --prefix "$page"
 
 measure() {

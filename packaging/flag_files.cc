@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_join.h"
 #include "tools/base/status_macros.h"
-#include "tools/driver/build_flags.h"
+#include "tools/compile/build_flags.h"
 
 namespace callspan::packaging {
 namespace {

@@ -27,7 +27,7 @@ function(callspan_guest_objects name)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS os/*.cc select/*.cc options/*.cc core/*.cc sampler/*.cc
-     sampler/*.S lifecycle/*.cc frontends/*.cc frontends/*.S)
+     unwind/*.cc lifecycle/*.cc frontends/*.cc frontends/*.S)
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/frontends/hook_site.h"
 
-#include "runtime/sampler/frame_rules.h"
+#include "runtime/unwind/frame_rules.h"
 
 namespace callspan::runtime {
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/frontends/shadow_call.h"
 
-#include "runtime/sampler/memory_reader.h"
+#include "runtime/unwind/memory_reader.h"
 
 namespace callspan::runtime {
 

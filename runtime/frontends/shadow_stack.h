@@ -13,7 +13,7 @@
 #include "runtime/core/step.h"
 #include "runtime/frontends/shadow_call.h"
 #include "runtime/frontends/suspended_calls.h"
-#include "runtime/sampler/machine.h"
+#include "runtime/unwind/machine.h"
 
 namespace callspan::runtime {
 

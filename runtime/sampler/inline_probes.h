@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "runtime/sampler/memory_reader.h"
+#include "runtime/unwind/memory_reader.h"
 
 namespace callspan::runtime {
 

@@ -7,7 +7,7 @@
 
 #include "runtime/os/clocks.h"
 #include "runtime/os/syscalls.h"
-#include "runtime/sampler/machine.h"
+#include "runtime/unwind/machine.h"
 
 namespace callspan::runtime {
 namespace {

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "runtime/format/samples.h"
-#include "runtime/sampler/stack_walk.h"
+#include "runtime/unwind/stack_walk.h"
 
 namespace callspan::runtime {
 

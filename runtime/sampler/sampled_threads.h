@@ -10,7 +10,7 @@
 #include "runtime/core/thread_state.h"
 #include "runtime/sampler/cpu_ledger.h"
 #include "runtime/sampler/sample_store.h"
-#include "runtime/sampler/stack_walk.h"
+#include "runtime/unwind/stack_walk.h"
 
 namespace callspan::runtime {
 

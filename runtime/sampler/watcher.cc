@@ -9,11 +9,11 @@
 #include "runtime/os/clocks.h"
 #include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
-#include "runtime/sampler/machine.h"
 #include "runtime/sampler/sample_handler.h"
 #include "runtime/sampler/sampled_threads.h"
 #include "runtime/sampler/task_files.h"
 #include "runtime/sampler/thread_watch.h"
+#include "runtime/unwind/machine.h"
 
 namespace callspan::runtime {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "tools/analysis/load.h"
-#include "tools/analysis/source.h"
-#include "tools/analysis/spans.h"
 #include "tools/base/status_macros.h"
+#include "tools/load/load.h"
+#include "tools/load/source.h"
+#include "tools/load/spans.h"
 #include "tools/recording/writer.h"
 #include "tools/report/function_report.h"
 #include "tools/report/graph_view.h"

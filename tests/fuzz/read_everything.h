@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "tools/analysis/profile.h"
+#include "tools/profile/profile.h"
 
 namespace callspan::test {
 

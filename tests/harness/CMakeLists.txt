@@ -1,5 +1,5 @@
 if(CALLSPAN_PLUGIN_VERSIONS)
   list(GET CALLSPAN_PLUGIN_VERSIONS 0 version)
-  callspan_folder_test(programs_test callspan_analysis)
+  callspan_folder_test(programs_test callspan_totals)
   target_compile_definitions(programs_test PRIVATE CALLSPAN_CLANG_VERSION="${version}")
 endif()

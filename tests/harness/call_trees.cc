@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "tests/harness/program.h"
-#include "tools/analysis/load.h"
-#include "tools/analysis/spans.h"
+#include "tools/load/load.h"
+#include "tools/load/spans.h"
 
 namespace callspan::test {
 namespace {

@@ -9,8 +9,8 @@
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
 #include "tools/cli/terminal.h"
-#include "tools/driver/build_flags.h"
-#include "tools/driver/wrapper.h"
+#include "tools/compile/build_flags.h"
+#include "tools/compile/wrapper.h"
 
 namespace callspan::cli {
 namespace {

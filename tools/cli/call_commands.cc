@@ -6,7 +6,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/cli/view.h"
-#include "tools/driver/words.h"
+#include "tools/process/words.h"
 #include "tools/report/call_report.h"
 #include "tools/report/explain_report.h"
 #include "tools/report/subtree_report.h"

@@ -7,7 +7,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "tools/analysis/merge.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
@@ -15,7 +14,8 @@
 #include "tools/cli/command.h"
 #include "tools/cli/terminal.h"
 #include "tools/cli/view.h"
-#include "tools/recording/control.h"
+#include "tools/load/merge_files.h"
+#include "tools/run/control.h"
 
 namespace callspan::cli {
 namespace {

@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tools/analysis/diff.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/view.h"
+#include "tools/diff/diff.h"
 #include "tools/recording/inputs.h"
 #include "tools/report/diff_view.h"
 

@@ -15,9 +15,9 @@
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/view.h"
-#include "tools/driver/words.h"
 #include "tools/export/export.h"
 #include "tools/export/tables.h"
+#include "tools/process/words.h"
 
 namespace callspan::cli {
 namespace {

@@ -3,16 +3,16 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "tools/analysis/diff.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/view.h"
-#include "tools/driver/process.h"
+#include "tools/diff/diff.h"
 #include "tools/page/page.h"
 #include "tools/page/shell.h"
+#include "tools/process/process.h"
 
 namespace callspan::cli {
 namespace {

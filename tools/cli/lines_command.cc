@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "tools/analysis/line_costs.h"
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
 #include "tools/cli/terminal.h"
 #include "tools/cli/view.h"
 #include "tools/report/line_report.h"
+#include "tools/totals/line_costs.h"
 
 namespace callspan::cli {
 namespace {

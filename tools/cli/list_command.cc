@@ -8,12 +8,12 @@
 #include "absl/strings/str_join.h"
 #include "runtime/options/options.h"
 #include "runtime/select/select_hosted.h"
-#include "tools/analysis/process_facts.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/cli/selector_variables.h"
 #include "tools/cli/view.h"
+#include "tools/load/process_facts.h"
 #include "tools/report/json_fields.h"
 #include "tools/symbols/probed_functions.h"
 

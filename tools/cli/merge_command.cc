@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tools/analysis/merge.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/cli/view.h"
+#include "tools/load/merge_files.h"
 #include "tools/recording/inputs.h"
 
 namespace callspan::cli {

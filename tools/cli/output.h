@@ -5,8 +5,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "tools/analysis/profile.h"
 #include "tools/base/output_file.h"
+#include "tools/profile/profile.h"
 
 namespace callspan::cli {
 

@@ -4,9 +4,9 @@
 #define CALLSPAN_TOOLS_CLI_ROW_OPTIONS_H_
 
 #include "absl/status/statusor.h"
-#include "tools/analysis/profile.h"
 #include "tools/cli/command.h"
 #include "tools/cli/view.h"
+#include "tools/profile/profile.h"
 #include "tools/report/function_report.h"
 
 namespace callspan::cli {

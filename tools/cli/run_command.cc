@@ -15,10 +15,10 @@
 #include "tools/cli/run_results.h"
 #include "tools/cli/selector_variables.h"
 #include "tools/cli/terminal.h"
-#include "tools/driver/launch.h"
-#include "tools/driver/no_recording.h"
-#include "tools/driver/run_environment.h"
-#include "tools/driver/selector_files.h"
+#include "tools/compile/selector_files.h"
+#include "tools/run/launch.h"
+#include "tools/run/no_recording.h"
+#include "tools/run/run_environment.h"
 
 namespace callspan::cli {
 namespace {

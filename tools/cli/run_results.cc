@@ -12,13 +12,13 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "tools/analysis/merge.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
 #include "tools/cli/terminal.h"
-#include "tools/driver/words.h"
+#include "tools/load/merge_files.h"
+#include "tools/process/words.h"
 #include "tools/recording/file_index.h"
-#include "tools/recording/killed_process.h"
+#include "tools/run/killed_process.h"
 
 namespace callspan::cli {
 namespace {

@@ -3,7 +3,7 @@
 #ifndef CALLSPAN_TOOLS_CLI_RUN_RESULTS_H_
 #define CALLSPAN_TOOLS_CLI_RUN_RESULTS_H_
 
-#include "tools/driver/run_output.h"
+#include "tools/run/run_output.h"
 
 namespace callspan::cli {
 

@@ -14,11 +14,11 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "tools/analysis/load.h"
-#include "tools/analysis/profile.h"
 #include "tools/base/json_writer.h"
 #include "tools/cli/command.h"
 #include "tools/cli/terminal.h"
+#include "tools/load/load.h"
+#include "tools/profile/profile.h"
 #include "tools/report/text_table.h"
 
 namespace callspan::cli {

@@ -8,12 +8,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "tools/analysis/line_costs.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/export/byte_sink.h"
 #include "tools/export/totals.h"
+#include "tools/totals/line_costs.h"
 
 namespace callspan::exports {
 namespace {

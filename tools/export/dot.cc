@@ -8,14 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "tools/analysis/call_graph.h"
-#include "tools/analysis/function_stats.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/export/byte_sink.h"
 #include "tools/export/totals.h"
+#include "tools/totals/call_graph.h"
+#include "tools/totals/function_stats.h"
 
 namespace callspan::exports {
 namespace {

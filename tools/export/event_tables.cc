@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/export/event_tables.h"
 
-#include "tools/analysis/samples.h"
-#include "tools/analysis/spans.h"
 #include "tools/base/status_macros.h"
 #include "tools/export/totals.h"
+#include "tools/load/samples.h"
+#include "tools/load/spans.h"
 
 namespace callspan::exports {
 namespace {

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/analysis/metric.h"
-#include "tools/analysis/profile.h"
 #include "tools/base/output_file.h"
+#include "tools/profile/metric.h"
+#include "tools/profile/profile.h"
 
 namespace callspan::exports {
 

@@ -8,8 +8,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "tools/analysis/samples.h"
-#include "tools/analysis/spans.h"
+#include "tools/load/samples.h"
+#include "tools/load/spans.h"
 
 namespace callspan::exports {
 

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tools/analysis/spans.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/export/tables.h"
+#include "tools/load/spans.h"
 
 namespace callspan::exports {
 namespace {

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/export/tables.h"
 
-#include "tools/analysis/call_graph.h"
-#include "tools/analysis/function_stats.h"
-#include "tools/analysis/line_costs.h"
-#include "tools/analysis/process_facts.h"
-#include "tools/analysis/source.h"
-#include "tools/analysis/spans.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/export/event_tables.h"
 #include "tools/export/totals.h"
+#include "tools/load/process_facts.h"
+#include "tools/load/source.h"
+#include "tools/load/spans.h"
+#include "tools/totals/call_graph.h"
+#include "tools/totals/function_stats.h"
+#include "tools/totals/line_costs.h"
 
 namespace callspan::exports {
 namespace {

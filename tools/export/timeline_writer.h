@@ -9,8 +9,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
-#include "tools/analysis/counters.h"
-#include "tools/analysis/spans.h"
+#include "tools/load/counters.h"
+#include "tools/load/spans.h"
 
 namespace callspan::exports {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The page's data: JSON objects whose fields src/data/schema.ts defines.
+// The page's data: JSON objects whose fields web/src/data/schema.ts defines.
 #ifndef CALLSPAN_TOOLS_PAGE_COLUMNS_H_
 #define CALLSPAN_TOOLS_PAGE_COLUMNS_H_
 
@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "tools/analysis/costs.h"
 #include "tools/base/json_writer.h"
+#include "tools/profile/costs.h"
 
 namespace callspan::page {
 

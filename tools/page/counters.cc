@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "tools/analysis/counters.h"
 #include "tools/base/status_macros.h"
+#include "tools/load/counters.h"
 #include "tools/page/sections.h"
 
 namespace callspan::page {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/analysis/profile.h"
+#include "tools/profile/profile.h"
 
 namespace callspan::page {
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <tuple>
 
-#include "tools/analysis/diff.h"
+#include "tools/diff/diff.h"
 #include "tools/page/columns.h"
 #include "tools/page/sections.h"
 

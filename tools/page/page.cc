@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/tree_builder.h"
 #include "tools/base/status_macros.h"
 #include "tools/page/paths.h"
 #include "tools/page/sections.h"
 #include "tools/page/shell.h"
+#include "tools/profile/tree_builder.h"
 
 namespace callspan::page {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdio>
 
 #include "absl/status/statusor.h"
-#include "tools/analysis/load.h"
-#include "tools/analysis/profile.h"
+#include "tools/load/load.h"
+#include "tools/profile/profile.h"
 #include "tools/symbols/source_files.h"
 
 namespace callspan {

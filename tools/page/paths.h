@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/analysis/profile.h"
+#include "tools/profile/profile.h"
 
 namespace callspan::page {
 

@@ -4,13 +4,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
-#include "tools/analysis/call_graph.h"
-#include "tools/analysis/function_stats.h"
-#include "tools/analysis/overhead.h"
 #include "tools/base/units.h"
+#include "tools/load/overhead.h"
 #include "tools/page/columns.h"
 #include "tools/page/paths.h"
 #include "tools/page/sections.h"
+#include "tools/totals/call_graph.h"
+#include "tools/totals/function_stats.h"
 
 namespace callspan::page {
 namespace {

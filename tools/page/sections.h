@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/analysis/profile.h"
 #include "tools/page/page.h"
+#include "tools/profile/profile.h"
 
 namespace callspan::page {
 

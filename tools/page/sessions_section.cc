@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tools/analysis/call_list.h"
-#include "tools/analysis/explain.h"
 #include "tools/base/status_macros.h"
+#include "tools/calls/call_list.h"
+#include "tools/calls/explain.h"
 #include "tools/page/columns.h"
 #include "tools/page/sections.h"
 

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "absl/strings/str_join.h"
-#include "tools/analysis/function_stats.h"
-#include "tools/analysis/line_costs.h"
 #include "tools/page/columns.h"
 #include "tools/page/sections.h"
+#include "tools/totals/function_stats.h"
+#include "tools/totals/line_costs.h"
 
 namespace callspan::page {
 namespace {

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/analysis/profile.h"
-#include "tools/analysis/samples.h"
-#include "tools/analysis/spans.h"
+#include "tools/load/samples.h"
+#include "tools/load/spans.h"
 #include "tools/page/paths.h"
+#include "tools/profile/profile.h"
 
 namespace callspan::page {
 

@@ -3,10 +3,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tools/analysis/samples.h"
-#include "tools/analysis/spans.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
+#include "tools/load/samples.h"
+#include "tools/load/spans.h"
 #include "tools/page/columns.h"
 #include "tools/page/counters.h"
 #include "tools/page/sections.h"

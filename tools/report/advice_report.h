@@ -5,9 +5,9 @@
 
 #include <string>
 
-#include "tools/analysis/advice.h"
 #include "tools/base/json_writer.h"
 #include "tools/report/text_table.h"
+#include "tools/totals/advice.h"
 
 namespace callspan {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/call_list.h"
 #include "tools/base/json_writer.h"
+#include "tools/calls/call_list.h"
 #include "tools/report/text_table.h"
 
 namespace callspan {

@@ -5,11 +5,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tools/analysis/overhead.h"
-#include "tools/analysis/samples.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
+#include "tools/load/overhead.h"
+#include "tools/load/samples.h"
 #include "tools/recording/file_index.h"
 
 namespace callspan {

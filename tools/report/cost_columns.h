@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/profile.h"
-#include "tools/analysis/report_rows.h"
+#include "tools/profile/profile.h"
 #include "tools/report/text_table.h"
+#include "tools/totals/report_rows.h"
 
 namespace callspan {
 

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <string>
 
-#include "tools/analysis/diff.h"
 #include "tools/base/json_writer.h"
+#include "tools/diff/diff.h"
 #include "tools/report/text_table.h"
 
 namespace callspan {

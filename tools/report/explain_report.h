@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "tools/analysis/explain.h"
 #include "tools/base/json_writer.h"
+#include "tools/calls/explain.h"
 #include "tools/report/text_table.h"
 
 namespace callspan {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "tools/analysis/overhead.h"
 #include "tools/base/units.h"
+#include "tools/load/overhead.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/json_fields.h"
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <map>
 
-#include "tools/analysis/call_graph.h"
 #include "tools/base/units.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/json_fields.h"
+#include "tools/totals/call_graph.h"
 
 namespace callspan {
 namespace {

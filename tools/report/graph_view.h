@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "tools/analysis/profile.h"
 #include "tools/base/json_writer.h"
+#include "tools/profile/profile.h"
 #include "tools/report/function_report.h"
 #include "tools/report/text_table.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <algorithm>
 
-#include "tools/analysis/overhead.h"
-#include "tools/analysis/process_facts.h"
+#include "tools/load/overhead.h"
+#include "tools/load/process_facts.h"
 #include "tools/report/info_view.h"
 #include "tools/report/json_fields.h"
 

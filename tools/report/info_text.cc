@@ -5,10 +5,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
-#include "tools/analysis/overhead.h"
-#include "tools/analysis/process_facts.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
+#include "tools/load/overhead.h"
+#include "tools/load/process_facts.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/info_view.h"
 

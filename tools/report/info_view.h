@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <string>
 
-#include "tools/analysis/profile.h"
 #include "tools/base/json_writer.h"
+#include "tools/profile/profile.h"
 #include "tools/report/text_table.h"
 
 namespace callspan {

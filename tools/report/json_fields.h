@@ -3,8 +3,8 @@
 #ifndef CALLSPAN_TOOLS_REPORT_JSON_FIELDS_H_
 #define CALLSPAN_TOOLS_REPORT_JSON_FIELDS_H_
 
-#include "tools/analysis/profile.h"
 #include "tools/base/json_writer.h"
+#include "tools/profile/profile.h"
 
 namespace callspan {
 

@@ -9,12 +9,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "tools/analysis/line_costs.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/json_fields.h"
+#include "tools/totals/line_costs.h"
 
 namespace callspan {
 namespace {

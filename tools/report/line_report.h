@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/profile.h"
 #include "tools/base/json_writer.h"
+#include "tools/profile/profile.h"
 #include "tools/report/text_table.h"
 #include "tools/symbols/source_files.h"
 

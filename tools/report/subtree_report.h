@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "tools/analysis/call_subtree.h"
 #include "tools/base/json_writer.h"
+#include "tools/calls/call_subtree.h"
 #include "tools/report/text_table.h"
 
 namespace callspan {

@@ -5,9 +5,9 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "tools/analysis/caller_tree.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/json_fields.h"
+#include "tools/totals/caller_tree.h"
 
 namespace callspan {
 namespace {

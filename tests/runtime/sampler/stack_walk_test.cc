@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "runtime/sampler/stack_walk.h"
+#include "runtime/unwind/stack_walk.h"
 
 #include <alloca.h>
 #include <execinfo.h>

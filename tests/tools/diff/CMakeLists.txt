@@ -1,1 +1,1 @@
-callspan_folder_test(diff_test callspan_analysis callspan_recording_builder)
+callspan_folder_test(diff_test callspan_diff callspan_recording_builder)

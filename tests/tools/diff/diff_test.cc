@@ -4,7 +4,7 @@
 
 #include "tests/support/end_to_end.h"
 #include "tests/support/recording_builder.h"
-#include "tools/analysis/significance.h"
+#include "tools/diff/significance.h"
 
 namespace callspan::test {
 namespace {

@@ -2,7 +2,7 @@ callspan_folder_test(page_test callspan_page)
 
 # The browser tests are beside the page's sources, where npm finds their packages.
 if(CALLSPAN_BUILD_PAGE AND CALLSPAN_NODE AND CALLSPAN_NPM)
-  set(page_dir "${PROJECT_SOURCE_DIR}/tools/page")
+  set(page_dir "${PROJECT_SOURCE_DIR}/web")
   add_test(NAME Page.InstallsItsPackages WORKING_DIRECTORY "${page_dir}"
            COMMAND "${CALLSPAN_NPM}" ci --prefer-offline --loglevel=error)
   add_test(NAME Page.WorksInChromium WORKING_DIRECTORY "${page_dir}" COMMAND "${CALLSPAN_NPM}" test)

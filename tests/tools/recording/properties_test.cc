@@ -10,11 +10,11 @@
 #include "tests/fuzz/read_everything.h"
 #include "tests/support/recording_builder.h"
 #include "tests/support/temp_dir.h"
-#include "tools/analysis/caller_tree.h"
-#include "tools/analysis/function_stats.h"
-#include "tools/analysis/load.h"
-#include "tools/analysis/merge.h"
-#include "tools/analysis/spans.h"
+#include "tools/load/load.h"
+#include "tools/load/merge_files.h"
+#include "tools/load/spans.h"
+#include "tools/totals/caller_tree.h"
+#include "tools/totals/function_stats.h"
 
 namespace callspan::test {
 namespace {

@@ -4,9 +4,9 @@
 #include "absl/strings/str_cat.h"
 #include "tests/support/recording_builder.h"
 #include "tests/support/temp_dir.h"
-#include "tools/analysis/load.h"
-#include "tools/analysis/source.h"
-#include "tools/analysis/spans.h"
+#include "tools/load/load.h"
+#include "tools/load/source.h"
+#include "tools/load/spans.h"
 
 namespace callspan::test {
 namespace {

@@ -1,1 +1,1 @@
-callspan_folder_test(samples_test callspan_analysis callspan_recording_builder)
+callspan_folder_test(samples_test callspan_totals callspan_recording_builder)

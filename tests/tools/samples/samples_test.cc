@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "tools/analysis/samples.h"
+#include "tools/load/samples.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 
 #include "tests/support/end_to_end.h"
 #include "tests/support/recording_builder.h"
-#include "tools/analysis/load.h"
+#include "tools/load/load.h"
 #include "tools/recording/symbols.h"
 
 namespace callspan::test {

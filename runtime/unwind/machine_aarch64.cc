@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/unwind/machine.h"
+
+#if defined(__aarch64__)
+
+#include <signal.h>
+#include <ucontext.h>
+
+#include "runtime/os/syscalls.h"
+
+namespace callspan::runtime {
+
+bool LoadContext(MemoryReader& memory, uintptr_t context, Registers* registers) {
+  // x0 to x30, sp and pc lie in the order of their DWARF numbers.
+  const uintptr_t saved = context + offsetof(ucontext_t, uc_mcontext.regs);
+  uintptr_t value = 0;
+  if (!memory.Read(saved + kRegisterCount * sizeof(value), &value)) return false;
+  registers->Reset(value);
+  for (uint32_t number = 0; number < kRegisterCount; ++number) {
+    if (!memory.Read(saved + number * sizeof(value), &value)) return false;
+    registers->Set(number, value);
+  }
+  return true;
+}
+
+uintptr_t SignalContext(MemoryReader& memory, const Registers& registers) {
+  constexpr uint64_t kCode = 0xd4000001'd2801168;  // mov x8, #139; svc #0
+  uint64_t code = 0;
+  const bool found = (memory.Read(registers.pc(), &code) && code == kCode) ||
+                     (memory.Read(registers.pc() - 4, &code) && code == kCode);
+  return found ? registers.sp() + sizeof(siginfo_t) : 0;
+}
+
+uintptr_t PlainAddress(uintptr_t return_address) {
+  register uintptr_t x30 asm("x30") = return_address;
+  asm("hint #7" : "+r"(x30));  // xpaclri, which older processors ignore
+  return x30;
+}
+
+bool FollowsCall(MemoryReader& memory, uintptr_t address) {
+  uint32_t code = 0;
+  if (address % 4 != 0 || !memory.Read(address - 4, &code)) return false;
+  return (code & 0xfc000000) == 0x94000000 || (code & 0xfefff000) == 0xd63f0000;  // bl, blr
+}
+
+uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function, uintptr_t address) {
+  constexpr uintptr_t kPrologueBytes = 64;
+  uint64_t reserved = 0;
+  uint32_t code = 0;
+  for (uintptr_t at = function;
+       at < Min(function + kPrologueBytes, address) && memory.Read(at, &code); at += 4) {
+    const uint64_t immediate = (code >> 10 & 0xfff) << (code >> 22 & 1) * 12;
+    if ((code & 0xff8003ff) == 0xd10003ff) reserved += immediate;  // sub sp, sp, #immediate
+    if ((code & 0xff8003ff) == 0x910003fd) reserved = immediate;   // add x29, sp, #immediate
+  }
+  return reserved;
+}
+
+SignalReturn* SignalReturnCode() { return nullptr; }
+
+long CloneThread(unsigned long flags, void* stack_end, void* thread_pointer, uint32_t* tid,
+                 void (*run)()) {
+  register long x8 asm("x8") = SYS_clone;
+  register unsigned long x0 asm("x0") = flags;
+  register void* x1 asm("x1") = stack_end;
+  register uint32_t* x2 asm("x2") = tid;
+  register void* x3 asm("x3") = thread_pointer;
+  register uint32_t* x4 asm("x4") = tid;
+  register void (*x5)() asm("x5") = run;
+  asm volatile(
+      "svc 0\n"
+      "cbnz x0, 1f\n"
+      "mov x29, 0\n"
+      "blr x5\n"
+      "mov x8, %[exit]\n"
+      "mov x0, 0\n"
+      "svc 0\n"
+      "1:"
+      : "+r"(x0)
+      : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), [exit] "i"(SYS_exit)
+      : "memory");
+  return static_cast<long>(x0);
+}
+
+}  // namespace callspan::runtime
+
+#endif  // defined(__aarch64__)

@@ -1,0 +1,1 @@
+callspan_folder_test(compile_test callspan_compile)

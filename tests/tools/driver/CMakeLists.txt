@@ -1,1 +1,0 @@
-callspan_folder_test(driver_test callspan_driver)

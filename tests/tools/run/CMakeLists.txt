@@ -1,0 +1,1 @@
+callspan_folder_test(run_test callspan_run)

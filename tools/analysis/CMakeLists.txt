@@ -1,1 +1,0 @@
-callspan_folder_library(callspan_analysis callspan_recording callspan_symbols callspan_select)

@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_calls callspan_load)

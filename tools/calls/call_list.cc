@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/calls/call_list.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <tuple>
+
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/text.h"
+#include "tools/load/process_facts.h"
+#include "tools/load/source.h"
+
+namespace callspan {
+namespace {
+
+// Over all functions: 32 MiB.
+constexpr uint64_t kMostExactTimes = 4 << 20;
+
+bool IsSlower(const Call& a, const Call& b) {
+  return std::tie(b.wall_ns, a.start_ns, a.thread, a.id.sequence, a.id.ordinal) <
+         std::tie(a.wall_ns, b.start_ns, b.thread, b.id.sequence, b.id.ordinal);
+}
+
+class Lister : public SpanVisitor {
+ public:
+  Lister(const Profile& profile, const CallQuery& query, bool outermost_only)
+      : profile_(profile),
+        query_(query),
+        outermost_only_(outermost_only),
+        places_(profile.functions.size(), kNoPlace) {}
+
+  absl::Status ReadTimeline() {
+    const size_t end = query_.thread ? *query_.thread + size_t{1} : profile_.threads.size();
+    for (thread_ = query_.thread.value_or(0); thread_ < end; ++thread_) {
+      RETURN_IF_ERROR(StreamSpans(profile_, thread_, *this));
+    }
+    return absl::OkStatus();
+  }
+
+  void UseRecordedTimes() {
+    for (const auto& [root, recorded] : profile_.session_times) {
+      if (!Wants(root)) continue;
+      TimeDistribution& times = TimesOf(root).times;
+      const uint64_t seen_max_ns = times.max_ns();
+      times = TimeDistribution(recorded);
+      times.RefineMax(seen_max_ns);
+    }
+  }
+
+  CallList Finish() && {
+    std::span<const Node> nodes = profile_.nodes;
+    if (query_.thread) {
+      list_.group = profile_.threads[*query_.thread].group;
+      const auto own = std::ranges::equal_range(nodes, list_.group, {}, &Node::group);
+      nodes = {own.begin(), own.end()};
+    }
+    for (const Node& node : nodes) {
+      const bool counts = Wants(node.function) && (node.depth == 0 || !outermost_only_);
+      if (counts && (query_.flags == 0 || places_[node.function] != kNoPlace)) {
+        TimesOf(node.function).calls += node.costs.calls;
+      }
+    }
+    std::erase_if(list_.functions,
+                  [](const FunctionTimes& row) { return row.calls + row.times.count() == 0; });
+    std::ranges::stable_sort(list_.functions, std::greater(),
+                             [](const FunctionTimes& row) { return row.times.max_ns(); });
+    for (const FunctionTimes& row : list_.functions) list_.times.Add(row.times);
+    std::ranges::sort_heap(list_.calls, IsSlower);
+    return std::move(list_);
+  }
+
+  void OnClose(const Span& span) override {
+    if ((outermost_only_ && span.depth != 0) || !Wants(span.function) ||
+        (query_.flags != 0 && (span.flags & query_.flags) == 0)) {
+      return;
+    }
+    ++list_.found;
+    list_.unclosed += (span.flags & kSpanUnclosed) != 0 ? 1 : 0;
+    list_.thrown += (span.flags & kSpanThrown) != 0 ? 1 : 0;
+    TimeDistribution& times = TimesOf(span.function).times;
+    if (IsWhole(span.flags)) times.Add(span.wall_ns());
+    if (list_.found > kMostExactTimes) times.KeepBucketsOnly();
+    Offer(span);
+  }
+
+ private:
+  static constexpr uint32_t kNoPlace = UINT32_MAX;
+
+  bool Wants(FunctionId function) const {
+    return query_.functions.empty() || query_.functions[function];
+  }
+
+  FunctionTimes& TimesOf(FunctionId function) {
+    if (places_[function] == kNoPlace) {
+      places_[function] = static_cast<uint32_t>(list_.functions.size());
+      list_.functions.push_back({function});
+    }
+    return list_.functions[places_[function]];
+  }
+
+  // The calls are a heap with the quickest first.
+  void Offer(const Span& span) {
+    std::vector<Call>& heap = list_.calls;
+    if (heap.size() == query_.limit && (heap.empty() || span.wall_ns() < heap[0].wall_ns)) return;
+    heap.emplace_back(span, thread_);
+    std::ranges::push_heap(heap, IsSlower);
+    if (heap.size() <= query_.limit) return;
+    std::ranges::pop_heap(heap, IsSlower);
+    heap.pop_back();
+  }
+
+  const Profile& profile_;
+  const CallQuery& query_;
+  const bool outermost_only_;
+  uint32_t thread_ = 0;
+  std::vector<uint32_t> places_;  // In list_.functions, by function.
+  CallList list_;
+};
+
+bool RecordedWithRoots(const Profile& profile) {
+  return std::ranges::any_of(profile.processes, [](const Process& process) {
+    return (process.header.flags & format::kHasRoots) != 0;
+  });
+}
+
+absl::Status NoRootRanError(const Profile& profile) {
+  const std::string roots =
+      Printable(SettingOf(profile.processes[0].settings, format::Variable::kRoots));
+  return Error("no root ran while the program was recorded (CALLSPAN_ROOTS=", roots,
+               "). `callspan list PROGRAM` shows the functions that have probes, and `callspan "
+               "report` on a recording without roots shows those that ran");
+}
+
+// Leaving a root out of the view puts its callees at the top, and they are no sessions.
+void KeepRecordedRoots(const Profile& profile, std::vector<bool>& functions) {
+  functions.resize(profile.functions.size(), true);
+  for (FunctionId function = 0; function < functions.size(); ++function) {
+    if (!profile.session_times.contains(function) ||
+        profile.source->filter.Enter({}, function).depth == 0) {
+      functions[function] = false;
+    }
+  }
+}
+
+}  // namespace
+
+Call::Call(const Span& span, uint32_t thread)
+    : id(span.id),
+      function(span.function),
+      thread(thread),
+      tid(span.tid),
+      flags(span.flags),
+      start_ns(span.start_ns),
+      wall_ns(span.wall_ns()),
+      self_wall_ns(span.self_wall_ns),
+      wait_ns(span.wait_ns),
+      preempted_ns(span.preempted_ns),
+      calls_under(span.calls_under),
+      label(span.label) {}
+
+absl::StatusOr<CallList> ListCalls(const Profile& profile, const CallQuery& query) {
+  RETURN_IF_ERROR(RequireTimeline(profile, "`calls`"));
+  Lister lister(profile, query, false);
+  RETURN_IF_ERROR(lister.ReadTimeline());
+  return std::move(lister).Finish();
+}
+
+bool HasSessions(const Profile& profile) {
+  return RecordedWithRoots(profile) || profile.source->filter.has_roots();
+}
+
+absl::Status RequireSessions(const Profile& profile) {
+  if (!HasSessions(profile)) {
+    return Error(
+        "this recording has no sessions: record with `callspan run --mode=trace --roots=FUNCTION`",
+        profile.has.timeline ? ", or name the function here with --roots" : "");
+  }
+  if (profile.source->filter.has_roots()) return RequireTimeline(profile, "`sessions --roots`");
+  if (profile.mode == format::Mode::kCount || profile.mode == format::Mode::kSample) {
+    return Error("sessions are not timed in ", ModeName(profile.mode),
+                 " mode: record again with `callspan run --mode=trace`, or --mode=time for "
+                 "percentiles alone");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& given) {
+  RETURN_IF_ERROR(RequireSessions(profile));
+  if (given.flags != 0) RETURN_IF_ERROR(RequireTimeline(profile, "choosing sessions by their end"));
+  if (given.thread) RETURN_IF_ERROR(RequireTimeline(profile, "`sessions --per-thread`"));
+  const PathFilter& filter = profile.source->filter;
+  CallQuery query = given;
+  if (!filter.has_roots() && filter.has_selectors()) KeepRecordedRoots(profile, query.functions);
+  Lister lister(profile, query, true);
+  if (profile.has.timeline) RETURN_IF_ERROR(lister.ReadTimeline());
+  if (!filter.has_roots() && query.flags == 0 && !query.thread && profile.range.whole() &&
+      !std::ranges::all_of(profile.processes, TimelineHasEveryTimedCall, &Process::header)) {
+    lister.UseRecordedTimes();
+    if (!query.all_threads) {
+      profile.warnings.Add("percentiles_of_all_threads",
+                           "the percentiles cover every thread: to narrow them, record in trace "
+                           "mode without CALLSPAN_KEEP or CALLSPAN_MIN_TIME");
+    }
+  }
+  const bool narrowed = filter.has_selectors() || !profile.range.whole() || !query.all_threads;
+  if (profile.nodes.empty() && !narrowed) return NoRootRanError(profile);
+  return std::move(lister).Finish();
+}
+
+absl::StatusOr<uint32_t> ThreadOfCall(const Profile& profile, const CallId& id) {
+  const auto thread = std::ranges::find_if(profile.threads, [&](const Thread& candidate) {
+    return candidate.tree == id.tree && profile.processes[candidate.process].number == id.process;
+  });
+  if (thread == profile.threads.end()) return UnknownCallError(id);
+  return static_cast<uint32_t>(thread - profile.threads.begin());
+}
+
+absl::Status UnknownCallError(const CallId& id) {
+  return Error("no call has the id ", id.ToString(),
+               " in this recording, or the options leave it out: `callspan sessions` and "
+               "`callspan calls --function NAME` list the ids");
+}
+
+}  // namespace callspan

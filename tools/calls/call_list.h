@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: Apache-2.0
+// Single calls and sessions, slowest first, with the spread of their times. One pass over the
+// timeline, in memory that grows with the limit and not with the number of calls.
+#ifndef CALLSPAN_TOOLS_CALLS_CALL_LIST_H_
+#define CALLSPAN_TOOLS_CALLS_CALL_LIST_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/calls/time_distribution.h"
+#include "tools/load/spans.h"
+#include "tools/profile/profile.h"
+
+namespace callspan {
+
+// A span that has closed, for keeping.
+struct Call {
+  Call() = default;
+  Call(const Span& span, uint32_t thread);
+
+  uint64_t cpu_ns() const { return wall_ns - wait_ns; }
+
+  CallId id;
+  FunctionId function = kNoFunction;
+  uint32_t thread = 0;  // An index into Profile::threads.
+  uint32_t tid = 0;
+  uint8_t flags = 0;  // SpanFlags.
+  uint64_t start_ns = 0;
+  uint64_t wall_ns = 0;
+  uint64_t self_wall_ns = 0;
+  uint64_t wait_ns = 0;
+  uint64_t preempted_ns = 0;
+  uint64_t calls_under = 0;
+  std::string label;  // Any bytes.
+};
+
+// Whether both its start and its end were seen. Only such calls count in percentiles.
+inline bool IsWhole(uint8_t span_flags) {
+  return (span_flags & (kSpanResumed | kSpanUnclosed | kSpanStartClipped | kSpanEndClipped)) == 0;
+}
+
+struct CallQuery {
+  std::vector<bool> functions = {};  // By FunctionId; empty for all.
+  uint8_t flags = 0;                 // If any, only calls that have one of these SpanFlags.
+  size_t limit = SIZE_MAX;
+  bool all_threads = true;  // False if the profile was loaded with a choice of threads.
+  // Only this one of Profile::threads, which needs a profile that is split by thread.
+  std::optional<uint32_t> thread = {};
+};
+
+struct FunctionTimes {
+  FunctionId function = kNoFunction;
+  uint64_t calls = 0;  // By the totals; the timeline may have fewer.
+  TimeDistribution times = {};
+};
+
+struct CallList {
+  uint32_t group = 0;       // Of the query's thread.
+  std::vector<Call> calls;  // Slowest first, up to the limit.
+  uint64_t found = 0;       // On the timeline, whatever the limit.
+  uint64_t unclosed = 0;    // Among those found.
+  uint64_t thrown = 0;
+  std::vector<FunctionTimes> functions;  // By falling maximum.
+  TimeDistribution times;                // Of all those functions.
+};
+
+// Needs a timeline. The times are of the calls on it.
+absl::StatusOr<CallList> ListCalls(const Profile& profile, const CallQuery& query);
+
+// Whether the recording, or the view of it, has roots.
+bool HasSessions(const Profile& profile);
+// An error with the remedy unless it has roots whose runs were timed.
+absl::Status RequireSessions(const Profile& profile);
+
+// Without a timeline no calls are listed. The times cover every finished session, kept or not.
+// It is an error, with the remedy, if there are no roots or none of them ran.
+absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& query);
+
+// The place in Profile::threads of the thread that would have this call.
+absl::StatusOr<uint32_t> ThreadOfCall(const Profile& profile, const CallId& id);
+absl::Status UnknownCallError(const CallId& id);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_CALLS_CALL_LIST_H_

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/calls/call_subtree.h"
+
+#include <algorithm>
+#include <functional>
+#include <queue>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/base/status_macros.h"
+
+namespace callspan {
+namespace {
+
+SubtreeRow RowOf(const Span& span) {
+  return {.function = span.function,
+          .calls = 1,
+          .start_ns = span.start_ns,
+          .wall_ns = span.wall_ns(),
+          .self_wall_ns = span.self_wall_ns,
+          .wait_ns = span.wait_ns,
+          .thrown = (span.flags & kSpanThrown) != 0 ? 1U : 0U,
+          .flags = span.flags,
+          .slowest_ns = span.wall_ns(),
+          .slowest_id = span.id};
+}
+
+void AddCalls(const SubtreeRow& more, SubtreeRow& sum) {
+  if (sum.calls == 0) {
+    sum.function = more.function;
+    sum.start_ns = more.start_ns;
+  }
+  if (sum.calls == 0 || more.slowest_ns > sum.slowest_ns) {
+    sum.slowest_ns = more.slowest_ns;
+    sum.slowest_id = more.slowest_id;
+  }
+  if (sum.function != more.function) sum.function = kNoFunction;
+  sum.calls += more.calls;
+  sum.wall_ns += more.wall_ns;
+  sum.self_wall_ns += more.self_wall_ns;
+  sum.wait_ns += more.wait_ns;
+  sum.thrown += more.thrown;
+  sum.flags |= more.flags;
+}
+
+// Makes rows in preorder from nested ones. Short neighbours become one row, with none below it.
+class RowWriter {
+ public:
+  explicit RowWriter(uint64_t min_ns) : min_ns_(min_ns) {}
+
+  void Open() {
+    const NodeId parent = open_.empty() ? kNoNode : open_.back().row;
+    rows_.push_back({.parent = parent, .depth = static_cast<uint32_t>(open_.size())});
+    open_.push_back({static_cast<NodeId>(rows_.size() - 1), kNoNode});
+  }
+
+  void Close(SubtreeRow row) {
+    const NodeId own = open_.back().row;
+    open_.pop_back();
+    if (open_.empty() || row.wall_ns >= min_ns_) {
+      if (!open_.empty()) open_.back().short_row = kNoNode;
+      return AddCalls(row, rows_[own]);
+    }
+    NodeId& short_row = open_.back().short_row;
+    if (short_row == kNoNode) short_row = own;
+    rows_.resize(short_row + 1);
+    row.self_wall_ns = row.wall_ns;
+    AddCalls(row, rows_[short_row]);
+  }
+
+  std::vector<SubtreeRow> Take() { return std::move(rows_); }
+
+ private:
+  struct OpenRow {
+    NodeId row;
+    NodeId short_row;  // Its last child, if that is a sum of short calls.
+  };
+
+  uint64_t min_ns_;
+  std::vector<SubtreeRow> rows_;
+  std::vector<OpenRow> open_;
+};
+
+// The least time that leaves no more than `limit` of the given ones.
+class Threshold {
+ public:
+  explicit Threshold(size_t limit) : limit_(limit) {}
+
+  void Add(uint64_t ns) {
+    if (limit_ == SIZE_MAX || ns < min_ns_) return;
+    longest_.push(ns);
+    if (longest_.size() <= limit_) return;
+    min_ns_ = std::max(min_ns_, longest_.top() + 1);
+    longest_.pop();
+  }
+
+  uint64_t min_ns() const { return min_ns_; }
+
+ private:
+  size_t limit_;
+  uint64_t min_ns_ = 0;
+  std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> longest_;
+};
+
+// Sums the calls of each path.
+class Folder {
+ public:
+  void Open(FunctionId function) {
+    const auto next = static_cast<NodeId>(paths_.size());
+    const NodeId caller = open_.empty() ? kNoNode : open_.back();
+    const auto [path, added] = ids_.try_emplace({caller, function}, next);
+    if (added) paths_.emplace_back();
+    if (added && caller != kNoNode) paths_[caller].callees.push_back(next);
+    open_.push_back(path->second);
+  }
+
+  void Close(const SubtreeRow& row) {
+    AddCalls(row, paths_[open_.back()].sum);
+    open_.pop_back();
+  }
+
+  uint64_t MinNs(size_t limit) const {
+    Threshold threshold(paths_.size() <= limit ? limit : RowsBesideSums(limit));
+    for (const Path& path : paths_) threshold.Add(path.sum.wall_ns);
+    return threshold.min_ns();
+  }
+
+  // A caller's short callees come last, so that they make one row.
+  std::vector<SubtreeRow> Rows(uint64_t min_ns) {
+    RowWriter writer(min_ns);
+    std::vector<std::pair<NodeId, size_t>> stack = {{0, 0}};
+    while (!stack.empty()) {
+      Path& path = paths_[stack.back().first];
+      const size_t next = stack.back().second++;
+      if (next == 0) {
+        writer.Open();
+        std::ranges::stable_partition(path.callees,
+                                      [&](NodeId id) { return paths_[id].sum.wall_ns >= min_ns; });
+      }
+      if (next < path.callees.size()) {
+        stack.emplace_back(path.callees[next], 0);
+      } else {
+        writer.Close(path.sum);
+        stack.pop_back();
+      }
+    }
+    return writer.Take();
+  }
+
+  // Leaves room for the sums of short calls between them.
+  static size_t RowsBesideSums(size_t limit) { return limit - limit / 3; }
+
+ private:
+  struct Path {
+    SubtreeRow sum;
+    std::vector<NodeId> callees;
+  };
+
+  std::vector<Path> paths_;
+  absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> ids_;
+  std::vector<NodeId> open_;
+};
+
+// Passes on the spans of one call and those under it, and notes the facts about the call.
+class SubtreeReader : public SpanVisitor {
+ public:
+  using Handler = std::function<void(const Span&)>;
+
+  static absl::StatusOr<CallSubtree> Read(const Profile& profile, const CallId& id, size_t limit,
+                                          Handler on_open, Handler on_close) {
+    SubtreeReader reader;
+    reader.id_ = id;
+    reader.marker_limit_ = limit;
+    reader.on_open_ = std::move(on_open);
+    reader.on_close_ = std::move(on_close);
+    ASSIGN_OR_RETURN(reader.thread_, ThreadOfCall(profile, id));
+    RETURN_IF_ERROR(StreamSpans(profile, reader.thread_, reader));
+    if (reader.phase_ != Phase::kAfter) return UnknownCallError(id);
+    return std::move(reader.result_);
+  }
+
+  void OnOpen(const Span& span) override {
+    if (phase_ == Phase::kBefore && span.id == id_) {
+      phase_ = Phase::kInside;
+      result_.callers = stack_;
+    }
+    stack_.push_back(span.function);
+    if (phase_ == Phase::kInside) on_open_(span);
+  }
+
+  void OnClose(const Span& span) override {
+    stack_.pop_back();
+    if (phase_ != Phase::kInside) return;
+    on_close_(span);
+    if (span.id != id_) return;
+    phase_ = Phase::kAfter;
+    result_.call = Call(span, thread_);
+  }
+
+  void OnMarker(const Marker& marker) override {
+    if (phase_ != Phase::kInside) return;
+    if (result_.markers.size() < marker_limit_) {
+      result_.markers.push_back({marker.time_ns, stack_.back(), std::string(marker.text)});
+    } else {
+      ++result_.more_markers;
+    }
+  }
+
+  bool OnProgress(uint64_t /*bytes*/) override { return phase_ != Phase::kAfter; }
+
+ private:
+  enum class Phase { kBefore, kInside, kAfter };
+
+  CallId id_;
+  uint32_t thread_ = 0;
+  size_t marker_limit_ = 0;
+  Handler on_open_;
+  Handler on_close_;
+  Phase phase_ = Phase::kBefore;
+  std::vector<FunctionId> stack_;
+  CallSubtree result_;
+};
+
+absl::StatusOr<CallSubtree> ReadFolded(const Profile& profile, const CallId& id,
+                                       const SubtreeOptions& options) {
+  Folder folder;
+  ASSIGN_OR_RETURN(CallSubtree result, SubtreeReader::Read(
+                                           profile, id, options.limit,
+                                           [&](const Span& span) { folder.Open(span.function); },
+                                           [&](const Span& span) { folder.Close(RowOf(span)); }));
+  result.min_ns = std::max(options.min_ns, folder.MinNs(options.limit));
+  result.rows = folder.Rows(result.min_ns);
+  return result;
+}
+
+absl::StatusOr<CallSubtree> ReadEachCall(const Profile& profile, const CallId& id,
+                                         const SubtreeOptions& options) {
+  uint64_t min_ns = options.min_ns;
+  if (options.limit != SIZE_MAX) {
+    Threshold threshold(Folder::RowsBesideSums(options.limit));
+    ASSIGN_OR_RETURN(const CallSubtree first,
+                     SubtreeReader::Read(
+                         profile, id, 0, [](const Span&) {},
+                         [&](const Span& span) { threshold.Add(span.wall_ns()); }));
+    if (first.call.calls_under >= options.limit) min_ns = std::max(min_ns, threshold.min_ns());
+  }
+  RowWriter writer(min_ns);
+  ASSIGN_OR_RETURN(CallSubtree result,
+                   SubtreeReader::Read(
+                       profile, id, options.limit, [&](const Span&) { writer.Open(); },
+                       [&](const Span& span) { writer.Close(RowOf(span)); }));
+  result.min_ns = min_ns;
+  result.rows = writer.Take();
+  return result;
+}
+
+}  // namespace
+
+absl::StatusOr<CallSubtree> ReadCallSubtree(const Profile& profile, const CallId& id,
+                                            const SubtreeOptions& options) {
+  RETURN_IF_ERROR(RequireTimeline(profile, "`show`"));
+  return options.fold ? ReadFolded(profile, id, options) : ReadEachCall(profile, id, options);
+}
+
+}  // namespace callspan

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/calls/explain.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "tools/base/status_macros.h"
+
+namespace callspan {
+namespace {
+
+constexpr size_t kMostWaits = 3;
+// A wait matters if it is more than this share of the call.
+constexpr double kLeastWaitShare = 0.02;
+
+struct Target {
+  bool found = false;
+  Call call;
+  uint32_t level = 0;
+  PathCosts costs;
+  std::vector<std::pair<Wait, PathId>> waits;  // Longest first.
+};
+
+using PlaceInThread = std::pair<uint64_t, uint32_t>;  // Sequence and ordinal.
+using ThreadTargets = std::map<PlaceInThread, Target>;
+
+class TargetReader : public SpanVisitor {
+ public:
+  TargetReader(const Profile& profile, uint32_t thread, ThreadTargets& targets, PathTree& paths)
+      : thread_(thread),
+        targets_(targets),
+        next_(targets.begin()),
+        paths_(paths),
+        levels_(profile.functions.size()) {}
+
+  // Calls open in the order of their ids.
+  void OnOpen(const Span& span) override {
+    for (Open& open : open_) open.path.push_back(paths_.Enter(open.path.back(), span.function));
+    const uint32_t level = levels_[span.function]++;
+    const PlaceInThread place = {span.id.sequence, span.id.ordinal};
+    while (next_ != targets_.end() && next_->first < place) ++next_;
+    if (next_ == targets_.end() || next_->first != place) return;
+    Target& target = (next_++)->second;
+    target.found = true;
+    target.level = level;
+    open_.push_back({&target, {paths_.Enter(kEmptyPath, span.function)}});
+  }
+
+  void OnClose(const Span& span) override {
+    --levels_[span.function];
+    for (Open& open : open_) {
+      open.target->costs[open.path.back()].Add(PathCost::Of(span));
+      open.path.pop_back();
+    }
+    if (open_.empty() || !open_.back().path.empty()) return;
+    open_.back().target->call = Call(span, thread_);
+    open_.pop_back();
+  }
+
+  void OnWait(const Wait& wait) override {
+    for (const Open& open : open_) {
+      auto& waits = open.target->waits;
+      const auto shorter = std::ranges::find_if(
+          waits, [&](const auto& known) { return known.first.wait_ns < wait.wait_ns; });
+      waits.emplace(shorter, wait, open.path.back());
+      if (waits.size() > kMostWaits) waits.pop_back();
+    }
+  }
+
+  bool OnProgress(uint64_t /*bytes*/) override { return next_ != targets_.end() || !open_.empty(); }
+
+ private:
+  struct Open {
+    Target* target;
+    std::vector<PathId> path;
+  };
+
+  const uint32_t thread_;
+  ThreadTargets& targets_;
+  ThreadTargets::iterator next_;
+  PathTree& paths_;
+  std::vector<uint32_t> levels_;  // Open calls, by function.
+  std::vector<Open> open_;
+};
+
+// The typical call as the timeline would show it: the time of calls that it lacks is their
+// caller's.
+PathCosts ComparableCosts(const TypicalCall& typical, const Target& target, const PathTree& paths) {
+  PathCosts costs = typical.costs;
+  for (const PathId path : typical.off_timeline) {
+    if (target.costs.contains(path)) continue;
+    PathCost moved = std::exchange(costs[path], {});
+    moved.calls = 0;
+    costs[paths.parent(path)].Add(moved);
+  }
+  for (auto& [path, cost] : costs) {
+    cost.calls = std::max(cost.calls, 0.0);
+    cost.wall_ns = std::max(cost.wall_ns, 0.0);
+    cost.wait_ns = std::clamp(cost.wait_ns, 0.0, cost.wall_ns);
+    cost.preempted_ns = std::clamp(cost.preempted_ns, 0.0, cost.wait_ns);
+  }
+  return costs;
+}
+
+CauseKind KindOf(const PathCost& actual, const PathCost& typical) {
+  PathCost extra = actual;
+  extra.Add(typical, -1);
+  if (extra.wait_ns > extra.cpu_ns()) {
+    return extra.preempted_ns * 2 > extra.wait_ns ? CauseKind::kPreempted : CauseKind::kWaiting;
+  }
+  if (actual.calls < 2 || extra.calls < 1) return CauseKind::kMoreCpu;
+  const PathCost& usual = typical.calls > 0 ? typical : actual;
+  const double by_calls_ns = extra.calls * usual.cpu_ns() / usual.calls;
+  // Either they explain much of it at their usual cost, or there are several times as many.
+  return by_calls_ns * 2 >= extra.cpu_ns() || extra.calls > 3 * typical.calls
+             ? CauseKind::kMoreCalls
+             : CauseKind::kMoreCpu;
+}
+
+Explanation Compare(const Target& target, const TypicalCall& typical, const PathTree& paths,
+                    size_t limit) {
+  Explanation result;
+  result.call = target.call;
+  PathCosts usual;
+  const bool is_itself = typical.basis == TypicalBasis::kMiddleHalf && typical.population == 1 &&
+                         IsWhole(target.call.flags);
+  if (!is_itself) {
+    result.basis = typical.basis;
+    result.typical_count = typical.count;
+    usual = ComparableCosts(typical, target, paths);
+  }
+  for (const auto& [path, cost] : usual) result.typical.Add(cost);
+
+  std::vector<std::pair<double, PathId>> ranked;
+  for (const auto& [path, cost] : target.costs) {
+    const double extra_ns = cost.wall_ns - usual[path].wall_ns;
+    if (extra_ns >= 1) ranked.emplace_back(extra_ns, path);
+  }
+  std::ranges::sort(ranked, std::greater());
+  result.more_causes = ranked.size() - std::min(ranked.size(), limit);
+  ranked.resize(ranked.size() - result.more_causes);
+  for (const auto& [extra_ns, path] : ranked) {
+    const PathCost& actual = target.costs.at(path);
+    result.causes.push_back(
+        {paths.Functions(path), KindOf(actual, usual[path]), actual, usual[path]});
+  }
+  for (const auto& [wait, path] : target.waits) {
+    if (static_cast<double>(wait.wait_ns) >
+        kLeastWaitShare * static_cast<double>(target.call.wall_ns)) {
+      result.waits.push_back({paths.Functions(path), wait, {}});
+    }
+  }
+  return result;
+}
+
+absl::Status AddOtherThreads(const Profile& profile, std::vector<Explanation>& explanations) {
+  std::vector<ThreadInterval> intervals;
+  std::vector<LongWait*> waits;
+  for (Explanation& explanation : explanations) {
+    for (LongWait& wait : explanation.waits) {
+      intervals.push_back({explanation.call.thread, wait.wait.start_ns, wait.wait.end_ns});
+      waits.push_back(&wait);
+    }
+  }
+  ASSIGN_OR_RETURN(auto others, FindOtherThreads(profile, intervals));
+  for (size_t i = 0; i < waits.size(); ++i) {
+    // One that is in the same function is most likely waiting for the same thing.
+    std::ranges::stable_sort(others[i], std::greater(), [&](const OtherThread& other) {
+      return std::pair(other.path.back() != waits[i]->path.back(), other.overlap_ns);
+    });
+    waits[i]->others = std::move(others[i]);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+const char* CauseKindName(CauseKind kind) {
+  constexpr const char* kNames[] = {"calls", "cpu", "waiting", "preempted"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+int64_t Cause::extra_wall_ns() const { return std::llround(actual.wall_ns - typical.wall_ns); }
+int64_t Cause::extra_cpu_ns() const { return std::llround(actual.cpu_ns() - typical.cpu_ns()); }
+int64_t Cause::extra_calls() const { return std::llround(actual.calls - typical.calls); }
+
+absl::StatusOr<std::vector<Explanation>> ExplainCalls(const Profile& profile,
+                                                      const std::vector<CallId>& ids,
+                                                      size_t cause_limit) {
+  RETURN_IF_ERROR(RequireTimeline(profile, "`explain`"));
+  std::map<uint32_t, ThreadTargets> by_thread;
+  std::vector<const Target*> targets;
+  for (const CallId& id : ids) {
+    ASSIGN_OR_RETURN(const uint32_t thread, ThreadOfCall(profile, id));
+    targets.push_back(&by_thread[thread][{id.sequence, id.ordinal}]);
+  }
+  PathTree paths;
+  for (auto& [thread, own_targets] : by_thread) {
+    TargetReader reader(profile, thread, own_targets, paths);
+    RETURN_IF_ERROR(StreamSpans(profile, thread, reader));
+  }
+  std::vector<Population> populations;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (!targets[i]->found) return UnknownCallError(ids[i]);
+    populations.push_back({targets[i]->call.function, targets[i]->level});
+  }
+  if (ids.empty()) return std::vector<Explanation>();
+  std::ranges::sort(populations);
+  populations.erase(std::ranges::unique(populations).begin(), populations.end());
+  ASSIGN_OR_RETURN(const auto typicals, FindTypicalCalls(profile, populations, paths));
+
+  std::vector<Explanation> explanations;
+  for (const Target* target : targets) {
+    const auto population =
+        std::ranges::lower_bound(populations, Population{target->call.function, target->level});
+    explanations.push_back(
+        Compare(*target, typicals[population - populations.begin()], paths, cause_limit));
+  }
+  RETURN_IF_ERROR(AddOtherThreads(profile, explanations));
+  return explanations;
+}
+
+}  // namespace callspan

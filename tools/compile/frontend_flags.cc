@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/compile/frontend_flags.h"
+
+#include "absl/strings/match.h"
+#include "tools/base/errors.h"
+#include "tools/base/text.h"
+
+namespace callspan::driver {
+namespace {
+
+bool IsCxxDriver(const std::string& program) {
+  const std::string name = BaseName(program);
+  return absl::StrContains(name, "++") || absl::StrContains(name, "cxx");
+}
+
+// GCC hooks functions before it inlines them, which would include every std::move.
+Words GccFlags(const std::string& program) {
+  const std::string exclude =
+      "-finstrument-functions-exclude-file-list=/include/c++/,/lib/gcc/,/lib/gcc-cross/,";
+  // In C, a function counts as being in the system header that declares it, wherever it is defined.
+  if (!IsCxxDriver(program)) {
+    return {"-finstrument-functions",
+            exclude + "/usr/include/bits/,-linux-gnu/bits/,-linux-gnu/include/bits/"};
+  }
+  // GCC 12 crashes on a tail call from one coroutine to another. A function with hooks makes no
+  // other tail call, but for a jump to the exit hook.
+  return {"-finstrument-functions",
+          exclude + "/usr/include/,/usr/local/include/,-linux-gnu/include/",
+          "-fno-optimize-sibling-calls"};
+}
+
+}  // namespace
+
+absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain) {
+  if (toolchain.compiler.is_clang()) return Words{"-finstrument-functions-after-inlining"};
+  if (!toolchain.options.has_selectors()) return GccFlags(toolchain.compiler.program);
+  return Error(
+      "--callspan-include and --callspan-exclude need Clang: with GCC, select with "
+      "CALLSPAN_INCLUDE "
+      "and CALLSPAN_EXCLUDE when the program runs, or leave out source files with "
+      "-finstrument-functions-exclude-file-list");
+}
+
+Words FunctionsLinkFlags() {
+  // Pulls in the stub's hooks by a name that only they have. The C library has empty hooks, which
+  // would win if it came first, and always under mold.
+  return {"-Wl,-u,__callspan_function_enter"};
+}
+
+Words XrayCompileFlags() {
+  // Given to the driver, -fxray-instrument would link XRay's runtime too.
+  return {"-Xclang", "-fxray-instrument", "-Xclang", "-fxray-instruction-threshold=1"};
+}
+
+}  // namespace callspan::driver

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: Apache-2.0
+// What changed between two sets of runs, and where each change starts.
+#ifndef CALLSPAN_TOOLS_DIFF_DIFF_H_
+#define CALLSPAN_TOOLS_DIFF_DIFF_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/load/load.h"
+#include "tools/profile/metric.h"
+#include "tools/profile/profile.h"
+
+namespace callspan {
+
+enum Side : size_t { kBase = 0, kNew = 1 };
+template <typename T>
+using Sides = std::array<T, 2>;
+
+struct DiffOptions {
+  // Files and directories. An empty side is the newest run in the current directory.
+  Sides<std::vector<std::string>> inputs = {};
+  LoadOptions load = {};  // Its inputs and split are ignored.
+  // By default CPU time, or wall time if the base has none.
+  std::optional<Metric> metric = {};
+  // The rise above which a change is a regression.
+  std::optional<double> fail_over = {};
+  // A function matters if, on either side, it has both this share of the whole and this time.
+  double min_share = 0.01;
+  uint64_t min_ns = 1'000'000;
+  bool match_tree = false;
+};
+
+// What accounts for most of a function's change.
+enum class DiffCause {
+  kNone,
+  kOwnCode,
+  kCallCount,    // It calls `other` more often, or less.
+  kCallCost,     // Its calls of `other` changed, and those that other functions make did not.
+  kCallee,       // `other` changed, or something under it.
+  kCallerCount,  // `other` calls it more often, or less.
+  kCallerCost,   // The calls that `other` makes changed, and the rest did not.
+};
+
+struct DiffRow {
+  FunctionId function = kNoFunction;
+  Sides<Costs> costs = {};  // Each figure is the median of the runs.
+  Sides<bool> present = {};
+  // Of the metric's total: 0.1 is 10% more. Nothing if the base is zero or a side is absent.
+  std::optional<double> change = {};
+  // These three need a second run on at least one side.
+  std::optional<bool> significant = {};
+  std::optional<double> p_value = {};
+  std::optional<double> noise = {};
+  bool matters = false;
+  // It matters, and the change is significant or, without a test, large.
+  bool changed = false;
+  bool regression = false;
+  // It changed, and not just because a caller or a callee did.
+  bool origin = false;
+  DiffCause cause = DiffCause::kNone;
+  FunctionId other = kNoFunction;
+};
+
+// A call path of either side.
+struct DiffNode {
+  NodeId parent;  // A lower index, or kNoNode.
+  FunctionId function;
+  Sides<Costs> costs;  // The means of the runs, so that children add up.
+};
+
+struct Diff {
+  format::Mode mode = format::Mode::kOff;
+  Figures has;  // What all runs have.
+  Metric metric = Metric::kCpu;
+  std::optional<double> fail_over;
+  Sides<size_t> runs = {};
+  std::vector<Function> functions;  // Of both sides, matched.
+  DiffRow whole;                    // All functions together.
+  // Where regressions start, then where other changes do, then the rest; each largest first.
+  std::vector<DiffRow> rows;
+  std::vector<DiffNode> nodes;  // Only with DiffOptions::match_tree.
+  bool regressed = false;
+  Warnings warnings;
+
+  uint64_t Value(const DiffRow& row, Side side) const { return TotalOf(row.costs[side], metric); }
+  double Delta(const DiffRow& row) const {
+    return static_cast<double>(Value(row, kNew)) - static_cast<double>(Value(row, kBase));
+  }
+};
+
+// Holds one run's profile at a time.
+absl::StatusOr<Diff> CompareRuns(const DiffOptions& options);
+
+// As DiffRow::change, for any metric. That of one call needs calls on both sides.
+std::optional<double> TotalChange(const DiffRow& row, Metric metric);
+std::optional<double> PerCallChange(const DiffRow& row, Metric metric);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_DIFF_DIFF_H_

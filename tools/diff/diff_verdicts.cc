@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/diff/diff_verdicts.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "tools/base/units.h"
+#include "tools/diff/significance.h"
+
+namespace callspan {
+namespace {
+
+// The chance that noise alone makes any function of a comparison significant.
+constexpr double kFalseAlarmRate = 0.01;
+// A few runs may agree more closely than times ever repeat.
+constexpr double kLeastTimeNoise = 0.005;
+// Between single runs, a smaller change of time is passed over.
+constexpr double kLeastUntestedChange = 0.05;
+constexpr double kUntestedDeviations = 4;
+// A change with a lower p-value is likely, and gets a second test against the rest of the program.
+constexpr double kLikelyChange = 0.02;
+constexpr uint64_t kLeastRestPercent = 10;
+
+template <typename Read>
+std::vector<uint64_t> Series(const std::vector<Costs>& costs, size_t runs, Read read) {
+  std::vector<uint64_t> values(runs);
+  std::ranges::transform(costs, values.begin(), read);
+  return values;
+}
+
+Costs MedianCosts(const std::vector<Costs>& costs, size_t runs) {
+  Costs median;
+  median.calls = Median(Series(costs, runs, [](const Costs& run) { return run.calls; }));
+  for (const Costs& run : costs) median.timing |= run.timing;
+  for (const auto amount : {&Costs::self, &Costs::total}) {
+    for (const auto figure : {&Amount::wall_ns, &Amount::cpu_ns, &Amount::preempted_ns,
+                              &Amount::samples, &Amount::overhead_ns}) {
+      median.*amount.*figure =
+          Median(Series(costs, runs, [&](const Costs& run) { return run.*amount.*figure; }));
+    }
+  }
+  return median;
+}
+
+class Judge {
+ public:
+  Judge(const DiffOptions& options, const Diff& diff) : options_(options), diff_(diff) {}
+
+  DiffRow Summarize(FunctionId function, const RunCosts& costs) const {
+    DiffRow row = {.function = function};
+    for (const Side side : {kBase, kNew}) {
+      row.costs[side] = MedianCosts(costs[side], diff_.runs[side]);
+      row.present[side] = !costs[side].empty();
+    }
+    row.change = TotalChange(row, diff_.metric);
+    const DiffRow& whole = function == kNoFunction ? row : diff_.whole;
+    const Metric time = diff_.has.cpu ? Metric::kCpu : Metric::kWall;
+    // A few more calls of something slow matter as much as many of something quick.
+    row.matters = IsLarge(row, whole, diff_.metric) ||
+                  (diff_.metric == Metric::kCalls && IsLarge(row, whole, time));
+    return row;
+  }
+
+  // `tests` is the number of rows that could raise an alarm.
+  void Test(const RunCosts& costs, const RunCosts& whole, size_t tests, DiffRow& row) const {
+    if (auto test = TestForChange(Totals(costs, kBase), Totals(costs, kNew), LeastNoise(row))) {
+      if (test->p_value < kLikelyChange) {
+        const std::optional<NoiseTest> relative = TestAgainstRest(costs, whole, row);
+        if (relative && relative->p_value < test->p_value) test = relative;
+      }
+      row.p_value = test->p_value;
+      row.noise = test->noise;
+      row.significant = test->p_value * static_cast<double>(tests) < kFalseAlarmRate;
+    }
+    row.changed =
+        row.matters && diff_.Delta(row) != 0 && row.significant.value_or(IsLargeChange(row));
+    row.regression = row.changed && IsOverLimit(row);
+  }
+
+  bool IsOverLimit(const DiffRow& row) const {
+    return options_.fail_over && row.change && *row.change > *options_.fail_over;
+  }
+
+ private:
+  std::vector<uint64_t> Totals(const RunCosts& costs, Side side) const {
+    return Series(costs[side], diff_.runs[side],
+                  [&](const Costs& run) { return TotalOf(run, diff_.metric); });
+  }
+
+  // A machine that changes speed between runs slows all functions alike. If the rest of the program
+  // did not change, the ratio to it is free of that noise.
+  std::optional<NoiseTest> TestAgainstRest(const RunCosts& costs, const RunCosts& whole,
+                                           const DiffRow& row) const {
+    constexpr double kScale = 1e9;
+    if (!IsTime(diff_.metric) || SamplingNoise(row) != 0) return std::nullopt;
+    Sides<std::vector<uint64_t>> rests;
+    Sides<std::vector<uint64_t>> ratios;
+    for (const Side side : {kBase, kNew}) {
+      if (costs[side].size() != whole[side].size()) return std::nullopt;
+      for (size_t run = 0; run < whole[side].size(); ++run) {
+        const uint64_t all = TotalOf(whole[side][run], diff_.metric);
+        const uint64_t own = std::min(all, TotalOf(costs[side][run], diff_.metric));
+        if ((all - own) * 100 <= all * kLeastRestPercent) return std::nullopt;
+        rests[side].push_back(all - own);
+        ratios[side].push_back(static_cast<uint64_t>(kScale * static_cast<double>(own) /
+                                                     static_cast<double>(all - own)));
+      }
+    }
+    const std::optional<NoiseTest> rest = TestForChange(rests[kBase], rests[kNew], kLeastTimeNoise);
+    const bool agrees = (Median(ratios[kNew]) > Median(ratios[kBase])) == (diff_.Delta(row) > 0);
+    if (!rest || rest->p_value < kLikelyChange || !agrees) return std::nullopt;
+    return TestForChange(ratios[kBase], ratios[kNew], kLeastTimeNoise);
+  }
+
+  bool IsLarge(const DiffRow& row, const DiffRow& whole, Metric metric) const {
+    return std::ranges::any_of(std::array{kBase, kNew}, [&](Side side) {
+      const uint64_t value = TotalOf(row.costs[side], metric);
+      const auto all = static_cast<double>(TotalOf(whole.costs[side], metric));
+      return value > 0 && static_cast<double>(value) >= options_.min_share * all &&
+             (!IsTime(metric) || value >= options_.min_ns);
+    });
+  }
+
+  // The relative error of a count of samples, or zero if the figure was not sampled.
+  double SamplingNoise(const DiffRow& row) const {
+    if (diff_.metric == Metric::kCalls || !diff_.has.samples) return 0;
+    const uint64_t samples =
+        std::max({row.costs[kBase].total.samples, row.costs[kNew].total.samples, uint64_t{1}});
+    return 1 / std::sqrt(static_cast<double>(samples));
+  }
+
+  double LeastNoise(const DiffRow& row) const {
+    return diff_.metric == Metric::kCalls ? 0 : std::max(kLeastTimeNoise, SamplingNoise(row));
+  }
+
+  bool IsLargeChange(const DiffRow& row) const {
+    if (diff_.metric == Metric::kCalls) return true;
+    const double change = std::abs(row.change.value_or(1));
+    return change > kUntestedDeviations * SamplingNoise(row) &&
+           (change >= kLeastUntestedChange || IsOverLimit(row));
+  }
+
+  const DiffOptions& options_;
+  const Diff& diff_;
+};
+
+void WarnOfWeakGate(const Judge& judge, const DiffOptions& options, Diff& diff) {
+  if (!options.fail_over) return;
+  if (!diff.whole.matters) {
+    diff.warnings.Add("too_short",
+                      absl::StrCat("the runs take less than ", FormatDuration(options.min_ns),
+                                   ", so nothing can fail: run longer, or use --metric=calls"));
+  } else if (!diff.whole.significant && diff.metric != Metric::kCalls) {
+    diff.warnings.Add("single_runs",
+                      "with one run a side, noise can fail the gate: record five a side, or use "
+                      "--metric=calls");
+  }
+  const auto undecided = std::ranges::count_if(diff.rows, [&](const DiffRow& row) {
+    return row.matters && !row.changed && judge.IsOverLimit(row);
+  });
+  if (undecided == 0) return;
+  diff.warnings.Add("too_noisy",
+                    absl::StrCat(FormatCount(undecided, "function"),
+                                 " rose by more than the limit, but by no more than noise could "
+                                 "explain: more runs, or longer ones, would tell"));
+}
+
+}  // namespace
+
+void JudgeChanges(const DiffOptions& options, const RunCosts& whole,
+                  const std::vector<RunCosts>& functions, Diff& diff) {
+  const Judge judge(options, diff);
+  diff.whole = judge.Summarize(kNoFunction, whole);
+  for (FunctionId id = 0; id < functions.size(); ++id) {
+    diff.rows.push_back(judge.Summarize(id, functions[id]));
+  }
+  const size_t tests = 1 + std::ranges::count_if(diff.rows, &DiffRow::matters);
+  judge.Test(whole, whole, tests, diff.whole);
+  // The small functions are many, and would otherwise be significant by chance.
+  for (DiffRow& row : diff.rows) {
+    judge.Test(functions[row.function], whole, row.matters ? tests : functions.size() + 1, row);
+  }
+  diff.regressed = diff.whole.regression || std::ranges::any_of(diff.rows, &DiffRow::regression);
+  WarnOfWeakGate(judge, options, diff);
+}
+
+}  // namespace callspan

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/load/add_thread.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace callspan {
+namespace {
+
+constexpr size_t kMaxInnermostUnclosed = 8;
+
+// Where a recorded node went.
+struct Placement {
+  NodeId owner = kNoNode;  // The merged node that has its time.
+  PathState state;
+  bool shown = false;  // For a statement: whether its function is.
+};
+
+bool IsStatement(const ThreadNode& node) { return (node.flags & format::kNodeLine) != 0; }
+
+// The position of each node in a preorder walk, and the size of its subtree.
+std::vector<std::pair<uint32_t, uint32_t>> Extents(const ThreadTree& tree) {
+  std::vector<std::pair<uint32_t, uint32_t>> extents(tree.nodes.size(), {0, 1});
+  for (size_t i = tree.nodes.size(); i-- > 1;) {
+    uint32_t& parent_size = extents[tree.nodes[i].parent].second;
+    extents[i].first = parent_size;
+    parent_size += extents[i].second;
+  }
+  for (size_t i = 1; i < tree.nodes.size(); ++i)
+    extents[i].first += extents[tree.nodes[i].parent].first;
+  return extents;
+}
+
+void AddStatements(const ThreadTree& tree, const std::vector<Placement>& placements,
+                   std::vector<Statement>& statements) {
+  // Self time here includes callees that are not shown, as it does for functions, and sampled
+  // ones that have no source.
+  std::vector<Costs> costs(tree.nodes.size());
+  std::vector<uint32_t> shown;
+  for (auto i = static_cast<uint32_t>(tree.nodes.size()); i-- > 1;) {
+    const ThreadNode& node = tree.nodes[i];
+    costs[i] += {node.calls, node.self, node.self, node.timing};
+    costs[node.parent].total += costs[i].total;
+    if (!placements[i].shown || (tree.sampled && !IsStatement(node))) {
+      costs[node.parent].self += costs[i].self;
+    } else if (IsStatement(node) && node.function != kNoFunction) {
+      shown.push_back(i);
+    }
+  }
+  const auto extents = Extents(tree);
+  std::ranges::sort(shown, {}, [&](uint32_t i) { return extents[i].first; });
+  absl::flat_hash_map<uint32_t, uint32_t> counted_until;
+  for (const uint32_t i : shown) {
+    const auto [position, size] = extents[i];
+    uint32_t& until = counted_until[tree.nodes[i].function];
+    if (position < until) costs[i].total = {};
+    until = std::max(until, position + size);
+    statements[tree.nodes[i].function].costs += costs[i];
+  }
+}
+
+// Charges each function's self time to the nearest line that is known to have called it.
+void AddCallSites(const ThreadTree& tree, const std::vector<Placement>& placements, Thread& thread,
+                  std::vector<Statement>& statements) {
+  struct Lines {
+    uint32_t running = kNoFunction;
+    uint32_t calling = kNoFunction;
+  };
+  std::vector<Lines> lines(tree.nodes.size());
+  for (size_t i = 1; i < tree.nodes.size(); ++i) {
+    const ThreadNode& node = tree.nodes[i];
+    Lines& own = lines[i] = lines[node.parent];
+    if (placements[i].owner == kNoNode) continue;
+    if (placements[i].shown && IsStatement(node)) own.running = node.function;
+    if (placements[i].shown && !IsStatement(node)) own.calling = own.running;
+    if (own.running == kNoFunction) thread.without_source += node.self;
+    (own.calling == kNoFunction ? thread.without_call_site
+                                : statements[own.calling].callees_self) += node.self;
+  }
+}
+
+}  // namespace
+
+void MergeThread(const ThreadTree& tree, const PathFilter& filter, Thread& thread,
+                 TreeBuilder& merged, std::vector<Statement>& statements) {
+  std::vector<Placement> placements(tree.nodes.size());
+  std::vector<FunctionId> unclosed;
+  for (size_t i = 0; i < tree.nodes.size(); ++i) {
+    const ThreadNode& node = tree.nodes[i];
+    Placement place = placements[node.parent];
+    if (!IsStatement(node)) {
+      const PathState caller = place.state;
+      place.state = filter.Enter(caller, node.function);
+      place.state.hidden |= (node.flags & format::kNodeHidden) != 0;
+      place.shown = place.state.depth > caller.depth;
+    }
+    const bool is_frame = place.shown && !IsStatement(node);
+    if (is_frame) place.owner = merged.Child(thread.group, place.owner, node.function);
+    placements[i] = place;
+    if (place.owner == kNoNode) {
+      thread.outside += node.self;
+      continue;
+    }
+    const Costs costs = {
+        is_frame ? node.calls : 0, node.self, {}, is_frame ? node.timing : uint8_t{0}};
+    merged[place.owner].costs += costs;
+    thread.costs += costs;
+    if (is_frame && node.open) {
+      merged[place.owner].unclosed = true;
+      unclosed.push_back(node.function);
+    }
+  }
+  thread.costs.total = thread.costs.self;
+  thread.unclosed_count = static_cast<uint32_t>(unclosed.size());
+  std::copy_n(unclosed.rbegin(), std::min(unclosed.size(), kMaxInnermostUnclosed),
+              std::back_inserter(thread.innermost_unclosed));
+  if (statements.empty() && !tree.sampled) return;
+  AddStatements(tree, placements, statements);
+  AddCallSites(tree, placements, thread, statements);
+}
+
+}  // namespace callspan

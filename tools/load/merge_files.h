@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: Apache-2.0
+// Many recordings as one self-contained file.
+#ifndef CALLSPAN_TOOLS_LOAD_MERGE_FILES_H_
+#define CALLSPAN_TOOLS_LOAD_MERGE_FILES_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/recording/warnings.h"
+
+namespace callspan {
+
+struct MergeOptions {
+  std::vector<std::string> inputs;  // Files. The output may be one of them.
+  std::string output;
+  bool compress = false;
+  // Removes the inputs after success. A large one may then become the output without being copied.
+  bool consume_inputs = false;
+};
+
+struct MergeResult {
+  uint64_t process_count = 0;
+  uint64_t bytes = 0;
+  Warnings warnings;  // Damage to the inputs, which the output also records.
+};
+
+// Takes time linear in the size of the inputs, and memory for one chunk. On failure the inputs and
+// any earlier output are as they were.
+absl::StatusOr<MergeResult> MergeRecordings(const MergeOptions& options);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_LOAD_MERGE_FILES_H_

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/load/sampled_stacks.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "runtime/format/node.h"
+#include "runtime/format/variables.h"
+
+namespace callspan {
+namespace {
+
+using format::SampleFrameKind;
+using format::Variable;
+
+const char* NameOf(SampleFrameKind kind) {
+  if (kind == SampleFrameKind::kTruncated) return "[truncated]";
+  return kind == SampleFrameKind::kUnsampled ? "[unsampled]" : "[unknown]";
+}
+
+}  // namespace
+
+void SampledStacks::BeginProcess(const Records& records, size_t frame_count, SampledPaths& paths) {
+  std::vector<std::string> settings;
+  for (const Variable variable : {Variable::kInclude, Variable::kExclude, Variable::kExcludeSubtree,
+                                  Variable::kRoots, Variable::kDepth}) {
+    settings.push_back(SettingOf(records.settings, variable));
+  }
+  const auto [filter, added] = filters_.try_emplace(settings);
+  if (added) {
+    PathOptions options = {settings[0], settings[1], settings[2], settings[3]};
+    if (uint32_t depth = 0; absl::SimpleAtoi(settings[4], &depth) && depth != 0) {
+      options.depth = depth;
+    }
+    if (absl::StatusOr<PathFilter> created = PathFilter::Create(options); created.ok()) {
+      filter->second = *std::move(created);
+    } else {
+      profile_.warnings.Add("selectors_not_applied",
+                            absl::StrCat("all functions are shown, since the recording's selectors "
+                                         "cannot be applied: ",
+                                         created.status().message()));
+    }
+  }
+  filter_ = &filter->second;
+  paths_ = &paths;
+  paths.steps.assign(1, {});
+  paths.step_of_frame.assign(frame_count, 0);
+  places_.assign(frame_count, {});
+  steps_.clear();
+}
+
+uint32_t SampledStacks::StatementOf(FunctionId function, const SourcePlace& place) {
+  if (place.line == 0 || place.file.empty()) return kNoFunction;
+  const auto [id, added] =
+      statements_.try_emplace({function, place.file, place.line}, profile_.statements.size());
+  if (added) profile_.statements.push_back({function, place.file, place.line});
+  return id->second;
+}
+
+const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const format::SampleFrame& frame,
+                                                               CodeNames& names) {
+  const auto [entry, added] = steps_.try_emplace({frame.kind, frame.owner, frame.address});
+  std::vector<Step>& steps = entry->second;
+  if (!added) return steps;
+  if (frame.kind != SampleFrameKind::kCode) {
+    steps.push_back({functions_.Intern({.symbol = NameOf(frame.kind)}), kNoFunction});
+  } else {
+    for (const SourceFrame& source : names.Lookup(frame.owner, frame.address)) {
+      const FunctionId function = functions_.Intern(names.Describe(frame.owner, source));
+      steps.push_back({function, StatementOf(function, source.place)});
+      if (const std::string& file = source.place.file;
+          !file.empty() && !profile_.sources.contains(file)) {
+        profile_.sources[file] = names.Stamp(frame.owner, file);
+      }
+      if (!inlined_frames_) break;
+    }
+  }
+  filter_->Classify(functions_.functions());
+  return steps;
+}
+
+ThreadTree SampledStacks::Read(const SampledFrames& frames, CodeNames& names, uint32_t tree,
+                               uint32_t thread) {
+  ThreadTree result;
+  result.sampled = true;
+  result.nodes.emplace_back();
+  const auto add_node = [&](Place& place, FunctionId function, uint16_t flags) {
+    result.nodes.push_back(
+        {.parent = place.node, .function = function, .flags = flags, .timing = kSampled});
+    place.node = static_cast<uint32_t>(result.nodes.size() - 1);
+  };
+  for (const uint32_t id : frames.IdsOf(tree)) {
+    const format::SampleFrame& frame = frames[id];
+    Place place = places_[frame.parent];
+    uint32_t path = paths_->step_of_frame[frame.parent];
+    for (const Step& step : StepsOf(frame, names)) {
+      const uint32_t depth = place.state.depth;
+      place.state = filter_->Enter(place.state, step.function);
+      if (place.state.depth == depth) continue;
+      add_node(place, step.function, 0);
+      if (step.statement != kNoFunction) add_node(place, step.statement, format::kNodeLine);
+      paths_->steps.push_back({path, step.function, thread});
+      path = static_cast<uint32_t>(paths_->steps.size() - 1);
+    }
+    places_[id] = place;
+    paths_->step_of_frame[id] = path;
+    result.nodes[place.node].self += frames.AmountOf(frame);
+  }
+  return result;
+}
+
+void SampledStacks::WarnOfUnmatched() {
+  for (auto& [settings, filter] : filters_) filter.WarnOfUnmatched(profile_.warnings);
+}
+
+}  // namespace callspan

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: Apache-2.0
+// Turns sampled stacks into a thread's tree: a node for each function, inlined or not, and under it
+// a statement node for the line that was running, if that is known.
+#ifndef CALLSPAN_TOOLS_LOAD_SAMPLED_STACKS_H_
+#define CALLSPAN_TOOLS_LOAD_SAMPLED_STACKS_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "tools/load/code_names.h"
+#include "tools/load/path_filter.h"
+#include "tools/load/sampled_frames.h"
+#include "tools/load/thread_tree.h"
+
+namespace callspan {
+
+class SampledStacks {
+ public:
+  // Adds to the profile's statements and sources.
+  SampledStacks(bool inlined_frames, FunctionTable& functions, Profile& profile)
+      : inlined_frames_(inlined_frames), functions_(functions), profile_(profile) {}
+
+  // The sampler knows no names, so the selectors that it was given take effect here.
+  void BeginProcess(const Records& records, size_t frame_count, SampledPaths& paths);
+  // `thread` is the index that it will have in Profile::threads.
+  ThreadTree Read(const SampledFrames& frames, CodeNames& names, uint32_t tree, uint32_t thread);
+
+  void WarnOfUnmatched();
+
+ private:
+  struct Step {
+    FunctionId function;
+    uint32_t statement;  // kNoFunction if there is no source.
+  };
+
+  // Where a sampled frame went.
+  struct Place {
+    uint32_t node = 0;
+    PathState state;
+  };
+
+  const std::vector<Step>& StepsOf(const format::SampleFrame& frame, CodeNames& names);
+  uint32_t StatementOf(FunctionId function, const SourcePlace& place);
+
+  const bool inlined_frames_;
+  FunctionTable& functions_;
+  Profile& profile_;
+  std::map<std::tuple<FunctionId, std::string, uint32_t>, uint32_t> statements_;
+  std::map<std::vector<std::string>, PathFilter> filters_;  // By their settings.
+
+  // Of the process.
+  PathFilter* filter_ = nullptr;
+  SampledPaths* paths_ = nullptr;
+  std::vector<Place> places_;
+  absl::flat_hash_map<std::tuple<format::SampleFrameKind, uint32_t, uint64_t>, std::vector<Step>>
+      steps_;
+};
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_LOAD_SAMPLED_STACKS_H_

@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_process callspan_base)

@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_profile callspan_recording callspan_symbols callspan_select)

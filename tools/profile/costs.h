@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: Apache-2.0
+// The figures of a call path, a function or a thread.
+#ifndef CALLSPAN_TOOLS_PROFILE_COSTS_H_
+#define CALLSPAN_TOOLS_PROFILE_COSTS_H_
+
+#include <algorithm>
+#include <cstdint>
+
+namespace callspan {
+
+// Which of these a recording can give is in Figures.
+struct Amount {
+  uint64_t wall_ns = 0;
+  uint64_t cpu_ns = 0;
+  uint64_t preempted_ns = 0;  // The part of the waiting in which the thread could have run.
+  uint64_t samples = 0;
+  uint64_t overhead_ns = 0;  // The estimated part of the time that the probes took.
+
+  uint64_t wait_ns() const { return wall_ns - std::min(wall_ns, cpu_ns); }
+  uint64_t blocked_ns() const { return wait_ns() - std::min(wait_ns(), preempted_ns); }
+
+  Amount& operator+=(const Amount& other) {
+    wall_ns += other.wall_ns;
+    cpu_ns += other.cpu_ns;
+    preempted_ns += other.preempted_ns;
+    samples += other.samples;
+    overhead_ns += other.overhead_ns;
+    return *this;
+  }
+};
+
+// Where times come from. A sum has the bits of its parts.
+enum Timing : uint8_t { kMeasured = 1, kSampled = 2, kMixed = kMeasured | kSampled };
+
+struct Costs {
+  uint64_t calls = 0;
+  Amount self;   // In only.
+  Amount total;  // In or under.
+  uint8_t timing = 0;
+
+  Costs& operator+=(const Costs& other) {
+    calls += other.calls;
+    self += other.self;
+    total += other.total;
+    timing |= other.timing;
+    return *this;
+  }
+
+  bool empty() const {
+    return calls == 0 && total.wall_ns == 0 && total.cpu_ns == 0 && total.samples == 0;
+  }
+};
+
+// Which figures a recording gives. The others are null in JSON and absent from text.
+struct Figures {
+  bool calls = false;
+  bool wall = false;
+  bool cpu = false;
+  bool samples = false;
+  bool overhead = false;
+  bool timeline = false;  // There are spans to stream.
+
+  // The time by which views rank and take percentages: wall time if there is any.
+  uint64_t TimeNs(const Amount& amount) const { return wall ? amount.wall_ns : amount.cpu_ns; }
+};
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_PROFILE_COSTS_H_

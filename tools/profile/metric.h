@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: Apache-2.0
+// The one figure that a comparison or a picture goes by.
+#ifndef CALLSPAN_TOOLS_PROFILE_METRIC_H_
+#define CALLSPAN_TOOLS_PROFILE_METRIC_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/status.h"
+#include "tools/profile/profile.h"
+
+namespace callspan {
+
+enum class Metric { kCpu, kWall, kCalls, kWait, kSamples };
+inline constexpr const char* kMetricNames[] = {"cpu", "wall", "calls", "wait", "samples"};
+
+inline const char* MetricName(Metric metric) { return kMetricNames[static_cast<int>(metric)]; }
+// "CPU time", "calls".
+const char* MetricTitle(Metric metric);
+inline bool IsTime(Metric metric) { return metric != Metric::kCalls && metric != Metric::kSamples; }
+// A duration with its unit, or a count.
+std::string FormatMetric(Metric metric, uint64_t value);
+
+bool HasMetric(const Figures& has, Metric metric);
+// An error with the remedy if the profile lacks it.
+absl::Status RequireMetric(const Profile& profile, Metric metric);
+
+// For calls, both are the calls of the function itself.
+uint64_t SelfOf(const Costs& costs, Metric metric);
+uint64_t TotalOf(const Costs& costs, Metric metric);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_PROFILE_METRIC_H_

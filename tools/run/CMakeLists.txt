@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_run callspan_process callspan_recording)

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/run/control.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "runtime/format/file.h"
+#include "tools/base/errors.h"
+#include "tools/base/input_file.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/text.h"
+
+namespace callspan {
+namespace {
+
+// How a file that the runtime writes begins.
+struct FileStart {
+  format::FileHeader file;
+  format::ChunkHeader chunk;
+  format::Process process;
+};
+
+constexpr off_t kControlOffset = offsetof(FileStart, process) + offsetof(format::Process, control);
+constexpr char kDeleted[] = " (deleted)";
+
+std::string ProcPath(uint32_t pid, const char* name) {
+  return absl::StrCat("/proc/", pid, "/", name);
+}
+
+std::optional<FileStart> ReadStart(const std::string& path) {
+  // The program may have mapped a device, which merely opening can disturb.
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
+  const absl::StatusOr<InputFile> file = InputFile::Open(path);
+  FileStart start = {};
+  if (!file.ok() || file->Read(0, &start, sizeof(start)) != sizeof(start) ||
+      std::memcmp(start.file.magic, format::kMagic, sizeof(format::kMagic)) != 0 ||
+      start.file.version != format::kVersion || start.chunk.kind != format::ChunkKind::kProcess) {
+    return std::nullopt;
+  }
+  return start;
+}
+
+// The files that the process has mapped for writing, from their start.
+std::set<std::string> SharedFiles(uint32_t pid) {
+  std::set<std::string> paths;
+  std::ifstream maps(ProcPath(pid, "maps"));
+  for (std::string line; std::getline(maps, line);) {
+    const size_t slash = line.find('/');
+    if (slash != std::string::npos && line.find(" rw-s 00000000 ") < slash) {
+      paths.insert(absl::StrReplaceAll(line.substr(slash), {{"\\012", "\n"}}));
+    }
+  }
+  return paths;
+}
+
+// A forked child has its parent's file mapped too.
+std::optional<LiveRecording> OwnRecording(uint32_t pid) {
+  for (const std::string& path : SharedFiles(pid)) {
+    const std::optional<FileStart> start = ReadStart(path);
+    if (start && start->process.pid == pid) return LiveRecording{pid, path};
+  }
+  return std::nullopt;
+}
+
+bool IsCallspanRun(uint32_t pid) {
+  std::ifstream words(ProcPath(pid, "cmdline"));
+  std::string program;
+  std::string verb;
+  std::getline(std::getline(words, program, '\0'), verb, '\0');
+  return BaseName(program).starts_with("callspan") && absl::AsciiStrToLower(verb) == "run";
+}
+
+std::vector<uint32_t> Descendants(uint32_t ancestor) {
+  std::multimap<uint32_t, uint32_t> children;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
+       entry.increment(error)) {
+    uint32_t pid = 0;
+    uint32_t parent = 0;
+    if (!absl::SimpleAtoi(entry->path().filename().string(), &pid)) continue;
+    std::ifstream status(ProcPath(pid, "status"));
+    for (std::string line; parent == 0 && std::getline(status, line);) {
+      if (line.starts_with("PPid:") && absl::SimpleAtoi(line.substr(5), &parent)) {
+        children.emplace(parent, pid);
+      }
+    }
+  }
+  std::vector<uint32_t> found = {ancestor};
+  for (size_t i = 0; i < found.size(); ++i) {
+    while (const auto child = children.extract(found[i])) found.push_back(child.mapped());
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+absl::Status NotRecordingError(uint32_t pid) {
+  for (const std::string& path : SharedFiles(pid)) {
+    if (!path.ends_with(absl::StrCat(".cspan", kDeleted))) continue;
+    return Error("the recording of process ", pid, " is gone: ", Printable(path),
+                 ". Start the program again, and leave its file in place while it runs");
+  }
+  return Error("process ", pid,
+               " is not recording. Start the program with `callspan run --start=paused`, or with "
+               "CALLSPAN_START=paused if it was built with `callspan cc`, and give the pid of "
+               "either");
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<LiveRecording>> FindLiveRecordings(uint32_t pid) {
+  struct stat process{};
+  if (stat(ProcPath(pid, "").c_str(), &process) != 0) {
+    return Error("there is no process ", pid, ": `ps` lists those that are running");
+  }
+  if (geteuid() != 0 && process.st_uid != geteuid()) {
+    return Error("process ", pid, " belongs to another user: only its owner can steer it");
+  }
+  std::vector<LiveRecording> recordings;
+  for (const uint32_t candidate : IsCallspanRun(pid) ? Descendants(pid) : std::vector{pid}) {
+    if (const auto recording = OwnRecording(candidate)) recordings.push_back(*recording);
+  }
+  if (recordings.empty()) return NotRecordingError(pid);
+  return recordings;
+}
+
+absl::Status RequestActivity(const LiveRecording& recording, format::Activity activity) {
+  ASSIGN_OR_RETURN(const format::Control control, ReadControl(recording));
+  // A request that is still waiting keeps its time.
+  if (control.requested == activity && control.actual != activity) return absl::OkStatus();
+  const int file = open(recording.path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (file < 0) return SystemError("write", recording.path);
+  const absl::Cleanup closer = [&] { close(file); };
+  timespec now = {};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const uint64_t now_ns = now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
+  if (pwrite(file, &now_ns, sizeof(now_ns),
+             kControlOffset + offsetof(format::Control, requested_monotonic_ns)) < 0 ||
+      pwrite(file, &activity, sizeof(activity),
+             kControlOffset + offsetof(format::Control, requested)) < 0) {
+    return SystemError("write", recording.path);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<format::Control> ReadControl(const LiveRecording& recording) {
+  const std::optional<FileStart> start = ReadStart(recording.path);
+  if (!start || start->process.pid != recording.pid ||
+      access(ProcPath(recording.pid, "").c_str(), F_OK) != 0) {
+    return Error("process ", recording.pid,
+                 " has ended: read its recording with `callspan report`");
+  }
+  return start->process.control;
+}
+
+}  // namespace callspan

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: Apache-2.0
+#ifndef CALLSPAN_TOOLS_RUN_NO_RECORDING_H_
+#define CALLSPAN_TOOLS_RUN_NO_RECORDING_H_
+
+#include <string>
+
+namespace callspan::driver {
+
+// The cause and the remedy, for a run of `program` in which no process wrote a file.
+std::string WhyNothingWasRecorded(const std::string& program, bool sampled);
+
+}  // namespace callspan::driver
+
+#endif  // CALLSPAN_TOOLS_RUN_NO_RECORDING_H_

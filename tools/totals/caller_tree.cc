@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/totals/caller_tree.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "tools/profile/tree_builder.h"
+
+namespace callspan {
+namespace {
+
+// Each limit is this much above what is in proportion to the profile.
+constexpr size_t kSpareNodes = 1'000'000;
+constexpr size_t kSpareSteps = 20'000'000;
+constexpr size_t kStepsPerNode = 8;
+
+// A walk from one node of the profile up to its outermost caller.
+struct Climb {
+  NodeId origin;
+  NodeId next;     // The profile's node that it visits next.
+  NodeId reached;  // In the result.
+};
+
+}  // namespace
+
+std::vector<Node> CallerTree(const Profile& profile, const std::vector<bool>& functions,
+                             uint64_t max_levels) {
+  const std::vector<Node>& nodes = profile.nodes;
+  std::vector<Climb> climbs;
+  for (NodeId id = 0; id < nodes.size(); ++id) {
+    const bool wanted = functions.empty() || functions[nodes[id].function];
+    if (wanted && !nodes[id].costs.empty()) climbs.push_back({id, id, kNoNode});
+  }
+  TreeBuilder tree;
+  std::vector<NodeId> counted_until;  // So that totals count recursion once.
+  size_t steps = 0;
+  for (uint64_t level = 0; level < max_levels && !climbs.empty(); ++level) {
+    if (tree.size() > kSpareNodes + nodes.size() ||
+        steps > kSpareSteps + kStepsPerNode * nodes.size()) {
+      profile.warnings.Add(
+          "callers_cut",
+          absl::StrCat("the tree of callers is cut at ", level,
+                       " levels, for its size: narrow it with --function or --fold-recursion"));
+      break;
+    }
+    for (Climb& climb : climbs) {
+      const Node& origin = nodes[climb.origin];
+      climb.reached = tree.Child(origin.group, climb.reached, nodes[climb.next].function);
+      climb.next = nodes[climb.next].parent;
+      counted_until.resize(tree.size());
+      Costs costs = origin.costs;
+      if (climb.origin < counted_until[climb.reached]) costs.total = {};
+      counted_until[climb.reached] = std::max(counted_until[climb.reached], origin.end);
+      tree[climb.reached].costs += costs;
+    }
+    steps += climbs.size();
+    std::erase_if(climbs, [](const Climb& climb) { return climb.next == kNoNode; });
+  }
+  return std::move(tree).Finish(profile.has);
+}
+
+std::vector<Node> FocusedTree(const Profile& profile, const std::vector<bool>& functions) {
+  TreeBuilder tree;
+  std::vector<NodeId> moved(profile.nodes.size(), kNoNode);
+  for (NodeId id = 0; id < profile.nodes.size(); ++id) {
+    const Node& node = profile.nodes[id];
+    const NodeId parent = node.parent == kNoNode ? kNoNode : moved[node.parent];
+    if (parent == kNoNode && !functions[node.function]) continue;
+    moved[id] = tree.Child(node.group, parent, node.function);
+    tree[moved[id]].costs += node.costs;
+    tree[moved[id]].unclosed |= node.unclosed;
+  }
+  return std::move(tree).Finish(profile.has);
+}
+
+}  // namespace callspan
