@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: Apache-2.0
+// The project's dependency rules, as data. layering_test.cc holds the sources to them.
+#ifndef CALLSPAN_TESTS_CHECKS_LAYERS_H_
+#define CALLSPAN_TESTS_CHECKS_LAYERS_H_
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace callspan::test {
+
+// What the files of one folder may include, besides each other.
+struct Layer {
+  // Folders (without their subfolders), or single headers, of this repository.
+  std::vector<std::string> project;
+  // Beginnings of the names of outside headers. Those of C and POSIX are allowed everywhere.
+  std::vector<std::string> outside = {};
+};
+
+// In `Layer::outside`, stands for the headers of the C++ library.
+inline constexpr char kCxx[] = "<c++>";
+
+using Layers = std::map<std::string, Layer>;
+
+// Each entry holds all the members of a group in which every one depends on every other.
+using Cycles = std::set<std::set<std::string>>;
+
+const Layers& ProjectLayers();
+
+// A module is a header with the source file of the same name. Cut a new cycle rather than list it.
+const Cycles& ToleratedModuleCycles();
+
+}  // namespace callspan::test
+
+#endif  // CALLSPAN_TESTS_CHECKS_LAYERS_H_
