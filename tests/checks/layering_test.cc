@@ -29,10 +29,12 @@ Strings IncludesOf(const fs::path& path) {
 // The product's folders are those that the build enters, so a new one cannot be forgotten.
 Includes ProductSources() {
   Includes sources;
-  for (const fs::path top : fs::directory_iterator(SourcePath(""))) {
+  for (const fs::directory_entry& folder : fs::directory_iterator(SourcePath(""))) {
+    const fs::path& top = folder.path();
     if (!fs::exists(top / "CMakeLists.txt")) continue;
     if (std::set<fs::path>{"bench", "examples", "tests"}.contains(top.filename())) continue;
-    for (const fs::path path : fs::recursive_directory_iterator(top)) {
+    for (const fs::directory_entry& file : fs::recursive_directory_iterator(top)) {
+      const fs::path& path = file.path();
       if (!std::set<fs::path>{".h", ".cc", ".S", ".inc"}.contains(path.extension())) continue;
       sources[path.string().substr(SourcePath("").size())] = IncludesOf(path);
     }
