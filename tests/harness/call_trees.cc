@@ -51,6 +51,7 @@ CallTrees ReadCallTrees(const std::string& recording) {
   const absl::StatusOr<Profile> profile = LoadProfile({.inputs = {recording}});
   ThrowUnlessOk(profile.status());
   CallTrees trees;
+  trees.is_sampled = profile->mode == format::Mode::kSample;
   for (const Node& node : profile->nodes) {
     AddRow(trees.totals, profile->functions[node.function].name,
            node.parent == kNoNode ? kNull : int64_t{node.parent},

@@ -13,6 +13,7 @@ namespace callspan::test {
 
 // The rows have a name, a parent and calls.
 struct CallTrees {
+  bool is_sampled = false;
   Results totals;
   std::optional<Results> timeline;  // Made from the spans alone.
 };

@@ -23,15 +23,19 @@ int SignalNamed(const std::string& name) {
 
 void ReadLine(const std::string& key, const Strings& values, Program& program) {
   const std::map<std::string, Strings*> lists = {
-      {"flags:", &program.flags},    {"variable:", &program.variables},
-      {"needs:", &program.needs},    {"plugin:", &program.plugins},
-      {"link:", &program.libraries}, {"plain:", &program.plain_sources}};
+      {"flags:", &program.flags},         {"variable:", &program.variables},
+      {"needs:", &program.needs},         {"plugin:", &program.plugins},
+      {"link:", &program.libraries},      {"plain:", &program.plain_sources},
+      {"functions:", &program.functions}, {"sampled:", &program.sampled}};
   if (const auto list = lists.find(key); list != lists.end()) {
     *list->second = *list->second + values;
   } else if (key == "calls:") {
+    program.functions.push_back(values.at(0));
     program.calls[values.at(0)] = std::stoll(values.at(1));
   } else if (key == "path:") {
     program.paths[values.at(0)] = std::stoll(values.at(1));
+  } else if (key == "root:") {
+    program.root = values.at(0);
   } else if (key == "exit:") {
     program.exit_code = std::stoi(values.at(0));
   } else if (key == "signal:") {
@@ -52,6 +56,14 @@ void Program::ReadHeader(const std::string& text) {
       ReadLine(words[1], {words.begin() + 2, words.end()}, *this);
     }
   }
+}
+
+std::string Program::Root() const {
+  if (!root.empty()) return root;
+  for (const std::string& function : functions) {
+    if (function != "main") return function;
+  }
+  throw std::runtime_error("the program's header names no function");
 }
 
 Strings ListPrograms() {

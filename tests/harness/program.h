@@ -14,6 +14,12 @@ struct Program {
   // Adds what the `// key: value` lines at the start of the text say. Throws at an unknown key.
   void ReadHeader(const std::string& text);
 
+  // The function to record under: that of the `root:` line, or else the first but main.
+  std::string Root() const;
+
+  Strings functions;  // Those of the `calls:` and `functions:` lines, in their order.
+  std::string root;
+  Strings sampled;
   CallCounts calls;
   CallCounts paths;
   Strings flags;

@@ -1,91 +1,117 @@
 // SPDX-License-Identifier: Apache-2.0
-// Runs each program of tests/programs under each front end, in each mode.
+// Runs the programs of tests/programs in the configurations of configurations.cc.
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
+#include <iostream>
+#include <regex>
 #include <string>
-#include <tuple>
+#include <vector>
 
 #include "tests/harness/call_trees.h"
+#include "tests/harness/configurations.h"
+#include "tests/harness/expectation.h"
 #include "tests/harness/program.h"
 #include "tests/support/end_to_end.h"
 
 namespace callspan::test {
 namespace {
 
-// One of the CALLSPAN_TEST_ variables, by which the trials vary the build.
-std::string Setting(const std::string& name, const std::string& fallback = "") {
+// The words of one of the CALLSPAN_TEST_ variables, by which the trials vary the tests.
+Strings Setting(const std::string& name) {
   const char* value = std::getenv(("CALLSPAN_TEST_" + name).c_str());
-  return value != nullptr ? value : fallback;
+  return Split(value != nullptr ? value : "", ' ');
 }
 
-struct FrontEnd {
-  std::string name;
-  std::string option;
-  bool uses_gcc = false;
-  bool keeps_tail_calls = false;
-};
-
-const FrontEnd kFrontEnds[] = {
-    {.name = "pass", .option = "pass", .keeps_tail_calls = true},
-    {.name = "functions_gcc", .option = "functions", .uses_gcc = true},
-    {.name = "functions_clang", .option = "functions"},
-    {.name = "xray", .option = "xray", .keeps_tail_calls = true},
-};
-
-void PrintTo(const FrontEnd& front_end, std::ostream* stream) { *stream << front_end.name; }
-
 std::string Stem(const std::string& name) { return name.substr(0, name.rfind('.')); }
+bool Has(const Strings& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+bool Matches(const std::string& name, const std::string& pattern) {
+  return std::regex_match(name, std::regex(pattern));
+}
 
-class ProgramTest : public EndToEndTest,
-                    public testing::WithParamInterface<std::tuple<FrontEnd, std::string>> {
+struct Case {
+  Build build;
+  std::string file;
+  Program header;
+};
+
+void PrintTo(const Case& test, std::ostream* stream) {
+  *stream << test.build.name << "_" << Stem(test.file);
+}
+
+std::vector<Case> Cases() {
+  std::vector<Case> cases;
+  const std::vector<Build> builds = Builds();
+  for (const std::string& file : ListPrograms()) {
+    Program header;
+    header.ReadHeader(ReadFile(SourcePath("tests/programs/" + file)));
+    for (const Build& build : builds) {
+      const bool is_chosen = build.programs.empty() || Has(build.programs, Stem(file)) ||
+                             !Setting("EVERY_PROGRAM").empty();
+      const auto is_met = [&](const std::string& need) {
+        return Has(build.machine.provides, need);
+      };
+      if (is_chosen && std::ranges::all_of(header.needs, is_met)) {
+        cases.push_back({build, file, header});
+      }
+    }
+  }
+  return cases;
+}
+
+class ProgramTest : public EndToEndTest, public testing::WithParamInterface<Case> {
  protected:
-  static const FrontEnd& front_end() { return std::get<0>(GetParam()); }
-  static const std::string& name() { return std::get<1>(GetParam()); }
+  static const Build& build() { return GetParam().build; }
+  static const Program& header() { return GetParam().header; }
 
-  static bool Has(const std::string& need) {
-    if (need == "native") return Setting("TARGET").empty();
-    if (need == "tail_calls") return front_end().keeps_tail_calls;
-    if (need == "clang") return !front_end().uses_gcc;
-    if (need != "x86_64") throw std::runtime_error("unknown need: " + need);
-#ifdef __x86_64__
-    return Has("native");
-#else
-    return false;
-#endif
-  }
-
-  std::string Build(const Program& program) const {
+  std::string BuildProgram() const {
     Strings inputs;
-    for (const std::string& source : program.plugins) BuildLibrary(source);
-    for (const std::string& source : program.libraries) inputs.push_back(BuildLibrary(source));
-    for (const std::string& source : program.plain_sources) {
+    for (const std::string& source : header().plugins) BuildLibrary(source);
+    for (const std::string& source : header().libraries) inputs.push_back(BuildLibrary(source));
+    for (const std::string& source : header().plain_sources) {
       inputs.push_back(Stem(source) + ".o");
-      Succeed(Strings{Compiler(source), "-O2", "-fPIC", "-c", Support(source)} + TargetFlags());
+      Succeed(Strings{CompilerFor(source), "-O2", "-fPIC", "-c", Support(source)} +
+              build().compiler.flags);
     }
-    return CompileFile(SourcePath("tests/programs/" + name()),
-                       Flags(name(), front_end().option) + inputs + program.flags);
+    return CompileFile(SourcePath("tests/programs/" + GetParam().file),
+                       Flags(GetParam().file) + inputs + header().flags);
   }
 
-  // Checks the behaviour, and returns the header with what the program added to it.
-  Program Run(Program program, const std::string& executable, const std::string& mode) const {
+  Strings ComplaintsIn(const Environment& environment, const std::string& executable) {
+    const std::string recording = dir().Path(environment.name) + "/";
     const Outcome outcome =
-        Execute(Split(Setting("EMULATOR"), ' ') + Strings{executable},
-                Strings{"CALLSPAN_MODE=" + mode, "CALLSPAN_OUT=" + dir().Path(mode) + "/"} +
-                    program.variables);
-    EXPECT_EQ(outcome.exit_code, program.exit_code) << outcome;
-    EXPECT_EQ(outcome.signal, program.signal) << outcome;
-    program.ReadHeader(outcome.out);
-    return program;
+        Execute(build().machine.emulator + Strings{executable},
+                Strings{"CALLSPAN_OUT=" + recording} + environment.variables +
+                    VariablesFor(environment.selection, header()) + header().variables);
+    if (outcome.exit_code != header().exit_code || outcome.signal != header().signal) {
+      return {"the program ended with " + testing::PrintToString(outcome)};
+    }
+    if (environment.checks.empty()) return {};
+    Program as_run = header();
+    as_run.ReadHeader(outcome.out);
+    CallTrees trees;
+    try {
+      trees = ReadCallTrees(recording);
+    } catch (const std::exception& error) {
+      return {error.what()};
+    }
+    if (environment.name == "time") whole_ = trees.totals;
+    const Expectation expected = Expect(environment.selection, header(), as_run, whole_);
+    Strings complaints;
+    for (const Check check : environment.checks) complaints = complaints + check(expected, trees);
+    return complaints;
   }
 
-  static void CheckTree(const Program& expected, const Results& tree) {
-    CallCounts calls = tree.CallsByName();
-    for (const auto& [function, count] : expected.calls) {
-      EXPECT_EQ(calls[function], count) << function;
+  static const KnownFailure* KnownFailureIn(const std::string& environment) {
+    for (const KnownFailure& known : KnownFailures()) {
+      if (Matches(Stem(GetParam().file), known.programs) && Matches(build().name, known.builds) &&
+          Matches(environment, known.environments)) {
+        return &known;
+      }
     }
-    for (const auto& [path, count] : expected.paths) {
-      EXPECT_EQ(CallsEndingIn(tree, path), count) << path;
-    }
+    return nullptr;
   }
 
  private:
@@ -93,61 +119,62 @@ class ProgramTest : public EndToEndTest,
     return SourcePath("tests/programs/support/" + source);
   }
 
-  static std::string Compiler(const std::string& source) {
-    const bool is_c = source.ends_with(".c");
-    if (!front_end().uses_gcc) {
-      return (is_c ? "clang-" : "clang++-") + Setting("CLANG", CALLSPAN_CLANG_VERSION);
-    }
-    return (Has("native") ? "" : Setting("TARGET") + "-") + (is_c ? "gcc" : "g++");
+  static std::string CompilerFor(const std::string& source) {
+    return source.ends_with(".c") ? build().compiler.c : build().compiler.cxx;
   }
 
-  static Strings TargetFlags() {
-    if (Has("native") || front_end().uses_gcc) return {};
-    return {"--target=" + Setting("TARGET")};
-  }
-
-  static Strings Flags(const std::string& source, const std::string& option) {
-    return Strings{"--callspan-compiler=" + Compiler(source), "--callspan-frontend=" + option,
-                   "-O2"} +
-           TargetFlags() + Split(Setting("FLAGS"), ' ');
+  static Strings Flags(const std::string& source) {
+    return Strings{"--callspan-compiler=" + CompilerFor(source),
+                   "--callspan-frontend=" + build().front_end, "-O2"} +
+           build().compiler.flags + build().machine.flags + Setting("FLAGS");
   }
 
   std::string BuildLibrary(const std::string& source) const {
-    return CompileFile(Support(source),
-                       Flags(source, front_end().option) + Strings{"-shared", "-fPIC"},
+    return CompileFile(Support(source), Flags(source) + Strings{"-shared", "-fPIC"},
                        Stem(source) + ".so");
   }
+
+  Results whole_;  // Recorded in the environment `time`, which must come before `roots`.
 };
 
 TEST_P(ProgramTest, RunsUnchangedAndIsCountedExactly) {
-  Program program;
-  program.ReadHeader(ReadFile(SourcePath("tests/programs/" + name())));
-  for (const std::string& need : program.needs) {
-    if (!Has(need)) GTEST_SKIP() << "needs " << need;
-  }
-  const std::string executable = Build(program);
-  // Sampling does not use the probes, so one front end shows it all.
-  const std::string modes =
-      Setting("MODES", front_end().name == "pass" ? "time trace count sample" : "time trace count");
-  for (const std::string& mode : Split(modes, ' ')) {
-    SCOPED_TRACE("mode " + mode);
-    const Program expected = Run(program, executable, mode);
-    if (mode == "sample" || mode == "off") continue;
-    const CallTrees trees = ReadCallTrees(dir().Path(mode));
-    CheckTree(expected, trees.totals);
-    if (mode != "trace") continue;
-    SCOPED_TRACE("on the timeline");
-    CheckTree(expected, trees.timeline.value_or(Results()));
+  const std::string executable = BuildProgram();
+  const Strings chosen = Setting("ENVIRONMENTS");
+  for (const std::string& name : chosen.empty() ? build().environments : chosen) {
+    const Strings complaints = ComplaintsIn(EnvironmentNamed(name), executable);
+    const KnownFailure* known = KnownFailureIn(name);
+    for (const std::string& complaint : complaints) {
+      if (known != nullptr && std::regex_search(complaint, std::regex(known->symptom))) continue;
+      ADD_FAILURE() << "in " << name << ": " << complaint;
+    }
+    if (known == nullptr) continue;
+    EXPECT_FALSE(complaints.empty()) << name << " passes now: take it out of known_failures.cc";
+    std::cout << "Known to fail in " << name << ": " << known->cause << "\n";
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Programs, ProgramTest,
-                         testing::Combine(testing::ValuesIn(kFrontEnds),
-                                          testing::ValuesIn(ListPrograms())),
-                         [](const auto& info) {
-                           return std::get<0>(info.param).name + "_" +
-                                  Stem(std::get<1>(info.param));
-                         });
+INSTANTIATE_TEST_SUITE_P(Programs, ProgramTest, testing::ValuesIn(Cases()),
+                         testing::PrintToStringParamName());
+
+// A misspelt name in a table or in a `needs:` line would silently leave tests out.
+TEST(ConfigurationsTest, NameOnlyWhatExists) {
+  Strings programs;
+  for (const std::string& file : ListPrograms()) {
+    programs.push_back(Stem(file));
+    Program header;
+    header.ReadHeader(ReadFile(SourcePath("tests/programs/" + file)));
+    for (const std::string& need : header.needs)
+      EXPECT_TRUE(Has({"fork", "native", "x86_64"}, need)) << need;
+  }
+  for (const Build& build : Builds()) {
+    for (const std::string& name : build.programs) EXPECT_TRUE(Has(programs, name)) << name;
+  }
+  for (const KnownFailure& known : KnownFailures()) {
+    EXPECT_TRUE(std::ranges::any_of(programs, [&](const std::string& name) {
+      return Matches(name, known.programs);
+    })) << known.programs;
+  }
+}
 
 }  // namespace
 }  // namespace callspan::test

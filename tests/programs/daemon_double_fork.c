@@ -3,6 +3,7 @@
 // calls: detach 1
 // calls: serve 1000
 // path: main;serve 1000
+// needs: fork
 #include <sys/stat.h>
 
 #include "support/hazard.h"

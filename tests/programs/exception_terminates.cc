@@ -6,6 +6,7 @@
 // path: main;guarded;middle;thrower 1
 // path: main;holder;middle;thrower 1
 // signal: SIGABRT
+// needs: fork
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>

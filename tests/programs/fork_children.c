@@ -7,6 +7,7 @@
 // path: main;before 50
 // path: main;spawn;child_work 400
 // path: main;parent_work 4
+// needs: fork
 #include <errno.h>
 #include <stdio.h>
 #include <sys/wait.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Leaves a call and its probes by siglongjmp from each of their instructions in turn.
+// functions: handler victim after attempt
 // needs: x86_64
 // variable: CALLSPAN_CPU_TIME=off
 #define _GNU_SOURCE

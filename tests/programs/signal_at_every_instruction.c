@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Takes a signal at each instruction of a call and its probes in turn; the handler makes the same call.
+// functions: handler leaf after attempt
 // needs: x86_64
 // variable: CALLSPAN_CPU_TIME=off
 #define _GNU_SOURCE

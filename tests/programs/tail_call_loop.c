@@ -10,7 +10,6 @@
 // calls: after 3
 // path: worker;after 3
 // flags: -O2 -pthread
-// needs: tail_calls
 #include <pthread.h>
 #include <ucontext.h>
 

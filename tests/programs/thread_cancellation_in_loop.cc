@@ -3,7 +3,6 @@
 // calls: spinning 10
 // path: asynchronous;spinning 10
 // flags: -pthread
-// needs: clang
 #include <pthread.h>
 #include <sched.h>
 

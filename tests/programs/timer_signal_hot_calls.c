@@ -4,6 +4,7 @@
 // calls: leaf 200000
 // calls: on_alarm 1000
 // calls: tick 1000
+// root: on_alarm
 // path: main;hot;leaf 200000
 // path: on_alarm;tick 1000
 #include <signal.h>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // Sleeps in calls that SA_RESTART does not restart while a thread burns CPU, and accepts no EINTR.
 // calls: burner 1
+// sampled: burner
 // calls: in_nanosleep 4
 // calls: in_poll 4
 // calls: in_select 4

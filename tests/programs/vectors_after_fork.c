@@ -2,6 +2,7 @@
 // A forked child's first call, in which it gets its own recording, has floating-point arguments.
 // calls: weigh 1
 // path: main;weigh 1
+// needs: fork
 #include <sys/wait.h>
 
 #include "support/hazard.h"

@@ -5,6 +5,7 @@
 // path: main;live;work 1200
 // path: main;live;die 12
 // flags: -pthread
+// needs: fork
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 versions=("$@")
-((${#versions[@]} > 0)) || versions=(14 19 22)
+((${#versions[@]} > 0)) || versions=(19 14 22)
 for version in "${versions[@]}"; do
   ./dev packages "clang-$version" "llvm-$version-dev" "libclang-rt-$version-dev" "lld-$version"
 done
@@ -15,6 +15,5 @@ build=build/clang-versions
 cmake --preset dev -B "$build" -DCALLSPAN_LLVM_VERSIONS="$(IFS=';' && echo "${versions[*]}")"
 cmake --build "$build"
 "$build/tests/plugin_test" --gtest_brief=1
-for version in "${versions[@]}"; do
-  CALLSPAN_TEST_CLANG=$version "$build/tests/programs_test" --gtest_brief=1 --gtest_filter='*/pass_*'
-done
+CALLSPAN_TEST_EVERY_PROGRAM=1 "$build/tests/programs_test" --gtest_brief=1 \
+  --gtest_filter='*/pass_*:*/clang*_pass_*'

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tests/harness/configurations.h"
+
+#include <stdexcept>
+
+#include "tests/support/end_to_end.h"
+
+namespace callspan::test {
+namespace {
+
+using enum Selection;
+
+const Environment kEnvironments[] = {
+    {"time", {"CALLSPAN_MODE=time"}, kAll, {CheckTotals}},
+    {"trace", {"CALLSPAN_MODE=trace"}, kAll, {CheckTotals, CheckTimeline}},
+    {"count", {"CALLSPAN_MODE=count"}, kAll, {CheckTotals}},
+    {"sample", {"CALLSPAN_MODE=sample"}, kAll, {CheckSamples}},
+    {"off", {"CALLSPAN_MODE=off"}},
+    // So small that hot functions go from timed to counted while the program runs.
+    {"budget", {"CALLSPAN_MODE=time", "CALLSPAN_BUDGET=1%"}, kAll, {CheckTotals}},
+    {"include", {"CALLSPAN_MODE=trace"}, kIncludeHalf, {CheckTotals, CheckTimeline}},
+    {"exclude", {"CALLSPAN_MODE=time"}, kExcludeHalf, {CheckTotals}},
+    {"roots", {"CALLSPAN_MODE=trace", "CALLSPAN_KEEP=slowest:2"}, kOneRoot, {CheckTotals}},
+};
+
+const Strings kModes = {"time", "trace", "count"};
+const Strings kNarrowed = {"budget", "include", "exclude", "roots"};
+
+// One or two programs for each kind of hazard, for the builds that cannot afford them all.
+const Strings kEachKind = {"alloca_aligned_frames",
+                           "dlopen_same_address",
+                           "errno_preserved",
+                           "coroutines",
+                           "exception_rethrow",
+                           "concurrent_threads",
+                           "live_registers",
+                           "tail_calls",
+                           "plain_calls",
+                           "setjmp_longjmp",
+                           "sigaltstack_handler",
+                           "static_constructors",
+                           "struct_arguments",
+                           "tail_call_loop",
+                           "timer_signal_hot_calls",
+                           "tls_destructors",
+                           "ucontext_fibers",
+                           "uninterrupted_sleeps",
+                           "varargs",
+                           "wide_values"};
+
+Compiler Clang(int version, const Strings& flags = {}) {
+  return {"clang-" + std::to_string(version), "clang++-" + std::to_string(version), flags};
+}
+
+Compiler Gcc(const std::string& prefix = "") { return {prefix + "gcc", prefix + "g++"}; }
+
+}  // namespace
+
+const Environment& EnvironmentNamed(const std::string& name) {
+  for (const Environment& environment : kEnvironments) {
+    if (environment.name == name) return environment;
+  }
+  throw std::runtime_error("no environment is named " + name);
+}
+
+std::vector<Build> Builds() {
+  const std::vector<int> clangs = {CALLSPAN_CLANG_VERSIONS};
+  const int clang = clangs.front();
+  const Machine host = {.provides = {"fork", "native", CALLSPAN_HOST_PROCESSOR}};
+  // Sampling does not use the probes, so one front end shows it all.
+  const Strings everything = kModes + kNarrowed + Strings{"sample"};
+
+  std::vector<Build> builds = {
+      {"pass", "pass", Clang(clang), host, everything},
+      {"functions_gcc", "functions", Gcc(), host, kModes + kNarrowed},
+      {"functions_clang", "functions", Clang(clang), host, kModes},
+      {"xray", "xray", Clang(clang), host, kModes + kNarrowed},
+  };
+  for (const int other : clangs) {
+    if (other == clang) continue;
+    builds.push_back({"clang" + std::to_string(other) + "_pass", "pass", Clang(other), host,
+                      everything, kEachKind});
+  }
+#ifdef CALLSPAN_AARCH64_RUNTIME
+  const Compiler aarch64_clang = Clang(clang, {"--target=aarch64-linux-gnu"});
+  const Machine qemu = {.provides = {},
+                        .flags = {"--callspan-runtime=" CALLSPAN_AARCH64_RUNTIME},
+                        .emulator = {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}};
+  builds.push_back({"aarch64_pass", "pass", aarch64_clang, qemu, everything, kEachKind});
+  builds.push_back({"aarch64_functions_gcc", "functions", Gcc("aarch64-linux-gnu-"), qemu,
+                    kModes + Strings{"budget"}, kEachKind});
+  // qemu 7.2 may abort when a forked child starts a thread, as it does wherever there are samples.
+  Machine forking_qemu = qemu;
+  forking_qemu.provides = {"fork"};
+  builds.push_back({"aarch64_pass_forking",
+                    "pass",
+                    aarch64_clang,
+                    forking_qemu,
+                    {"time", "trace", "include", "roots"},
+                    {"daemon_double_fork", "fork_children"}});
+#endif
+  return builds;
+}
+
+}  // namespace callspan::test

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <vector>
+
+#include "tests/harness/configurations.h"
+
+namespace callspan::test {
+
+const std::vector<KnownFailure>& KnownFailures() {
+  static const std::vector<KnownFailure> failures = {
+      {".*functions_.*", "tail_call_loop", ".*", "signal 11",
+       "The exit hook follows the last call, so a loop of tail calls overflows the stack."},
+      {".*functions_gcc", "thread_cancellation_in_loop", ".*", "signal 6",
+       "GCC calls the exit hook from a cleanup, so cancellation ends in std::terminate."},
+  };
+  return failures;
+}
+
+}  // namespace callspan::test
