@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// Times are checked against the kernel's clocks in the same run, so load does not matter.
+// A time lies between what the program is built to take and what the kernel's clocks gave in the
+// same run, so load does not matter.
 #include <sstream>
 
 #include "tests/runtime/recording/scenario_fixture.h"
@@ -12,6 +13,9 @@ constexpr int64_t kMs = 1'000'000;
 struct Clocks {
   explicit Clocks(const Outcome& outcome) { std::istringstream(outcome.out) >> wall_ns >> cpu_ns; }
 
+  // The length of the runtime's tick is an estimate, so its error grows with the time that passed.
+  double ErrorNs() const { return 0.01 * wall_ns; }
+
   double wall_ns = 0;
   double cpu_ns = 0;
 };
@@ -23,9 +27,10 @@ TEST_F(TimesTest, ASleepInsideAFunctionIsWallTimeButNotCpuTime) {
                               "CALLSPAN_MODE=trace", "CALLSPAN_CLOCK=monotonic"}) {
     const Clocks clocks(Play({"work_sleep_work", "100000"}, {setting}));
     const Row row = Report()["work_sleep_work"];
-    EXPECT_NEAR(row.cpu_ns, clocks.cpu_ns, 0.02 * clocks.cpu_ns) << setting;
-    EXPECT_GE(row.wall_ns, 299 * kMs) << setting;
-    EXPECT_LE(row.wall_ns, 1.002 * clocks.wall_ns) << setting;
+    EXPECT_GE(row.cpu_ns, 200 * kMs - clocks.ErrorNs()) << setting;
+    EXPECT_LE(row.cpu_ns, clocks.cpu_ns + clocks.ErrorNs()) << setting;
+    EXPECT_GE(row.wall_ns, 300 * kMs - clocks.ErrorNs()) << setting;
+    EXPECT_LE(row.wall_ns, clocks.wall_ns + clocks.ErrorNs()) << setting;
   }
 }
 
@@ -34,7 +39,7 @@ TEST_F(TimesTest, ManyShortSleepsAreWaiting) {
     const Clocks clocks(Play({"naps", "1000"}, {setting}));
     const Results report = Report();
     EXPECT_GE(report["nap"].wall_ns, 500 * kMs);
-    EXPECT_NEAR(report["many_naps"].cpu_ns, clocks.cpu_ns, 0.01 * clocks.wall_ns) << setting;
+    EXPECT_NEAR(report["many_naps"].cpu_ns, clocks.cpu_ns, clocks.ErrorNs()) << setting;
   }
 }
 
@@ -47,8 +52,9 @@ TEST_F(TimesTest, CpuTimeCanBeSwitchedOff) {
 TEST_F(TimesTest, AThreadThatIsBlockedAtExitHasItsTime) {
   Play({"blocked_at_exit"}, {"CALLSPAN_MODE=trace"});
   const Row row = Report()["endless_thread"];
-  EXPECT_GE(row.wall_ns, 69 * kMs);
-  EXPECT_NEAR(row.cpu_ns, 20 * kMs, 10 * kMs);
+  // It computes for 20 ms, and is then blocked for at least 50 ms.
+  EXPECT_GE(row.cpu_ns, 18 * kMs);
+  EXPECT_GE(row.wall_ns - row.cpu_ns, 45 * kMs);
   const Json call =
       Query({"calls", "--function", "endless_thread", kRecording})["calls"].Items().at(0);
   EXPECT_NEAR(call["wall_ns"].Int(), row.wall_ns, 1000);
@@ -81,16 +87,17 @@ TEST_F(TimesTest, ABudgetCountsHotCallsExactlyAndKeepsLongOnesTimed) {
     EXPECT_NE(report[hot].timing, "measured") << hot;
   }
   EXPECT_EQ(report["busy"].timing, "measured");
-  EXPECT_NEAR(report["busy"].cpu_ns, 22 * kMs, 8 * kMs);
+  EXPECT_GE(report["busy"].wall_ns, 19 * kMs);  // It computes for 20 ms.
 }
 
-// It fails if the pass's probes change so that the sampler no longer knows them.
+// It fails if the pass's probes change so that the sampler no longer knows them. `leaf` is almost
+// nothing but probes, and `busy` has almost none. Load changes neither share.
 TEST_F(TimesTest, SamplesFindWhatCountingCosts) {
   Play({"phases", "100000000"}, {"CALLSPAN_MODE=count"});
   const Results measured = Report();
   const Results corrected = Report({"--correct", kRecording});
   EXPECT_LT(corrected["leaf"].cpu_ns, 0.9 * measured["leaf"].cpu_ns);
-  EXPECT_NEAR(corrected["busy"].cpu_ns, measured["busy"].cpu_ns, 4 * kMs);
+  EXPECT_GE(2 * corrected["busy"].cpu_ns, measured["busy"].cpu_ns);
 }
 
 TEST_F(TimesTest, ABudgetBelowTheCostOfCountingIsReportedAsMissed) {

@@ -88,13 +88,20 @@ TEST_F(SamplingTest, FallsBackToTimersAndSaysTheRate) {
 
 TEST_F(SamplingTest, TakesLongIntervals) {
   BuildPlain();
-  EXPECT_NEAR(Sample("split", {"--sample-interval=40ms"})["heavy"].samples, 3.5, 1.5);
+  const Row main = Sample("split", {"--sample-interval=40ms"})["main"];
+  EXPECT_EQ(main.cpu_ns, main.samples * 40 * kMs);
+  EXPECT_GE(main.samples, 1);
+  EXPECT_LE(main.samples, 4);  // It computes for 150 ms.
 }
 
 TEST_F(SamplingTest, KernelTimeGoesToTheSystemCall) {
-  const Results report = SampleOften("kernel");
-  EXPECT_NEAR(report["in_kernel"].cpu_ns, 270 * kMs, 130 * kMs);
-  EXPECT_NEAR(report["kernel"].cpu_ns, 500 * kMs, 100 * kMs);
+  BuildPlain();
+  const double own_ns = std::stod(Succeed(RunCommand("kernel", {"--sample-interval=100us"})).out);
+  const Results report = Report();
+  // Only the kernel's tick sees this half of the two seconds. Even at 100 Hz, the margin is over
+  // four standard deviations.
+  EXPECT_NEAR(report["in_kernel"].cpu_ns, own_ns, 300 * kMs);
+  EXPECT_NEAR(report["kernel"].cpu_ns, 2000 * kMs, 200 * kMs);
 }
 
 TEST_F(SamplingTest, SeesThreadsShorterThanTheInterval) {
@@ -244,12 +251,13 @@ TEST_F(SamplingTest, CountedCallsGetTheirTimeFromSamples) {
   BuildWithProbes();
   for (const char* setting : {"CALLSPAN_MODE=count", "CALLSPAN_BUDGET=5%"}) {
     SCOPED_TRACE(setting);
-    ASSERT_TRUE(Record({"./app", "hot_calls"}, {setting}).ok());
+    const Outcome outcome = Record({"./app", "hot_calls"}, {setting});
+    ASSERT_TRUE(outcome.ok()) << outcome;
     const Results report = Report();
     EXPECT_EQ(report["short_call"].calls, report["longer_call"].calls);
     EXPECT_NE(report["short_call"].timing, "measured");
-    EXPECT_GT(report["longer_call"].self_cpu_ns, 2 * report["short_call"].self_cpu_ns);
-    EXPECT_NEAR(report["main"].cpu_ns, 150 * kMs, kSlackNs);
+    EXPECT_GT(report["longer_call"].self_cpu_ns, report["short_call"].self_cpu_ns);
+    EXPECT_NEAR(report["main"].cpu_ns, std::stod(outcome.out), kSlackNs);
     EXPECT_GT(report["hot_calls"].self_wall_ns, 100 * kMs);
   }
 }

@@ -82,12 +82,17 @@ FRAME void in_kernel(int random) {
 
 FRAME void in_user_code(void) { spin(300); }
 
+// Prints the CPU time of in_kernel.
 FRAME void kernel(void) {
   const int random = open("/dev/urandom", O_RDONLY);
-  FOR_US(500000) {
+  long us = 0;
+  FOR_US(2000000) {
+    us -= now_us(CLOCK_THREAD_CPUTIME_ID);
     in_kernel(random);
+    us += now_us(CLOCK_THREAD_CPUTIME_ID);
     in_user_code();
   }
+  dprintf(1, "%ld\n", us * 1000);
 }
 
 FRAME void* brief_work(void* result) {
@@ -260,12 +265,14 @@ FRAME void longer_call(void) {
   for (int i = 0; i < 600; i++) EFFECT();
 }
 
+// Prints its CPU time.
 FRAME void hot_calls(void) {
   FOR_US(150000) {
     for (int i = 0; i < 1000; i++) short_call();
     for (int i = 0; i < 1000; i++) longer_call();
   }
   CHECK(usleep(200000) == 0);
+  dprintf(1, "%ld\n", now_us(CLOCK_THREAD_CPUTIME_ID) * 1000);
 }
 
 #define SCENARIO(name) \

@@ -76,9 +76,15 @@ TEST_F(ApiTest, DropsGiveTheDiskSpaceBack) {
 
 TEST_F(ApiTest, CallsThatStayOpenOverAPauseKeepTheirTimes) {
   const std::string program = BuildApi();
-  Run({program, "restart"});
+  double own_wall_ns = 0;
+  double own_cpu_ns = 0;
+  std::istringstream(Run({program, "restart"}).out) >> own_wall_ns >> own_cpu_ns;
   const Results report = Report();
-  EXPECT_NEAR(report["restart"].self_cpu_ns, 100e6, 20e6);
+  // It is paused for 150 ms, and then computes for 100 ms.
+  const double error_ns = 0.02 * own_wall_ns;
+  EXPECT_GE(report["restart"].self_cpu_ns, 100e6 - error_ns);
+  EXPECT_LE(report["restart"].self_cpu_ns, own_cpu_ns + error_ns);
+  EXPECT_LE(report["restart"].wall_ns, own_wall_ns - 150e6 + error_ns);
   EXPECT_GT(report["wait_twice"].wall_ns, 90'000'000);
   EXPECT_LT(report["wait_twice"].cpu_ns, 20'000'000);
 

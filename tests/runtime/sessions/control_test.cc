@@ -84,17 +84,19 @@ TEST_F(ControlTest, ADelayAndADurationBoundTheRecording) {
   Finish();
   EXPECT_EQ(Report().Calls("tick"), 0);
 
+  // The runtime has started when Launch returns, so each sleep ends after the deadline.
   Launch({"CALLSPAN_START=20ms"});
   usleep(40'000);
   Finish();
   EXPECT_EQ(Report().Calls("tick"), 1111);
 
   Launch({"CALLSPAN_DURATION=20ms"});
-  usleep(300'000);
+  usleep(100'000);
   Finish();
   const Results report = Report();
   EXPECT_EQ(report.Calls("tick"), 0);
-  for (const Row& row : report.rows) EXPECT_LT(row.wall_ns, 290'000'000);
+  // Open calls end at the deadline, however late the runtime notices it.
+  for (const Row& row : report.rows) EXPECT_LE(row.wall_ns, 21'000'000) << row.name;
 }
 
 TEST_F(ControlTest, ACopyOfABusyProgramHasOnlyWholeCalls) {

@@ -198,6 +198,19 @@ void restart(void) {
   pthread_join(waiter, NULL);
 }
 
+__attribute__((no_instrument_function)) double read_ns(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return now.tv_sec * 1e9 + now.tv_nsec;
+}
+
+/* Prints the wall and CPU time of the call. */
+void measure(void (*call)(void)) {
+  const double wall = read_ns(CLOCK_MONOTONIC), cpu = read_ns(CLOCK_THREAD_CPUTIME_ID);
+  call();
+  printf("%f %f\n", read_ns(CLOCK_MONOTONIC) - wall, read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu);
+}
+
 void outwait(void) {
   start_waiter();
   while (callspan_is_recording()) usleep(10000);
@@ -247,7 +260,7 @@ int main(int argc, char** argv) {
   if (strcmp(use, "visit") == 0) visit();
   if (strcmp(use, "race") == 0) race();
   if (strcmp(use, "split") == 0) split();
-  if (strcmp(use, "restart") == 0) restart();
+  if (strcmp(use, "restart") == 0) measure(restart);
   if (strcmp(use, "outwait") == 0) outwait();
   if (strcmp(use, "elsewhere") == 0) start_elsewhere();
   if (strcmp(use, "sample") == 0) sample();
