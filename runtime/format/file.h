@@ -8,6 +8,12 @@
 
 namespace callspan::format {
 
+// A recording that the user has not named is kFilePrefix, a number, and kFileExtension. In a
+// directory that the user has named, each process's is kFileInDirectory.
+inline constexpr char kFilePrefix[] = "callspan.";
+inline constexpr char kFileExtension[] = ".cspan";
+inline constexpr char kFileInDirectory[] = "callspan.%h.%p.cspan";
+
 inline constexpr char kMagic[8] = {'\x89', 'C', 'S', 'P', 'A', 'N', '\r', '\n'};
 inline constexpr uint32_t kVersion = 1;
 inline constexpr uint64_t kChunkAlignment = 64;
