@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
-// Numbers with units as people type them: any letter case, stray spaces, a decimal point. Each
-// parser returns false for anything else, and for a value that does not fit in 63 bits.
+// Numbers with units as people type them: any letter case, stray spaces, a decimal point, an
+// exponent. Each parser returns false for anything else, and for a value that does not fit in 63
+// bits. The runtime's variables and the commands' options are all read here.
 #ifndef CALLSPAN_RUNTIME_OPTIONS_QUANTITIES_H_
 #define CALLSPAN_RUNTIME_OPTIONS_QUANTITIES_H_
 
@@ -14,15 +15,16 @@ namespace callspan::options {
 inline constexpr char kDurationForm[] =
     "a duration with a unit (ns, us, ms, s, min, h), such as 1.5ms";
 
-// Only zero may lack a unit.
+// "1.5ms", "1m30s" or "inf". Only zero may lack a unit.
 bool ParseDuration(select::Text text, uint64_t* ns);
 
 // K, KB and KiB all mean 1024 bytes.
 bool ParseSize(select::Text text, uint64_t* bytes);
 
-// 10% is 100000 parts per million. Only zero may lack the sign: 0.1 could mean 10% or 0.1%.
+// "10%" or "10" is 100000 parts per million.
 bool ParsePercent(select::Text text, uint64_t* ppm);
 
+// "1000", "1,000" or "1e3".
 bool ParseCount(select::Text text, uint64_t* count);
 
 }  // namespace callspan::options

@@ -1,8 +1,8 @@
-find_package(nlohmann_json REQUIRED)
+find_package(RapidJSON REQUIRED)
 
 add_library(callspan_test_support STATIC end_to_end.cc json.cc results.cc subprocess.cc temp_dir.cc)
 target_link_libraries(callspan_test_support PUBLIC callspan_settings GTest::gtest)
-target_link_libraries(callspan_test_support PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(callspan_test_support SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRS})
 set_source_files_properties(end_to_end.cc PROPERTIES COMPILE_DEFINITIONS
   "CALLSPAN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CALLSPAN_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 

@@ -27,10 +27,12 @@ class Json {
   std::string String() const;
 
  private:
-  explicit Json(std::shared_ptr<const void> value) : value_(std::move(value)) {}
+  struct Value;
+  class Builder;
 
-  // Points at the value, and owns the whole document.
-  std::shared_ptr<const void> value_;
+  explicit Json(std::shared_ptr<const Value> value) : value_(std::move(value)) {}
+
+  std::shared_ptr<const Value> value_;
 };
 
 }  // namespace callspan::test

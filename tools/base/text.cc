@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/base/text.h"
 
-#include <rapidjson/encodings.h>
-#include <rapidjson/memorystream.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 
@@ -15,14 +14,43 @@ namespace {
 
 constexpr absl::string_view kGap = "...";
 
-bool StartsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
+constexpr int32_t kInvalid = -1;
 
-// The byte offset of the character at `position`.
-size_t OffsetOf(absl::string_view text, size_t position) {
-  for (size_t offset = 0; offset < text.size(); ++offset) {
-    if (StartsCharacter(text[offset]) && position-- == 0) return offset;
+struct Character {
+  int32_t code;  // kInvalid for a byte that is not part of a UTF-8 character.
+  size_t size;
+
+  size_t width() const { return code == kInvalid ? 1 : utf8proc_charwidth(code); }
+};
+
+Character FirstCharacter(absl::string_view text) {
+  int32_t code = 0;
+  const utf8proc_ssize_t size =
+      utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &code);
+  return size > 0 ? Character{code, static_cast<size_t>(size)} : Character{kInvalid, 1};
+}
+
+// The longest start of the text that takes at most `width` columns.
+absl::string_view Head(absl::string_view text, size_t width) {
+  size_t size = 0;
+  while (size < text.size()) {
+    const Character next = FirstCharacter(text.substr(size));
+    if (next.width() > width) break;
+    width -= next.width();
+    size += next.size;
   }
-  return text.size();
+  return text.substr(0, size);
+}
+
+// The longest such end. It never starts with an accent of the character before it.
+absl::string_view Tail(absl::string_view text, size_t width) {
+  for (size_t left = DisplayWidth(text); !text.empty();) {
+    const Character next = FirstCharacter(text);
+    if (left <= width && next.width() > 0) break;
+    left -= next.width();
+    text.remove_prefix(next.size);
+  }
+  return text;
 }
 
 // What the first brackets that follow a word hold, unless that is nothing, as in `operator()`.
@@ -41,11 +69,8 @@ std::string Sanitized(absl::string_view text, bool escape_controls) {
   if (std::ranges::all_of(text, absl::ascii_isprint)) return std::string(text);
   std::string out;
   while (!text.empty()) {
-    rapidjson::MemoryStream stream(text.data(), text.size());
-    unsigned character = 0;
-    const bool valid = rapidjson::UTF8<>::Decode(stream, &character);
-    const size_t size = valid ? stream.Tell() : 1;
-    if (!valid) {
+    const auto [character, size] = FirstCharacter(text);
+    if (character == kInvalid) {
       out += "\ufffd";
     } else if (escape_controls && (character < 0x20 || (character >= 0x7f && character < 0xa0))) {
       absl::StrAppend(&out, "\\x", absl::Hex(character, absl::kZeroPad2));
@@ -63,16 +88,21 @@ std::string ValidUtf8(absl::string_view text) { return Sanitized(text, false); }
 
 std::string Printable(absl::string_view text) { return Sanitized(text, true); }
 
-size_t DisplayWidth(absl::string_view text) { return std::ranges::count_if(text, StartsCharacter); }
+size_t DisplayWidth(absl::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) {
+    const Character next = FirstCharacter(text);
+    width += next.width();
+    text.remove_prefix(next.size);
+  }
+  return width;
+}
 
 std::string ShortenMiddle(absl::string_view text, size_t width) {
-  const size_t length = DisplayWidth(text);
-  if (length <= width || width <= kGap.size()) return std::string(text);
+  if (DisplayWidth(text) <= width || width <= kGap.size()) return std::string(text);
   // The end of a qualified name says more than its start.
-  const size_t head = (width - kGap.size()) / 3;
-  const size_t tail = width - kGap.size() - head;
-  return absl::StrCat(text.substr(0, OffsetOf(text, head)), kGap,
-                      text.substr(OffsetOf(text, length - tail)));
+  const absl::string_view head = Head(text, (width - kGap.size()) / 3);
+  return absl::StrCat(head, kGap, Tail(text, width - kGap.size() - DisplayWidth(head)));
 }
 
 std::string ShortenName(absl::string_view text, size_t width) {
@@ -88,7 +118,7 @@ std::string ShortenName(absl::string_view text, size_t width) {
 
 std::string ShortenEnd(absl::string_view text, size_t width) {
   if (DisplayWidth(text) <= width) return std::string(text);
-  return absl::StrCat(text.substr(0, OffsetOf(text, Excess(width, kGap.size()))), kGap);
+  return absl::StrCat(Head(text, Excess(width, kGap.size())), kGap);
 }
 
 std::string BaseName(absl::string_view path) {

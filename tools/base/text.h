@@ -16,7 +16,7 @@ std::string ValidUtf8(absl::string_view text);
 // Valid UTF-8 in which control characters are escapes such as \x1b, so it is safe on a terminal.
 std::string Printable(absl::string_view text);
 
-// The number of characters in valid UTF-8.
+// The columns that UTF-8 takes on a terminal: two for 漢 or an emoji, none for an accent.
 size_t DisplayWidth(absl::string_view text);
 
 // Replaces the middle of valid UTF-8 with "..." if it is wider than `width`.

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/base/units.h"
 
-#include <cmath>
 #include <initializer_list>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
-#include "absl/time/time.h"
+#include "runtime/options/quantities.h"
 
 namespace callspan {
 namespace {
@@ -24,15 +19,9 @@ std::string FormatScaled(uint64_t amount, double step, std::initializer_list<con
   return absl::StrFormat("%.*f %s", decimals, value, *unit);
 }
 
-std::string Normalized(const std::string& text) {
-  return absl::AsciiStrToLower(
-      absl::StrReplaceAll(absl::StripAsciiWhitespace(text), {{" ", ""}, {"µ", "u"}}));
-}
-
-std::optional<double> ParseAmount(absl::string_view text) {
-  double value = 0;
-  if (!absl::SimpleAtod(text, &value) || !std::isfinite(value) || value < 0) return std::nullopt;
-  return value;
+std::optional<uint64_t> Parsed(decltype(options::ParseCount) parse, const std::string& text) {
+  uint64_t value = 0;
+  return parse({text.data(), text.size()}, &value) ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -57,41 +46,20 @@ std::string FormatCount(uint64_t count, const std::string& singular, const std::
 std::string FormatPercent(double fraction) { return absl::StrFormat("%.1f%%", 100 * fraction); }
 
 std::optional<uint64_t> ParseDuration(const std::string& text) {
-  absl::Duration duration;
-  if (!absl::ParseDuration(Normalized(text), &duration) || duration < absl::ZeroDuration()) {
-    return std::nullopt;
-  }
-  return absl::ToInt64Nanoseconds(duration);
+  return Parsed(options::ParseDuration, text);
 }
 
 std::optional<uint64_t> ParseSize(const std::string& text) {
-  const std::string normalized = Normalized(text);
-  absl::string_view rest = normalized;
-  if (!absl::ConsumeSuffix(&rest, "ib")) absl::ConsumeSuffix(&rest, "b");
-  int exponent = 0;
-  if (const size_t unit = absl::string_view("kmgt").find(rest.empty() ? '0' : rest.back());
-      unit != absl::string_view::npos) {
-    exponent = 10 * static_cast<int>(unit + 1);
-    rest.remove_suffix(1);
-  }
-  const std::optional<double> amount = ParseAmount(rest);
-  if (!amount || std::ldexp(*amount, exponent) >= 0x1p63) return std::nullopt;
-  return static_cast<uint64_t>(std::ldexp(*amount, exponent));
+  return Parsed(options::ParseSize, text);
 }
 
 std::optional<double> ParsePercent(const std::string& text) {
-  const std::optional<double> percent = ParseAmount(absl::StripSuffix(Normalized(text), "%"));
-  if (!percent) return std::nullopt;
-  return *percent / 100;
+  const std::optional<uint64_t> ppm = Parsed(options::ParsePercent, text);
+  return ppm ? std::optional(static_cast<double>(*ppm) / 1e6) : std::nullopt;
 }
 
 std::optional<uint64_t> ParseCount(const std::string& text) {
-  uint64_t count = 0;
-  const std::string typed = Normalized(text);
-  if (!absl::SimpleAtoi(absl::StrReplaceAll(typed, {{",", ""}}), &count)) return std::nullopt;
-  // "1,2" is a list or a decimal fraction, not twelve.
-  if (typed.find(',') != std::string::npos && typed != FormatCount(count)) return std::nullopt;
-  return count;
+  return Parsed(options::ParseCount, text);
 }
 
 }  // namespace callspan

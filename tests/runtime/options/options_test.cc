@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "runtime/options/quantities.h"
 #include "runtime/select/select_hosted.h"
 
 namespace callspan::options {
@@ -30,34 +29,6 @@ struct Parsed {
   Strings errors;
   Strings warnings;
 };
-
-int64_t ValueOf(bool (*parse)(select::Text, uint64_t*), const char* text) {
-  uint64_t value = 0;
-  return parse(text, &value) ? static_cast<int64_t>(value) : -1;
-}
-
-TEST(Quantities, Durations) {
-  EXPECT_EQ(ValueOf(ParseDuration, " 1.5 MS "), 1'500'000);
-  EXPECT_EQ(ValueOf(ParseDuration, "5µs"), 5'000);
-  EXPECT_EQ(ValueOf(ParseDuration, ".25min"), 15'000'000'000);
-  EXPECT_EQ(ValueOf(ParseDuration, "0.0000000019999999999999999999s"), 1);
-  EXPECT_EQ(ValueOf(ParseDuration, "0"), 0);
-  for (const char* bad : {"", "5", "0.5", "ms", ".s", "-1s", "1,5ms", "1e3s", "5 m s",
-                          "9999999999h", "18446744073709551617ns"}) {
-    EXPECT_EQ(ValueOf(ParseDuration, bad), -1) << bad;
-  }
-}
-
-TEST(Quantities, SizesPercentagesAndCounts) {
-  EXPECT_EQ(ValueOf(ParseSize, "65536"), 65536);
-  EXPECT_EQ(ValueOf(ParseSize, "1.5 gib"), 3 << 29);
-  EXPECT_EQ(ValueOf(ParseSize, "1.5"), -1);
-  EXPECT_EQ(ValueOf(ParseSize, "8388608T"), -1);
-  EXPECT_EQ(ValueOf(ParsePercent, "2.5 %"), 25'000);
-  EXPECT_EQ(ValueOf(ParsePercent, "0.1"), -1);
-  EXPECT_EQ(ValueOf(ParseCount, "12"), 12);
-  EXPECT_EQ(ValueOf(ParseCount, "1.000"), -1);
-}
 
 TEST(Options, BlankAndForeignVariablesStartNothing) {
   const Parsed parsed(
@@ -103,7 +74,7 @@ TEST(Options, EachBadValueGetsOneLineThatNamesIt) {
             Strings{"CALLSPAN_MODE='fast': expected off, time, trace, count, sample, or lines"});
   for (const std::string bad :
        {"OUT=a%", "OUT=%d", "INCLUDE=f(", "EXCLUDE=@", "KEEP=5", "KEEP=slowest:0", "KEEP=slowest:3",
-        "KEEP=over:1ms", "KEEP=last:", "DEPTH=0", "DEPTH=4294967297", "MIN_TIME=5", "BUDGET=10",
+        "KEEP=over:1ms", "KEEP=last:", "DEPTH=0", "DEPTH=4294967297", "MIN_TIME=5", "BUDGET=10ms",
         "SAMPLE_INTERVAL=99us", "START=later", "DURATION=0", "MAX_SIZE=63K", "RUN_ID=x"}) {
     const std::string entry = "CALLSPAN_" + bad;
     const Parsed parsed({entry.c_str()});

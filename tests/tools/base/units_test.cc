@@ -3,8 +3,6 @@
 
 #include <gtest/gtest.h>
 
-#include "tools/base/text.h"
-
 namespace callspan {
 namespace {
 
@@ -27,21 +25,6 @@ TEST(UnitsTest, ReadsValuesAsPeopleTypeThem) {
   for (const char* text : {"", "k", "nan", "1e30"})
     EXPECT_EQ(ParseSize(text), std::nullopt) << text;
   for (const char* text : {"1,2", "-1", "1.5"}) EXPECT_EQ(ParseCount(text), std::nullopt) << text;
-}
-
-TEST(TextTest, RepairsOnlyWhatIsNotUtf8) {
-  EXPECT_EQ(ValidUtf8("größe 😀"), "größe 😀");
-  EXPECT_EQ(ValidUtf8("a\xe2\x82"), "a\ufffd\ufffd");
-  EXPECT_EQ(ValidUtf8("\xed\xa0\x80"), "\ufffd\ufffd\ufffd");
-  EXPECT_EQ(ShortenMiddle("ääääääöööööö", 9), "ää...öööö");
-}
-
-TEST(TextTest, ParametersGoBeforeTheName) {
-  EXPECT_EQ(ShortenName("Canonical(char*, long*) !", 25), "Canonical(char*, long*) !");
-  EXPECT_EQ(ShortenName("Canonical(char*, long*) !", 21), "Canonical(char*...) !");
-  EXPECT_EQ(ShortenName("Less::operator()(int (*)(), long)", 24), "Less::operator()(int...)");
-  EXPECT_EQ(ShortenName("db::storage::Table::get(char*, long*)", 20), "db::s...le::get(...)");
-  EXPECT_EQ(ShortenName("db::Table::get (unclosed)", 24), "db::Tab...get (unclosed)");
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+callspan_folder_test(base_test callspan_base)
