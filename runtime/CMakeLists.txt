@@ -41,15 +41,15 @@ set_source_files_properties(os/string_functions.cc PROPERTIES COMPILE_OPTIONS -f
 
 # Joins object libraries into one object, in which only symbols that match KEEP stay global.
 function(callspan_joined_object output)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS;FILES;KEEP")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS;KEEP")
   list(TRANSFORM arg_OBJECTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   list(TRANSFORM arg_KEEP PREPEND --keep-global-symbol=)
   add_custom_command(OUTPUT "${output}"
-    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${output}" ${objects} ${arg_FILES}
+    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${output}" ${objects}
     # Inline variables are "unique" symbols, which can be made local only once they are weak.
     COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_Z*" "${output}"
     COMMAND "${CMAKE_OBJCOPY}" --wildcard ${arg_KEEP} "${output}"
-    DEPENDS ${arg_OBJECTS} ${objects} ${arg_FILES}
+    DEPENDS ${arg_OBJECTS} ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
@@ -57,9 +57,9 @@ file(MAKE_DIRECTORY "${CALLSPAN_LIB_DIR}")
 set(shared_object "${CMAKE_CURRENT_BINARY_DIR}/shared_runtime.o")
 set(module_object "${CMAKE_CURRENT_BINARY_DIR}/module.o")
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_runtime.o" KEEP "__callspan_nothing"
-  OBJECTS callspan_runtime_objects callspan_linked_objects FILES "${CALLSPAN_DEMANGLER_OBJECT}")
+  OBJECTS callspan_runtime_objects callspan_linked_objects)
 callspan_joined_object("${shared_object}" KEEP pthread_create
-  OBJECTS callspan_runtime_objects callspan_shared_objects FILES "${CALLSPAN_DEMANGLER_OBJECT}")
+  OBJECTS callspan_runtime_objects callspan_shared_objects)
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_preinit.o" KEEP "__callspan_nothing"
   OBJECTS callspan_preinit_objects)
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_inert.o" KEEP "__*" OBJECTS callspan_inert_objects)

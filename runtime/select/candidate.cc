@@ -4,38 +4,42 @@
 #include "runtime/select/demangle.h"
 
 namespace callspan::select {
+namespace {
 
-Text Candidate::bare_symbol() const {
-  const Text word = symbol_.First(symbol_.Span(IsWordChar));
-  return !word.empty() && Text(".@").Contains(symbol_[word.size]) ? word : symbol_;
-}
+// gfortran's symbol for a main program. The program's own name is not in it.
+constexpr Text kFortranProgram = "MAIN__";
 
-bool Candidate::SpellSymbol() {
+}  // namespace
+
+Text Candidate::bare_symbol() const { return BareSymbol(symbol_); }
+
+bool Candidate::SpellSymbol(Details details) {
   const Text bare = bare_symbol();
-  char buffer[Spelling::kCapacity];
-  Text name = bare.StartsWith("_Z") ? DemangleName(bare, buffer, sizeof(buffer)) : Text();
-  if (name.empty()) name = bare;
-  if (!Spell(name, &spelling_) || !AppendSuffix(symbol_.From(bare.size), &spelling_)) return false;
-  // `main` and C functions have no parameter list to tell them from a namespace.
-  const size_t first_word = spelling_.text().Span(IsWordChar);
-  if (bare.StartsWith("_ZZ") && IsDigit(bare[3]) && first_word < spelling_.size) {
-    spelling_.flags[first_word] &= ~Spelling::kScopeEnd;
+  bool fits = false;
+  if (!VisitName(bare, details,
+                 [&](const QualifiedName& name) { fits = Spell(name, &spelling_); })) {
+    fits = bare == kFortranProgram ? Spell("MAIN", &spelling_) && AppendHidden("__", &spelling_)
+                                   : Spell(bare, &spelling_);
   }
-  return true;
+  return fits && AppendSuffix(symbol_.From(bare.size), &spelling_);
 }
 
 const Spelling& Candidate::spelling() {
-  if (!spelled_ && !SpellSymbol()) spelling_.size = 0;
+  if (!spelled_ && !SpellSymbol(Details::kPrint) && !SpellSymbol(Details::kOmit)) {
+    spelling_.size = 0;
+  }
   spelled_ = true;
   return spelling_;
 }
 
 Text Candidate::ShortName(char (&buffer)[Spelling::kCapacity]) {
-  if (!symbol_.StartsWith("_Z") && bare_symbol() == symbol_) return symbol_;
-  const Spelling& name = spelling();
+  const bool is_mangled =
+      symbol_.StartsWith("_Z") || IsFortranModuleSymbol(symbol_) || symbol_ == kFortranProgram;
+  if (!is_mangled && bare_symbol() == symbol_) return symbol_;
+  if (!spelled_ && !SpellSymbol(Details::kOmit)) return symbol_;
   size_t size = 0;
-  for (size_t i = 0; i < name.size; ++i) {
-    if ((name.flags[i] & Spelling::kDetail) == 0) buffer[size++] = name.chars[i];
+  for (size_t i = 0; i < spelling_.size; ++i) {
+    if ((spelling_.flags[i] & Spelling::kDetail) == 0) buffer[size++] = spelling_.chars[i];
   }
   return size == 0 ? symbol_ : Text(buffer, size);
 }

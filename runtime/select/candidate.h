@@ -3,13 +3,14 @@
 #ifndef CALLSPAN_RUNTIME_SELECT_CANDIDATE_H_
 #define CALLSPAN_RUNTIME_SELECT_CANDIDATE_H_
 
+#include "runtime/select/demangle.h"
 #include "runtime/select/spelling.h"
 #include "runtime/select/text.h"
 
 namespace callspan::select {
 
 // The stack that making a Candidate and matching it, or parsing a list, needs at most.
-inline constexpr size_t kStackBytes = size_t{1} << 20;
+inline constexpr size_t kStackBytes = size_t{3} << 20;
 
 // Demangles at most once, and only if a selector needs it: match one object against all lists. It
 // is 64 KiB large. The texts must outlive it; those that are unknown are empty.
@@ -31,7 +32,7 @@ class Candidate {
   Text ShortName(char (&buffer)[Spelling::kCapacity]);
 
  private:
-  bool SpellSymbol();
+  bool SpellSymbol(Details details);
 
   Text symbol_;
   Text file_;

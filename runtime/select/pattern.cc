@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/select/pattern.h"
 
+#include "runtime/select/demangle.h"
+#include "runtime/select/known_words.h"
 #include "runtime/select/lexer.h"
 
 namespace callspan::select {
@@ -45,6 +47,8 @@ Text Unquote(Text selector, char* buffer) {
 
 bool IsDeclaratorChar(char c) { return c == kWildcard || c == '*' || c == '&' || IsSpace(c); }
 
+bool IsAmpersand(char c) { return c == '&'; }
+
 // The next token outside brackets; a pair of brackets is one token.
 Token NextOutsideBrackets(Lexer* lexer) {
   Token token = lexer->Next();
@@ -76,7 +80,10 @@ Text WithoutReturnType(Text signature) {
     const Text from_here = lexer.rest().Trimmed();
     const Token token = NextOutsideBrackets(&lexer);
     if (token.after_space && !in_operator && previous != "::" && MayStartName(token)) {
-      latest = from_here.From(from_here.Span(IsDeclaratorChar));
+      // In `Table::get() &&::Local::f()`, the && ends no return type.
+      if (!from_here.From(from_here.Span(IsAmpersand)).StartsWith("::")) {
+        latest = from_here.From(from_here.Span(IsDeclaratorChar));
+      }
     } else if (token.text[0] == '(' && token.kind == TokenKind::kOpen && previous != "decltype") {
       // The name may be inside the type that it returns: `int (*f<int>(int))(long)`.
       const Text inside = token.text.First(token.text.size - 1).From(1);
@@ -117,7 +124,7 @@ bool MatchesGlob(Text glob, Text text, bool (*accepts)(Text rest)) {
 
 bool IsEnd(Text rest) { return rest.empty(); }
 bool IsDirectoryEnd(Text rest) { return rest.empty() || rest[0] == '/'; }
-bool IsLibraryVersion(Text rest) {
+bool IsSharedLibraryVersion(Text rest) {
   return rest.empty() || (!rest.Contains('/') && rest[0] == '.' &&
                           (IsDigit(rest[1]) || rest == ".so" || rest.StartsWith(".so.")));
 }
@@ -130,7 +137,7 @@ bool MatchesPath(const Pattern& pattern, Text path) {
     const bool is_base_name = !path.Contains('/');
     if (names_directory || is_base_name || glob[0] == kWildcard) {
       if (MatchesGlob(glob, path, names_directory ? IsDirectoryEnd : IsEnd)) return true;
-      if (pattern.kind == PatternKind::kModule && MatchesGlob(glob, path, IsLibraryVersion))
+      if (pattern.kind == PatternKind::kModule && MatchesGlob(glob, path, IsSharedLibraryVersion))
         return true;
     }
     if (is_base_name || glob[0] == kWildcard || glob[0] == '/') return false;
@@ -159,7 +166,9 @@ Pattern CompilePattern(Text selector, Spelling* storage) {
   if (selector.size + 1 >= Spelling::kCapacity) return {kind, {}};
   char buffer[Spelling::kCapacity];
   Text text = Unquote(selector, buffer).Trimmed();
-  if (kind == PatternKind::kName && text.StartsWith("_Z")) kind = PatternKind::kSymbol;
+  if (kind == PatternKind::kName && (text.StartsWith("_Z") || IsFortranModuleSymbol(text))) {
+    kind = PatternKind::kSymbol;
+  }
   if (kind == PatternKind::kName) {
     if (!Spell(WithoutReturnType(text), storage)) return {kind, {}};
   } else {

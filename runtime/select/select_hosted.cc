@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "runtime/select/demangle.h"
+#include "runtime/select/known_words.h"
 
 namespace callspan::select {
 namespace {
@@ -42,13 +43,35 @@ std::string ShortName(std::string_view symbol) {
 }
 
 std::string Signature(std::string_view symbol) {
-  if (!symbol.starts_with("_Z")) return std::string(symbol);
+  const Text bare = BareSymbol(TextOf(symbol));
+  if (!bare.StartsWith("_Z") && !IsFortranModuleSymbol(bare)) return std::string(symbol);
   std::string signature;
   const auto append = [](void* sink, const char* data, size_t size) {
     static_cast<std::string*>(sink)->append(data, size);
   };
-  const std::string unversioned(symbol.substr(0, symbol.find('@')));
-  return Demangle(unversioned.c_str(), append, &signature) ? signature : ShortName(symbol);
+  if (!PrintSignature(bare, append, &signature)) return ShortName(symbol);
+  // As c++filt has them: " [clone .isra.0] [clone .cold]".
+  const std::string_view suffix = symbol.substr(0, symbol.find('@')).substr(bare.size);
+  for (size_t i = 0; i < suffix.size(); ++i) {
+    const bool starts_clone = suffix[i] == '.' && !IsDigit(TextOf(suffix)[i + 1]);
+    if (i == 0 || starts_clone) signature += i == 0 ? " [clone " : "] [clone ";
+    signature += suffix[i];
+  }
+  return suffix.empty() ? signature : signature + "]";
+}
+
+std::vector<Scope> ScopesOf(std::string_view symbol) {
+  std::vector<Scope> scopes;
+  VisitName(BareSymbol(TextOf(symbol)), Details::kOmit, [&](const QualifiedName& name) {
+    for (const NamePart* part = name.parts; part->kind != NamePart::Kind::kFunction; ++part) {
+      const bool is_class = part->kind == NamePart::Kind::kClass;
+      const bool is_nested = part != name.parts;
+      if (part->name == kAnonymousNamespace) continue;
+      if (!is_class && is_nested && IsLibraryVersion(part->name)) continue;
+      scopes.push_back({{part->name.data, part->name.size}, is_class});
+    }
+  });
+  return scopes;
 }
 
 std::string Selectors::Parse(std::string_view value) {

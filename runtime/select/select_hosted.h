@@ -18,8 +18,17 @@ const Host& SystemHost();
 // The name that reports print, such as `db::Table::get`. As a selector it matches the symbol.
 std::string ShortName(std::string_view symbol);
 
-// The demangled symbol. If the demangler refuses it, the short name; if not mangled, the symbol.
+// The demangled symbol. If that is too large, the short name; if not mangled, the symbol.
 std::string Signature(std::string_view symbol);
+
+struct Scope {
+  std::string name;
+  bool is_class;  // False if the symbol does not tell.
+};
+
+// The scopes that the short name shows, the outermost first. A lambda or a member of a local class
+// has those of the function around it.
+std::vector<Scope> ScopesOf(std::string_view symbol);
 
 class Selectors {
  public:

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/select/spelling.h"
 
+#include "runtime/select/known_words.h"
 #include "runtime/select/lexer.h"
 
 namespace callspan::select {
@@ -9,40 +10,6 @@ namespace {
 constexpr uint8_t kHidden = Spelling::kDetail | Spelling::kFixed;
 constexpr Text kAnonymous = "{anonymous}";
 
-constexpr Text kSpecialPrefixes[] = {"non-virtual thunk to ",      "virtual thunk to ",
-                                     "covariant return thunk to ", "TLS init function for ",
-                                     "TLS wrapper function for ",  "transaction clone for "};
-
-// Template arguments that are nearly always defaults.
-constexpr Text kDefaultArguments[] = {"allocator", "char_traits", "default_delete",
-                                      "less",      "hash",        "equal_to"};
-
-struct Alias {
-  Text name;
-  Text meaning;
-};
-
-constexpr Alias kIntegerAliases[] = {{"size_t", "unsigned long"},    {"ssize_t", "long"},
-                                     {"ptrdiff_t", "long"},          {"intptr_t", "long"},
-                                     {"uintptr_t", "unsigned long"}, {"int8_t", "signed char"},
-                                     {"uint8_t", "unsigned char"},   {"int16_t", "short"},
-                                     {"uint16_t", "unsigned short"}, {"int32_t", "int"},
-                                     {"uint32_t", "unsigned int"},   {"int64_t", "long"},
-                                     {"uint64_t", "unsigned long"}};
-
-// The inline namespaces of the standard libraries, Abseil and nlohmann::json are a prefix and a
-// version. A mangled name does not say which namespaces are inline.
-constexpr Text kLibraryVersions[] = {"__cxx", "__ndk", "__", "_V", "lts_", "debian"};
-constexpr Text kOtherVersions[] = {"v", "v_", "abi", "abi_", "abi_v", "version", "version_"};
-
-template <size_t kCount>
-bool IsVersion(Text word, const Text (&prefixes)[kCount]) {
-  for (const Text prefix : prefixes) {
-    if (word.StartsWith(prefix) && IsDigit(word[prefix.size])) return true;
-  }
-  return false;
-}
-
 Text NextWord(Text text) {
   text = text.From(text.Span(IsSpace));
   return text.First(text.Span(IsWordChar));
@@ -50,26 +17,40 @@ Text NextWord(Text text) {
 
 char NextChar(Text text) { return text[text.Span(IsSpace)]; }
 
-bool IsIntegerWord(Text word) {
-  return word == "char" || word == "short" || word == "int" || word == "long" || word == "__int128";
-}
-
 class Speller {
  public:
-  Speller(Text name, Spelling* out) : lexer_(name), out_(*out) { groups_[0] = {}; }
+  explicit Speller(Spelling* out) : out_(*out) { groups_[0] = {}; }
 
   void PutOptional(Text text, uint8_t flags) {
+    if (text.empty()) return;
     const size_t start = out_.size;
     Put(text, flags);
     MakeOptional(start);
   }
 
-  bool SpellAll() {
+  void AddText(Text text) {
+    if (text.empty()) return;
+    lexer_ = Lexer(text);
     for (Token token = lexer_.Next(); token.kind != TokenKind::kEnd; token = lexer_.Next()) {
       Add(token);
     }
     for (; depth_ > 0; --depth_) MakeOptional(groups_[depth_].start);
-    return fits_;
+  }
+
+  void AddName(const QualifiedName& name) {
+    PutOptional(name.prefix, Spelling::kFixed);
+    for (size_t i = 0; i < name.size; ++i) {
+      const NamePart& part = name.parts[i];
+      const bool may_be_namespace = part.kind == NamePart::Kind::kScope;
+      if (part.name == kAnonymousNamespace) {
+        PutOptionalScope(kAnonymous, kHidden);
+      } else if (may_be_namespace && i > 0 && IsInlineNamespace(part.name)) {
+        PutInlineNamespace(part.name);
+      } else {
+        AddPart(part);
+        if (i + 1 < name.size) PutScopeEnd(part.kind != NamePart::Kind::kFunction, 0);
+      }
+    }
   }
 
   bool fits() const { return fits_; }
@@ -115,6 +96,35 @@ class Speller {
     return true;
   }
 
+  void AddPart(const NamePart& part) {
+    AddText(part.name);
+    PutModule(part.module);
+    AddText(part.template_arguments);
+    if (part.parameters.empty()) return;
+    AddText(part.parameters);
+    AddText(part.qualifiers);
+    AddText(part.reference);
+  }
+
+  void PutModule(Text name) {
+    if (name.empty()) return;
+    const size_t start = out_.size;
+    Put("@", kHidden);
+    Put(name, kHidden);
+    MakeOptional(start);
+  }
+
+  // What follows the `@` in `Grid@geo.shapes:detail::cells`.
+  void AddModule() {
+    const Text rest = lexer_.rest();
+    size_t size = 0;
+    while (IsWordChar(rest[size]) ||
+           (Text(".:").Contains(rest[size]) && IsWordChar(rest[size + 1])))
+      ++size;
+    PutModule(rest.First(size));
+    Accept(rest.First(size));
+  }
+
   void Add(const Token& token) {
     const bool after_parameters = after_parameters_;
     after_parameters_ = false;
@@ -129,9 +139,11 @@ class Speller {
     } else if (token.kind == TokenKind::kClose) {
       Close(token);
     } else if (token.text == "::") {
-      if (out_.size > 0 && !AtArgumentStart()) PutScopeEnd(!after_parameters, 0);
+      if (out_.size > 0 && !AtArgumentStart()) PutScopeEnd(true, 0);
     } else if (token.text == "{" && Accept("anonymous}::")) {
       PutOptionalScope(kAnonymous, kHidden);
+    } else if (token.text == "@" && IsWordChar(lexer_.rest()[0])) {
+      AddModule();
     } else {
       AddPunctuation(token.text);
     }
@@ -163,6 +175,10 @@ class Speller {
     MakeOptional(start);
   }
 
+  void PutInlineNamespace(Text name) {
+    PutOptionalScope(name, IsLibraryVersion(name) ? kHidden : 0);
+  }
+
   void AddWord(Text word) {
     if (written().EndsWith("::") && AddMember(word)) return;
     if (depth_ > 0 && AddTypeWord(word)) return;
@@ -170,10 +186,8 @@ class Speller {
   }
 
   bool AddMember(Text word) {
-    const bool is_library_version =
-        IsVersion(word, kLibraryVersions) || word.StartsWith("json_abi");
-    if ((is_library_version || IsVersion(word, kOtherVersions)) && Accept("::")) {
-      PutOptionalScope(word, is_library_version ? kHidden : 0);
+    if (IsInlineNamespace(word) && Accept("::")) {
+      PutInlineNamespace(word);
       return true;
     }
     if ((word == "string" || word == "string_view") && written().EndsWith("std::")) {
@@ -183,7 +197,7 @@ class Speller {
       return true;
     }
     if (depth_ == 0 || !written().From(group().argument_start).StartsWith(",std::")) return false;
-    for (const Text name : kDefaultArguments) group().has_default_argument |= word == name;
+    group().has_default_argument |= IsDefaultArgument(word);
     return false;
   }
 
@@ -203,10 +217,9 @@ class Speller {
       PutWord("unsigned int");
       return true;
     }
-    for (const Alias& alias : kIntegerAliases) {
-      if (word != alias.name) continue;
+    if (const Text meaning = IntegerAliasMeaning(word); !meaning.empty()) {
       if (written().EndsWith("std::")) out_.size -= Text("std::").size;
-      PutWord(alias.meaning);
+      PutWord(meaning);
       return true;
     }
     return false;
@@ -302,7 +315,7 @@ class Speller {
     after_parameters_ = depth_ == 0 && token.text == ")";
   }
 
-  Lexer lexer_;
+  Lexer lexer_{""};
   Spelling& out_;
   Group groups_[Lexer::kMaxDepth + 1];
   size_t depth_ = 0;
@@ -312,36 +325,31 @@ class Speller {
 
 }  // namespace
 
-size_t SpecialPrefixSize(Text name) {
-  for (const Text prefix : kSpecialPrefixes) {
-    if (name.StartsWith(prefix)) return prefix.size;
-  }
-  return 0;
-}
-
 bool Spell(Text name, Spelling* spelling) {
   spelling->size = 0;
   const size_t prefix_size = SpecialPrefixSize(name);
-  Speller speller(name.From(prefix_size), spelling);
-  if (prefix_size > 0) speller.PutOptional(name.First(prefix_size), Spelling::kFixed);
-  return speller.SpellAll();
+  Speller speller(spelling);
+  speller.PutOptional(name.First(prefix_size), Spelling::kFixed);
+  speller.AddText(name.From(prefix_size));
+  return speller.fits();
+}
+
+bool Spell(const QualifiedName& name, Spelling* spelling) {
+  spelling->size = 0;
+  Speller speller(spelling);
+  speller.AddName(name);
+  return speller.fits();
+}
+
+bool AppendHidden(Text text, Spelling* spelling) {
+  Speller speller(spelling);
+  speller.PutOptional(text, kHidden);
+  return speller.fits();
 }
 
 bool AppendSuffix(Text suffix, Spelling* spelling) {
-  constexpr Text kCloneWords[] = {"constprop", "isra",   "part",       "cold",       "llvm",
-                                  "lto_priv",  "__uniq", "localalias", "specialized"};
-  if (suffix.empty()) return true;
-  // Other suffixes, such as `._omp_fn.0` and `.resume`, mark code of their own, and are shown.
-  bool is_clone = true;
-  for (Text rest = suffix; rest[0] == '.';) {
-    const Text word = NextWord(rest.From(1));
-    bool known = IsDigit(word[0]);
-    for (const Text clone_word : kCloneWords) known |= word == clone_word;
-    is_clone &= known;
-    rest = rest.From(1 + word.size);
-  }
-  Speller speller("", spelling);
-  speller.PutOptional(suffix, is_clone ? kHidden : uint8_t{Spelling::kFixed});
+  Speller speller(spelling);
+  speller.PutOptional(suffix, IsCloneSuffix(suffix) ? kHidden : uint8_t{Spelling::kFixed});
   return speller.fits();
 }
 

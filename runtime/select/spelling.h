@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 // One spelling for all the ways to write a function's name, with the parts that a selector may
-// leave out marked. Selectors and demangled names go through the same rules.
+// leave out marked. Selectors and the types in a symbol go through the same rules.
 #ifndef CALLSPAN_RUNTIME_SELECT_SPELLING_H_
 #define CALLSPAN_RUNTIME_SELECT_SPELLING_H_
 
+#include "runtime/select/demangle.h"
 #include "runtime/select/text.h"
 
 namespace callspan::select {
@@ -26,14 +27,17 @@ struct Spelling {
   uint16_t skip_to[kCapacity];  // The end of an optional part that starts here, or zero.
 };
 
-// `name` has no return type. Returns false if it does not fit.
+// These return false if the spelling does not fit.
+
+// A selector without its return type, or a symbol that is not mangled.
 bool Spell(Text name, Spelling* spelling);
+bool Spell(const QualifiedName& name, Spelling* spelling);
+
+// Adds an optional part that the short name leaves out.
+bool AppendHidden(Text text, Spelling* spelling);
 
 // Adds a compiler's suffix, such as `.cold`, as an optional part.
 bool AppendSuffix(Text suffix, Spelling* spelling);
-
-// The size of a leading "virtual thunk to " or the like, or zero.
-size_t SpecialPrefixSize(Text name);
 
 // Whether a spelled selector names the function or a scope around it. Takes time in proportion to
 // the product of the sizes at worst.

@@ -72,18 +72,6 @@ struct Text {
   }
 };
 
-struct TextBuffer {
-  void Append(Text text) {
-    if (size + text.size <= capacity) __builtin_memcpy(data + size, text.data, text.size);
-    size += text.size;
-  }
-  bool fits() const { return size <= capacity; }
-
-  char* data;
-  size_t capacity;
-  size_t size = 0;  // Past the capacity once it has overflowed.
-};
-
 // Marks text from the user, which a message shows in quotes and cuts if it is long.
 struct Quoted {
   Text text;

@@ -59,9 +59,7 @@ TEST(RuntimeSymbolsTest, TheRuntimeCallsLittleOfLibc) {
                          "dl_iterate_phdr", "getauxval", "pthread_atfork", "pthread_key_create",
                          "pthread_setspecific", "strerrordesc_np",
                          // To pass pthread_create on, where the library is preloaded.
-                         "dlsym",
-                         // The demangler's. The entry point that is used never allocates.
-                         "free", "realloc", "sprintf"};
+                         "dlsym"};
   for (const char* file : {"callspan_runtime.o", "libcallspan.so"}) {
     const Names names = Symbols(file, {"--undefined-only"});
     EXPECT_FALSE(names.empty());

@@ -4,71 +4,51 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_cat.h"
+#include "runtime/select/select_hosted.h"
 
 namespace callspan {
 namespace {
 
-constexpr char kGlobal[] = "(global)";
+using Scopes = std::vector<select::Scope>;
 
-using Parts = std::vector<std::string>;
-
-// The parts of the qualified name, up to that of the outermost function.
-Parts NameParts(const Function& function) {
-  if (function.is_span || !absl::StartsWith(function.symbol, "_Z")) return {function.name};
-  Parts parts;
-  for (const absl::string_view part : absl::StrSplit(function.name, "::")) {
-    parts.emplace_back(part);
-    const bool is_operator = absl::StartsWith(part, "operator") &&
-                             !absl::ascii_isalnum(parts.back()[8]) && parts.back()[8] != '_';
-    // In the signature, only a function's name is followed by parameters.
-    const bool has_locals =
-        absl::StartsWith(function.symbol, "_ZZ") &&
-        (absl::StrContains(function.signature, parts.back() + "(") || part == "main");
-    if (is_operator || has_locals) break;
-  }
-  return parts;
+Scopes ScopesAround(const Function& function) {
+  return function.is_span ? Scopes() : select::ScopesOf(function.symbol);
 }
 
-std::string Join(const Parts& parts, size_t count) {
-  return count == 0
-             ? kGlobal
-             : absl::StrJoin(parts.begin(), parts.begin() + static_cast<ptrdiff_t>(count), "::");
-}
-
-bool IsSurelyMember(const Function& function, const Parts& parts) {
-  const std::string& scope = parts[parts.size() - 2];
-  return parts.back() == scope || parts.back() == "~" + scope ||
-         absl::StartsWith(function.symbol, "_ZNK");
+// The qualified name of the first `count` scopes.
+std::string Join(const Scopes& scopes, size_t count) {
+  if (count == 0) return "(global)";
+  std::string name = scopes[0].name;
+  for (size_t i = 1; i < count; ++i) absl::StrAppend(&name, "::", scopes[i].name);
+  return name;
 }
 
 }  // namespace
 
 std::string ScopeOf(const Function& function) {
-  const Parts parts = NameParts(function);
-  return Join(parts, parts.size() - 1);
+  const Scopes scopes = ScopesAround(function);
+  return Join(scopes, scopes.size());
 }
 
 std::vector<std::string> NamespacesOf(const std::vector<Function>& functions) {
+  std::vector<Scopes> all;
   std::set<std::string> classes;
   for (const Function& function : functions) {
-    const Parts parts = NameParts(function);
-    if (parts.size() > 1 && IsSurelyMember(function, parts))
-      classes.insert(Join(parts, parts.size() - 1));
+    const Scopes& scopes = all.emplace_back(ScopesAround(function));
+    for (size_t i = 0; i < scopes.size(); ++i) {
+      if (scopes[i].is_class) classes.insert(Join(scopes, i + 1));
+    }
   }
   std::vector<std::string> namespaces;
-  for (const Function& function : functions) {
-    const Parts parts = NameParts(function);
+  for (const Scopes& scopes : all) {
     const auto is_class = [&](size_t i) {
-      return classes.contains(Join(parts, i + 1)) ||
-             absl::StrContains(function.signature, parts[i] + "<") ||
-             (i > 0 && absl::ascii_isupper(parts[i][0]));
+      return classes.contains(Join(scopes, i + 1)) ||
+             (i > 0 && absl::ascii_isupper(scopes[i].name[0]));
     };
     size_t count = 0;
-    while (count + 1 < parts.size() && !is_class(count)) ++count;
-    namespaces.push_back(Join(parts, count));
+    while (count < scopes.size() && !is_class(count)) ++count;
+    namespaces.push_back(Join(scopes, count));
   }
   return namespaces;
 }

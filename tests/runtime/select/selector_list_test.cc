@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/select/select_hosted.h"
+#include "tests/runtime/select/selecting.h"
 #include "tests/support/temp_dir.h"
 
 namespace callspan::select {
@@ -18,83 +19,11 @@ constexpr char kPushBack[] = "_ZNSt6vectorIiSaIiEE9push_backERKi";
 constexpr char kTakesString[] = "_Z4takeRKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE";
 constexpr char kLambda[] = "_ZZN2db3runEvENKUliE_clEi";
 
-bool Matches(const std::string& selector, const std::string& symbol, const std::string& file = "",
-             const std::string& module = "") {
-  Selectors selectors;
-  EXPECT_EQ(selectors.Parse(selector), "") << selector;
-  return selectors.Matches(symbol, file, module);
-}
-
 void ExpectSelection(const std::string& symbol, const Strings& matching, const Strings& others) {
   for (const std::string& text : matching)
     EXPECT_TRUE(Matches(text, symbol)) << text << " " << symbol;
   for (const std::string& text : others)
     EXPECT_FALSE(Matches(text, symbol)) << text << " " << symbol;
-}
-
-std::string Repeat(const std::string& text, int count) {
-  std::string repeated;
-  for (int i = 0; i < count; ++i) repeated += text;
-  return repeated;
-}
-
-TEST(ShortName, IsReadableAndSelectsItsFunction) {
-  const std::string wide = Repeat("N2ns4ItemILi12EPKcS_EE", 60);
-  const std::vector<std::pair<std::string, std::string>> cases = {
-      {"main", "main"},
-      {"f", "f"},
-      {kGetConst, "db::Table::get"},
-      {kPushBack, "std::vector::push_back"},
-      {"_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE6appendEPKc",
-       "std::basic_string::append"},
-      {"_ZNK2db2v11T4nameB5cxx11Ev", "db::v1::T::name"},
-      {"_ZN2db1TC2Ev", "db::T::T"},
-      {"_ZN2db1TD0Ev", "db::T::~T"},
-      {"_ZN12_GLOBAL__N_14anonEi", "anon"},
-      {"_ZN2db12_GLOBAL__N_14anonEi", "db::anon"},
-      {"_ZL5locali", "local"},
-      {kLambda, "db::run::{lambda#1}::operator()"},
-      {"_ZZ4mainENK3$_0clEv", "main::$_0::operator()"},
-      {"_ZN1TltEi", "T::operator<"},
-      {"_ZN1TlsIiEEiT_", "T::operator<<"},
-      {"_ZN1TgtEi", "T::operator>"},
-      {"_ZN1TptEv", "T::operator->"},
-      {"_ZN1TpmEi", "T::operator->*"},
-      {"_ZN1TssEi", "T::operator<=>"},
-      {"_ZN1TcmEi", "T::operator,"},
-      {"_ZN1TixEi", "T::operator[]"},
-      {"_ZN1TmlEi", "T::operator*"},
-      {"_ZN1TmLEi", "T::operator*="},
-      {"_ZN1TnaEm", "T::operator new[]"},
-      {"_ZNK1TcviEv", "T::operator int"},
-      {"_ZNK1TcvPKcEv", "T::operator char const*"},
-      {"_Zli3_kmy", "operator\"\"_km"},
-      {"_Z2fpIiEPFiiET_", "fp"},
-      {"_Z2dtIiEDTltfp_Li1EET_", "dt"},
-      {"_ZThn16_N1C1vEv", "non-virtual thunk to C::v"},
-      {"_ZTW2tlB5cxx11", "TLS wrapper function for tl"},
-      {"_ZN2db5Table3getEi.constprop.0.isra.0", "db::Table::get"},
-      {"work.cold", "work"},
-      {"work.llvm.123", "work"},
-      {"memcpy@@GLIBC_2.14", "memcpy"},
-      {"main._omp_fn.0", "main._omp_fn.0"},
-      {"_Z3geni.resume", "gen.resume"},
-      {"_GLOBAL__sub_I_app.cc", "_GLOBAL__sub_I_app.cc"},
-      {"_Znonsense", "_Znonsense"},
-      {"load config", "load config"},
-      // Newer than the demangler of GCC 12.
-      {"_ZN2db4makeIiTnNSt9enable_ifIXtlSt11is_integralIT_EEEbE4typeELb1EEEPvv", "db::make"},
-      {"_ZN2db3Box3putITkSt8integraliQgtstT_Li1EEEvS2_Q4SaneIS2_E", "db::Box::put"},
-      // Past the demangler's limit.
-      {"_ZNK2db3BigI" + wide + "E3getIiEEvT_", "db::Big::get"},
-      {"_ZZN2db3runI" + wide + "EEviENKUliE0_clEi", "db::run::{lambda#2}::operator()"},
-  };
-  for (const auto& [symbol, name] : cases) {
-    EXPECT_EQ(ShortName(symbol), name) << symbol;
-    EXPECT_TRUE(Matches(name, symbol)) << name;
-    EXPECT_TRUE(Matches(symbol, symbol)) << symbol;
-    EXPECT_TRUE(Matches(Signature(symbol), symbol)) << Signature(symbol);
-  }
 }
 
 TEST(Selector, NamesScopesAndWildcards) {
@@ -135,6 +64,26 @@ TEST(Selector, OptionalParts) {
                   {"(anonymous namespace)::anon", "{anonymous}::anon", "(anonymous namespace)"},
                   {});
   ExpectSelection("_Z1fi.cold", {"f", "f(int)", "_Z1fi", "f.cold"}, {"*cold*", "f.part.0"});
+}
+
+TEST(Selector, CxxModulesMayBeLeftOut) {
+  ExpectSelection("_ZN3geoW6shapes4areaEi", {"geo::area", "geo", "geo::area@shapes(int)"},
+                  {"geo::area@other", "*shapes*"});
+  ExpectSelection("_Z4drawN3geoW6shapes4GridE", {"draw(geo::Grid)", "draw(geo::Grid@shapes)"}, {});
+}
+
+TEST(Selector, FortranNamesAndSymbols) {
+  ExpectSelection("__solver_MOD_step.isra.0",
+                  {"solver::step", "solver", "__solver_MOD_step", "__solver_MOD_*"},
+                  {"step", "__solver_MOD_ste"});
+  ExpectSelection("MAIN__", {"MAIN", "MAIN__"}, {"main"});
+}
+
+TEST(Selector, SignaturesAsCxxfiltPrintsThem) {
+  ExpectSelection(kLambda, {"db::run()::{lambda(int)#1}::operator()(int) const"},
+                  {"db::run()::{lambda(int)#2}"});
+  ExpectSelection("_Z1fSs", {"f(std::string)"}, {"f(int)"});
+  ExpectSelection("_ZNKSs4sizeEv", {"std::string::size", "std::basic_string"}, {});
 }
 
 TEST(Selector, AFunctionIsNotAScope) {
