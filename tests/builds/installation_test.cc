@@ -62,6 +62,9 @@ TEST_F(InstallationTest, RunsTheMainJobFromAPathWithASpace) {
   EXPECT_FALSE(Contains(built.err, BuildPath("")));
   EXPECT_EQ(RunInstalled("./app").Calls("work"), 1);
 
+  Succeed(Strings{Installed("bin/callspan-gcc")} + sources);
+  EXPECT_EQ(RunInstalled("./app").Calls("work"), 1);
+
   const Outcome sampled = Succeed({Installed("bin/callspan"), "run", "--mode=sample", "true"});
   EXPECT_TRUE(Contains(sampled.err, "(sample mode"));
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -9,23 +10,17 @@
 #include "tools/cli/help.h"
 #include "tools/cli/parse_arguments.h"
 #include "tools/cli/terminal.h"
+#include "tools/compile/tool_names.h"
 
 namespace callspan::cli {
 namespace {
 
 bool AsksForHelp(const std::string& word) { return word == "--help" || word == "-h"; }
 
-// The command's name and its arguments. `callspan-cc ARGS` is `callspan cc ARGS`.
+// The command's name and its arguments.
 std::vector<std::string> CommandWords(int argc, char** argv) {
   if (argc == 0) return {};
   std::vector<std::string> words(argv + 1, argv + argc);
-  const std::string program = argv[0];
-  for (const std::string verb : {"cc", "c++"}) {
-    if (!program.ends_with("callspan-" + verb)) continue;
-    // A build system that asks this name for help wants the compiler's.
-    words.insert(words.begin(), verb);
-    return words;
-  }
   if (words.size() == 2 && AsksForHelp(words[1])) return {"help", words[0]};
   if (!words.empty() && AsksForHelp(words[0])) words[0] = "help";
   return words;
@@ -71,5 +66,10 @@ int Main(std::vector<std::string> words) {
 }  // namespace callspan::cli
 
 int main(int argc, char** argv) {
+  if (argc > 0 && callspan::driver::IsToolName(argv[0])) {
+    const absl::StatusOr<int> status =
+        callspan::driver::RunAsTool(argv[0], {argv + 1, argv + argc}, callspan::cli::Say);
+    return status.ok() ? *status : callspan::cli::Fail(status.status(), EXIT_FAILURE);
+  }
   return callspan::cli::Main(callspan::cli::CommandWords(argc, argv));
 }

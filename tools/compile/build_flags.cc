@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/compile/build_flags.h"
 
+#include <cstdlib>
+
+#include "absl/strings/escaping.h"
 #include "runtime/abi/probes.h"
 #include "tools/base/status_macros.h"
 #include "tools/compile/frontend_flags.h"
@@ -34,12 +37,13 @@ Words PluginFlags(const Toolchain& toolchain) {
   const auto set = [&](const std::string& option) {
     Append(flags, {"-Xclang", "-mllvm", "-Xclang", "-callspan-" + option});
   };
-  if (toolchain.frontend == Frontend::kPass) {
+  if (toolchain.frontend != Frontend::kPass) {
+    set("select-only");
+  } else if (!toolchain.own.mcount) {
     // Clang marks the functions that lack no_instrument_function, and the plugin removes the marks.
+    // Under -pg, mcount takes the place of every mark.
     Append(flags, {"-Xclang", "-finstrument-function-entry-bare"});
     set("marked");
-  } else {
-    set("select-only");
   }
   for (const std::string& selectors : toolchain.options.include) set("include=" + selectors);
   for (const std::string& selectors : toolchain.options.exclude) set("exclude=" + selectors);
@@ -63,6 +67,13 @@ Words IncludeFlags(const Toolchain& toolchain) {
   return {"-idirafter" + toolchain.installation.include_dir};
 }
 
+Words PreprocessorFlags(const Toolchain& toolchain) {
+  Words flags = IncludeFlags(toolchain);
+  flags.push_back(
+      absl::StrCat("-DCALLSPAN_COMMAND=\"", absl::CEscape(toolchain.installation.command), "\""));
+  return flags;
+}
+
 Words LineTableFlags(const Toolchain& toolchain) {
   if (!toolchain.compiler.is_clang()) return {"-g1"};
   // -fdebug-info-for-profiling would give inlined frames their full names, but changes inlining.
@@ -71,7 +82,12 @@ Words LineTableFlags(const Toolchain& toolchain) {
 
 absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain, const SelectorFiles& files) {
   ASSIGN_OR_RETURN(Words flags, FrontendFlags(toolchain));
-  if (toolchain.compiler.is_clang()) Append(flags, files.ClangFlags());
+  if (!toolchain.compiler.is_clang()) return flags;
+  if (toolchain.own.sleds && toolchain.frontend != Frontend::kXray) {
+    // The runtime would patch the project's sleds too. XRay's own library is still linked.
+    Append(flags, {"-Xclang", "-fxray-instrumentation-bundle=none"});
+  }
+  Append(flags, files.ClangFlags());
   return flags;
 }
 
@@ -93,18 +109,32 @@ Words LinkFlags(const Toolchain& toolchain, LinkKind kind) {
   // The sampler unwinds through the first; names are checked against the second.
   Words flags = {"-Wl,--eh-frame-hdr", "-Wl,--build-id"};
   Append(flags, ToLinker({"-u", abi::kModuleSymbol}));
-  if (toolchain.frontend == Frontend::kFunctions) Append(flags, FunctionsLinkFlags());
+  // A project that asks for hooks may define them in a library, which the stub's would hide.
+  if (toolchain.frontend == Frontend::kFunctions && !toolchain.uses_own_hooks()) {
+    Append(flags, FunctionsLinkFlags());
+  }
   if (kind == LinkKind::kExecutable) {
     Append(flags, RuntimeFileFlags(toolchain, "callspan_preinit.o"));
-  } else {
-    // Where a library finds the runtime if its host has none.
-    Append(flags, ToLinker({"-rpath", RuntimeDir(toolchain)}));
   }
   if (kind != LinkKind::kSharedLibrary) {
     Append(flags, RuntimeFileFlags(toolchain, "callspan_runtime.o"));
   }
   Append(flags, RuntimeFileFlags(toolchain, kStubArchive));
   return flags;
+}
+
+Words RuntimeSearchFlags(const Toolchain& toolchain, const CompilerJob& job) {
+  Words words;
+  // GNU ld reads this variable only when no -rpath is given.
+  const char* run_path = std::getenv("LD_RUN_PATH");
+  if (!job.sets_rpath && job.linker == "bfd" && run_path != nullptr && *run_path != '\0') {
+    words = {"-rpath", run_path};
+  } else if (!job.sets_rpath) {
+    // A DT_RUNPATH would stop the library from inheriting the program's DT_RPATH.
+    words = {"--disable-new-dtags"};
+  }
+  Append(words, {"-rpath", RuntimeDir(toolchain)});
+  return ToLinker(words);
 }
 
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name) {

@@ -15,6 +15,9 @@ namespace callspan::driver {
 
 Words IncludeFlags(const Toolchain& toolchain);
 
+// Those, and the path by which the API runs the command.
+Words PreprocessorFlags(const Toolchain& toolchain);
+
 // The least debug information that gives files, lines and the names of inlined functions. Any
 // later -g option overrides it.
 Words LineTableFlags(const Toolchain& toolchain);
@@ -27,6 +30,10 @@ absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain,
                                         const SelectorFiles& files = {});
 
 Words LinkFlags(const Toolchain& toolchain, LinkKind kind);
+
+// Lets a shared library find the runtime if its host has none, and changes no other search. They
+// go after the user's flags.
+Words RuntimeSearchFlags(const Toolchain& toolchain, const CompilerJob& job);
 
 // Flags that link one of the runtime's files. Unlike a plain path, they are immune to -x.
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name);

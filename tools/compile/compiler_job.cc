@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/compile/compiler_job.h"
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "tools/base/mapped_file.h"
-#include "tools/base/status_macros.h"
+#include "absl/strings/strip.h"
+#include "tools/compile/response_files.h"
 
 namespace callspan::driver {
 namespace {
 
-constexpr int kMaxResponseFileDepth = 32;
-
 // Options whose value is the next word, which must not be taken for an input or an option.
 constexpr absl::string_view kTakeNextWord =
-    "-A -B -D -F -G -I -L -MF -MJ -MQ -MT -T -Tbss -Tdata -Ttext -U -Xanalyzer -Xassembler "
+    "-A -B -D -F -G -I -J -L -MF -MJ -MQ -MT -T -Tbss -Tdata -Ttext -U -Xanalyzer -Xassembler "
     "-Xclang -Xcuda-ptxas -Xopenmp-target -Xpreprocessor -arch -aux-info -cxx-isystem "
     "-dependency-dot -dependency-file -dumpbase -dumpbase-ext -dumpdir -e "
     "-fdebug-compilation-dir -gcc-toolchain -idirafter -iframework -imacros -imultilib -include "
@@ -23,7 +22,8 @@ constexpr absl::string_view kTakeNextWord =
     "--include-directory --library-directory --param --serialize-diagnostics --std --sysroot";
 
 constexpr absl::string_view kStopBeforeLinking =
-    "-c -S -E -M -MM -r -fsyntax-only -emit-ast --analyze --assemble --compile --precompile "
+    "-c -S -E -M -MM -r -fsyntax-only -emit-ast --emit-static-lib --analyze --assemble --compile "
+    "--precompile "
     "--preprocess --dependencies --user-dependencies";
 
 enum class Input { kSource, kHeader, kPreprocessed, kOther };
@@ -35,7 +35,20 @@ bool IsOneOf(absl::string_view word, absl::string_view list) {
   return false;
 }
 
+// Linkers take a long option with one dash or two, and GNU ld any start of it that is its own.
+bool IsPartialLinkOption(absl::string_view word) {
+  if (IsOneOf(word, "-r -i -Ur --Ur")) return true;
+  if (!absl::ConsumePrefix(&word, "--") && !absl::ConsumePrefix(&word, "-")) return false;
+  return absl::StartsWith(word, "relo") && absl::StartsWith("relocatable", word);
+}
+
+bool IsRpathOption(absl::string_view word) {
+  return IsOneOf(word.substr(0, word.find('=')), "-rpath --rpath") || absl::StartsWith(word, "-R");
+}
+
+// Fortran counts as preprocessed: it gets probes, and has no use for the API's header.
 Input InputOfLanguage(absl::string_view language) {
+  if (IsOneOf(language, "f77 f77-cpp-input f95 f95-cpp-input")) return Input::kPreprocessed;
   if (absl::EndsWith(language, "-header")) return Input::kHeader;
   if (absl::EndsWith(language, "cpp-output") || language == "ir") return Input::kPreprocessed;
   return IsOneOf(language, "c c++ c++-module") ? Input::kSource : Input::kOther;
@@ -48,6 +61,9 @@ Input InputOfName(absl::string_view path) {
     return Input::kSource;
   }
   if (IsOneOf(extension, "h hh hp hpp hxx h++ H HPP tcc")) return Input::kHeader;
+  if (IsOneOf(absl::AsciiStrToLower(extension), "f for ftn fpp f90 f95 f03 f08")) {
+    return Input::kPreprocessed;
+  }
   return IsOneOf(extension, "i ii ll bc pcm") ? Input::kPreprocessed : Input::kOther;
 }
 
@@ -56,7 +72,10 @@ class Classifier {
   CompilerJob Classify(const Words& words) {
     for (size_t i = 0; i < words.size(); ++i) {
       const std::string& word = words[i];
-      if (IsOneOf(word, "-o --output -x --language -l -Xlinker") && i + 1 < words.size()) {
+      job_.sets_rpath |= word == "-rpath";
+      if (IsOneOf(word, "-Xlinker --for-linker") && i + 1 < words.size()) {
+        TakeLinkerWord(words[++i]);
+      } else if (IsOneOf(word, "-o --output -x --language -l") && i + 1 < words.size()) {
         TakeOption(word + words[++i]);
       } else if (IsOneOf(word, kTakeNextWord)) {
         ++i;
@@ -90,7 +109,16 @@ class Classifier {
         word == "-lc" || absl::StrContains(word, "/libc.") || absl::StartsWith(word, "-l:libc.");
     job_.links_runtime |= absl::EndsWith(word, "/libcallspan_stub.a");
     shared_ |= IsOneOf(word, "-shared --shared -Bshareable");
-    stops_before_linking_ |= IsOneOf(word, "-r -Ur --relocatable");
+    stops_before_linking_ |= IsPartialLinkOption(word);
+    job_.sets_rpath |= IsRpathOption(word);
+  }
+
+  // The linker has response files of its own, and says what is wrong with one.
+  void TakeLinkerWord(absl::string_view word) {
+    const absl::StatusOr<Expansion> expansion =
+        ExpandResponseFiles({std::string(word)}, Pipes::kLeave);
+    if (!expansion.ok()) return TakeLinkInput(word);
+    for (const std::string& inner : expansion->words) TakeLinkInput(inner);
   }
 
   // The value, if any, is joined to the option.
@@ -101,10 +129,15 @@ class Classifier {
       job_.output = std::string(value);
     } else if (is("--language=") || is("--language") || is("-x")) {
       language_ = std::string(value);
-    } else if (is("-Xlinker") || absl::StartsWith(option, "-l")) {
-      TakeLinkInput(value);
+    } else if (is("--for-linker=")) {
+      TakeLinkerWord(value);
+    } else if (absl::StartsWith(option, "-l")) {
+      TakeLinkInput(option);
+    } else if (is("-fuse-ld=") || is("--ld-path=")) {
+      job_.linker = std::string(value.substr(value.find_last_of("/.") + 1));
+      if (job_.linker == "ld") job_.linker = "bfd";
     } else if (is("-Wl,")) {
-      for (const absl::string_view word : absl::StrSplit(value, ',')) TakeLinkInput(word);
+      for (const absl::string_view word : absl::StrSplit(value, ',')) TakeLinkerWord(word);
     } else if (IsOneOf(option, "-m16 -m32 -mx32 -m64")) {
       job_.is_32_bit = option != "-m64";
     }
@@ -126,28 +159,7 @@ class Classifier {
   bool names_c_library_ = false;
 };
 
-absl::Status ExpandInto(const Words& words, int depth, Words& expanded) {
-  for (const std::string& word : words) {
-    if (word.starts_with('@')) {
-      if (const absl::StatusOr<MappedFile> file = MappedFile::Open(word.substr(1)); file.ok()) {
-        if (depth == kMaxResponseFileDepth)
-          return Error("the response file ", word, " names itself");
-        RETURN_IF_ERROR(ExpandInto(SplitResponseFile(file->bytes()), depth + 1, expanded));
-        continue;
-      }
-    }
-    expanded.push_back(word);
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
-
-absl::StatusOr<Words> ExpandResponseFiles(const Words& words) {
-  Words expanded;
-  RETURN_IF_ERROR(ExpandInto(words, 0, expanded));
-  return expanded;
-}
 
 CompilerJob ClassifyJob(const Words& expanded_words) {
   return Classifier().Classify(expanded_words);

@@ -6,7 +6,6 @@
 
 #include <string>
 
-#include "absl/status/statusor.h"
 #include "tools/process/words.h"
 
 namespace callspan::driver {
@@ -19,18 +18,17 @@ enum class LinkKind {
 };
 
 struct CompilerJob {
-  bool compiles = false;      // An input is C or C++, or a form of it that can still get probes.
-  bool preprocesses = false;  // One of those is not yet preprocessed.
+  bool compiles = false;      // An input is source code, or a form of it that can still get probes.
+  bool preprocesses = false;  // One of those is C or C++, and not yet preprocessed.
   bool prints_line_markers = false;  // -E, without the options that leave them out.
   bool is_32_bit = false;
   LinkKind link = LinkKind::kNone;
   bool links_c_library = true;
   bool links_runtime = false;  // The flags of `callspan flags --link` are there already.
+  std::string linker = "bfd";  // As -fuse-ld names it.
+  bool sets_rpath = false;
   std::string output;
 };
-
-// Replaces each @FILE with its words. One that cannot be read stays, as it does for the compilers.
-absl::StatusOr<Words> ExpandResponseFiles(const Words& words);
 
 CompilerJob ClassifyJob(const Words& expanded_words);
 

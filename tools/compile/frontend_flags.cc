@@ -32,7 +32,12 @@ Words GccFlags(const std::string& program) {
 }  // namespace
 
 absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain) {
-  if (toolchain.compiler.is_clang()) return Words{"-finstrument-functions-after-inlining"};
+  if (toolchain.compiler.is_clang()) {
+    if (toolchain.own.hooks) return Words{};
+    // A hook after inlining would lose its place to mcount.
+    return Words{toolchain.own.mcount ? "-finstrument-functions"
+                                      : "-finstrument-functions-after-inlining"};
+  }
   if (!toolchain.options.has_selectors()) return GccFlags(toolchain.compiler.program);
   return Error(
       "--callspan-include and --callspan-exclude need Clang: with GCC, select with "

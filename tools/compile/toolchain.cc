@@ -5,7 +5,9 @@
 #include <cstdlib>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "tools/base/status_macros.h"
 #include "tools/process/process.h"
 
@@ -30,6 +32,13 @@ absl::StatusOr<Compiler> Identify(const std::string& program) {
   if (!FindProgram(program)) {
     return Error("cannot find the compiler '", program,
                  "': install it, or name another with --callspan-compiler=PROGRAM");
+  }
+  // A name such as clang-19 gives the version, which saves starting the compiler twice.
+  absl::string_view digits = program;
+  if (int major = 0;
+      (absl::ConsumePrefix(&digits, "clang-") || absl::ConsumePrefix(&digits, "clang++-")) &&
+      absl::SimpleAtoi(digits, &major)) {
+    return Compiler{program, major};
   }
   // The wrapper would otherwise call itself for ever when it is installed under the name `cc`.
   constexpr char kProbing[] = "_CALLSPAN_PROBING";
@@ -56,20 +65,30 @@ bool HasPlugin(const Installation& installation, const Compiler& compiler) {
 
 absl::StatusOr<Compiler> DefaultCompiler(Language language, const BuildOptions& options,
                                          const Installation& installation) {
-  std::vector<int> versions = installation.PluginVersions();
-  std::ranges::stable_partition(versions,
-                                [](int major) { return major == CALLSPAN_DEFAULT_CLANG; });
-  const std::string clang = language == Language::kC ? "clang" : "clang++";
-  // The name gives the version, which saves starting the compiler twice.
-  for (const int major : versions) {
-    const std::string program = absl::StrCat(clang, "-", major);
-    if (FindProgram(program)) return Compiler{program, major};
-  }
-  absl::StatusOr<Compiler> unnumbered = Identify(clang);
+  absl::StatusOr<Compiler> clang = Identify(PreferredClang(language, installation));
   const bool needs_clang = options.frontend.value_or(Frontend::kFunctions) != Frontend::kFunctions;
-  if (needs_clang || (unnumbered.ok() && HasPlugin(installation, *unnumbered))) return unnumbered;
+  if (needs_clang || (clang.ok() && HasPlugin(installation, *clang))) return clang;
   const absl::StatusOr<Compiler> gcc = Identify(language == Language::kC ? "gcc" : "g++");
-  return gcc.ok() ? gcc : unnumbered;
+  return gcc.ok() ? gcc : clang;
+}
+
+// Sleds are patched only on x86-64. Another runtime is for another CPU.
+bool RuntimePatchesSleds([[maybe_unused]] const BuildOptions& options) {
+#ifdef __x86_64__
+  return options.runtime_dir.empty();
+#else
+  return false;
+#endif
+}
+
+// Hooks or sleds that the project adds itself serve as the probes: it may need them, and with the
+// pass beside them each call would count twice.
+Frontend DefaultFrontend(const Compiler& compiler, const BuildOptions& options,
+                         const OwnInstrumentation& own) {
+  if (!compiler.is_clang()) return Frontend::kFunctions;
+  if (!options.lines.empty()) return Frontend::kPass;
+  if (own.hooks) return Frontend::kFunctions;
+  return own.sleds && RuntimePatchesSleds(options) ? Frontend::kXray : Frontend::kPass;
 }
 
 absl::Status NoPluginError(const Installation& installation, const Compiler& compiler) {
@@ -110,13 +129,26 @@ absl::Status CheckFrontend(const Toolchain& toolchain) {
 
 }  // namespace
 
-absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions& options) {
+std::string PreferredClang(Language language, const Installation& installation) {
+  std::vector<int> versions = installation.PluginVersions();
+  std::ranges::stable_partition(versions,
+                                [](int major) { return major == CALLSPAN_DEFAULT_CLANG; });
+  std::string clang = language == Language::kC ? "clang" : "clang++";
+  for (const int major : versions) {
+    std::string program = absl::StrCat(clang, "-", major);
+    if (FindProgram(program)) return program;
+  }
+  return clang;
+}
+
+absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions& options,
+                                          const OwnInstrumentation& own) {
   ASSIGN_OR_RETURN(const Installation installation, Installation::Find());
   ASSIGN_OR_RETURN(const Compiler compiler, options.compiler.empty()
                                                 ? DefaultCompiler(language, options, installation)
                                                 : Identify(DriverFor(language, options.compiler)));
-  const Frontend usual = compiler.is_clang() ? Frontend::kPass : Frontend::kFunctions;
-  Toolchain toolchain = {installation, options, compiler, options.frontend.value_or(usual)};
+  const Frontend frontend = options.frontend.value_or(DefaultFrontend(compiler, options, own));
+  Toolchain toolchain = {installation, options, compiler, frontend, own};
   RETURN_IF_ERROR(CheckFrontend(toolchain));
   return toolchain;
 }

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/compile/build_options.h"
+#include "tools/compile/own_instrumentation.h"
 #include "tools/process/installation.h"
 
 namespace callspan::driver {
@@ -23,10 +24,18 @@ struct Toolchain {
   BuildOptions options;
   Compiler compiler;
   Frontend frontend;
+  OwnInstrumentation own = {};
+
+  // The project's own flag adds the hooks, so the wrapper adds none.
+  bool uses_own_hooks() const { return frontend == Frontend::kFunctions && own.hooks; }
 };
 
+// The program name of the Clang that is best served by this installation's plugins.
+std::string PreferredClang(Language language, const Installation& installation);
+
 // The compiler that the options name, else a Clang that has a plugin, else the system's.
-absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions& options);
+absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions& options,
+                                          const OwnInstrumentation& own = {});
 
 }  // namespace callspan::driver
 

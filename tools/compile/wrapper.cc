@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/compile/wrapper.h"
 
-#include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <utility>
+#include <vector>
 
-#include "absl/strings/escaping.h"
 #include "tools/base/status_macros.h"
 #include "tools/compile/build_flags.h"
 #include "tools/compile/compiler_job.h"
+#include "tools/compile/frontend_flags.h"
+#include "tools/compile/own_instrumentation.h"
+#include "tools/compile/response_files.h"
 #include "tools/compile/selector_files.h"
 #include "tools/compile/toolchain.h"
 #include "tools/process/process.h"
@@ -15,15 +19,33 @@
 namespace callspan::driver {
 namespace {
 
-// Response files keep long commands under the system's limit, so only those that hold options for
-// the wrapper are opened up.
-absl::StatusOr<Words> ExposeBuildOptions(const Words& arguments) {
+// One of the user's arguments, with the words that it stands for if it is a response file.
+struct Argument {
+  std::string typed;
+  Expansion expansion;
+};
+
+absl::StatusOr<std::vector<Argument>> ReadArguments(const Words& words) {
+  std::vector<Argument> arguments;
+  for (const std::string& word : words) {
+    ASSIGN_OR_RETURN(Expansion expansion, ExpandResponseFiles({word}, Pipes::kRead));
+    arguments.push_back({word, std::move(expansion)});
+  }
+  return arguments;
+}
+
+// Response files keep long commands under the system's limit, so only those are opened up that
+// hold a word which the compiler must not get, or that it could not read again.
+Words WordsForCompiler(const std::vector<Argument>& arguments, const Toolchain& toolchain) {
+  const auto is_left_out = [&](const std::string& word) {
+    return word.starts_with(kBuildOptionPrefix) ||
+           ConflictsWith(toolchain.frontend, toolchain.options, word);
+  };
   Words words;
-  for (const std::string& argument : arguments) {
-    ASSIGN_OR_RETURN(const Words expanded, ExpandResponseFiles({argument}));
-    const bool has_option = std::ranges::any_of(
-        expanded, [](const std::string& word) { return word.starts_with(kBuildOptionPrefix); });
-    Append(words, has_option ? expanded : Words{argument});
+  for (const Argument& argument : arguments) {
+    Words kept = argument.expansion.words;
+    const bool is_changed = std::erase_if(kept, is_left_out) > 0;
+    Append(words, is_changed || argument.expansion.read_a_pipe ? kept : Words{argument.typed});
   }
   return words;
 }
@@ -36,12 +58,10 @@ bool IsFreestanding(const CompilerJob& job) {
 // The wrapper's flags come first, so that the user's -g, -g0 and the like override them.
 absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const CompilerJob& job,
                                       const SelectorFiles& files, const Words& user_words) {
-  Words command = {toolchain.compiler.program};
-  if (job.preprocesses) {
-    Append(command, IncludeFlags(toolchain));
-    command.push_back(
-        absl::StrCat("-DCALLSPAN_COMMAND=\"", absl::CEscape(toolchain.installation.command), "\""));
-  }
+  // GCC finds its own programs from its name, through PATH.
+  const std::string& name = toolchain.compiler.program;
+  Words command = {std::getenv("PATH") == nullptr ? FindProgram(name).value_or(name) : name};
+  if (job.preprocesses) Append(command, PreprocessorFlags(toolchain));
   if (job.compiles) {
     Append(command, LineTableFlags(toolchain));
     ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain, files));
@@ -51,7 +71,13 @@ absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const Compiler
       job.link != LinkKind::kNone && !job.links_runtime && !IsFreestanding(job);
   if (IsFreestanding(job)) Append(command, RuntimeFileFlags(toolchain, "callspan_inert.o"));
   if (adds_runtime) Append(command, LinkFlags(toolchain, job.link));
+  if (adds_runtime && toolchain.uses_own_hooks() && job.linker == "mold") {
+    Append(command, FunctionsLinkFlags());
+  }
   Append(command, user_words);
+  if (adds_runtime && job.link == LinkKind::kSharedLibrary) {
+    Append(command, RuntimeSearchFlags(toolchain, job));
+  }
   // Again, for what only the user's objects refer to.
   if (adds_runtime) Append(command, RuntimeFileFlags(toolchain, kStubArchive));
   return command;
@@ -72,10 +98,13 @@ absl::StatusOr<int> PreprocessAndAppend(const Words& command, const std::string&
 
 absl::StatusOr<int> RunCompiler(Language language, const Words& arguments,
                                 void (*warn)(const std::string&)) {
-  ASSIGN_OR_RETURN(Words words, ExposeBuildOptions(arguments));
-  ASSIGN_OR_RETURN(const BuildOptions options, TakeBuildOptions(words));
-  ASSIGN_OR_RETURN(const Toolchain toolchain, ChooseToolchain(language, options));
-  ASSIGN_OR_RETURN(const Words expanded, ExpandResponseFiles(words));
+  ASSIGN_OR_RETURN(const std::vector<Argument> read, ReadArguments(arguments));
+  Words expanded;
+  for (const Argument& argument : read) Append(expanded, argument.expansion.words);
+  ASSIGN_OR_RETURN(const BuildOptions options, TakeBuildOptions(expanded));
+  ASSIGN_OR_RETURN(const Toolchain toolchain,
+                   ChooseToolchain(language, options, OwnInstrumentation::In(expanded)));
+  const Words words = WordsForCompiler(read, toolchain);
   const CompilerJob job = ClassifyJob(expanded);
   if (job.is_32_bit && (job.compiles || job.link != LinkKind::kNone)) {
     return Error("only 64-bit code can have probes: build this part with the plain compiler");
