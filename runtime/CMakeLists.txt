@@ -26,8 +26,8 @@ function(callspan_guest_objects name)
   target_link_libraries(${name} PRIVATE callspan_guest)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS os/*.cc select/*.cc options/*.cc core/*.cc sampler/*.cc
-     unwind/*.cc lifecycle/*.cc frontends/*.cc frontends/*.S)
+file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cc *.S)
+list(FILTER sources EXCLUDE REGEX "^(entry|stub)/")
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)

@@ -28,7 +28,6 @@ enum class HookOwner : size_t { kNobody, kStub, kProgram };
 
 // Lives as long as its module is loaded.
 struct Attachment {
-  size_t size;  // Of this struct, in the stub's release.
   Module* module;
   LivePage* live_page;
   size_t live_page_size;

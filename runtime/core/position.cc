@@ -3,9 +3,8 @@
 
 #include <signal.h>
 
-#include "runtime/core/process_state.h"
+#include "runtime/core/recording.h"
 #include "runtime/core/sessions.h"
-#include "runtime/core/thread_state.h"
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
@@ -33,7 +32,7 @@ void Ascend(Thread& thread) {
 
 void ResumeCall(Thread& thread, Node* child) {
   if ((child->flags & kNodeSession) != 0) BeginSession(thread, false);
-  if (IsOnTimeline(child)) AppendEvent(thread, EventKind::kResume, {child->function});
+  if (IsOnTimeline(child)) thread.timeline.AppendEvent(EventKind::kResume, {child->function});
   Descend(child, kFrameUnknown);
 }
 
@@ -45,7 +44,7 @@ bool CollectPath(CallTree& tree, const Node* node, const Node* ancestor) {
       const MutexLock lock(live.mutex);
       if (!tree.path.Append(state.arena, node)) return false;
     } else {
-      tree.path.Append(state.arena, node);
+      tree.path.AppendReserved(node);
     }
   }
   return true;
@@ -75,20 +74,20 @@ Node* MatchOpenCalls(CallTree& tree) {
 
 void OpenCall(Thread& thread, Node* child, uint64_t frame) {
   if ((child->flags & kNodeSession) != 0) BeginSession(thread, true);
-  if (IsOnTimeline(child)) AppendEnter(thread, child->function);
+  if (IsOnTimeline(child)) thread.timeline.AppendEnter(child->function);
   ++FileNodeOf(child)->calls;
   Descend(child, frame);
 }
 
 void CloseCall(Thread& thread) {
-  if (IsOnTimeline(local.cursor)) AppendExit(thread);
+  if (IsOnTimeline(local.cursor)) thread.timeline.AppendExit();
   Ascend(thread);
 }
 
 void CloseCallsUnder(Thread& thread, Node* ancestor, UnwindReason reason) {
   if (local.cursor->timeline_depth != ancestor->timeline_depth) {
-    AppendEvent(thread, EventKind::kUnwind,
-                {ancestor->timeline_depth, static_cast<uint64_t>(reason)});
+    thread.timeline.AppendEvent(EventKind::kUnwind,
+                                {ancestor->timeline_depth, static_cast<uint64_t>(reason)});
   }
   uint64_t calls = 0;
   while (local.cursor != ancestor) {
@@ -96,7 +95,8 @@ void CloseCallsUnder(Thread& thread, Node* ancestor, UnwindReason reason) {
     if (reason == UnwindReason::kStopped) thread.session_is_whole = false;
     Ascend(thread);
   }
-  if (reason == UnwindReason::kAbandoned) NoteAnomaly(Anomaly::kFramesAbandoned, calls);
+  if (reason == UnwindReason::kAbandoned)
+    recording().file.NoteAnomaly(Anomaly::kFramesAbandoned, calls);
 }
 
 bool MoveCursor(Thread& thread, Node* target, UnwindReason reason) {
@@ -112,9 +112,9 @@ bool MoveCursor(Thread& thread, Node* target, UnwindReason reason) {
     ancestor = MatchOpenCalls(tree);
   }
   CloseCallsUnder(thread, ancestor, reason);
-  NoteAnomaly(Anomaly::kFramesResumed, tree.path.size());
+  recording().file.NoteAnomaly(Anomaly::kFramesResumed, tree.path.size());
   for (size_t i = tree.path.size(); i-- > 0;) {
-    Node* child = FindOrAddChild(tree, local.cursor, tree.path[i]->gate);
+    Node* child = recording().forest.FindOrAddChild(tree, local.cursor, tree.path[i]->gate);
     if (child == nullptr) return false;
     ResumeCall(thread, child);
   }

@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-#include "runtime/core/gate.h"
 #include "runtime/format/timeline.h"
+#include "runtime/functions/gate.h"
 
 namespace callspan::runtime {
 

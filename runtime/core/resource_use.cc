@@ -5,30 +5,14 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include "runtime/core/process_state.h"
-#include "runtime/core/record_log.h"
-#include "runtime/core/recording_file.h"
-#include "runtime/core/thread_state.h"
+#include "runtime/core/recording.h"
 #include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
 namespace {
 
-using format::ResourceSampleRecord;
 using format::ResourceUse;
-
-constexpr size_t kMaxReadings = 256;
-
-struct Series {
-  ResourceSampleRecord* readings[kMaxReadings];
-  size_t allocated;
-  size_t count;
-  uint32_t halvings;
-  uint64_t next_ticks;
-};
-Series series;
-constinit ResidentSize resident_sizes[kDescriptorTables];
 
 uint64_t ToNs(const timeval& time) { return time.tv_sec * kNsPerSecond + time.tv_usec * kNsPerUs; }
 
@@ -47,30 +31,6 @@ ResourceUse ReadUsage(int who) {
   use.forced_switches = usage.ru_nivcsw;
   if (who == RUSAGE_SELF) use.peak_resident_bytes = usage.ru_maxrss * uint64_t{1024};
   return use;
-}
-
-// A record cannot be removed, but readers skip one of no kind.
-void BlankReadingsFrom(size_t first) {
-  for (size_t i = first; i < series.allocated; ++i) series.readings[i]->header.kind = {};
-  series.count = first;
-}
-
-void AddReading(uint64_t now) {
-  if (series.count == kMaxReadings) {
-    for (size_t i = 0; i < kMaxReadings / 2; ++i) *series.readings[i] = *series.readings[2 * i];
-    BlankReadingsFrom(kMaxReadings / 2);
-    ++series.halvings;
-  }
-  ResourceSampleRecord reading{};
-  reading.header = {ResourceSampleRecord::kKind, sizeof(reading)};
-  reading.ticks = now;
-  reading.resources = state.header->resources;
-  if (series.count < series.allocated) {
-    *series.readings[series.count++] = reading;
-  } else if (ResourceSampleRecord* stored = AppendRecord(reading)) {
-    series.readings[series.allocated++] = stored;
-    ++series.count;
-  }
 }
 
 }  // namespace
@@ -112,48 +72,37 @@ void UpdateThreadRecord(Thread& thread) {
   thread.cpu.voluntary_switches = use.voluntary_switches;
   AddResources(use, thread.earlier_resources);
   thread.record->resources = use;
-  thread.record->end_ticks = ReadTicks() + thread.clock_offset;
+  thread.record->end_ticks = ReadTicks() + thread.timeline.clock_offset();
   Syscall(SYS_prctl, PR_GET_NAME, thread.record->name);
 }
 
 void UpdateProcessResources() {
   ResourceUse use = ReadUsage(RUSAGE_SELF);
-  use.resident_bytes = resident_sizes[DescriptorTableIndex()].ReadBytes();
+  use.resident_bytes =
+      recording().resident_sizes[recording().file.descriptor().table_index()].ReadBytes();
   use.peak_resident_bytes = Max(use.peak_resident_bytes, use.resident_bytes);
-  state.header->resources = use;
+  recording().file.process().resources = use;
 }
 
 void SampleProcessResources() {
-  constexpr uint64_t kFirstIntervalNs = 10 * kNsPerMs;
-  constexpr uint64_t kIntervalWithoutSeriesNs = 100 * kNsPerMs;
+  ResourceSeries& series = recording().period.resources;
   const uint64_t now = ReadTicks();
-  if (now < series.next_ticks) return;
-  const bool wants_series = state.has_timeline || !state.timed || state.options.budget_ppm != 0;
+  if (!series.IsDue(now)) return;
   UpdateProcessResources();
-  if (wants_series) AddReading(now);
-  series.next_ticks = now + NsToTicks(wants_series ? kFirstIntervalNs << series.halvings
-                                                   : kIntervalWithoutSeriesNs);
+  if (state.has_timeline || !state.timed || state.options.budget_ppm != 0) {
+    series.Add(now, recording().file.process().resources);
+  } else {
+    series.Skip(now);
+  }
 }
 
 void UpdateOtherThreadRecords() {
-  for (Thread* thread : AllThreads()) {
-    if (thread->local == nullptr || thread->local == &local) continue;
+  for (Thread* thread : recording().threads.all()) {
+    if (thread->variables == nullptr || thread->variables == &local) continue;
     if (ReadThreadIntoRecord(thread->tid, *thread->record)) {
       AddResources(thread->record->resources, thread->earlier_resources);
     }
   }
-}
-
-void ForgetResourceSeries() {
-  memset(&series, 0, sizeof(series));
-  resident_sizes[0].Close();
-  resident_sizes[1] = {};
-}
-
-void DropResourceSeries() {
-  BlankReadingsFrom(0);
-  series.halvings = 0;
-  series.next_ticks = 0;
 }
 
 }  // namespace callspan::runtime

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/core/sessions.h"
 
-#include "runtime/core/function_table.h"
-#include "runtime/core/process_state.h"
-#include "runtime/core/record_log.h"
-#include "runtime/core/thread_state.h"
+#include "runtime/core/recording.h"
+#include "runtime/functions/function_table.h"
 
 namespace callspan::runtime {
 namespace {
@@ -12,11 +10,11 @@ namespace {
 using format::SessionTimesRecord;
 
 SessionTimesRecord* SessionTimesOf(uint32_t function) {
-  if (SessionTimesRecord* known = LoadShared(CalledFunctions()[function - 1].session_times)) {
+  if (SessionTimesRecord* known = LoadShared(recording().functions[function].session_times)) {
     return known;
   }
   const MutexLock lock(live.mutex);
-  SessionTimesRecord*& record = CalledFunctions()[function - 1].session_times;
+  SessionTimesRecord*& record = recording().functions[function].session_times;
   if (record == nullptr) {
     // Only its start, since the whole is too large for the program's stack.
     const struct {
@@ -24,7 +22,7 @@ SessionTimesRecord* SessionTimesOf(uint32_t function) {
       uint32_t function;
     } start = {{}, function};
     Publish(record,
-            static_cast<SessionTimesRecord*>(AppendRecordBytes(
+            static_cast<SessionTimesRecord*>(recording().records.AppendBytes(
                 SessionTimesRecord::kKind, &start, sizeof(start), sizeof(SessionTimesRecord), {})));
   }
   return record;
@@ -43,18 +41,17 @@ void CountSession(uint32_t function, uint64_t wall_ns) {
 }  // namespace
 
 void BeginSession(Thread& thread, bool whole) {
-  if (KeepsSessions()) OpenTimeline(thread);
+  if (KeepsSessions()) thread.timeline.BeginSession();
   thread.in_session = true;
   local.admitted_gates = kAllGates;
   thread.session_is_whole = whole;
-  thread.session_start_ticks = TimelineTicks(thread, local);
+  thread.session_start_ticks = thread.timeline.Now();
 }
 
 void EndSession(Thread& thread, const format::Node& root) {
-  const uint64_t wall_ns =
-      TicksToNs(Excess(TimelineTicks(thread, local), thread.session_start_ticks));
+  const uint64_t wall_ns = TicksToNs(Excess(thread.timeline.Now(), thread.session_start_ticks));
   if (thread.session_is_whole) CountSession(root.function, wall_ns);
-  EndSessionTimeline(thread, wall_ns);
+  if (KeepsSessions()) thread.timeline.EndSession(wall_ns);
   thread.in_session = false;
   local.admitted_gates = kGatesOutsideSessions;
 }

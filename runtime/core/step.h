@@ -10,11 +10,11 @@
 
 #include <stdint.h>
 
-#include "runtime/core/call_tree.h"
-#include "runtime/core/gate.h"
-#include "runtime/core/process_state.h"
 #include "runtime/core/step_slow.h"
-#include "runtime/core/thread_state.h"
+#include "runtime/core/thread.h"
+#include "runtime/functions/gate.h"
+#include "runtime/process/process_state.h"
+#include "runtime/tree/call_tree.h"
 
 namespace callspan::runtime {
 

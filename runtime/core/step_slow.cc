@@ -2,8 +2,7 @@
 #include "runtime/core/step_slow.h"
 
 #include "runtime/core/position.h"
-#include "runtime/core/process_state.h"
-#include "runtime/core/thread_state.h"
+#include "runtime/core/recording.h"
 #include "runtime/core/time_keeping.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/vector_keeper.h"
@@ -13,19 +12,14 @@ namespace {
 
 using format::UnwindReason;
 
-Thread* CurrentThread() {
-  Thread* thread = local.thread;
-  return live.owns_state && thread != nullptr && thread->generation == state.generation ? thread
-                                                                                        : nullptr;
-}
-
 // Closes the thread's calls as of the pause, but leaves the cursor where the program is.
 void Park(Thread& thread) {
   Node* place = local.cursor;
-  if (thread.drops == state.drops) {
+  if (!thread.timeline.WasDropped()) {
     // It may have slept through several pauses.
-    const uint64_t paused = state.paused_ticks - thread.paused_ticks;
-    const uint64_t end = IsRecording() ? state.started_ticks : state.stopped_ticks;
+    const uint64_t paused = recording().pauses.total_ticks - thread.paused_ticks;
+    const uint64_t end =
+        IsRecording() ? recording().pauses.started_ticks : recording().pauses.stopped_ticks;
     ChargeTime(thread, Max(Excess(end, paused), local.last_ticks));
   }
   CloseCallsUnder(thread, thread.tree.root, UnwindReason::kStopped);
@@ -41,24 +35,24 @@ void Park(Thread& thread) {
 void Unpark(Thread& thread, bool is_new) {
   Node* place = local.cursor;
   local.cursor = thread.tree.root;
-  const bool dropped = thread.drops != state.drops;
+  const bool dropped = thread.timeline.WasDropped();
   // Calls that stayed open have been running since the restart.
   const uint64_t now = ReadTicks();
   local.last_ticks = thread.parked_ticks;
-  const uint64_t start = is_new ? now : Min(Max(state.started_ticks, local.last_ticks), now);
-  if (!is_new && !dropped) AppendAdvance(thread, Excess(start, local.last_ticks), 0, 0);
+  const uint64_t start =
+      is_new ? now : Min(Max(recording().pauses.started_ticks, local.last_ticks), now);
+  if (!is_new && !dropped) thread.timeline.AppendAdvance(Excess(start, local.last_ticks), 0, 0);
   local.last_ticks = start;
   if (!is_new) {
     thread.cpu.wall_ns = thread.cpu_at_restart.wall_ns;
     thread.cpu.cpu_ns = thread.cpu_at_restart.cpu_ns;
   }
   if (is_new || dropped) {
-    thread.drops = state.drops;
-    ForgetChargedAhead(thread);
-    thread.timeline.session_blocks = nullptr;
-    OpenTimeline(thread);
+    thread.timeline.FollowDrop();
+    thread.ClearQuietTime();
+    thread.timeline.Open();
   }
-  thread.paused_ticks = state.paused_ticks;
+  thread.paused_ticks = recording().pauses.total_ticks;
   thread.parked = false;
   local.epoch = live.epoch;
   // Counted roots are entered inline, with no word to the runtime.
@@ -73,11 +67,13 @@ Thread* BeginThread() {
   const MutexLock lock(live.mutex);
   if (!IsRecording()) return nullptr;
   const VectorKeeper keeper;
-  Thread* thread = AdoptThread();
+  Thread* thread = recording().threads.Adopt();
   if (thread == nullptr) {
-    NoteAnomaly(format::Anomaly::kCallsLost);
+    recording().file.NoteAnomaly(format::Anomaly::kCallsLost);
     return nullptr;
   }
+  thread->recording = live.recording;
+  thread->timeline.Assign(recording().timelines, thread->tree.id, thread->tid);
   local.thread = thread;
   state.callbacks.thread_started();
   Unpark(*thread, true);
@@ -123,15 +119,15 @@ Thread* ReadyThread(bool may_begin) {
   ChargeTime(*thread);
   const uint64_t now = ReadTicks();
   if (now >= local.poll_ticks) PollThread(*thread);
-  local.poll_ticks = Min(local.poll_ticks, Max(LoadShared(state.next_poll_ticks), now + 1));
+  local.poll_ticks = Min(local.poll_ticks, Max(LoadShared(recording().next_poll_ticks), now + 1));
   return thread;
 }
 
 Token EnterOutOfDate(uint32_t gate, uintptr_t frame) {
   if (live.owns_state && !IsRecording()) {
     if (state.phase != Phase::kPaused) return 0;
-    const bool start_is_due =
-        state.next_poll_ticks != UINT64_MAX && ReadTicks() >= LoadShared(state.next_poll_ticks);
+    const bool start_is_due = recording().next_poll_ticks != UINT64_MAX &&
+                              ReadTicks() >= LoadShared(recording().next_poll_ticks);
     if (!start_is_due && !ControlIsPending()) return 0;
   }
   return EnterSlow(gate, frame);
@@ -144,9 +140,9 @@ Token EnterSlow(uint32_t gate, uintptr_t frame) {
   CloseAbandonedCalls(*thread, frame);
   Node* parent = local.cursor;
   if (!Admits(parent, gate)) return TokenOfSkipped(parent, gate);
-  Node* child = FindOrAddChild(thread->tree, parent, gate);
+  Node* child = recording().forest.FindOrAddChild(thread->tree, parent, gate);
   if (child == nullptr) {
-    NoteAnomaly(format::Anomaly::kCallsLost);
+    recording().file.NoteAnomaly(format::Anomaly::kCallsLost);
     return TokenOfSkipped(parent, gate);
   }
   OpenCall(*thread, child, frame);
@@ -161,10 +157,10 @@ void EnterLineSlow(uint32_t gate) {
   if ((local.cursor->flags & format::kNodeLine) != 0) CloseCall(*thread);
   Node* call = local.cursor;
   if (!Admits(call, gate)) return;
-  if (Node* line = FindOrAddChild(thread->tree, call, gate)) {
+  if (Node* line = recording().forest.FindOrAddChild(thread->tree, call, gate)) {
     OpenCall(*thread, line, call->frame);
   } else {
-    NoteAnomaly(format::Anomaly::kCallsLost);
+    recording().file.NoteAnomaly(format::Anomaly::kCallsLost);
   }
 }
 
@@ -194,8 +190,8 @@ void ResumeSlow(Token token, UnwindReason reason) {
   if (local.cursor != node) {
     if (!SettleIfCutOff(*thread, node, reason)) MoveCursor(*thread, node, reason);
   } else {
-    AppendEvent(*thread, format::EventKind::kUnwind,
-                {node->timeline_depth, static_cast<uint64_t>(reason)});
+    thread->timeline.AppendEvent(format::EventKind::kUnwind,
+                                 {node->timeline_depth, static_cast<uint64_t>(reason)});
   }
 }
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/core/time_keeping.h"
 
-#include "runtime/core/process_state.h"
-#include "runtime/core/record_log.h"
+#include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
-#include "runtime/core/thread_state.h"
 #include "runtime/os/proc_files.h"
 
 namespace callspan::runtime {
@@ -52,11 +50,11 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
     // An interrupted probe can leave the thread's time ahead by up to one gap.
     const uint64_t step = local.last_ticks - ticks;
     if (step <= 2 * state.gap_ticks) return;
-    NoteAnomaly(format::Anomaly::kClockStepped);
-    thread.clock_offset += step;
+    recording().file.NoteAnomaly(format::Anomaly::kClockStepped);
+    thread.timeline.UndoClockStep(step);
     local.last_ticks = ticks;
     local.poll_ticks = 0;
-    Publish(state.next_poll_ticks, 0U);
+    Publish(recording().next_poll_ticks, 0U);
     return;
   }
   uint64_t delta = ticks - local.last_ticks;
@@ -72,10 +70,10 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
     wait_ns = Min(wait_ns, TicksToNs(delta));
     if (wait_ns != 0 && !BlockedSinceLastAsked(thread)) preempted_ns = wait_ns;
   }
-  AppendAdvance(thread, delta, wait_ns, preempted_ns);
+  thread.timeline.AppendAdvance(delta, wait_ns, preempted_ns);
   local.last_ticks = ticks;
   Node* node = FileNodeOf(local.cursor);
-  if (format::QuietTimeRecord* ahead = LoadShared(thread.charged_ahead)) {
+  if (format::QuietTimeRecord* ahead = LoadShared(thread.quiet_time)) {
     delta = NotYetCharged(delta, ahead->ticks);
     wait_ns = NotYetCharged(wait_ns, ahead->wait_ns);
   }
@@ -85,7 +83,7 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
 }
 
 void PollThread(Thread& thread) {
-  SayAnomalies();
+  recording().file.SayAnomalies();
   UpdateThreadRecord(thread);
   // Waits too short to be seen as gaps must not pile up, to be charged to some later call.
   if (state.timed && state.options.cpu_time != CpuTime::kOff &&
@@ -100,7 +98,7 @@ void PollThread(Thread& thread) {
 
 void MarkClocksAtRestart() {
   if (!state.timed || state.options.cpu_time == CpuTime::kOff) return;
-  for (Thread* thread : AllThreads()) {
+  for (Thread* thread : recording().threads.all()) {
     if (thread->tid != 0) TakeWaitNs(thread->cpu_at_restart, thread->tid);
   }
 }
@@ -109,19 +107,19 @@ void ChargeOtherThreads(uint64_t until_ticks) {
   if (!state.timed || !IsRecording()) return;
   // A thread that had an event more recently is likely to be in a probe now.
   const uint64_t quiet_ticks = NsToTicks(kNsPerMs);
-  for (Thread* thread : AllThreads()) {
-    const ThreadLocal* other = thread->local;
+  for (Thread* thread : recording().threads.all()) {
+    const ThreadVariables* other = thread->variables;
     if (other == nullptr || other == &local || ThreadIsGone(state.pid, thread->tid)) continue;
     const uint64_t delta = Excess(until_ticks, LoadShared(other->last_ticks));
     if (LoadShared(other->epoch) != live.epoch || delta < quiet_ticks) continue;
     Node* node = FileNodeOf(LoadShared(other->cursor));
-    if (thread->charged_ahead == nullptr) {
+    if (thread->quiet_time == nullptr) {
       format::QuietTimeRecord record{};
       record.tree = thread->tree.id;
-      Publish(thread->charged_ahead, AppendRecord(record));
-      if (thread->charged_ahead == nullptr) continue;
+      Publish(thread->quiet_time, recording().records.Append(record));
+      if (thread->quiet_time == nullptr) continue;
     }
-    format::QuietTimeRecord& ahead = *thread->charged_ahead;
+    format::QuietTimeRecord& ahead = *thread->quiet_time;
     const uint64_t ticks = Excess(delta, LoadShared(ahead.ticks));
     AddShared(ahead.ticks, ticks);
     AddShared(node->self_ticks, ticks);

@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+#include "runtime/process/process_state.h"
+
 namespace callspan::runtime {
 
 struct Thread;
@@ -17,14 +19,12 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks = UINT64_MAX);
 // Updates the thread's record, and sets the time of its next poll.
 void PollThread(Thread& thread);
 
-// These need the process's lock.
-
 // Charges the time of the threads that are in one long call, up to `until_ticks`, as they would at
 // their next event.
-void ChargeOtherThreads(uint64_t until_ticks);
+void ChargeOtherThreads(uint64_t until_ticks) CALLSPAN_LOCKED;
 
 // Reads every thread's clocks, since a thread may notice the restart much later.
-void MarkClocksAtRestart();
+void MarkClocksAtRestart() CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/entry/runtime_table.h"
 
-#include "runtime/frontends/instrument_functions.h"
-#include "runtime/frontends/pass.h"
-#include "runtime/frontends/pass_cost.h"
-#include "runtime/frontends/xray.h"
-#include "runtime/lifecycle/api.h"
+#include "runtime/api/api.h"
+#include "runtime/frontends/functions/instrument_functions.h"
+#include "runtime/frontends/pass/pass.h"
+#include "runtime/frontends/pass/probe_benchmark.h"
+#include "runtime/frontends/xray/xray.h"
 #include "runtime/lifecycle/start_stop.h"
 
 namespace callspan::runtime {

@@ -46,10 +46,7 @@ void* BeginThread(void* reserved) {
 
 void PrepareThreadStarts() {
   if (LoadShared(create_thread) != nullptr) return;
-  const abi::Runtime* runtime = FindRuntime();
-  if (runtime != nullptr && runtime->size > offsetof(abi::Runtime, begin_thread)) {
-    Publish(process_runtime, runtime);
-  }
+  Publish(process_runtime, FindRuntime());
   Publish(create_thread,
           reinterpret_cast<decltype(pthread_create)*>(dlsym(RTLD_NEXT, "pthread_create")));
 }

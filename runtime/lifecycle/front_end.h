@@ -6,8 +6,8 @@
 
 #include <stddef.h>
 
-#include "runtime/core/module_list.h"
 #include "runtime/format/process.h"
+#include "runtime/modules/module_list.h"
 
 namespace callspan::runtime {
 

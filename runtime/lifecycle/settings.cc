@@ -5,9 +5,8 @@
 #include <sys/random.h>
 #include <sys/utsname.h>
 
-#include "runtime/core/process_state.h"
-#include "runtime/core/record_log.h"
-#include "runtime/core/selection.h"
+#include "runtime/core/recording.h"
+#include "runtime/functions/selection.h"
 #include "runtime/os/proc_files.h"
 #include "runtime/os/side_stack.h"
 #include "runtime/os/syscalls.h"
@@ -32,7 +31,7 @@ void SayProblem(void* /*context*/, options::Problem problem, const char* message
 }
 
 // A program may overwrite its environment, to change its title.
-void CopyValues() {
+void CopyValues() CALLSPAN_LOCKED {
   for (select::Text& value : state.options.values) {
     auto* copy = value.empty() ? nullptr : state.arena.New<char>(value.size + 1);
     value = copy == nullptr ? select::Text()
@@ -112,11 +111,11 @@ const format::Process& DescribeProcess(bool forked) {
 }
 
 void WriteSettingRecords() {
-  AppendRecord(format::SettingRecord{}, {"command", CommandLine()});
+  recording().records.Append(format::SettingRecord{}, {"command", CommandLine()});
   for (int i = 0; i < format::kVariableCount; ++i) {
     const select::Text value = state.options.values[i];
     if (value.empty() || format::kVariables[i].help == nullptr) continue;
-    AppendRecord(format::SettingRecord{}, {format::kVariables[i].name, value.data});
+    recording().records.Append(format::SettingRecord{}, {format::kVariables[i].name, value.data});
   }
 }
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-// Reading the CALLSPAN_ variables, and describing the process in its file. Needs an Exclusive.
+// Reading the CALLSPAN_ variables, and describing the process in its file.
 #ifndef CALLSPAN_RUNTIME_LIFECYCLE_SETTINGS_H_
 #define CALLSPAN_RUNTIME_LIFECYCLE_SETTINGS_H_
 
 #include "runtime/format/process.h"
+#include "runtime/process/process_state.h"
 
 namespace callspan::runtime {
 
@@ -11,11 +12,11 @@ namespace callspan::runtime {
 void ReadLauncherVariables(char* const* environment);
 
 // Fills state.options. Says what is wrong with them, and returns false if that is an error.
-bool ReadSettings(const char* const* variables);
+bool ReadSettings(const char* const* variables) CALLSPAN_LOCKED;
 
 // The header for a new file, without its clocks. It keeps the run of the process's earlier file.
-const format::Process& DescribeProcess(bool forked);
-void WriteSettingRecords();
+const format::Process& DescribeProcess(bool forked) CALLSPAN_LOCKED;
+void WriteSettingRecords() CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

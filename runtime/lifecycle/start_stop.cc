@@ -6,25 +6,24 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "runtime/core/budget.h"
-#include "runtime/core/calibration.h"
-#include "runtime/core/function_table.h"
-#include "runtime/core/output_path.h"
 #include "runtime/core/position.h"
-#include "runtime/core/probe_cost.h"
-#include "runtime/core/process_state.h"
-#include "runtime/core/record_log.h"
-#include "runtime/core/recording_file.h"
+#include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
-#include "runtime/core/selection.h"
 #include "runtime/core/step_slow.h"
-#include "runtime/core/thread_state.h"
 #include "runtime/core/time_keeping.h"
+#include "runtime/file/output_path.h"
+#include "runtime/functions/function_table.h"
+#include "runtime/functions/selection.h"
+#include "runtime/lifecycle/attached_modules.h"
 #include "runtime/lifecycle/control.h"
-#include "runtime/lifecycle/modules.h"
 #include "runtime/lifecycle/settings.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
 #include "runtime/os/vector_keeper.h"
+#include "runtime/overhead/budget.h"
+#include "runtime/overhead/probe_cost.h"
+#include "runtime/process/event_clock.h"
+#include "runtime/process/this_thread.h"
 #include "runtime/sampler/sampler.h"
 
 namespace callspan::runtime {
@@ -42,33 +41,33 @@ bool exiting = false;
 
 bool IsBegun() { return state.phase == Phase::kRecording || state.phase == Phase::kPaused; }
 
-bool OpenFileOrFail(bool forked) {
+// The latest recording, which in a forked child is still the parent's.
+Recording* inherited = nullptr;
+
+bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
   state.pid = ProcessId();
-  ++state.generation;
-  ForgetRecords();
-  ForgetModuleRecords();
-  ForgetFunctionRecords();
-  ForgetSelectorWarnings();
-  ForgetThreads();
-  ForgetTrees();
-  ForgetResourceSeries();
-  ForgetCallRates();
-  ConfigureTimeline();
-  const bool opened = OpenRecordingFile(DescribeProcess(forked));
-  if (opened) {
-    WriteProbeCost();
-    WriteSettingRecords();
-    // Opens its descriptor now, before the program has threads to race with.
-    UpdateProcessResources();
-  } else {
-    state.phase = Phase::kFailed;
+  if (inherited != nullptr) {
+    inherited->file.descriptor().Close();
+    inherited->resident_sizes[0].Close();
   }
-  return opened;
+  inherited = state.arena.Make<Recording>();
+  if (inherited == nullptr) Say({"no memory is left. The program runs unrecorded."});
+  if (inherited == nullptr || !inherited->file.Create(DescribeProcess(forked))) {
+    state.phase = Phase::kFailed;
+    return false;
+  }
+  Publish(live.recording, inherited);
+  live.timeline_limit = recording().timelines.event_limit();
+  WriteProbeCost(recording().file.process());
+  WriteSettingRecords();
+  // Opens its descriptor now, before the program has threads to race with.
+  UpdateProcessResources();
+  return true;
 }
 
-void TakeOverAfterFork() {
+void TakeOverAfterFork() CALLSPAN_LOCKED {
   const bool was_recording = state.phase == Phase::kRecording;
-  const bool opened = IsBegun() && OpenFileOrFail(true);
+  const bool opened = IsBegun() && OpenRecordingOrFail(true);
   AllowInlineSteps(false);
   if (opened) InheritActivity(was_recording);
   Publish(live.owns_state, true);
@@ -91,6 +90,7 @@ void Poll() {
 }
 
 void OnThreadStart() {
+  AssumeLocked();
   if (local.thread->tid == state.pid) AllowInlineSteps(true);
   BeginSamplingThread();
 }
@@ -102,10 +102,10 @@ void OnThreadEnd(void* /*thread*/) {
   if (Thread* thread = ReadyThread(false)) {
     CloseCallsUnder(*thread, thread->tree.root, format::UnwindReason::kAbandoned);
   }
-  if (!live.owns_state || local.thread->generation != state.generation) return;
+  if (CurrentThread() == nullptr) return;
   UpdateThreadRecord(*local.thread);
   const MutexLock lock(live.mutex);
-  MarkThreadEnding(*local.thread);
+  recording().threads.MarkEnding(*local.thread);
 }
 
 // The kernel has usually cleared the pages already. A child with probes gets its file at its first
@@ -113,23 +113,29 @@ void OnThreadEnd(void* /*thread*/) {
 void OnForkInChild() {
   const SignalBlock block;
   live.gap_ticks = live.epoch = 0;
+  live.recording = nullptr;
   live.owns_state = false;
   live.mutex.Reset();
   live.forked_pid = ProcessId();
+  const MutexLock lock(live.mutex);
   ClearLivePages();
   ResumeSamplingAfterFork();
 }
 
-void WarnOfMissingProbes() {
-  if (state.options.mode == Mode::kSample || (state.header->flags & format::kForked) != 0) return;
+void WarnOfMissingProbes() CALLSPAN_LOCKED {
+  if (state.options.mode == Mode::kSample ||
+      (recording().file.process().flags & format::kForked) != 0)
+    return;
   if (!HasFunctions()) {
-    Warn("no_probes",
-         "the program has no probes: compile it with `callspan cc` or `callspan c++`, and check "
-         "that any --callspan-include matches a function; or use CALLSPAN_MODE=sample");
+    recording().records.Warn(
+        "no_probes",
+        "the program has no probes: compile it with `callspan cc` or `callspan c++`, and check "
+        "that any --callspan-include matches a function; or use CALLSPAN_MODE=sample");
   } else if (state.options.mode == Mode::kLines && !HasLineProbes()) {
-    Warn("no_line_probes",
-         "the program has no statement probes: compile it with --callspan-lines, and check that "
-         "its selectors match a function; or use CALLSPAN_MODE=sample");
+    recording().records.Warn(
+        "no_line_probes",
+        "the program has no statement probes: compile it with --callspan-lines, and check that "
+        "its selectors match a function; or use CALLSPAN_MODE=sample");
   }
 }
 
@@ -158,13 +164,14 @@ bool BeginRecording() {
   const options::Options& options = state.options;
   state.timed = options.mode != Mode::kCount && options.mode != Mode::kSample;
   state.has_timeline = options.mode == Mode::kTrace;
-  BeginCalibration();
+  BeginTickRate();
   ResolveOutputPattern();
-  if (!OpenFileOrFail(false)) return false;
-  FinishCalibration();
+  if (!OpenRecordingOrFail(false)) return false;
+  FinishTickRate();
   state.gap_ticks = NsToTicks(options.budget_ppm != 0 ? kGapUnderBudgetNs : kGapNs);
   if (state.has_timeline) state.gap_ticks = Min<uint64_t>(state.gap_ticks, format::kMaxDelta);
   SetProbeCost(MeasureProbeCost());
+  WriteProbeCost(recording().file.process());
   WatchThreadEnds(OnThreadEnd);
   pthread_atfork(nullptr, nullptr, OnForkInChild);
   ScheduleStart();
@@ -195,7 +202,7 @@ void Detach(const abi::Attachment* attachment) {
 void BringFileUpToDate() {
   if (local.thread != nullptr) {
     ReadyThread(false);
-    if (local.thread->generation == state.generation) UpdateThreadRecord(*local.thread);
+    if (CurrentThread() != nullptr) UpdateThreadRecord(*local.thread);
   }
   ChargeOtherThreads(ReadTicks());
   UpdateOtherThreadRecords();
@@ -216,10 +223,10 @@ void Finish() {
   exiting = true;
   if (!live.owns_state || !IsBegun() || ProcessId() != state.pid) return;
   BringFileUpToDate();
-  SayAnomalies();
+  recording().file.SayAnomalies();
   WarnOfMissingProbes();
-  if ((state.header->flags & format::kForked) == 0) SaySelectorWarnings();
-  state.header->flags |= format::kExited;
+  if ((recording().file.process().flags & format::kForked) == 0) SayUnmatchedSelectors();
+  recording().file.process().flags |= format::kExited;
 }
 
 }  // namespace callspan::runtime

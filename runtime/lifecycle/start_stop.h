@@ -5,6 +5,7 @@
 
 #include "runtime/abi/attachment.h"
 #include "runtime/lifecycle/front_end.h"
+#include "runtime/process/process_state.h"
 
 namespace callspan::runtime {
 
@@ -19,16 +20,14 @@ void AnnounceThread();
 // At exit. Calls that come later are still recorded.
 void Finish();
 
-// These need an Exclusive.
-
 // Creates the file, with the recording paused. Returns false, having said why, if it cannot.
-bool BeginRecording();
+bool BeginRecording() CALLSPAN_LOCKED;
 
 // Whether the process has a file of its own, which a forked child gets here.
-bool HasRecording();
+bool HasRecording() CALLSPAN_LOCKED;
 
 // Charges the time of all open calls, so that the file is whole up to now.
-void BringFileUpToDate();
+void BringFileUpToDate() CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "runtime/os/lock_contracts.h"
+
 namespace callspan::runtime {
 
 // Blocks every signal while it lives. A stack overflow with SIGSEGV blocked would bypass the
@@ -23,11 +25,11 @@ class SignalBlock {
 };
 
 // A recursive lock. Take it only with signals blocked.
-class Mutex {
+class CALLSPAN_LOCK_CONTRACT(capability("mutex")) Mutex {
  public:
-  void Lock();
+  void Lock() CALLSPAN_LOCK_CONTRACT(acquire_capability());
   bool IsHeldByAnother() const;
-  void Unlock();
+  void Unlock() CALLSPAN_LOCK_CONTRACT(release_capability());
   // For a forked child, in which the holder does not exist.
   void Reset() { *this = {}; }
 
@@ -37,10 +39,13 @@ class Mutex {
   uintptr_t owner_ = 0;
 };
 
-class MutexLock {
+class CALLSPAN_LOCK_CONTRACT(scoped_lockable) MutexLock {
  public:
-  explicit MutexLock(Mutex& mutex) : mutex_(mutex) { mutex_.Lock(); }
-  ~MutexLock() { mutex_.Unlock(); }
+  explicit MutexLock(Mutex& mutex) CALLSPAN_LOCK_CONTRACT(acquire_capability(mutex))
+      : mutex_(mutex) {
+    mutex_.Lock();
+  }
+  ~MutexLock() CALLSPAN_LOCK_CONTRACT(release_capability()) { mutex_.Unlock(); }
   MutexLock(const MutexLock&) = delete;
   MutexLock& operator=(const MutexLock&) = delete;
 

@@ -5,6 +5,8 @@
 
 #include <stddef.h>
 
+#include <new>
+
 namespace callspan::runtime {
 
 // Zeroed private pages, or null.
@@ -23,6 +25,13 @@ class Arena {
     return static_cast<T*>(Allocate(sizeof(T) * count));
   }
 
+  // As New, for a type whose constructor must run.
+  template <typename T, typename... Arguments>
+  T* Make(Arguments&... arguments) {
+    void* memory = Allocate(sizeof(T));
+    return memory != nullptr ? new (memory) T(arguments...) : nullptr;
+  }
+
  private:
   char* next_ = nullptr;
   size_t left_ = 0;
@@ -34,18 +43,28 @@ template <typename T>
 class ArenaVector {
  public:
   bool Append(Arena& arena, const T& value) {
-    if (size_ == capacity_) {
-      const size_t capacity = capacity_ == 0 ? 8 : 2 * capacity_;
-      T* grown = arena.New<T>(capacity);
-      if (grown == nullptr) return false;
-      for (size_t i = 0; i < size_; ++i) grown[i] = items_[i];
-      __atomic_store_n(&items_, grown, __ATOMIC_RELEASE);
-      capacity_ = capacity;
-    }
-    items_[size_] = value;
-    __atomic_store_n(&size_, size_ + 1, __ATOMIC_RELEASE);
+    if (!Reserve(arena)) return false;
+    AppendReserved(value);
     return true;
   }
+
+  // Makes room for one more.
+  bool Reserve(Arena& arena) {
+    if (!full()) return true;
+    const size_t capacity = capacity_ == 0 ? 8 : 2 * capacity_;
+    T* grown = arena.New<T>(capacity);
+    if (grown == nullptr) return false;
+    for (size_t i = 0; i < size_; ++i) grown[i] = items_[i];
+    __atomic_store_n(&items_, grown, __ATOMIC_RELEASE);
+    capacity_ = capacity;
+    return true;
+  }
+
+  void AppendReserved(const T& value) {
+    items_[size_] = value;
+    __atomic_store_n(&size_, size_ + 1, __ATOMIC_RELEASE);
+  }
+
   void Truncate(size_t size) { size_ = size; }
 
   size_t size() const { return __atomic_load_n(&size_, __ATOMIC_ACQUIRE); }

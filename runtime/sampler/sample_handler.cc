@@ -4,12 +4,12 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "runtime/core/budget.h"
 #include "runtime/os/clocks.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/overhead/budget.h"
 #include "runtime/sampler/inline_probes.h"
 #include "runtime/sampler/sample_signal.h"
-#include "runtime/sampler/watcher.h"
+#include "runtime/sampler/sampler_thread.h"
 
 namespace callspan::runtime {
 namespace {
@@ -41,7 +41,10 @@ void Store(SampledThread& thread, uint64_t count, uint64_t cpu_ns, bool in_probe
   const StackWalk& walk = thread.workspace->walk;
   SampleFrame* frame =
       SamplesStacks() ? StackFrameOf(thread.root, walk) : CountedFrame(thread, in_probe);
-  if (in_probe) NoteSamplesInProbes(count);
+  if (in_probe) {
+    ++recording().period.budget.probe_hits;
+    recording().period.budget.probe_samples += count;
+  }
   AddRunningSamples(thread, frame, count);
   if (walk.size() < kManyFrames) return;
   const uint64_t spent_ns = Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), cpu_ns);

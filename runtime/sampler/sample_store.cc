@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/sampler/sample_store.h"
 
-#include "runtime/core/module_list.h"
-#include "runtime/core/process_state.h"
-#include "runtime/core/recording_file.h"
+#include "runtime/core/recording.h"
+#include "runtime/modules/module_list.h"
 
 namespace callspan::runtime {
 namespace {
@@ -27,7 +26,6 @@ struct Store {
   bool log_full;
 };
 constinit Store store = {};
-constinit uint32_t file_number = 1;
 
 size_t ChunkSizeAfter(size_t bytes) { return Min(Max(bytes / 4, kSmallestChunk), kLargestChunk); }
 
@@ -63,7 +61,7 @@ bool MakeRoom(Need need) {
   if (store.frames != nullptr && RoomIn(store.frames) >= sizeof(SampleFrame)) return true;
   const size_t size = store.tree_full ? kSmallestChunk / 4
                                       : ChunkSizeAfter(store.frame_count * sizeof(SampleFrame));
-  store.frames = AllocateChunk(format::ChunkKind::kSampleFrames, size, need);
+  store.frames = recording().file.AllocateChunk(format::ChunkKind::kSampleFrames, size, need);
   store.tree_full |= store.frames == nullptr;
   return store.frames != nullptr;
 }
@@ -84,19 +82,11 @@ SampleFrame* Child(const SampleFrame* parent, SampleFrameKind kind, Need need, u
   return parent == nullptr ? nullptr : Intern({0, parent->id, kind, owner, address, {}}, need);
 }
 
-uint32_t RecordIdOf(CodeModule& code) {
-  if (code.recording != file_number) {
-    Module* module = InternModule(code.path, Note{code.build_id, code.build_id_size});
-    code.record_id = module != nullptr ? FileIdOf(*module) : 0;
-    code.recording = file_number;
-  }
-  return code.record_id;
-}
-
 SampleFrame* CodeChild(const SampleFrame* parent, const StackFrame& code, Need need,
                        SampleFrameKind kind = SampleFrameKind::kCode) {
-  const uint32_t module = code.module != nullptr ? RecordIdOf(*code.module) : 0;
-  return Child(parent, kind, need, module, module != 0 ? code.address - code.module->bias : 0);
+  const uint32_t module =
+      code.mapping != nullptr ? recording().modules.FileIdOf(*code.mapping->module) : 0;
+  return Child(parent, kind, need, module, module != 0 ? code.address - code.mapping->bias : 0);
 }
 
 TimedSample* Log(const TimedSample& sample) {
@@ -106,9 +96,9 @@ TimedSample* Log(const TimedSample& sample) {
   }
   if (store.log_position == store.log.size()) {
     if (store.log_full) return nullptr;
-    ChunkHeader* chunk =
-        AllocateChunk(format::ChunkKind::kSamples,
-                      ChunkSizeAfter(store.log.size() * 4 * kSmallestChunk), Need::kTimeline);
+    ChunkHeader* chunk = recording().file.AllocateChunk(
+        format::ChunkKind::kSamples, ChunkSizeAfter(store.log.size() * 4 * kSmallestChunk),
+        Need::kTimeline);
     store.log_full = chunk == nullptr || !store.log.Append(state.arena, chunk);
     if (store.log_full) return nullptr;
   }
@@ -135,7 +125,8 @@ SampleFrame* StackFrameOf(SampleFrame* thread, const StackWalk& walk) {
   for (uint32_t i = walk.size(); i-- > 0 && frame != nullptr;) {
     frame = CodeChild(frame, walk.frames()[i], Need::kPaths);
   }
-  if (!walk.complete() || frame == nullptr) NoteAnomaly(format::Anomaly::kStacksTruncated);
+  if (!walk.complete() || frame == nullptr)
+    recording().file.NoteAnomaly(format::Anomaly::kStacksTruncated);
   if (frame != nullptr || walk.size() == 0) return frame;
   return CodeChild(Child(thread, SampleFrameKind::kTruncated, Need::kTotals), walk.frames()[0],
                    Need::kTotals);
@@ -154,7 +145,7 @@ SampleFrame* RunningFrame(SampleFrame* node, const StackFrame& code, bool in_pro
 void AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count,
                 TimedSample*& last) {
   if (frame == nullptr) {
-    NoteAnomaly(format::Anomaly::kSamplesLost, count);
+    recording().file.NoteAnomaly(format::Anomaly::kSamplesLost, count);
     return;
   }
   frame->samples[activity] += count;
@@ -181,9 +172,6 @@ void DropSamples() {
   store.log_full = false;
 }
 
-void ForgetSamples() {
-  store = {};
-  ++file_number;
-}
+void ForgetSamples() { store = {}; }
 
 }  // namespace callspan::runtime

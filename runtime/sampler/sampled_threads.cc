@@ -3,6 +3,7 @@
 
 #include <sys/prctl.h>
 
+#include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
 #include "runtime/os/clocks.h"
 #include "runtime/os/syscalls.h"
@@ -47,7 +48,7 @@ SampledThread* TakeUnused() {
 void GiveRecord(SampledThread& thread) {
   format::ThreadRecord* fresh = nullptr;
   if (thread.record == nullptr || registry.record_count < kMaxSeparateThreads) {
-    fresh = AddThreadRecord(thread.tid);
+    fresh = recording().threads.AddRecord(thread.tid);
   }
   if (fresh != nullptr) {
     ++registry.record_count;
@@ -55,7 +56,7 @@ void GiveRecord(SampledThread& thread) {
   } else if (thread.record != nullptr) {
     thread.record->flags = format::kThreadPooled;
     ++thread.record->thread_count;
-    NoteAnomaly(format::Anomaly::kThreadsPooled);
+    recording().file.NoteAnomaly(format::Anomaly::kThreadsPooled);
   }
   if (thread.record != nullptr) thread.earlier_resources = thread.record->resources;
 }

@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-#include "runtime/core/process_state.h"
-#include "runtime/core/thread_state.h"
+#include "runtime/core/recording.h"
+#include "runtime/process/process_state.h"
 #include "runtime/sampler/cpu_ledger.h"
 #include "runtime/sampler/sample_store.h"
 #include "runtime/unwind/stack_walk.h"

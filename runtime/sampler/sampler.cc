@@ -7,7 +7,7 @@
 #include "runtime/sampler/sample_handler.h"
 #include "runtime/sampler/sample_signal.h"
 #include "runtime/sampler/sampled_threads.h"
-#include "runtime/sampler/watcher.h"
+#include "runtime/sampler/sampler_thread.h"
 
 namespace callspan::runtime {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 // What the sampler has last followed.
 struct Followed {
   bool sampling;
-  uint32_t generation;
+  const Recording* recording;
   uint32_t drops;
   int fork_timer;
   int fork_timer_pid;
@@ -23,17 +23,16 @@ struct Followed {
 constinit Followed followed = {};
 constinit MemoryReader module_memory;
 
-bool IsCurrent() { return live.owns_state && followed.generation == state.generation; }
+bool IsCurrent() { return live.owns_state && followed.recording == live.recording; }
 
 // Returns true in a forked child that has been waiting for its first tick.
 bool FollowNewFile() {
   const bool waited = followed.fork_timer_pid == state.pid;
   if (waited) StopCpuTimer(followed.fork_timer);
-  followed = {false, state.generation, state.drops, 0, 0};
+  followed = {false, live.recording, recording().timelines.drops(), 0, 0};
   ForgetWatcher();
   ForgetSampledThreads();
   ForgetSamples();
-  ResetCodeModulesAfterFork();
   return waited;
 }
 
@@ -70,7 +69,7 @@ void TakeBackSignalStack(const SampledThread& thread) {
 void Start(bool from_birth) {
   followed.sampling = true;
   InstallSampleHandler();
-  MeetCodeModules(module_memory);
+  MeetMappings(module_memory);
   OpenProcessAccount(from_birth);
   for (SampledThread* thread : SampledThreads()) {
     if (thread->tid != 0 && !thread->ended) ArmThread(*thread, false);
@@ -95,12 +94,12 @@ bool NeedsSampler() {
 }
 
 void SyncSampler() {
-  if (!NeedsSampler() || state.header == nullptr) return;
-  const bool from_birth = followed.generation != state.generation && FollowNewFile();
-  const bool dropped = followed.drops != state.drops;
+  if (!NeedsSampler() || live.recording == nullptr) return;
+  const bool from_birth = followed.recording != live.recording && FollowNewFile();
+  const bool dropped = followed.drops != recording().timelines.drops();
   if (followed.sampling && (dropped || !IsRecording())) Stop();
   if (dropped) DropSamples();
-  followed.drops = state.drops;
+  followed.drops = recording().timelines.drops();
   if (IsRecording() && !followed.sampling) Start(from_birth);
   // While paused, nothing else would notice that it is time to go on.
   if (SamplesStacks()) StartWatcher();
@@ -135,7 +134,7 @@ void EndSamplingThread() {
 }
 
 void ResumeSamplingAfterFork() {
-  if (!SamplesStacks() || state.header == nullptr) return;
+  if (!SamplesStacks() || state.phase == Phase::kFailed) return;
   if (state.options.sample_clock == format::SampleClock::kWall) return state.callbacks.poll();
   InstallSampleHandler();
   constexpr uint64_t kMomentNs = 2 * kNsPerMs;

@@ -105,7 +105,6 @@ int DescribeIfOurs(dl_phdr_info* info, size_t /*size*/, void* /*argument*/) {
 void AttachTo(const abi::Runtime* runtime, char** environment) {
   static bool attaching = false;
   if (runtime == nullptr || __atomic_exchange_n(&attaching, true, __ATOMIC_ACQ_REL)) return;
-  attachment.size = sizeof(attachment);
   attachment.module = &module;
   attachment.live_page = &live_page;
   attachment.live_page_size = sizeof(live_page);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Patched XRay sleds call these, since a call reaches only 2 GiB. See runtime/frontends/xray.cc.
+// Patched XRay sleds call these, since a call reaches only 2 GiB. See runtime/frontends/xray/xray.cc.
 #include <cet.h>
 
 // Of abi::Module::sled_hooks.

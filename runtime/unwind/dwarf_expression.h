@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
+#include "runtime/os/memory_reader.h"
 #include "runtime/unwind/machine.h"
-#include "runtime/unwind/memory_reader.h"
 
 namespace callspan::runtime {
 

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "runtime/unwind/memory_reader.h"
+#include "runtime/os/memory_reader.h"
 
 namespace callspan::runtime {
 

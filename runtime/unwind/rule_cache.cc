@@ -10,7 +10,7 @@ constexpr uint32_t kEntryBits = 11;
 
 struct alignas(64) Entry {
   uint32_t version;  // Odd while the entry is being written.
-  uint32_t module;
+  uint32_t mapping;
   uintptr_t address;
   FrameRules rules;
 };
@@ -20,21 +20,21 @@ constinit Entry entries[1U << kEntryBits] = {};
 
 }  // namespace
 
-bool FindCachedFrameRules(MemoryReader& memory, const CodeModule& module, uintptr_t address,
+bool FindCachedFrameRules(MemoryReader& memory, const Mapping& mapping, uintptr_t address,
                           FrameRules* rules) {
   Entry& entry = entries[address * 0x9e3779b97f4a7c15 >> (64 - kEntryBits)];
   uint32_t version = LoadShared(entry.version);
   const bool stable = version % 2 == 0;
-  if (stable && entry.address == address && entry.module == module.serial) {
+  if (stable && entry.address == address && entry.mapping == mapping.serial) {
     *rules = entry.rules;
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     if (LoadShared(entry.version) == version) return true;
   }
-  if (!FindFrameRules(memory, module.unwind_table, address, rules)) return false;
+  if (!FindFrameRules(memory, mapping.unwind_table, address, rules)) return false;
   if (stable && __atomic_compare_exchange_n(&entry.version, &version, version + 1, false,
                                             __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
     __atomic_thread_fence(__ATOMIC_RELEASE);
-    entry.module = module.serial;
+    entry.mapping = mapping.serial;
     entry.address = address;
     entry.rules = *rules;
     Publish(entry.version, version + 2);

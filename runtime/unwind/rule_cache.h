@@ -6,13 +6,13 @@
 
 #include <stdint.h>
 
-#include "runtime/unwind/code_modules.h"
+#include "runtime/modules/mappings.h"
 #include "runtime/unwind/frame_rules.h"
 
 namespace callspan::runtime {
 
 // As FindFrameRules.
-bool FindCachedFrameRules(MemoryReader& memory, const CodeModule& module, uintptr_t address,
+bool FindCachedFrameRules(MemoryReader& memory, const Mapping& mapping, uintptr_t address,
                           FrameRules* rules);
 
 }  // namespace callspan::runtime

@@ -33,13 +33,13 @@ void StackWalk::WalkBlocked(uintptr_t pc, uintptr_t sp, uint32_t max_frames) {
 }
 
 void StackWalk::Walk(uint32_t max_frames) {
-  recent_modules_[0] = recent_modules_[1] = nullptr;
+  recent_mappings_[0] = recent_mappings_[1] = nullptr;
   size_ = 0;
   Step step = Step::kInterrupted;
   while ((step == Step::kCaller || step == Step::kInterrupted) && size_ < max_frames) {
     const bool interrupted = step == Step::kInterrupted;
     const uintptr_t address = registers_.pc() - (interrupted ? 0 : 1);
-    const StackFrame frame = {ModuleOf(address), address};
+    const StackFrame frame = {MappingOf(address), address};
     step = max_frames == 1 ? Step::kLost : Leave(frame, interrupted);
     // The code that ends a signal handler is no caller of it.
     if (step != Step::kInterrupted) {
@@ -51,26 +51,26 @@ void StackWalk::Walk(uint32_t max_frames) {
   complete_ = step == Step::kOutermost;
 }
 
-CodeModule* StackWalk::ModuleOf(uintptr_t address) {
-  for (CodeModule* module : recent_modules_) {
-    if (module != nullptr && address >= module->start && address < module->end) return module;
+Mapping* StackWalk::MappingOf(uintptr_t address) {
+  for (Mapping* mapping : recent_mappings_) {
+    if (mapping != nullptr && address >= mapping->start && address < mapping->end) return mapping;
   }
-  recent_modules_[1] = recent_modules_[0];
-  return recent_modules_[0] = FindCodeModule(memory_, address);
+  recent_mappings_[1] = recent_mappings_[0];
+  return recent_mappings_[0] = FindMapping(memory_, address);
 }
 
 StackWalk::Step StackWalk::Leave(const StackFrame& frame, bool interrupted) {
   FrameRules rules;
-  const bool has_rules = frame.module != nullptr &&
-                         FindCachedFrameRules(memory_, *frame.module, frame.address, &rules);
+  const bool has_rules = frame.mapping != nullptr &&
+                         FindCachedFrameRules(memory_, *frame.mapping, frame.address, &rules);
   if (has_rules && !rules.is_signal_frame) return FollowRules(frame, rules);
   if (const uintptr_t context = SignalContext(memory_, registers_); context != 0) {
     return LoadContext(memory_, context, &registers_) ? Step::kInterrupted : Step::kLost;
   }
   if (has_rules) return FollowRules(frame, rules);
   // A fiber's first function "returns" to the start of the code that ends the fiber.
-  if (!interrupted && frame.module != nullptr &&
-      FindCachedFrameRules(memory_, *frame.module, registers_.pc(), &rules)) {
+  if (!interrupted && frame.mapping != nullptr &&
+      FindCachedFrameRules(memory_, *frame.mapping, registers_.pc(), &rules)) {
     return Step::kOutermost;
   }
   return GuessCaller(interrupted);
@@ -98,7 +98,7 @@ bool StackWalk::Evaluate(const Rule& rule, uintptr_t table, uintptr_t cfa, uintp
 
 StackWalk::Step StackWalk::FollowRules(const StackFrame& frame, const FrameRules& rules) {
   if (rules.registers[0].kind == Rule::kUndefined) return Step::kOutermost;
-  const uintptr_t table = frame.module->unwind_table;
+  const uintptr_t table = frame.mapping->unwind_table;
   uintptr_t cfa = 0;
   if (!Evaluate(rules.cfa, table, 0, &cfa)) {
     RecoverFrameRegister(frame, rules);
@@ -131,10 +131,10 @@ StackWalk::Step StackWalk::Return(uintptr_t pc, uintptr_t sp) {
 
 bool StackWalk::IsReturnAddress(uintptr_t address) {
   address = PlainAddress(address);
-  const CodeModule* module = ModuleOf(address - 1);
+  const Mapping* mapping = MappingOf(address - 1);
   FrameRules rules;
-  return module != nullptr && FollowsCall(memory_, address) &&
-         FindCachedFrameRules(memory_, *module, address - 1, &rules);
+  return mapping != nullptr && FollowsCall(memory_, address) &&
+         FindCachedFrameRules(memory_, *mapping, address - 1, &rules);
 }
 
 // For code with no unwind table: a stub that has no frame, as in some linkers' PLT, or generated

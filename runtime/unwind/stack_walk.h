@@ -6,16 +6,16 @@
 
 #include <stdint.h>
 
-#include "runtime/unwind/code_modules.h"
+#include "runtime/modules/mappings.h"
+#include "runtime/os/memory_reader.h"
 #include "runtime/unwind/frame_rules.h"
 #include "runtime/unwind/machine.h"
-#include "runtime/unwind/memory_reader.h"
 
 namespace callspan::runtime {
 
 struct StackFrame {
-  CodeModule* module;  // Null for code in no module.
-  uintptr_t address;   // In the instruction that is running: for a caller, in its call.
+  Mapping* mapping;   // Null for code in no module.
+  uintptr_t address;  // In the instruction that is running: for a caller, in its call.
 };
 
 class StackWalk {
@@ -39,7 +39,7 @@ class StackWalk {
   enum class Step { kCaller, kInterrupted, kOutermost, kLost };
 
   void Walk(uint32_t max_frames);
-  CodeModule* ModuleOf(uintptr_t address);
+  Mapping* MappingOf(uintptr_t address);
   Step Leave(const StackFrame& frame, bool interrupted);
   Step FollowRules(const StackFrame& frame, const FrameRules& rules);
   Step GuessCaller(bool interrupted);
@@ -50,7 +50,7 @@ class StackWalk {
 
   MemoryReader memory_;
   Registers registers_;
-  CodeModule* recent_modules_[2] = {};
+  Mapping* recent_mappings_[2] = {};
   uint32_t size_ = 0;
   bool complete_ = false;
   StackFrame frames_[kMaxFrames] = {};

@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "runtime/frontends/pass_layout.h"
+#include "runtime/frontends/pass/layout.h"
 
 #define TRACED __attribute__((noinline))
 #define UNTRACED __attribute__((no_instrument_function))

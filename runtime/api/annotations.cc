@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: Apache-2.0
+// Spans, markers and labels.
+#include <string.h>
+
+#include "runtime/api/api.h"
+#include "runtime/core/recording.h"
+#include "runtime/core/step.h"
+#include "runtime/functions/function_table.h"
+#include "runtime/functions/selection.h"
+#include "runtime/lifecycle/start_stop.h"
+
+namespace callspan::runtime::api {
+namespace {
+
+// Names are meant to be few: what varies from call to call belongs in a label or a marker.
+constexpr size_t kMaxSpanNames = 10'000;
+constexpr size_t kSpanBuckets = 4096;
+constexpr char kOtherSpans[] = "(other spans)";
+
+struct SpanName {
+  const char* text;
+  const FunctionGroup* group;
+  const SpanName* next;
+};
+
+// Read without the lock.
+const SpanName* buckets[kSpanBuckets];
+size_t span_name_count = 0;
+
+size_t HashOf(const char* text) {
+  uint32_t hash = 0;
+  for (; *text != '\0'; ++text) hash = hash * 31 + static_cast<unsigned char>(*text);
+  return hash % kSpanBuckets;
+}
+
+const SpanName* FindName(const char* text) {
+  const SpanName* name = LoadShared(buckets[HashOf(text)]);
+  while (name != nullptr && strcmp(name->text, text) != 0) name = name->next;
+  return name;
+}
+
+FunctionDescription DescribeSpan(const FunctionGroup& group, uint32_t /*index*/) {
+  const auto* text = static_cast<const char*>(group.context);
+  return {.symbol = text,
+          .kind = format::FunctionKind::kSpan,
+          .slot = static_cast<uint32_t>(HashOf(text))};
+}
+
+const SpanName* AddName(const char* text) {
+  static constexpr FunctionSource kSource = {DescribeSpan, nullptr};
+  const Exclusive exclusive;
+  if (!HasRecording()) return nullptr;
+  if (span_name_count >= kMaxSpanNames) text = kOtherSpans;
+  if (const SpanName* known = FindName(text)) return known;
+  if (span_name_count++ == kMaxSpanNames) {
+    recording().records.Warn(
+        "too_many_spans", "spans have over 10000 names: later ones are recorded as (other spans)");
+  }
+  auto* name = state.arena.New<SpanName>();
+  if (name == nullptr) return nullptr;
+  name->text = state.arena.Copy(text);
+  name->group = AddFunctionGroup(recording().records, nullptr, 1, &kSource, name->text);
+  name->next = buckets[HashOf(text)];
+  Publish(buckets[HashOf(text)], name);
+  recording().selector_warnings.Update();
+  return name;
+}
+
+bool IsOpen(const Node* span) {
+  const Node* node = local.cursor;
+  while (node->depth > span->depth) node = ParentOf(node);
+  return node->depth == span->depth && node->gate == span->gate;
+}
+
+// A forked child looks idle until it has taken over.
+bool MayBeRecording() { return runtime::IsRecording() || !LoadShared(live.owns_state); }
+
+void AddText(format::EventKind kind, const char* text) {
+  if (text == nullptr || !state.has_timeline || !MayBeRecording()) return;
+  const SignalBlock block;
+  Thread* thread = ReadyThread(true);
+  // Outside a session nothing is recorded, and a label would go to the next one.
+  if (thread != nullptr && (thread->in_session || !state.options.roots.is_set())) {
+    thread->timeline.AppendText(kind, text);
+  }
+}
+
+}  // namespace
+
+uintptr_t BeginSpan(const char* text) {
+  if (text == nullptr || (state.phase != Phase::kRecording && state.phase != Phase::kPaused) ||
+      state.options.mode == format::Mode::kSample) {
+    return 0;
+  }
+  const SpanName* name = FindName(text);
+  if (name == nullptr) name = AddName(text);
+  const uint32_t gate = name != nullptr && name->group != nullptr ? name->group->entries->gate : 0;
+  return gate == 0 ? 0 : Enter(gate, kFrameUnknown);
+}
+
+void EndSpan(uintptr_t span) {
+  if (span == 0 || !IsOpen(NodeOf(span))) return;
+  const Node* call = local.cursor;
+  if ((call->flags & format::kNodeLine) != 0) call = ParentOf(call);
+  const bool has_open_calls = call->depth > NodeOf(span)->depth;
+  Exit(span);
+  if (has_open_calls && local.thread != nullptr) local.thread->cut_span = NodeOf(span);
+}
+
+void AddMarker(const char* text) { AddText(format::EventKind::kMarker, text); }
+void LabelSession(const char* text) { AddText(format::EventKind::kLabel, text); }
+
+}  // namespace callspan::runtime::api

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: Apache-2.0
+// Everything that belongs to one recording, which is one process's file. A forked child makes a new
+// Recording and a drop makes a new Period, so nothing has to be reset by hand.
+#ifndef CALLSPAN_RUNTIME_CORE_RECORDING_H_
+#define CALLSPAN_RUNTIME_CORE_RECORDING_H_
+
+#include <stdint.h>
+
+#include "runtime/core/resource_series.h"
+#include "runtime/core/thread_registry.h"
+#include "runtime/file/record_log.h"
+#include "runtime/file/recording_file.h"
+#include "runtime/functions/called_functions.h"
+#include "runtime/functions/selector_warnings.h"
+#include "runtime/modules/module_records.h"
+#include "runtime/os/proc_files.h"
+#include "runtime/overhead/budget.h"
+#include "runtime/timeline/timeline_store.h"
+#include "runtime/tree/call_tree.h"
+
+namespace callspan::runtime {
+
+struct Sampling;
+
+// What has been gathered since the start or the last drop, apart from the bytes in the file.
+struct Period {
+  KeptSessions kept_sessions;
+  ResourceSeries resources;
+  Budget budget = {};
+  uint64_t earlier_paused_ticks = 0;  // Pauses::total_ticks when the period began.
+  uint64_t next_upkeep_ns = 0;
+  uint64_t next_budget_ns = 0;
+};
+
+struct Pauses {
+  uint64_t stopped_ticks = 0;  // When the recording last paused, and last went on.
+  uint64_t started_ticks = 0;
+  uint64_t total_ticks = 0;
+};
+
+// Never freed: a forked child's threads may still refer to their parent's.
+struct Recording {
+  Period NewPeriod() { return {{file, session_blocks}, {records, resource_readings}}; }
+
+  RecordingFile file;
+  RecordLog records{file};
+  ModuleRecords modules{records};
+  CalledFunctions functions{records, modules};
+  SelectorWarnings selector_warnings{records};
+  Forest forest{file, functions};
+  ThreadRegistry threads{file, records, forest};
+  SessionBlocks session_blocks;
+  ResourceReadings resource_readings;
+  Period period = NewPeriod();
+  TimelineStore timelines{file, period.kept_sessions};
+  ResidentSize resident_sizes[FileDescriptor::kTables];
+  Pauses pauses;
+  uint64_t next_poll_ticks = 0;  // Read without the lock.
+  Sampling* sampling = nullptr;  // The sampler makes it when it is first needed.
+};
+
+// Only where the process is known to have one.
+inline Recording& recording() { return *live.recording; }
+
+// The calling thread's part in this process's recording; null if it has none.
+inline Thread* CurrentThread() {
+  Thread* thread = local.thread;
+  return thread != nullptr && thread->recording == live.recording ? thread : nullptr;
+}
+
+inline bool ControlIsPending() {
+  const format::Control& control = recording().file.process().control;
+  return LoadShared(control.requested) != control.actual;
+}
+
+inline bool PollIsDue(uint64_t now) {
+  return !live.owns_state ||
+         (live.recording != nullptr &&
+          (ControlIsPending() || now >= LoadShared(recording().next_poll_ticks)));
+}
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_CORE_RECORDING_H_

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: Apache-2.0
+// What each thread has to itself in one recording. A Thread is changed only by its owner, with
+// signals blocked, or under the process's lock once the owner is gone.
+#ifndef CALLSPAN_RUNTIME_CORE_THREAD_H_
+#define CALLSPAN_RUNTIME_CORE_THREAD_H_
+
+#include <stdint.h>
+
+#include "runtime/format/records.h"
+#include "runtime/process/thread_variables.h"
+#include "runtime/timeline/timeline.h"
+#include "runtime/tree/call_tree.h"
+
+namespace callspan::runtime {
+
+// The clocks at the thread's latest reading of them.
+struct CpuBaseline {
+  uint64_t wall_ns;
+  uint64_t cpu_ns;
+  uint64_t voluntary_switches;
+};
+
+// Never freed. Once its thread has ended, it may be given to a new one.
+struct Thread {
+  void ClearQuietTime() {
+    if (quiet_time != nullptr) quiet_time->ticks = quiet_time->wait_ns = 0;
+  }
+
+  const Recording* recording;
+  CallTree tree;
+  ThreadTimeline timeline;
+  format::ThreadRecord* record;
+  ThreadVariables*
+      variables;  // Null once the thread has begun to exit, since they may be unmapped.
+  int tid;        // Zero once the thread is known to be gone.
+  bool parked;    // It has closed its calls, for a pause.
+  uint64_t parked_ticks;
+  uintptr_t stack_top;
+  uint64_t paused_ticks;  // The recording's total, when this thread last looked.
+  uint64_t session_start_ticks;
+  const Node* cut_span;  // A span that was ended by a call under it, which has yet to return.
+  bool in_session;
+  bool session_is_whole;  // It began with a call, rather than being resumed.
+  CpuBaseline cpu;
+  CpuBaseline cpu_at_restart;  // Under the process's lock.
+  // The time since this thread's last event that another thread has charged for it; null until one
+  // has.
+  format::QuietTimeRecord* quiet_time;
+  format::ResourceUse
+      earlier_resources;  // Used by the ended threads whose tree this one took over.
+  Thread* next_idle;
+};
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_CORE_THREAD_H_

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/file/recording_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/falloc.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
+
+#include "runtime/file/output_path.h"
+#include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
+
+namespace callspan::runtime {
+namespace {
+
+using format::Anomaly;
+using format::ChunkHeader;
+using format::ChunkKind;
+
+constexpr uint64_t kFirstExtent = 16 << 10;
+constexpr uint64_t kLargestExtent = 2 << 20;
+
+char zeros[64 << 10];
+
+ChunkHeader* MakeFreeChunk(uintptr_t address, uint64_t size) {
+  auto* chunk = reinterpret_cast<ChunkHeader*>(address);
+  chunk->kind = ChunkKind::kFree;
+  chunk->size = size;
+  return chunk;
+}
+
+}  // namespace
+
+// The bytes that may still be appended, and what to say when they run out. Passing the system's
+// limit would raise SIGXFSZ.
+uint64_t RecordingFile::RoomFor(Need need, Anomaly* reason) const {
+  const uint64_t system_limit = Excess(SoftLimit(RLIMIT_FSIZE), freed_);
+  const uint64_t limit = Min(state.options.max_size, system_limit);
+  *reason = limit == system_limit ? Anomaly::kWriteFailed : Anomaly::kSizeCap;
+  const uint64_t reserve = Max(limit / 8, Min<uint64_t>(limit / 2, 256 << 10));
+  const uint64_t kept = need == Need::kTimeline ? reserve : need == Need::kPaths ? reserve / 3 : 0;
+  return Excess(limit - kept, length_ - freed_) & ~(format::kChunkAlignment - 1);
+}
+
+void RecordingFile::NoteRefusal(Need need, Anomaly reason) {
+  if (need == Need::kTimeline) timeline_ended_ = true;
+  if (need == Need::kTimeline || reason == Anomaly::kWriteFailed) NoteAnomaly(reason);
+}
+
+void RecordingFile::Commit(uint64_t size) {
+  length_ += size;
+  Publish(header_->length, length_);
+}
+
+// Maps `size` new bytes at the end of the file. They are not committed.
+long RecordingFile::MapAtEnd(uint64_t size) {
+  // A program that limits its address space needs it for itself.
+  if (mapped_ + size > SoftLimit(RLIMIT_AS) / 8) return -ENOMEM;
+  const int descriptor = descriptor_.Get();
+  long result = descriptor;
+  for (uint64_t done = 0; done < size && !Failed(result); done += sizeof(zeros)) {
+    result = WriteAllAt(descriptor, zeros, Min(size - done, sizeof(zeros)), length_ + done);
+  }
+  const uint64_t skipped = length_ % kMaxPageSize;
+  if (!Failed(result)) {
+    result = Syscall(SYS_mmap, nullptr, skipped + size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                     descriptor, length_ - skipped);
+  }
+  if (Failed(result)) {
+    Syscall(SYS_ftruncate, descriptor, length_);
+    return result;
+  }
+  mapped_ += size;
+  return result + static_cast<long>(skipped);
+}
+
+// Returns a free chunk of at least `size` bytes in a new extent.
+ChunkHeader* RecordingFile::AddExtent(uint64_t size, Need need) {
+  Anomaly reason = Anomaly::kSizeCap;
+  const uint64_t room = RoomFor(need, &reason);
+  const uint64_t usual = RoundUp(Min(Max(mapped_ / 8, kFirstExtent), kLargestExtent), 4096);
+  if (room >= size) {
+    for (const uint64_t extent :
+         {size + Min(usual, (room - size) / 4 & ~(format::kChunkAlignment - 1)), size}) {
+      const long address = MapAtEnd(extent);
+      if (Failed(address)) continue;
+      ChunkHeader* chunk = MakeFreeChunk(address, extent);
+      Commit(extent);
+      return chunk;
+    }
+    reason = Anomaly::kWriteFailed;
+  }
+  NoteRefusal(need, reason);
+  return nullptr;
+}
+
+// Makes the hole one chunk: each header would keep a block of the disk, and be read by every later
+// drop.
+void RecordingFile::PunchHole(int descriptor, const Hole& hole) {
+  if (hole.newly_free == 0) return;
+  ChunkHeader chunk{};
+  chunk.kind = ChunkKind::kFree;
+  chunk.flags = format::kMustUnderstand;
+  chunk.size = hole.size;
+  if (WriteAllAt(descriptor, &chunk, sizeof(chunk), hole.offset) == 0 &&
+      Syscall(SYS_fallocate, descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              hole.offset + sizeof(chunk), hole.size - sizeof(chunk)) == 0) {
+    freed_ += hole.newly_free;
+  }
+}
+
+bool RecordingFile::Create(const format::Process& process) {
+  const int descriptor = CreateOutputFile(process);
+  if (descriptor < 0) return false;
+  descriptor_.Adopt(descriptor);
+
+  const long address = SoftLimit(RLIMIT_FSIZE) < kFirstExtent ? -EFBIG : MapAtEnd(kFirstExtent);
+  if (Failed(address)) {
+    Say({"cannot write ", OutputPath(), ": ", ErrorText(address),
+         ". Set CALLSPAN_OUT to a file with room, on a file system that can map files. ",
+         "The program runs unrecorded."});
+    Syscall(SYS_unlinkat, AT_FDCWD, OutputPath(), 0);
+    descriptor_.Close();
+    return false;
+  }
+  header_ = reinterpret_cast<format::FileHeader*>(address);
+  spare_ = MakeFreeChunk(address + sizeof(*header_), kFirstExtent - sizeof(*header_));
+  ChunkHeader* chunk = AllocateChunk(ChunkKind::kProcess, sizeof(process), Need::kTotals);
+  process_ = PayloadOf<format::Process>(chunk);
+  *process_ = process;
+  chunk->used = sizeof(process);
+  header_->version = format::kVersion;
+  Commit(kFirstExtent);
+  memcpy(header_->magic, format::kMagic, sizeof(format::kMagic));
+  return true;
+}
+
+ChunkHeader* RecordingFile::AllocateChunk(ChunkKind kind, size_t payload_size, Need need,
+                                          uint32_t tree) {
+  const uint64_t size = RoundUp(sizeof(ChunkHeader) + payload_size, format::kChunkAlignment);
+  const uint64_t spare_size = spare_ == nullptr ? 0 : spare_->size;
+  ChunkHeader* chunk = spare_size >= size ? spare_ : AddExtent(size, need);
+  if (chunk == nullptr) return nullptr;
+
+  // In this order, the chunks tile the file after every store. An older extent's rest is given up,
+  // so that a node's parent always comes before it.
+  const uint64_t rest = chunk->size - size;
+  spare_ = rest == 0 ? nullptr : MakeFreeChunk(reinterpret_cast<uintptr_t>(chunk) + size, rest);
+  Publish(chunk->size, size);
+  chunk->flags = format::kMustUnderstand;
+  chunk->address = reinterpret_cast<uintptr_t>(chunk + 1);
+  chunk->tree = tree;
+  Publish(chunk->kind, kind);
+  return chunk;
+}
+
+bool RecordingFile::WriteTimelineChunk(uint32_t tree, const format::TimelineHeader& header,
+                                       const format::Unit* units, size_t count) {
+  if (timeline_ended_) return false;
+  ChunkHeader chunk{};
+  chunk.kind = ChunkKind::kTimeline;
+  chunk.flags = format::kMustUnderstand;
+  chunk.tree = tree;
+  chunk.used = sizeof(header) + count * sizeof(*units);
+  chunk.size = RoundUp(sizeof(chunk) + chunk.used, format::kChunkAlignment);
+  const iovec pieces[] = {{&chunk, sizeof(chunk)},
+                          {const_cast<format::TimelineHeader*>(&header), sizeof(header)},
+                          {const_cast<format::Unit*>(units), count * sizeof(*units)},
+                          {zeros, chunk.size - sizeof(chunk) - chunk.used}};
+  Anomaly reason = Anomaly::kSizeCap;
+  if (RoomFor(Need::kTimeline, &reason) >= chunk.size) {
+    const int descriptor = descriptor_.Get();
+    if (Syscall(SYS_pwritev, descriptor, pieces, 4, length_, 0) == static_cast<long>(chunk.size)) {
+      Commit(chunk.size);
+      return true;
+    }
+    Syscall(SYS_ftruncate, descriptor, length_);
+    reason = Anomaly::kWriteFailed;
+  }
+  NoteRefusal(Need::kTimeline, reason);
+  return false;
+}
+
+void RecordingFile::FreeTimelineChunks() {
+  const int descriptor = descriptor_.Get();
+  ChunkHeader chunk{};
+  Hole hole;
+  for (uint64_t offset = sizeof(format::FileHeader); offset < length_; offset += chunk.size) {
+    if (Syscall(SYS_pread64, descriptor, &chunk, sizeof(chunk), offset) != sizeof(chunk)) return;
+    // A chunk that was written, not mapped, has no address. The flags tell it from the spare end
+    // of a mapped extent, which has none either.
+    if (chunk.address == 0 && chunk.flags != 0) {
+      if (hole.offset + hole.size != offset) {
+        PunchHole(descriptor, hole);
+        hole = {.offset = offset};
+      }
+      hole.size += chunk.size;
+      if (chunk.kind == ChunkKind::kTimeline) hole.newly_free += chunk.size;
+    } else if (chunk.kind == ChunkKind::kTimeline) {
+      // A mapped chunk is used again, and must keep its space.
+      chunk.kind = ChunkKind::kFree;
+      WriteAllAt(descriptor, &chunk.kind, sizeof(chunk.kind), offset);
+    }
+  }
+  PunchHole(descriptor, hole);
+  timeline_ended_ = false;
+}
+
+void RecordingFile::NoteAnomaly(Anomaly anomaly, uint64_t count) {
+  if (count == 0) return;
+  const auto index = static_cast<uint32_t>(anomaly);
+  const uint64_t before = __atomic_fetch_add(&process_->anomalies[index], count, __ATOMIC_RELAXED);
+  if (before != 0 || format::kAnomalies[index].severity != format::Severity::kLoss) return;
+  __atomic_fetch_or(&unsaid_anomalies_, 1U << index, __ATOMIC_RELAXED);
+  SayAnomalies();
+}
+
+void RecordingFile::SayAnomalies() {
+  if (LoadShared(unsaid_anomalies_) == 0 || descriptor_.table_index() != 0) return;
+  uint32_t unsaid = __atomic_exchange_n(&unsaid_anomalies_, 0, __ATOMIC_RELAXED);
+  for (; unsaid != 0; unsaid &= unsaid - 1)
+    Say({format::kAnomalies[__builtin_ctz(unsaid)].message});
+}
+
+}  // namespace callspan::runtime

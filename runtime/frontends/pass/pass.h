@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: Apache-2.0
+// The front end for the probes of the Clang plugin.
+#ifndef CALLSPAN_RUNTIME_FRONTENDS_PASS_PASS_H_
+#define CALLSPAN_RUNTIME_FRONTENDS_PASS_PASS_H_
+
+#include "runtime/lifecycle/front_end.h"
+
+namespace callspan::runtime {
+
+extern const FrontEnd kPass;
+
+// The hooks for the mode, as they are while recording.
+abi::Hooks RecordingHooks();
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_FRONTENDS_PASS_PASS_H_

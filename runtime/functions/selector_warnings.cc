@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/functions/selector_warnings.h"
+
+#include "runtime/functions/selection.h"
+#include "runtime/os/text.h"
+
+namespace callspan::runtime {
+namespace {
+
+constexpr size_t kMaxSaid = 10;
+
+// Calls `visit` with each selector that has matched nothing, and its message, until it is false.
+template <typename Visit>
+void ForEachUnmatched(Visit visit) {
+  if (state.options.mode == format::Mode::kSample || !HasFunctions()) return;
+  static TextBuffer<512> message;
+  for (const NamedList& named : kSelectorLists) {
+    for (size_t index = 0; index < named.list->size(); ++index) {
+      if (named.list->matched(index)) continue;
+      message.Truncate(0).Add(named.variable).Add(": \"").Add(named.list->text(index), 300);
+      message.Add(
+          "\" matches no function with probes; it may have been inlined. `callspan list` shows "
+          "their names");
+      if (!visit(named.list, index, message.c_str())) return;
+    }
+  }
+}
+
+}  // namespace
+
+void SelectorWarnings::Update() {
+  for (size_t i = 0; i < count_; ++i) {
+    if (stored_[i].list->matched(stored_[i].index)) stored_[i].record->count = 0;
+  }
+  if (count_ != 0) return;
+  ForEachUnmatched([this](const select::SelectorList* list, size_t index, const char* message) {
+    AssumeLocked();
+    format::WarningRecord* record = records_.StoreWarning("unmatched_selector", message);
+    if (record != nullptr) stored_[count_++] = {list, index, record};
+    return count_ < kMaxWarnings;
+  });
+}
+
+void SayUnmatchedSelectors() {
+  size_t count = 0;
+  ForEachUnmatched([&](const select::SelectorList*, size_t, const char* message) {
+    Say({++count <= kMaxSaid ? message : "more selectors match nothing; see `callspan info`"});
+    return count <= kMaxSaid;
+  });
+}
+
+}  // namespace callspan::runtime

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/lifecycle/attached_modules.h"
+
+#include <sys/mman.h>
+
+#include "runtime/core/recording.h"
+#include "runtime/functions/selection.h"
+#include "runtime/os/syscalls.h"
+
+namespace callspan::runtime {
+namespace {
+
+FrontEnds front_ends;
+bool enabled = false;
+bool inline_steps_allowed = true;
+
+void Update(const Module& module) {
+  for (size_t i = 0; i < front_ends.count; ++i) {
+    const FrontEnd& front_end = *front_ends.list[i];
+    if (front_end.update != nullptr)
+      front_end.update(module, inline_steps_allowed && IsRecording());
+  }
+}
+
+void Enable(Module& module) CALLSPAN_LOCKED {
+  const abi::Attachment& attachment = *module.attachment;
+  Syscall(SYS_madvise, attachment.live_page, attachment.live_page_size, MADV_WIPEONFORK);
+  Update(module);
+  for (size_t i = 0; i < front_ends.count; ++i) front_ends.list[i]->enable(module);
+}
+
+template <typename Visit>
+void ForEachAttached(Visit visit) CALLSPAN_LOCKED {
+  // By index, since a visit may add modules.
+  for (size_t i = 0; i < AllModules().size(); ++i) {
+    if (AllModules()[i]->attachment != nullptr) visit(*AllModules()[i]);
+  }
+}
+
+}  // namespace
+
+void SetFrontEnds(const FrontEnds& given) { front_ends = given; }
+
+format::ProbeCost MeasureProbeCost() {
+  return state.options.mode == format::Mode::kSample ? format::ProbeCost{}
+                                                     : front_ends.measure_cost();
+}
+
+void AddModule(const abi::Attachment* attachment) {
+  Module* module = AttachModule(*attachment);
+  if (module == nullptr || !enabled || state.phase == Phase::kFailed) return;
+  Enable(*module);
+  recording().selector_warnings.Update();
+}
+
+void RemoveModule(const abi::Attachment* attachment) {
+  ForEachAttached([&](Module& module) {
+    if (module.attachment == attachment) module.attachment = nullptr;
+  });
+}
+
+void EnableModules() {
+  if (state.options.mode == format::Mode::kSample) return;
+  enabled = true;
+  ForEachAttached(Enable);
+  recording().selector_warnings.Update();
+}
+
+void UpdateModules() {
+  if (enabled) ForEachAttached(Update);
+}
+
+void AllowInlineSteps(bool allowed) {
+  if (inline_steps_allowed == allowed) return;
+  inline_steps_allowed = allowed;
+  UpdateModules();
+}
+
+void ClearLivePages() {
+  ForEachAttached([](const Module& module) { module.attachment->live_page->cursor_offset = 0; });
+}
+
+}  // namespace callspan::runtime

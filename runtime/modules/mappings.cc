@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/modules/mappings.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include "runtime/os/elf_notes.h"
+
+namespace callspan::runtime {
+namespace {
+
+constexpr uint32_t kBuckets = 256;
+constexpr uint32_t kMaxLoadedModules = 65536;
+
+struct MappingTable {
+  Mapping* buckets[kBuckets];  // Searched without the lock.
+  uint32_t count CALLSPAN_GUARDED;
+  char name[PATH_MAX] CALLSPAN_GUARDED;
+  alignas(8) uint8_t notes[1024] CALLSPAN_GUARDED;
+};
+
+constinit MappingTable table = {};
+
+Mapping*& BucketOf(uintptr_t start) { return table.buckets[(start >> 12) % (kBuckets - 5)]; }
+
+bool MemoryHolds(MemoryReader& memory, uintptr_t address, const uint8_t* bytes, size_t size) {
+  uint8_t byte = 0;
+  for (size_t i = 0; i < size; ++i) {
+    if (!memory.Read(address + i, &byte) || byte != bytes[i]) return false;
+  }
+  return true;
+}
+
+uintptr_t NameAddress(MemoryReader& memory, const dl_find_object& object) {
+  uintptr_t name = 0;
+  memory.Read(reinterpret_cast<uintptr_t>(&object.dlfo_link_map->l_name), &name);
+  return name;
+}
+
+// Another library of the same size may have been loaded where this one was.
+bool IsStillLoaded(MemoryReader& memory, const Mapping& mapping, const dl_find_object& object) {
+  if (mapping.start != reinterpret_cast<uintptr_t>(object.dlfo_map_start) ||
+      mapping.unwind_table != reinterpret_cast<uintptr_t>(object.dlfo_eh_frame)) {
+    return false;
+  }
+  if (mapping.loaded_name[0] == '\0') return true;
+  const Module& module = *mapping.module;
+  if (module.build_id_size != 0) {
+    return MemoryHolds(memory, mapping.build_id_address, module.build_id, module.build_id_size);
+  }
+  size_t size = 1;
+  while (mapping.loaded_name[size - 1] != '\0') ++size;
+  return MemoryHolds(memory, NameAddress(memory, object),
+                     reinterpret_cast<const uint8_t*>(mapping.loaded_name), size);
+}
+
+Mapping* FindKnown(MemoryReader& memory, const dl_find_object& object) {
+  Mapping* mapping = LoadShared(BucketOf(reinterpret_cast<uintptr_t>(object.dlfo_map_start)));
+  while (mapping != nullptr && !IsStillLoaded(memory, *mapping, object)) mapping = mapping->next;
+  return mapping;
+}
+
+// The result points into the table.
+Note ReadBuildId(MemoryReader& memory, Mapping& mapping) CALLSPAN_LOCKED {
+  // A library starts with its ELF header; the executable's mapping may be reported in parts.
+  Elf64_Ehdr header = {};
+  const bool is_executable = mapping.loaded_name[0] == '\0';
+  if (!is_executable && !memory.Read(mapping.start, &header)) return {};
+  const uintptr_t segments = is_executable ? getauxval(AT_PHDR) : mapping.start + header.e_phoff;
+  const size_t count = is_executable ? getauxval(AT_PHNUM) : header.e_phnum;
+  Elf64_Phdr segment;
+  for (size_t i = 0; i < count && memory.Read(segments + i * sizeof(segment), &segment); ++i) {
+    const uintptr_t address = mapping.bias + segment.p_vaddr;
+    segment.p_memsz = Min(segment.p_memsz, sizeof(table.notes));
+    if (segment.p_type != PT_NOTE || !memory.Read(address, table.notes, segment.p_memsz)) continue;
+    const Note id =
+        FindBuildId({reinterpret_cast<uintptr_t>(table.notes) - segment.p_vaddr, &segment, 1});
+    if (id.data == nullptr) continue;
+    mapping.build_id_address = address + (id.data - table.notes);
+    return id;
+  }
+  return {};
+}
+
+[[gnu::noinline]] Mapping* AddMapping(MemoryReader& memory, const dl_find_object& object) {
+  const MutexLock lock(live.mutex);
+  if (Mapping* known = FindKnown(memory, object)) return known;
+  uintptr_t bias = 0;
+  if (!memory.Read(reinterpret_cast<uintptr_t>(&object.dlfo_link_map->l_addr), &bias) ||
+      !memory.ReadText(NameAddress(memory, object), table.name, PATH_MAX)) {
+    return nullptr;
+  }
+  const char* name = state.arena.Copy(table.name);
+  auto* mapping = state.arena.New<Mapping>();
+  if (name == nullptr || mapping == nullptr) return nullptr;
+  mapping->start = reinterpret_cast<uintptr_t>(object.dlfo_map_start);
+  mapping->end = reinterpret_cast<uintptr_t>(object.dlfo_map_end);
+  mapping->bias = bias;
+  mapping->unwind_table = reinterpret_cast<uintptr_t>(object.dlfo_eh_frame);
+  mapping->loaded_name = name;
+  mapping->module = InternModule(name, ReadBuildId(memory, *mapping));
+  if (mapping->module == nullptr) return nullptr;
+  mapping->serial = ++table.count;
+  mapping->next = BucketOf(mapping->start);
+  Publish(BucketOf(mapping->start), mapping);
+  return mapping;
+}
+
+}  // namespace
+
+Mapping* FindMapping(MemoryReader& memory, uintptr_t address) {
+  dl_find_object object;
+  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return nullptr;
+  Mapping* mapping = FindKnown(memory, object);
+  return mapping != nullptr ? mapping : AddMapping(memory, object);
+}
+
+void MeetMappings(MemoryReader& memory) {
+  dl_find_object executable;
+  if (_dl_find_object(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &executable) != 0) return;
+  link_map link = {};
+  link.l_next = executable.dlfo_link_map;
+  for (uint32_t i = 0;
+       i < kMaxLoadedModules && memory.Read(reinterpret_cast<uintptr_t>(link.l_next), &link); ++i) {
+    char first = '/';
+    memory.Read(reinterpret_cast<uintptr_t>(link.l_name), &first);
+    if (first != '/') FindMapping(memory, reinterpret_cast<uintptr_t>(link.l_ld));
+  }
+}
+
+}  // namespace callspan::runtime

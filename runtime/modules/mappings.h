@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: Apache-2.0
+// Finds the module that holds an address. The loader's lock is never taken, so any thread may ask,
+// in a signal handler too, if it has all signals blocked.
+#ifndef CALLSPAN_RUNTIME_MODULES_MAPPINGS_H_
+#define CALLSPAN_RUNTIME_MODULES_MAPPINGS_H_
+
+#include <stdint.h>
+
+#include "runtime/modules/module_list.h"
+#include "runtime/os/memory_reader.h"
+
+namespace callspan::runtime {
+
+// One module at one address. It is kept after the module has been unloaded.
+struct Mapping {
+  Module* module;
+  uintptr_t start;
+  uintptr_t end;
+  uintptr_t bias;
+  uintptr_t unwind_table;  // Zero if there is none.
+  const char* loaded_name;
+  uintptr_t build_id_address;
+  uint32_t serial;  // From 1.
+  Mapping* next;
+};
+
+// Null for an address in no module, such as generated code.
+Mapping* FindMapping(MemoryReader& memory, uintptr_t address);
+
+// Meets all loaded modules, while names relative to the current directory still hold.
+void MeetMappings(MemoryReader& memory);
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_MODULES_MAPPINGS_H_

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/modules/module_records.h"
+
+#include <string.h>
+
+namespace callspan::runtime {
+
+uint32_t ModuleRecords::FileIdOf(Module& module) {
+  if (module.file_id - 1 < written_.size() && written_[module.file_id - 1] == &module)
+    return module.file_id;
+  format::ModuleRecord record{};
+  record.id = static_cast<uint32_t>(written_.size()) + 1;
+  record.build_id_size = module.build_id_size;
+  memcpy(record.build_id, module.build_id, sizeof(record.build_id));
+  if (!written_.Append(state.arena, &module)) return 0;
+  if (records_.Append(record, {module.path}) != nullptr) return module.file_id = record.id;
+  written_.Truncate(record.id - 1);
+  return 0;
+}
+
+}  // namespace callspan::runtime

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0
+// The modules that one recording's file names.
+#ifndef CALLSPAN_RUNTIME_MODULES_MODULE_RECORDS_H_
+#define CALLSPAN_RUNTIME_MODULES_MODULE_RECORDS_H_
+
+#include <stdint.h>
+
+#include "runtime/file/record_log.h"
+#include "runtime/modules/module_list.h"
+
+namespace callspan::runtime {
+
+class ModuleRecords {
+ public:
+  explicit ModuleRecords(RecordLog& records) : records_(records) {}
+
+  // Writes the module's record if the file lacks it. Zero if there is no room.
+  uint32_t FileIdOf(Module& module) CALLSPAN_LOCKED;
+
+ private:
+  RecordLog& records_;
+  // By id, less one. A Module::file_id that this does not confirm is from another recording.
+  ArenaVector<const Module*> written_ CALLSPAN_GUARDED;
+};
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_MODULES_MODULE_RECORDS_H_
