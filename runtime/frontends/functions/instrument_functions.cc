@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/frontends/functions/instrument_functions.h"
 
+#include "runtime/core/recording.h"
 #include "runtime/elf/imports.h"
 #include "runtime/frontends/functions/hook_site.h"
 #include "runtime/frontends/names/function_names.h"

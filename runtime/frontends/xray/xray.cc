@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "runtime/abi/xray_sleds.h"
+#include "runtime/core/recording.h"
 #include "runtime/frontends/names/function_names.h"
 #include "runtime/frontends/shadow_stack/shadow_stack.h"
 #include "runtime/os/syscalls.h"
