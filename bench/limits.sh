@@ -6,7 +6,7 @@ source "$(dirname "$0")/../tests/trials/common.sh"
 need_packages time python3
 use_build
 
-callspan cc -O1 -pthread -I"$repository" "$repository/tests/runtime/recording/scenarios.c" -o scenarios
+callspan cc -O1 -pthread -I"$repository" "$repository/tests/runtime/support/scenarios.c" -o scenarios
 echo 'void in_plugin(void) {}' | callspan cc -shared -fPIC -x c - -o plugin.so
 
 # Compiling a million functions takes long, so copies of one library stand in for them.

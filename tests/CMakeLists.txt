@@ -1,14 +1,19 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# Makes the sources of the current folder one GoogleTest program that links the given libraries.
-function(callspan_folder_test name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+# Makes a list of sources one GoogleTest program that links the given libraries.
+function(callspan_test name sources)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE callspan_test_support GTest::gtest_main ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 900)
+endfunction()
+
+# The same for the sources of the current folder.
+function(callspan_folder_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  callspan_test(${name} "${sources}" ${ARGN})
 endfunction()
 
 # Adds each subfolder that has a CMakeLists.txt, looking through those that have none.

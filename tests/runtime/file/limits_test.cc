@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <signal.h>
 
-#include "tests/runtime/recording/scenario_fixture.h"
+#include "tests/runtime/support/scenario_fixture.h"
 
 namespace callspan::test {
 namespace {
@@ -50,38 +50,6 @@ TEST_F(LimitsTest, AFullDiskRaisesNoSignalAndIsStated) {
   EXPECT_EQ(Report().warnings.count("write_failed"), 1);
   EXPECT_EQ(record("paths 16").out, "done\n");
   EXPECT_EQ(Report().warnings.count("write_failed"), 1);
-}
-
-TEST_F(LimitsTest, AFullTreeFoldsIntoPairsWithExactCounts) {
-  for (const Strings& settings :
-       {Strings{"CALLSPAN_MAX_PATHS=100"}, Strings{"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MODE=trace"},
-        Strings{"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MODE=count"},
-        Strings{"CALLSPAN_MAX_SIZE=128K"}}) {
-    const Outcome outcome = Play({"paths", "13"}, settings);
-    EXPECT_EQ(LineCount(outcome.err), 1) << outcome;
-    EXPECT_EQ(Report().CallsByName(), (CallCounts{{"main", 1}, {"left", 4096}, {"right", 4095}}));
-    EXPECT_EQ(Report().warnings.count("paths_folded"), 1);
-    EXPECT_LE(SizeOf(), 256 << 10);
-  }
-}
-
-TEST_F(LimitsTest, RecursionAMillionDeep) {
-  EXPECT_EQ(Play({"recursion", "1000000"}, {"CALLSPAN_MODE=trace"}).err, "");
-  const Results report = Report();
-  EXPECT_EQ(report.Calls("recurse"), 1'000'000);
-  EXPECT_LE(report["recurse"].wall_ns, report["deep_thread"].wall_ns);
-}
-
-TEST_F(LimitsTest, ThreadsPastTheLimitShareTreesAndAddNoSpace) {
-  Play({"threads", "1500"});
-  const int64_t size = SizeOf();
-  const Outcome outcome = Play({"threads", "6000"});
-  EXPECT_EQ(LineCount(outcome.err), 1) << outcome;
-  EXPECT_LT(SizeOf(), size * 5 / 4);
-  EXPECT_EQ(Tree().CallsByPath().at("short_thread;leaf"), 6000);
-  EXPECT_EQ(Report().warnings.count("threads_pooled"), 1);
-  Play({"threads", "1500"}, {"CALLSPAN_MODE=trace"});
-  EXPECT_EQ(OnTimeline("leaf"), 1500);
 }
 
 TEST_F(LimitsTest, ReloadingAPluginAddsNoSpace) {

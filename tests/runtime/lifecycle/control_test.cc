@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "tests/runtime/sessions/sessions_fixture.h"
+#include "tests/runtime/support/sessions_fixture.h"
 
 namespace callspan::test {
 namespace {
@@ -40,7 +40,7 @@ class ControlTest : public SessionsFixture {
         .out;
   }
 
-  const std::string program_ = Build("steered.c");
+  const std::string program_ = Build("lifecycle/steered.c");
   std::unique_ptr<Subprocess> process_;
   int stage_ = 1;
 };

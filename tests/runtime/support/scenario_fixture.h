@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-#ifndef CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_
-#define CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_
+#ifndef CALLSPAN_TESTS_RUNTIME_SUPPORT_SCENARIO_FIXTURE_H_
+#define CALLSPAN_TESTS_RUNTIME_SUPPORT_SCENARIO_FIXTURE_H_
 
 #include <algorithm>
 #include <string>
@@ -12,7 +12,7 @@ namespace callspan::test {
 class ScenarioTest : public EndToEndTest {
  protected:
   void SetUp() override {
-    program_ = CompileFile(SourcePath("tests/runtime/recording/scenarios.c"),
+    program_ = CompileFile(SourcePath("tests/runtime/support/scenarios.c"),
                            {"-O1", "-pthread", "-I" + SourcePath("")});
   }
 
@@ -37,4 +37,4 @@ class ScenarioTest : public EndToEndTest {
 
 }  // namespace callspan::test
 
-#endif  // CALLSPAN_TESTS_RUNTIME_RECORDING_SCENARIO_FIXTURE_H_
+#endif  // CALLSPAN_TESTS_RUNTIME_SUPPORT_SCENARIO_FIXTURE_H_

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "tests/runtime/recording/scenario_fixture.h"
+#include "tests/runtime/support/scenario_fixture.h"
 
 namespace callspan::test {
 namespace {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-#ifndef CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_
-#define CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_
+#ifndef CALLSPAN_TESTS_RUNTIME_SUPPORT_SESSIONS_FIXTURE_H_
+#define CALLSPAN_TESTS_RUNTIME_SUPPORT_SESSIONS_FIXTURE_H_
 
 #include <string>
 #include <vector>
@@ -11,9 +11,9 @@ namespace callspan::test {
 
 class SessionsFixture : public EndToEndTest {
  protected:
+  // `program` is a path under tests/runtime.
   std::string Build(const std::string& program, const Strings& flags = {}) const {
-    return CompileFile(SourcePath("tests/runtime/sessions/programs/" + program),
-                       Strings{"-pthread"} + flags);
+    return CompileFile(SourcePath("tests/runtime/" + program), Strings{"-pthread"} + flags);
   }
 
   // The program must succeed.
@@ -42,4 +42,4 @@ class SessionsFixture : public EndToEndTest {
 
 }  // namespace callspan::test
 
-#endif  // CALLSPAN_TESTS_RUNTIME_SESSIONS_SESSIONS_FIXTURE_H_
+#endif  // CALLSPAN_TESTS_RUNTIME_SUPPORT_SESSIONS_FIXTURE_H_

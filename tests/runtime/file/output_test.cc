@@ -4,7 +4,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "tests/runtime/recording/scenario_fixture.h"
+#include "tests/runtime/support/scenario_fixture.h"
 
 namespace callspan::test {
 namespace {

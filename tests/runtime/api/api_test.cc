@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "tests/runtime/sessions/sessions_fixture.h"
+#include "tests/runtime/support/sessions_fixture.h"
 
 namespace callspan::test {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 class ApiTest : public SessionsFixture {
  protected:
   std::string BuildApi(const Strings& flags = {}) const {
-    return Build("api.c", Strings{"-std=c89", "-pedantic", "-Wall", "-Wextra", "-Werror"} + flags);
+    return Build("api/api.c",
+                 Strings{"-std=c89", "-pedantic", "-Wall", "-Wextra", "-Werror"} + flags);
   }
 };
 
@@ -21,7 +22,7 @@ TEST_F(ApiTest, IsHarmlessWhenNothingRecords) {
   EXPECT_FALSE(dir().Exists("callspan.1.cspan"));
   Succeed({"gcc", "-std=c89", "-pedantic", "-Wall", "-Wextra", "-Werror", "-DCALLSPAN_DISABLE",
            "-I" + SourcePath("runtime/include"), "-pthread", "-o", "plain",
-           SourcePath("tests/runtime/sessions/programs/api.c")});
+           SourcePath("tests/runtime/api/api.c")});
   Succeed({dir().Path("plain"), "idle"});
 }
 

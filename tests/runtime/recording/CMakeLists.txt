@@ -1,1 +1,0 @@
-callspan_folder_test(runtime_test)
