@@ -62,7 +62,7 @@ class Meter {
 
   template <typename Typed>
   void AddChildren(const Typed* node) {
-    node->match([this](auto... children) { (Add(children), ...); });
+    node->match([&](auto... children) { (Add(children), ...); });
   }
   void AddChildren(const ForwardTemplateReference* node) { Add(node->Ref); }
   void AddChildren(const ParameterPack* node) {

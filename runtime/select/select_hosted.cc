@@ -51,7 +51,7 @@ std::string Signature(std::string_view symbol) {
   };
   if (!PrintSignature(bare, append, &signature)) return ShortName(symbol);
   // As c++filt has them: " [clone .isra.0] [clone .cold]".
-  const std::string_view suffix = symbol.substr(0, symbol.find('@')).substr(bare.size);
+  const std::string_view suffix = symbol.substr(bare.size, symbol.find('@', bare.size) - bare.size);
   for (size_t i = 0; i < suffix.size(); ++i) {
     const bool starts_clone = suffix[i] == '.' && !IsDigit(TextOf(suffix)[i + 1]);
     if (i == 0 || starts_clone) signature += i == 0 ? " [clone " : "] [clone ";

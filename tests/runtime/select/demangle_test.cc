@@ -100,6 +100,7 @@ TEST(Signature, ReadsAsCxxfiltPrintsIt) {
       {"_ZN3geoW6shapes4areaEi", "geo::area@shapes(int)"},
       {"_Z1fi.isra.0.cold", "f(int) [clone .isra.0] [clone .cold]"},
       {"_Z1fi@@V1", "f(int)"},
+      {"_Z3a&@v", "a&@()"},
       {"_Z1fIcEN2ns2IfIXsrSt7is_voidIT_E5valueEE4typeES3_",
        "ns::If<std::is_void<char>::value>::type f<char>(char)"},
       {"work.cold", "work.cold"},
