@@ -7,9 +7,9 @@
 #include <string>
 
 #include "tools/load/load.h"
-#include "tools/load/source.h"
-#include "tools/load/spans.h"
 #include "tools/recording/timeline.h"
+#include "tools/stream/recording_files.h"
+#include "tools/stream/spans.h"
 
 namespace callspan {
 namespace {
@@ -39,7 +39,7 @@ struct SpanCounter : SpanVisitor {
 };
 
 // To deltas and function ids.
-void Events(benchmark::State& state, const Profile* profile) {
+void Events(benchmark::State& state, Profile* profile) {
   EventCounter counter;
   while (state.KeepRunning()) {
     for (const Thread& thread : profile->threads) {
@@ -53,7 +53,7 @@ void Events(benchmark::State& state, const Profile* profile) {
 }
 
 // To matched calls with their times in nanoseconds, as exports get them.
-void Spans(benchmark::State& state, const Profile* profile) {
+void Spans(benchmark::State& state, Profile* profile) {
   SpanCounter counter;
   while (state.KeepRunning()) {
     for (uint32_t thread = 0; thread < profile->threads.size(); ++thread) {
@@ -65,7 +65,7 @@ void Spans(benchmark::State& state, const Profile* profile) {
 }
 
 int Run(const std::string& path) {
-  const absl::StatusOr<Profile> profile = LoadProfile({.inputs = {path}});
+  absl::StatusOr<Profile> profile = LoadProfile({.inputs = {path}});
   const absl::Status status =
       profile.ok() ? RequireTimeline(*profile, "this benchmark") : profile.status();
   if (!status.ok()) {

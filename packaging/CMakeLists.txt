@@ -45,7 +45,7 @@ if(CALLSPAN_BUILD_TOOLS)
   install(DIRECTORY "${prefix}/lib/cmake" DESTINATION lib)
 
   # These libraries are compiled into the command, so their licences travel with it.
-  foreach(package libcli11-dev libprotozero-dev llvm-19-dev rapidjson-dev)
+  foreach(package libprotozero-dev llvm-19-dev rapidjson-dev)
     install(FILES /usr/share/doc/${package}/copyright RENAME ${package}.txt
             DESTINATION share/doc/callspan/licenses OPTIONAL)
   endforeach()

@@ -9,13 +9,13 @@
 
 #include "tools/base/status_macros.h"
 #include "tools/load/load.h"
-#include "tools/load/source.h"
-#include "tools/load/spans.h"
 #include "tools/recording/writer.h"
 #include "tools/report/function_report.h"
 #include "tools/report/graph_view.h"
 #include "tools/report/info_view.h"
 #include "tools/report/tree_view.h"
+#include "tools/stream/recording_files.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::test {
 namespace {
@@ -71,7 +71,7 @@ class NestingCheck : public SpanVisitor {
 };
 
 void CheckTree(const Profile& profile) {
-  for (NodeId id = 0; id < profile.nodes.size(); ++id) {
+  for (NodeId id{}; id < profile.nodes.size(); ++id) {
     const Node& node = profile.nodes[id];
     Require(node.function < profile.functions.size() && node.group < profile.groups.size(),
             "ids are in range");
@@ -82,22 +82,25 @@ void CheckTree(const Profile& profile) {
   }
 }
 
-void ShowViews(const Profile& profile) {
+void ShowViews(Profile& profile) {
   const TextStyle style = {.width = 80};
   const GroupBy group_by = profile.split == Split::kNone ? GroupBy::kNamespace : GroupBy::kThread;
-  ReportText(profile, {.group_by = group_by}, style);
-  TreeText(profile, {.callers = profile.split != Split::kNone, .limit = 50}, style);
-  GraphText(profile, {.limit = 50}, style);
+  const ReportOptions report = {.group_by = group_by};
+  const ReportRows rows = ChooseReportRows(profile, report);
+  ReportText(profile, report, rows, style);
+  const TreeOptions tree = {.callers = profile.split != Split::kNone, .limit = 50};
+  TreeText(profile, tree, ChooseTreeRows(profile, tree), style);
+  GraphText(profile, {.limit = 50}, ChooseGraphRows(profile, {.limit = 50}), style);
   InfoText(profile, kNoLimit, style);
   const MemoryFile out;
   JsonWriter json(out.stream());
-  WriteReport(profile, {}, json.BeginObject());
+  WriteReport(profile, {}, ChooseReportRows(profile, {}), json.BeginObject());
   WriteInfo(profile, kNoLimit, json.Key("info").BeginObject());
   json.EndObject().EndObject();
 }
 
-absl::StatusOr<Profile> Exercise(const LoadOptions& options) {
-  ASSIGN_OR_RETURN(Profile profile, LoadProfile(options));
+absl::StatusOr<Profile> Exercise(const LoadOptions& load, const ViewOptions& view) {
+  ASSIGN_OR_RETURN(Profile profile, LoadProfile(load, view));
   CheckTree(profile);
   ShowViews(profile);
   for (uint32_t thread = 0; thread < profile.threads.size(); ++thread) {
@@ -107,7 +110,7 @@ absl::StatusOr<Profile> Exercise(const LoadOptions& options) {
   return profile;
 }
 
-void CheckCopy(const Profile& profile) {
+void CheckCopy(Profile& profile) {
   const MemoryFile copy;
   RecordingWriter writer(copy.stream(), 0, true);
   for (uint32_t process = 0; process < profile.processes.size(); ++process) {
@@ -123,16 +126,17 @@ void CheckCopy(const Profile& profile) {
 absl::StatusOr<Profile> ReadEverything(std::string_view bytes) {
   const MemoryFile file;
   if (!bytes.empty()) std::fwrite(bytes.data(), 1, bytes.size(), file.stream());
-  LoadOptions options = {.inputs = {file.FlushedPath()}};
-  ASSIGN_OR_RETURN(Profile profile, Exercise(options));
+  const LoadOptions load = {.inputs = {file.FlushedPath()}};
+  ASSIGN_OR_RETURN(Profile profile, Exercise(load, {}));
   CheckCopy(profile);
 
-  options.paths = {.exclude = "*a", .depth = 5};
-  if (profile.has.timeline) options.range = {profile.end_ns / 4, profile.end_ns / 2 + 1};
-  options.split = Split::kByThread;
-  options.fold = FoldRecursion::kConservative;
-  options.correct = true;
-  Require(Exercise(options).ok(), "what loads also loads with options");
+  ViewOptions view;
+  view.paths = {.exclude = "*a", .depth = 5};
+  if (profile.has.timeline) view.range = {profile.end_ns / 4, profile.end_ns / 2 + 1};
+  view.split = Split::kByThread;
+  view.fold = FoldRecursion::kConservative;
+  view.correct = true;
+  Require(Exercise(load, view).ok(), "what loads also loads with options");
   return profile;
 }
 

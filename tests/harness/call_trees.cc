@@ -8,7 +8,7 @@
 
 #include "tests/harness/program.h"
 #include "tools/load/load.h"
-#include "tools/load/spans.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::test {
 namespace {
@@ -48,7 +48,7 @@ class TreeOfSpans : public SpanVisitor {
 }  // namespace
 
 CallTrees ReadCallTrees(const std::string& recording) {
-  const absl::StatusOr<Profile> profile = LoadProfile({.inputs = {recording}});
+  absl::StatusOr<Profile> profile = LoadProfile({.inputs = {recording}});
   ThrowUnlessOk(profile.status());
   CallTrees trees;
   trees.is_sampled = profile->mode == format::Mode::kSample;

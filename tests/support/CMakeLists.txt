@@ -8,3 +8,9 @@ set_source_files_properties(end_to_end.cc PROPERTIES COMPILE_DEFINITIONS
 
 add_library(callspan_recording_builder STATIC recording_builder.cc)
 target_link_libraries(callspan_recording_builder PUBLIC callspan_settings)
+
+if(TARGET callspan_load)
+  add_library(callspan_random_run STATIC random_run.cc)
+  target_link_libraries(callspan_random_run
+    PUBLIC callspan_load callspan_recording_builder callspan_test_support)
+endif()

@@ -46,7 +46,7 @@ ThreadBuilder::ThreadBuilder(RecordingBuilder& recording, const format::ThreadRe
 }
 
 ThreadBuilder& ThreadBuilder::Enter(const std::string& symbol, uint16_t flags) {
-  return Enter(recording_.FunctionId(symbol), flags);
+  return Enter(recording_.IdOf(symbol), flags);
 }
 
 ThreadBuilder& ThreadBuilder::Enter(uint32_t function, uint16_t flags) {
@@ -62,7 +62,7 @@ ThreadBuilder& ThreadBuilder::Enter(uint32_t function, uint16_t flags) {
 }
 
 ThreadBuilder& ThreadBuilder::Resume(const std::string& symbol) {
-  const uint32_t function = recording_.FunctionId(symbol);
+  const uint32_t function = recording_.IdOf(symbol);
   StepTo(function, 0);
   PutLong(EventKind::kResume, {function});
   return *this;
@@ -223,7 +223,7 @@ uint32_t RecordingBuilder::AddFunction(const std::string& symbol, const std::str
   return function_count_;
 }
 
-uint32_t RecordingBuilder::FunctionId(const std::string& symbol) {
+uint32_t RecordingBuilder::IdOf(const std::string& symbol) {
   const auto found = function_ids_.find(symbol);
   return found == function_ids_.end() ? AddFunction(symbol) : found->second;
 }

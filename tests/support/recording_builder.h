@@ -92,7 +92,7 @@ class RecordingBuilder {
   // From now on the symbol stands for this function. Returns its id.
   uint32_t AddFunction(const std::string& symbol, const std::string& file = "", uint32_t line = 0,
                        format::FunctionKind kind = format::FunctionKind::kFunction);
-  uint32_t FunctionId(const std::string& symbol);
+  uint32_t IdOf(const std::string& symbol);
   void AddSetting(const std::string& name, const std::string& value);
   void AddChunk(format::ChunkKind kind, const std::string& payload, uint32_t flags = 0,
                 uint32_t tree = 0);

@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_calls callspan_load)
+callspan_folder_library(callspan_calls callspan_stream)

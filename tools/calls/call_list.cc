@@ -9,8 +9,9 @@
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
-#include "tools/load/process_facts.h"
-#include "tools/load/source.h"
+#include "tools/profile/processes.h"
+#include "tools/recording/file_index.h"
+#include "tools/recording/records.h"
 
 namespace callspan {
 namespace {
@@ -25,7 +26,7 @@ bool IsSlower(const Call& a, const Call& b) {
 
 class Lister : public SpanVisitor {
  public:
-  Lister(const Profile& profile, const CallQuery& query, bool outermost_only)
+  Lister(Profile& profile, const CallQuery& query, bool outermost_only)
       : profile_(profile),
         query_(query),
         outermost_only_(outermost_only),
@@ -111,7 +112,7 @@ class Lister : public SpanVisitor {
     heap.pop_back();
   }
 
-  const Profile& profile_;
+  Profile& profile_;
   const CallQuery& query_;
   const bool outermost_only_;
   uint32_t thread_ = 0;
@@ -136,9 +137,9 @@ absl::Status NoRootRanError(const Profile& profile) {
 // Leaving a root out of the view puts its callees at the top, and they are no sessions.
 void KeepRecordedRoots(const Profile& profile, std::vector<bool>& functions) {
   functions.resize(profile.functions.size(), true);
-  for (FunctionId function = 0; function < functions.size(); ++function) {
+  for (FunctionId function{}; function < functions.size(); ++function) {
     if (!profile.session_times.contains(function) ||
-        profile.source->filter.Enter({}, function).depth == 0) {
+        profile.filter.Enter({}, function).depth == 0) {
       functions[function] = false;
     }
   }
@@ -160,7 +161,7 @@ Call::Call(const Span& span, uint32_t thread)
       calls_under(span.calls_under),
       label(span.label) {}
 
-absl::StatusOr<CallList> ListCalls(const Profile& profile, const CallQuery& query) {
+absl::StatusOr<CallList> ListCalls(Profile& profile, const CallQuery& query) {
   RETURN_IF_ERROR(RequireTimeline(profile, "`calls`"));
   Lister lister(profile, query, false);
   RETURN_IF_ERROR(lister.ReadTimeline());
@@ -168,7 +169,7 @@ absl::StatusOr<CallList> ListCalls(const Profile& profile, const CallQuery& quer
 }
 
 bool HasSessions(const Profile& profile) {
-  return RecordedWithRoots(profile) || profile.source->filter.has_roots();
+  return RecordedWithRoots(profile) || profile.filter.has_roots();
 }
 
 absl::Status RequireSessions(const Profile& profile) {
@@ -177,7 +178,7 @@ absl::Status RequireSessions(const Profile& profile) {
         "this recording has no sessions: record with `callspan run --mode=trace --roots=FUNCTION`",
         profile.has.timeline ? ", or name the function here with --roots" : "");
   }
-  if (profile.source->filter.has_roots()) return RequireTimeline(profile, "`sessions --roots`");
+  if (profile.filter.has_roots()) return RequireTimeline(profile, "choosing roots when reading");
   if (profile.mode == format::Mode::kCount || profile.mode == format::Mode::kSample) {
     return Error("sessions are not timed in ", ModeName(profile.mode),
                  " mode: record again with `callspan run --mode=trace`, or --mode=time for "
@@ -186,11 +187,11 @@ absl::Status RequireSessions(const Profile& profile) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& given) {
+absl::StatusOr<CallList> ListSessions(Profile& profile, const CallQuery& given) {
   RETURN_IF_ERROR(RequireSessions(profile));
   if (given.flags != 0) RETURN_IF_ERROR(RequireTimeline(profile, "choosing sessions by their end"));
-  if (given.thread) RETURN_IF_ERROR(RequireTimeline(profile, "`sessions --per-thread`"));
-  const PathFilter& filter = profile.source->filter;
+  if (given.thread) RETURN_IF_ERROR(RequireTimeline(profile, "listing sessions by thread"));
+  const PathFilter& filter = profile.filter;
   CallQuery query = given;
   if (!filter.has_roots() && filter.has_selectors()) KeepRecordedRoots(profile, query.functions);
   Lister lister(profile, query, true);
@@ -199,7 +200,7 @@ absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& g
       !std::ranges::all_of(profile.processes, TimelineHasEveryTimedCall, &Process::header)) {
     lister.UseRecordedTimes();
     if (!query.all_threads) {
-      profile.warnings.Add("percentiles_of_all_threads",
+      profile.warnings.Add(WarningCode::kPercentilesOfAllThreads,
                            "the percentiles cover every thread: to narrow them, record in trace "
                            "mode without CALLSPAN_KEEP or CALLSPAN_MIN_TIME");
     }

@@ -11,12 +11,12 @@
 
 #include "absl/status/statusor.h"
 #include "tools/calls/time_distribution.h"
-#include "tools/load/spans.h"
 #include "tools/profile/profile.h"
+#include "tools/stream/spans.h"
 
 namespace callspan {
 
-// A span that has closed, for keeping.
+// A span that has closed, copied so that it outlives the stream.
 struct Call {
   Call() = default;
   Call(const Span& span, uint32_t thread);
@@ -68,7 +68,7 @@ struct CallList {
 };
 
 // Needs a timeline. The times are of the calls on it.
-absl::StatusOr<CallList> ListCalls(const Profile& profile, const CallQuery& query);
+absl::StatusOr<CallList> ListCalls(Profile& profile, const CallQuery& query);
 
 // Whether the recording, or the view of it, has roots.
 bool HasSessions(const Profile& profile);
@@ -77,7 +77,7 @@ absl::Status RequireSessions(const Profile& profile);
 
 // Without a timeline no calls are listed. The times cover every finished session, kept or not.
 // It is an error, with the remedy, if there are no roots or none of them ran.
-absl::StatusOr<CallList> ListSessions(const Profile& profile, const CallQuery& query);
+absl::StatusOr<CallList> ListSessions(Profile& profile, const CallQuery& query);
 
 // The place in Profile::threads of the thread that would have this call.
 absl::StatusOr<uint32_t> ThreadOfCall(const Profile& profile, const CallId& id);

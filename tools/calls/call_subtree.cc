@@ -5,8 +5,8 @@
 #include <functional>
 #include <queue>
 
-#include "absl/container/flat_hash_map.h"
 #include "tools/base/status_macros.h"
+#include "tools/profile/path_table.h"
 
 namespace callspan {
 namespace {
@@ -102,15 +102,16 @@ class Threshold {
 };
 
 // Sums the calls of each path.
-class Folder {
+class PathSums {
  public:
   void Open(FunctionId function) {
-    const auto next = static_cast<NodeId>(paths_.size());
-    const NodeId caller = open_.empty() ? kNoNode : open_.back();
-    const auto [path, added] = ids_.try_emplace({caller, function}, next);
-    if (added) paths_.emplace_back();
-    if (added && caller != kNoNode) paths_[caller].callees.push_back(next);
-    open_.push_back(path->second);
+    const PathId caller = open_.empty() ? kNoPath : open_.back();
+    const PathId path = ids_.Child(caller, function);
+    if (path == paths_.size()) {
+      paths_.emplace_back();
+      if (caller != kNoPath) paths_[caller].callees.push_back(path);
+    }
+    open_.push_back(path);
   }
 
   void Close(const SubtreeRow& row) {
@@ -127,14 +128,14 @@ class Folder {
   // A caller's short callees come last, so that they make one row.
   std::vector<SubtreeRow> Rows(uint64_t min_ns) {
     RowWriter writer(min_ns);
-    std::vector<std::pair<NodeId, size_t>> stack = {{0, 0}};
+    std::vector<std::pair<PathId, size_t>> stack = {{PathId{0}, 0}};
     while (!stack.empty()) {
       Path& path = paths_[stack.back().first];
       const size_t next = stack.back().second++;
       if (next == 0) {
         writer.Open();
         std::ranges::stable_partition(path.callees,
-                                      [&](NodeId id) { return paths_[id].sum.wall_ns >= min_ns; });
+                                      [&](PathId id) { return paths_[id].sum.wall_ns >= min_ns; });
       }
       if (next < path.callees.size()) {
         stack.emplace_back(path.callees[next], 0);
@@ -152,12 +153,12 @@ class Folder {
  private:
   struct Path {
     SubtreeRow sum;
-    std::vector<NodeId> callees;
+    std::vector<PathId> callees;
   };
 
   std::vector<Path> paths_;
-  absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> ids_;
-  std::vector<NodeId> open_;
+  PathTable<PathId> ids_;
+  std::vector<PathId> open_;
 };
 
 // Passes on the spans of one call and those under it, and notes the facts about the call.
@@ -165,7 +166,7 @@ class SubtreeReader : public SpanVisitor {
  public:
   using Handler = std::function<void(const Span&)>;
 
-  static absl::StatusOr<CallSubtree> Read(const Profile& profile, const CallId& id, size_t limit,
+  static absl::StatusOr<CallSubtree> Read(Profile& profile, const CallId& id, size_t limit,
                                           Handler on_open, Handler on_close) {
     SubtreeReader reader;
     reader.id_ = id;
@@ -220,23 +221,23 @@ class SubtreeReader : public SpanVisitor {
   CallSubtree result_;
 };
 
-absl::StatusOr<CallSubtree> ReadFolded(const Profile& profile, const CallId& id,
+absl::StatusOr<CallSubtree> ReadFolded(Profile& profile, const CallId& id,
                                        const SubtreeOptions& options) {
-  Folder folder;
+  PathSums sums;
   ASSIGN_OR_RETURN(CallSubtree result, SubtreeReader::Read(
                                            profile, id, options.limit,
-                                           [&](const Span& span) { folder.Open(span.function); },
-                                           [&](const Span& span) { folder.Close(RowOf(span)); }));
-  result.min_ns = std::max(options.min_ns, folder.MinNs(options.limit));
-  result.rows = folder.Rows(result.min_ns);
+                                           [&](const Span& span) { sums.Open(span.function); },
+                                           [&](const Span& span) { sums.Close(RowOf(span)); }));
+  result.min_ns = std::max(options.min_ns, sums.MinNs(options.limit));
+  result.rows = sums.Rows(result.min_ns);
   return result;
 }
 
-absl::StatusOr<CallSubtree> ReadEachCall(const Profile& profile, const CallId& id,
+absl::StatusOr<CallSubtree> ReadEachCall(Profile& profile, const CallId& id,
                                          const SubtreeOptions& options) {
   uint64_t min_ns = options.min_ns;
   if (options.limit != SIZE_MAX) {
-    Threshold threshold(Folder::RowsBesideSums(options.limit));
+    Threshold threshold(PathSums::RowsBesideSums(options.limit));
     ASSIGN_OR_RETURN(const CallSubtree first,
                      SubtreeReader::Read(
                          profile, id, 0, [](const Span&) {},
@@ -255,7 +256,7 @@ absl::StatusOr<CallSubtree> ReadEachCall(const Profile& profile, const CallId& i
 
 }  // namespace
 
-absl::StatusOr<CallSubtree> ReadCallSubtree(const Profile& profile, const CallId& id,
+absl::StatusOr<CallSubtree> ReadCallSubtree(Profile& profile, const CallId& id,
                                             const SubtreeOptions& options) {
   RETURN_IF_ERROR(RequireTimeline(profile, "`show`"));
   return options.fold ? ReadFolded(profile, id, options) : ReadEachCall(profile, id, options);

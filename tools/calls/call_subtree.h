@@ -50,7 +50,7 @@ struct SubtreeOptions {
   size_t limit = SIZE_MAX;
 };
 
-absl::StatusOr<CallSubtree> ReadCallSubtree(const Profile& profile, const CallId& id,
+absl::StatusOr<CallSubtree> ReadCallSubtree(Profile& profile, const CallId& id,
                                             const SubtreeOptions& options);
 
 }  // namespace callspan

@@ -28,7 +28,7 @@ using ThreadTargets = std::map<PlaceInThread, Target>;
 
 class TargetReader : public SpanVisitor {
  public:
-  TargetReader(const Profile& profile, uint32_t thread, ThreadTargets& targets, PathTree& paths)
+  TargetReader(const Profile& profile, uint32_t thread, ThreadTargets& targets, FoldedPaths& paths)
       : thread_(thread),
         targets_(targets),
         next_(targets.begin()),
@@ -80,14 +80,15 @@ class TargetReader : public SpanVisitor {
   const uint32_t thread_;
   ThreadTargets& targets_;
   ThreadTargets::iterator next_;
-  PathTree& paths_;
+  FoldedPaths& paths_;
   std::vector<uint32_t> levels_;  // Open calls, by function.
   std::vector<Open> open_;
 };
 
 // The typical call as the timeline would show it: the time of calls that it lacks is their
 // caller's.
-PathCosts ComparableCosts(const TypicalCall& typical, const Target& target, const PathTree& paths) {
+PathCosts ComparableCosts(const TypicalCall& typical, const Target& target,
+                          const FoldedPaths& paths) {
   PathCosts costs = typical.costs;
   for (const PathId path : typical.off_timeline) {
     if (target.costs.contains(path)) continue;
@@ -119,7 +120,7 @@ CauseKind KindOf(const PathCost& actual, const PathCost& typical) {
              : CauseKind::kMoreCpu;
 }
 
-Explanation Compare(const Target& target, const TypicalCall& typical, const PathTree& paths,
+Explanation Compare(const Target& target, const TypicalCall& typical, const FoldedPaths& paths,
                     size_t limit) {
   Explanation result;
   result.call = target.call;
@@ -155,7 +156,7 @@ Explanation Compare(const Target& target, const TypicalCall& typical, const Path
   return result;
 }
 
-absl::Status AddOtherThreads(const Profile& profile, std::vector<Explanation>& explanations) {
+absl::Status AddOtherThreads(Profile& profile, std::vector<Explanation>& explanations) {
   std::vector<ThreadInterval> intervals;
   std::vector<LongWait*> waits;
   for (Explanation& explanation : explanations) {
@@ -166,7 +167,7 @@ absl::Status AddOtherThreads(const Profile& profile, std::vector<Explanation>& e
   }
   ASSIGN_OR_RETURN(auto others, FindOtherThreads(profile, intervals));
   for (size_t i = 0; i < waits.size(); ++i) {
-    // One that is in the same function is most likely waiting for the same thing.
+    // A thread in the same function most likely waits for the same thing, so it comes last.
     std::ranges::stable_sort(others[i], std::greater(), [&](const OtherThread& other) {
       return std::pair(other.path.back() != waits[i]->path.back(), other.overlap_ns);
     });
@@ -186,7 +187,7 @@ int64_t Cause::extra_wall_ns() const { return std::llround(actual.wall_ns - typi
 int64_t Cause::extra_cpu_ns() const { return std::llround(actual.cpu_ns() - typical.cpu_ns()); }
 int64_t Cause::extra_calls() const { return std::llround(actual.calls - typical.calls); }
 
-absl::StatusOr<std::vector<Explanation>> ExplainCalls(const Profile& profile,
+absl::StatusOr<std::vector<Explanation>> ExplainCalls(Profile& profile,
                                                       const std::vector<CallId>& ids,
                                                       size_t cause_limit) {
   RETURN_IF_ERROR(RequireTimeline(profile, "`explain`"));
@@ -196,7 +197,7 @@ absl::StatusOr<std::vector<Explanation>> ExplainCalls(const Profile& profile,
     ASSIGN_OR_RETURN(const uint32_t thread, ThreadOfCall(profile, id));
     targets.push_back(&by_thread[thread][{id.sequence, id.ordinal}]);
   }
-  PathTree paths;
+  FoldedPaths paths;
   for (auto& [thread, own_targets] : by_thread) {
     TargetReader reader(profile, thread, own_targets, paths);
     RETURN_IF_ERROR(StreamSpans(profile, thread, reader));

@@ -49,7 +49,7 @@ struct Explanation {
 
 // Takes at most four passes over the timeline, however many calls there are. The result is in the
 // order of `ids`; an unknown one is an error. The profile must have no time range.
-absl::StatusOr<std::vector<Explanation>> ExplainCalls(const Profile& profile,
+absl::StatusOr<std::vector<Explanation>> ExplainCalls(Profile& profile,
                                                       const std::vector<CallId>& ids,
                                                       size_t cause_limit = SIZE_MAX);
 

@@ -6,7 +6,7 @@
 
 #include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
-#include "tools/profile/path_tree.h"
+#include "tools/profile/folded_paths.h"
 
 namespace callspan {
 namespace {
@@ -129,14 +129,14 @@ class Sweep : public SpanVisitor {
   uint64_t time_ns_ = 0;
   std::vector<Frame> frames_;
   size_t numbered_ = 0;  // How many of `frames_` have their path.
-  PathTree paths_;
+  FoldedPaths paths_;
   std::map<size_t, std::map<PathId, Stay>> stays_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::vector<std::vector<OtherThread>>> FindOtherThreads(
-    const Profile& profile, const std::vector<ThreadInterval>& intervals) {
+    Profile& profile, const std::vector<ThreadInterval>& intervals) {
   std::vector<std::vector<OtherThread>> results(intervals.size());
   for (uint32_t thread = 0; thread < profile.threads.size(); ++thread) {
     Sweep sweep(profile, intervals, thread);

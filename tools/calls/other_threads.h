@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/load/spans.h"
 #include "tools/profile/profile.h"
+#include "tools/stream/spans.h"
 
 namespace callspan {
 
@@ -31,7 +31,7 @@ struct OtherThread {
 
 // For each interval, the threads that have calls on the timeline during it. One pass.
 absl::StatusOr<std::vector<std::vector<OtherThread>>> FindOtherThreads(
-    const Profile& profile, const std::vector<ThreadInterval>& intervals);
+    Profile& profile, const std::vector<ThreadInterval>& intervals);
 
 }  // namespace callspan
 

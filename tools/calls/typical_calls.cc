@@ -21,7 +21,8 @@ class OpenMembers {
     std::vector<PathId> path;  // One for each open frame, from the member down.
   };
 
-  OpenMembers(const Profile& profile, const std::vector<Population>& populations, PathTree& paths)
+  OpenMembers(const Profile& profile, const std::vector<Population>& populations,
+              FoldedPaths& paths)
       : paths_(paths), levels_(profile.functions.size()), wanted_(profile.functions.size()) {
     for (size_t i = 0; i < populations.size(); ++i) {
       places_[populations[i]] = i;
@@ -48,7 +49,7 @@ class OpenMembers {
   }
 
  private:
-  PathTree& paths_;
+  FoldedPaths& paths_;
   std::map<Population, size_t> places_;
   std::vector<uint32_t> levels_;
   std::vector<bool> wanted_;
@@ -60,7 +61,7 @@ class MemberReader : public SpanVisitor {
  public:
   using Visit = absl::FunctionRef<void(size_t population, const Span&, const PathCosts&)>;
 
-  MemberReader(const Profile& profile, const std::vector<Population>& populations, PathTree& paths,
+  MemberReader(Profile& profile, const std::vector<Population>& populations, FoldedPaths& paths,
                Visit visit)
       : profile_(profile),
         open_(profile, populations, paths),
@@ -90,7 +91,7 @@ class MemberReader : public SpanVisitor {
   }
 
  private:
-  const Profile& profile_;
+  Profile& profile_;
   OpenMembers open_;
   std::vector<PathCosts> costs_;  // Of each population's open member.
   Visit visit_;
@@ -101,16 +102,16 @@ void AddCosts(const PathCosts& costs, double factor, PathCosts& sum) {
 }
 
 struct Survey {
-  // Of the members that the timeline lacks.
+  // These three are of the calls that the totals have and the timeline lacks.
   int64_t calls = 0;
   PathCosts costs;
   std::unordered_set<PathId> untimed;
-  TimeDistribution times;  // Of those that it has.
+  TimeDistribution times;  // Of the calls on the timeline.
 };
 
 void AddTotals(const Profile& profile, OpenMembers open, std::vector<Survey>& surveys) {
   std::vector<NodeId> stack;
-  for (NodeId id = 0; id < profile.nodes.size(); ++id) {
+  for (NodeId id{}; id < profile.nodes.size(); ++id) {
     const Node& node = profile.nodes[id];
     for (; stack.size() > node.depth; stack.pop_back()) {
       open.Leave(profile.nodes[stack.back()].function);
@@ -131,7 +132,7 @@ void AddTotals(const Profile& profile, OpenMembers open, std::vector<Survey>& su
 }
 
 std::vector<PathId> PathsOffTimeline(const Profile& profile, const Survey& survey,
-                                     const PathTree& paths) {
+                                     const FoldedPaths& paths) {
   uint64_t min_ns = 0;
   for (const Process& process : profile.processes) {
     min_ns = std::max(min_ns, process.header.min_time_ns);
@@ -174,8 +175,8 @@ TypicalBasis BasisOf(const Survey& survey) {
   return survey.times.count() == 0 ? TypicalBasis::kNone : TypicalBasis::kMiddleHalf;
 }
 
-absl::Status AddMiddleHalves(const Profile& profile, const std::vector<Population>& populations,
-                             const std::vector<Survey>& surveys, PathTree& paths,
+absl::Status AddMiddleHalves(Profile& profile, const std::vector<Population>& populations,
+                             const std::vector<Survey>& surveys, FoldedPaths& paths,
                              std::vector<TypicalCall>& typicals) {
   std::vector<std::pair<uint64_t, uint64_t>> quartiles;
   for (const Survey& survey : surveys) {
@@ -210,7 +211,7 @@ void PathCost::Add(const PathCost& other, double factor) {
 }
 
 absl::StatusOr<std::vector<TypicalCall>> FindTypicalCalls(
-    const Profile& profile, const std::vector<Population>& populations, PathTree& paths) {
+    Profile& profile, const std::vector<Population>& populations, FoldedPaths& paths) {
   std::vector<Survey> surveys(populations.size());
   AddTotals(profile, OpenMembers(profile, populations, paths), surveys);
   const auto take_out = [&](size_t population, const Span& span, const PathCosts& costs) {

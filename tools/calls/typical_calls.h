@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/load/spans.h"
-#include "tools/profile/path_tree.h"
+#include "tools/profile/folded_paths.h"
 #include "tools/profile/profile.h"
+#include "tools/stream/spans.h"
 
 namespace callspan {
 
@@ -58,7 +58,7 @@ struct TypicalCall {
 
 // In the order of `populations`, which are distinct. Takes at most two passes over the timeline.
 absl::StatusOr<std::vector<TypicalCall>> FindTypicalCalls(
-    const Profile& profile, const std::vector<Population>& populations, PathTree& paths);
+    Profile& profile, const std::vector<Population>& populations, FoldedPaths& paths);
 
 }  // namespace callspan
 

@@ -1,9 +1,7 @@
-find_package(CLI11 REQUIRED)
-
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 add_library(callspan_cli STATIC ${sources})
-target_link_libraries(callspan_cli PUBLIC ${tool_libraries} PRIVATE callspan_options CLI11::CLI11)
+target_link_libraries(callspan_cli PUBLIC ${tool_libraries} PRIVATE callspan_options)
 
 add_executable(callspan main.cc)
 target_link_libraries(callspan PRIVATE callspan_cli)

@@ -3,14 +3,15 @@
 #ifndef CALLSPAN_TOOLS_CLI_COMMAND_H_
 #define CALLSPAN_TOOLS_CLI_COMMAND_H_
 
-#include <cstdint>
+#include <any>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/cli/option.h"
 
 namespace callspan::cli {
 
@@ -21,54 +22,35 @@ enum ExitStatus : int {
   kExitDamaged = 3,   // The readable part of a damaged file was shown.
 };
 
-struct Option {
-  std::string name;             // Without the dashes.
-  std::string value_name = {};  // Empty for a flag. With "..." at its end it takes several words.
-  std::string help = {};
-  std::vector<std::string> choices = {};  // If any, the value is one of them, in any letter case.
-  char letter = '\0';
-  bool required = false;
-  bool value_is_optional = false;  // Only with Operands::kRaw.
-  // For completion, where other values are allowed or another part checks them.
-  std::vector<std::string> suggestions = {};
-};
-
-// The choice that `value` spells, or an error that lists them; without choices, `value`.
-absl::StatusOr<std::string> CanonicalValue(const Option& option, const std::string& value);
-
 enum class Operands {
   kNone,
   kWords,    // Mixed freely with the options.
   kProgram,  // A command line, which starts after "--" or at the first word that is no option.
-  kRaw,      // Every word, untouched. Options are for the help alone, which `callspan help` shows.
+  kRaw,      // Every word, untouched. The command's options serve only its help and completion.
 };
 
-// What was typed after the command's name.
-class Arguments {
- public:
-  using Values = std::vector<std::pair<std::string, std::string>>;
+// What was typed after the command's name. The parser has checked every value.
+struct Arguments {
+  std::vector<std::string> operands = {};
+  bool asks_for_help = false;
+  std::map<std::string, std::vector<std::any>> values = {};  // By option, for the methods below.
 
-  Arguments(Values values, std::vector<std::string> operands)
-      : values_(std::move(values)), operands_(std::move(operands)) {}
+  bool Has(const Option& option) const { return values.contains(option.name); }
 
-  bool Has(const std::string& option) const { return Get(option).has_value(); }
   // Any option may be repeated. This is its last value.
-  std::optional<std::string> Get(const std::string& option) const;
-  std::vector<std::string> GetAll(const std::string& option) const;
-  // The position of the value among the option's choices; zero if it was not given.
-  size_t GetChoice(const Option& option) const;
+  template <typename Value>
+  std::optional<Value> Get(const OptionOf<Value>& option) const {
+    if (!Has(option)) return std::nullopt;
+    return std::any_cast<Value>(values.at(option.name).back());
+  }
 
-  // An option that was not given is `absent`; a malformed value is an error that names it.
-  absl::StatusOr<uint64_t> GetCount(const std::string& option, uint64_t absent) const;
-  absl::StatusOr<uint64_t> GetDuration(const std::string& option, uint64_t absent_ns) const;
-  absl::StatusOr<uint64_t> GetSize(const std::string& option, uint64_t absent_bytes) const;
-  absl::StatusOr<double> GetPercent(const std::string& option, double absent_fraction) const;
-
-  const std::vector<std::string>& operands() const { return operands_; }
-
- private:
-  Values values_;
-  std::vector<std::string> operands_;
+  template <typename Value>
+  std::vector<Value> GetAll(const OptionOf<Value>& option) const {
+    std::vector<Value> all;
+    if (!Has(option)) return all;
+    for (const std::any& value : values.at(option.name)) all.push_back(std::any_cast<Value>(value));
+    return all;
+  }
 };
 
 struct Example {
@@ -89,9 +71,6 @@ struct Command {
   std::function<absl::StatusOr<int>(const Arguments&)> run = {};
   int failure_status = kExitBadInput;
 };
-
-// For adding a command's own options to shared ones.
-std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
 
 }  // namespace callspan::cli
 

@@ -6,7 +6,7 @@
 
 namespace callspan::cli {
 
-// Each is defined in its <verb>_command.cc.
+// Each is defined in commands/VERB_command.cc.
 Command CcCommand();
 Command CxxCommand();
 Command FlagsCommand();

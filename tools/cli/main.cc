@@ -29,7 +29,7 @@ std::vector<std::string> CommandWords(int argc, char** argv) {
 absl::StatusOr<int> Run(const Command& command, std::vector<std::string> words) {
   ASSIGN_OR_RETURN(const Arguments arguments, ParseArguments(command, std::move(words)));
   int status = kExitDone;
-  if (arguments.Has("help")) {
+  if (arguments.asks_for_help) {
     Print(CommandHelp(command));
   } else {
     ASSIGN_OR_RETURN(status, command.run(arguments));

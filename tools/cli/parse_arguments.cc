@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-// The only file that includes CLI11, which is slow to compile.
 #include "tools/cli/parse_arguments.h"
 
-#include <CLI/CLI.hpp>
+#include <getopt.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
@@ -11,80 +12,106 @@
 namespace callspan::cli {
 namespace {
 
-bool TakesNextWord(const Command& command, const std::string& word) {
-  return std::ranges::any_of(command.options, [&](const Option& option) {
-    return !option.value_name.empty() &&
-           (word == "--" + option.name || word == std::string{'-', option.letter});
-  });
-}
+// What getopt_long returns for an operand, and for the first long option.
+constexpr int kOperand = 1;
+constexpr int kFirstLongOption = 256;
 
-// Removes the words that are not for CLI11 to interpret, and returns them.
-std::vector<std::string> SplitOffOperands(const Command& command, std::vector<std::string>& words) {
-  size_t end = 0;
-  while (end < words.size() && words[end] != "--" &&
-         (command.operands != Operands::kProgram || words[end].starts_with('-'))) {
-    end += TakesNextWord(command, words[end]) ? 2 : 1;
+// The options of a command as getopt_long takes them.
+struct Syntax {
+  Syntax(const std::vector<Option>& options, Operands operands) {
+    // + stops at the first operand, - returns each in its place, and : tells a missing value from
+    // an unknown option.
+    letters = operands == Operands::kProgram ? "+:" : "-:";
+    for (const Option& option : options) {
+      const bool has_value = !option.value_name.empty();
+      const int code = kFirstLongOption + static_cast<int>(names.size());
+      names.push_back(
+          {option.name.c_str(), has_value ? required_argument : no_argument, nullptr, code});
+      if (option.letter != '\0') letters += std::string(1, option.letter) + (has_value ? ":" : "");
+    }
+    names.push_back({});
   }
-  if (end >= words.size()) return {};
-  const auto first = words.begin() + static_cast<ptrdiff_t>(end + (words[end] == "--" ? 1 : 0));
-  std::vector<std::string> operands(first, words.end());
-  words.resize(end);
-  return operands;
-}
 
-void Declare(const Option& option, CLI::App& app) {
-  std::string names = "--" + option.name;
-  if (option.letter != '\0') names += std::string{',', '-', option.letter};
-  CLI::Option* declared = option.value_name.empty() ? app.add_flag(names) : app.add_option(names);
-  declared->required(option.required)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (option.value_name.empty()) declared->disable_flag_override();
-  if (option.value_name.ends_with("...")) declared->expected(1, -1)->allow_extra_args();
+  std::string letters;
+  std::vector<::option> names;
+};
+
+// The option that getopt_long gave `code` for when it read `word`; null if there is none.
+const Option* FindOption(const std::vector<Option>& options, int code, const std::string& word) {
+  if (code >= kFirstLongOption) {
+    // An abbreviation is refused, since a script that used one would break when options are added.
+    const Option& option = options[code - kFirstLongOption];
+    return word.substr(0, word.find('=')) == "--" + option.name ? &option : nullptr;
+  }
+  const auto option = std::ranges::find(options, static_cast<char>(code), &Option::letter);
+  return code == 0 || option == options.end() ? nullptr : &*option;
 }
 
 absl::Status UsageError(const Command& command, const std::string& cause) {
   return Error(cause, ": see `callspan help ", command.name, "`");
 }
 
+absl::Status CheckComplete(const Command& command, const Arguments& arguments) {
+  for (const Option& option : command.options) {
+    if (option.required && !arguments.Has(option))
+      return UsageError(command, "--" + option.name + " is required");
+  }
+  if (command.operands == Operands::kNone && !arguments.operands.empty()) {
+    return UsageError(command, "unexpected argument '" + arguments.operands.front() + "'");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Arguments> ParseArguments(const Command& command, std::vector<std::string> words) {
-  if (command.operands == Operands::kRaw) return Arguments({}, std::move(words));
-  const std::vector<std::string> last_operands = SplitOffOperands(command, words);
-  for (const std::string& word : words) {
-    // CLI11 would take the next word as the value.
-    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
-      return UsageError(command, word + " needs a value");
+  if (command.operands == Operands::kRaw) return Arguments{std::move(words)};
+  const std::vector<Option> options =
+      command.options + std::vector<Option>{{.name = "help", .letter = 'h'}};
+  const Syntax syntax(options, command.operands);
+  words.insert(words.begin(), command.name);
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  const auto argc = static_cast<int>(argv.size());
+  argv.push_back(nullptr);
+
+  Arguments arguments;
+  absl::Status problem;  // The first. Parsing goes on, since --help overrides it.
+  const auto add_value = [&](const Option& option, const char* text) {
+    std::any& value = arguments.values[option.name].emplace_back();
+    if (text != nullptr) problem.Update(ParseValue(option, text, value));
+  };
+  const Option* takes_more = nullptr;  // The latest option, if it takes several words.
+  optind = 0;                          // Makes getopt_long start afresh.
+  for (;;) {
+    const int at = std::max(optind, 1);
+    const int code =
+        getopt_long(argc, argv.data(), syntax.letters.c_str(), syntax.names.data(), nullptr);
+    if (code == -1) break;
+    const std::string& word = words[at];
+    if (code == kOperand) {
+      takes_more != nullptr ? add_value(*takes_more, optarg) : arguments.operands.push_back(word);
+      continue;
+    }
+    takes_more = nullptr;
+    const Option* option = FindOption(options, code == '?' || code == ':' ? optopt : code, word);
+    if (option == nullptr) {
+      problem.Update(UsageError(command, "unknown option " + word));
+    } else if (code == '?') {
+      problem.Update(UsageError(command, "--" + option->name + " takes no value"));
+    } else if (code == ':' || word == "--" + option->name + "=") {
+      problem.Update(UsageError(command, word + " needs a value"));
+    } else if (option == &options.back()) {
+      return Arguments{.asks_for_help = true};
+    } else {
+      add_value(*option, optarg);
+      if (option->value_name.ends_with("...")) takes_more = option;
     }
   }
-
-  CLI::App app;
-  app.allow_extras();
-  for (const Option& option : command.options) Declare(option, app);
-  std::ranges::reverse(words);
-  try {
-    app.parse(words);
-  } catch (const CLI::CallForHelp&) {
-    return Arguments({{"help", ""}}, {});
-  } catch (const CLI::ParseError& error) {
-    return UsageError(command, error.what());
-  }
-
-  std::vector<std::string> operands = app.remaining();
-  for (const std::string& word : operands) {
-    if (word.size() > 1 && word[0] == '-') return UsageError(command, "unknown option " + word);
-  }
-  operands.insert(operands.end(), last_operands.begin(), last_operands.end());
-  if (command.operands == Operands::kNone && !operands.empty()) {
-    return UsageError(command, "unexpected argument '" + operands.front() + "'");
-  }
-  Arguments::Values values;
-  for (const Option& option : command.options) {
-    for (const std::string& typed : app.get_option("--" + option.name)->results()) {
-      ASSIGN_OR_RETURN(std::string value, CanonicalValue(option, typed));
-      values.emplace_back(option.name, std::move(value));
-    }
-  }
-  return Arguments(std::move(values), std::move(operands));
+  RETURN_IF_ERROR(problem);
+  arguments.operands.insert(arguments.operands.end(), words.begin() + optind, words.end());
+  RETURN_IF_ERROR(CheckComplete(command, arguments));
+  return arguments;
 }
 
 }  // namespace callspan::cli

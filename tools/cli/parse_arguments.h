@@ -10,7 +10,7 @@
 
 namespace callspan::cli {
 
-// `words` follow the command's name. If they ask for help, the result has the option "help" alone.
+// `words` follow the command's name.
 absl::StatusOr<Arguments> ParseArguments(const Command& command, std::vector<std::string> words);
 
 }  // namespace callspan::cli

@@ -8,30 +8,33 @@
 namespace callspan::cli {
 namespace {
 
-Option SortOption() { return {"sort", "FIGURE", "The order of the rows", SortKeyNames()}; }
+const auto kMinPercent = PercentOption(
+    {"min-percent", "PERCENT", "List only rows with this share of the time in or under them"});
+
+const auto kSort = ChoiceOption({"sort", "FIGURE", "The order of the rows"}, kSortKeyNames);
 
 }  // namespace
 
 std::vector<Option> RowOptions(const std::string& function_help) {
   return {
-      {"function", "SELECTORS", function_help, {}, 'f'},
-      SortOption(),
-      {"min-percent", "PERCENT", "List only rows with this share of the time in or under them"},
-      PerThreadOption(),
-      CorrectOption(),
+      WithHelp(kFunctionOption, function_help),
+      kSort,
+      kMinPercent,
+      kPerThreadOption,
+      kCorrectOption,
   };
 }
 
 absl::StatusOr<ReportOptions> RowOptionsOf(const Arguments& arguments, const Profile& profile,
                                            const Output& output, SortKey usual_sort) {
-  ReportOptions options = {.sort = usual_sort, .limit = output.limit};
-  if (arguments.Has("sort")) options.sort = static_cast<SortKey>(arguments.GetChoice(SortOption()));
+  ReportOptions options = {.sort = arguments.Get(kSort).value_or(usual_sort),
+                           .limit = output.limit};
   if (!CanSortBy(profile.has, options.sort)) {
     return Error("this recording, made in ", ModeName(profile.mode),
-                 " mode, has no figure for --sort=", *arguments.Get("sort"),
+                 " mode, has no figure for --sort=", NameIn(kSortKeyNames, options.sort),
                  ": sort by self or total");
   }
-  ASSIGN_OR_RETURN(options.min_share, arguments.GetPercent("min-percent", 0));
+  options.min_share = arguments.Get(kMinPercent).value_or(0);
   ASSIGN_OR_RETURN(options.functions, SelectedFunctions(profile, arguments));
   return options;
 }

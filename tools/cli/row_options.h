@@ -7,7 +7,7 @@
 #include "tools/cli/command.h"
 #include "tools/cli/view.h"
 #include "tools/profile/profile.h"
-#include "tools/report/function_report.h"
+#include "tools/totals/report_rows.h"
 
 namespace callspan::cli {
 

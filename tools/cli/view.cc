@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -15,127 +14,128 @@
 namespace callspan::cli {
 namespace {
 
-// The values of an option that may be repeated, and may hold several between commas.
-std::vector<std::string> ListOf(const Arguments& arguments, const std::string& option) {
+// The items of a value, between commas.
+std::vector<std::string> SplitList(const std::string& text) {
   std::vector<std::string> items;
-  for (const std::string& value : arguments.GetAll(option)) {
-    for (const absl::string_view item : absl::StrSplit(value, ',', absl::SkipWhitespace())) {
-      items.emplace_back(absl::StripAsciiWhitespace(item));
-    }
+  for (const absl::string_view item : absl::StrSplit(text, ',', absl::SkipWhitespace())) {
+    items.emplace_back(absl::StripAsciiWhitespace(item));
   }
   return items;
 }
 
-absl::StatusOr<std::vector<uint32_t>> NumbersOf(const Arguments& arguments,
-                                                const std::string& option) {
+absl::StatusOr<std::vector<uint32_t>> ParseNumbers(const std::string& text) {
   std::vector<uint32_t> numbers;
-  for (const std::string& item : ListOf(arguments, option)) {
-    if (!absl::SimpleAtoi(item, &numbers.emplace_back())) {
-      return Error("--", option, " takes numbers, not '", item, "'");
-    }
+  for (const std::string& item : SplitList(text)) {
+    if (!absl::SimpleAtoi(item, &numbers.emplace_back()))
+      return Error("takes numbers, not '", item, "'");
   }
   return numbers;
 }
 
-absl::StatusOr<PathOptions> PathOptionsOf(const Arguments& arguments) {
-  const auto selectors = [&](const char* option) {
-    return absl::StrJoin(arguments.GetAll(option), ",");
-  };
-  PathOptions paths = {selectors("include"), selectors("exclude"), selectors("exclude-subtree"),
-                       selectors("roots")};
-  ASSIGN_OR_RETURN(const uint64_t depth, arguments.GetCount("depth", paths.depth));
-  if (depth == 0) return Error("--depth must be at least 1");
-  paths.depth = static_cast<uint32_t>(std::min<uint64_t>(depth, paths.depth));
-  return paths;
+// The items of all the values of an option that takes a list.
+template <typename Item>
+std::vector<Item> AllItems(const Arguments& arguments, const OptionOf<std::vector<Item>>& option) {
+  std::vector<Item> all;
+  for (const std::vector<Item>& items : arguments.GetAll(option))
+    all.insert(all.end(), items.begin(), items.end());
+  return all;
 }
+
+std::string AllSelectors(const Arguments& arguments, const OptionOf<std::string>& option) {
+  return absl::StrJoin(arguments.GetAll(option), ",");
+}
+
+const auto kPid =
+    ParsedOption<std::vector<uint32_t>>({"pid", "PIDS", "Only these processes"}, ParseNumbers);
+const auto kRank =
+    ParsedOption<std::vector<uint32_t>>({"rank", "RANKS", "Only these MPI ranks"}, ParseNumbers);
+const auto kInclude = TextOption(
+    {"include", "SELECTORS", "Show only these functions; the time of others is their caller's"});
+const auto kExclude =
+    TextOption({"exclude", "SELECTORS", "Leave out these functions; their callees still show"});
+const auto kExcludeSubtree =
+    TextOption({"exclude-subtree", "SELECTORS", "Hide these functions and all under them"});
+const auto kRoots =
+    TextOption({"roots", "SELECTORS", "Show only these functions and what is under them"});
+const auto kDepth =
+    PositiveCountOption({"depth", "N", "The deepest frame; time below it is self time"});
+const auto kNoInline =
+    Flag("no-inline", "In sampled stacks, leave out the calls that were inlined");
+const auto kJson = Flag("json", "Print JSON");
 
 }  // namespace
 
-std::vector<Option> ThreadOptions() {
-  return {
-      {"pid", "PIDS", "Only these processes"},
-      {"rank", "RANKS", "Only these MPI ranks"},
-      {"thread", "THREADS", "Only these threads, by id or name; * is a wildcard"},
-  };
-}
+const OptionOf<std::vector<std::string>> kThreadOption = ParsedOption<std::vector<std::string>>(
+    {"thread", "THREADS", "Only these threads, by id or name; * is a wildcard"}, SplitList);
+const OptionOf<uint64_t> kFromOption = DurationOption(
+    {"from", "DURATION", "Leave out what came before this time, counted from the start"});
+const OptionOf<uint64_t> kToOption =
+    DurationOption({"to", "DURATION", "Leave out what came after this time"});
+const Option kPerThreadOption = Flag("per-thread", "Keep the threads apart");
+const Option kCorrectOption = Flag("correct", "Take the probes' estimated cost out of the times");
+const OptionOf<FoldRecursion> kFoldRecursionOption =
+    ChoiceOption({"fold-recursion", "HOW", "Merge recursive calls into the earlier call"},
+                 std::vector<Named<FoldRecursion>>{{"none", FoldRecursion::kNone},
+                                                   {"direct", FoldRecursion::kDirect},
+                                                   {"conservative", FoldRecursion::kConservative},
+                                                   {"full", FoldRecursion::kFull}});
+const OptionOf<std::string> kFunctionOption = TextOption({"function", "SELECTORS", "", {}, 'f'});
+const OptionOf<std::string> kSourceMapOption =
+    TextOption({"source-map", "OLD=NEW", "Look in NEW for the source files that were in OLD"});
+const OptionOf<uint64_t> kLimitOption = CountLimitOption(
+    {"limit", "N", "The most rows, or `all` (default: a screenful of text, all JSON)", {}, 'n'},
+    "all");
+
+std::vector<Option> ThreadOptions() { return {kPid, kRank, kThreadOption}; }
 
 std::vector<Option> FilterOptions() {
-  return ThreadOptions() +
-         std::vector<Option>{
-             {"include", "SELECTORS",
-              "Show only these functions; the time of others is their caller's"},
-             {"exclude", "SELECTORS", "Leave out these functions; their callees still show"},
-             {"exclude-subtree", "SELECTORS", "Hide these functions and all under them"},
-             {"roots", "SELECTORS", "Show only these functions and what is under them"},
-             {"depth", "N", "The deepest frame; time below it is self time"},
-             {"from", "DURATION", "Leave out what came before this time, counted from the start"},
-             {"to", "DURATION", "Leave out what came after this time"},
-             {"no-inline", "", "In sampled stacks, leave out the calls that were inlined"},
-         };
+  return ThreadOptions() + std::vector<Option>{kInclude, kExclude,    kExcludeSubtree, kRoots,
+                                               kDepth,   kFromOption, kToOption,       kNoInline};
 }
 
-Option PerThreadOption() { return {"per-thread", "", "Keep the threads apart"}; }
+std::vector<Option> OutputOptions() { return {kJson, kLimitOption}; }
 
-Option CorrectOption() {
-  return {"correct", "", "Take the probes' estimated cost out of the times"};
+LoadOptions LoadOptionsOf(const Arguments& arguments) {
+  return {.inputs = arguments.operands,
+          .pids = AllItems(arguments, kPid),
+          .ranks = AllItems(arguments, kRank),
+          .inlined_frames = !arguments.Has(kNoInline)};
 }
 
-Option FoldRecursionOption() {
-  // In the order of FoldRecursion.
-  return {"fold-recursion",
-          "HOW",
-          "Merge recursive calls into the earlier call",
-          {"none", "direct", "conservative", "full"}};
-}
-
-std::vector<Option> OutputOptions() {
-  return {
-      {"json", "", "Print JSON"},
-      {.name = "limit",
-       .value_name = "N",
-       .help = "The most rows, or `all` (default: a screenful of text, all JSON)",
-       .letter = 'n',
-       .suggestions = {"all"}},
+absl::StatusOr<ViewOptions> ViewOptionsOf(const Arguments& arguments) {
+  ViewOptions view = {
+      .threads = AllItems(arguments, kThreadOption),
+      .paths = {AllSelectors(arguments, kInclude), AllSelectors(arguments, kExclude),
+                AllSelectors(arguments, kExcludeSubtree), AllSelectors(arguments, kRoots)},
+      .range = {arguments.Get(kFromOption).value_or(0),
+                arguments.Get(kToOption).value_or(TimeRange::kForever)},
+      .split = arguments.Has(kPerThreadOption) ? Split::kByThread : Split::kNone,
+      .fold = arguments.Get(kFoldRecursionOption).value_or(FoldRecursion::kNone),
+      .correct = arguments.Has(kCorrectOption),
   };
-}
-
-absl::StatusOr<LoadOptions> LoadOptionsOf(const Arguments& arguments) {
-  LoadOptions options;
-  options.inputs = arguments.operands();
-  ASSIGN_OR_RETURN(options.pids, NumbersOf(arguments, "pid"));
-  ASSIGN_OR_RETURN(options.ranks, NumbersOf(arguments, "rank"));
-  options.threads = ListOf(arguments, "thread");
-  ASSIGN_OR_RETURN(options.paths, PathOptionsOf(arguments));
-  ASSIGN_OR_RETURN(options.range.from_ns, arguments.GetDuration("from", 0));
-  ASSIGN_OR_RETURN(options.range.to_ns, arguments.GetDuration("to", TimeRange::kForever));
-  options.split = arguments.Has("per-thread") ? Split::kByThread : Split::kNone;
-  options.fold = static_cast<FoldRecursion>(arguments.GetChoice(FoldRecursionOption()));
-  options.inlined_frames = !arguments.Has("no-inline");
-  options.correct = arguments.Has("correct");
-  return options;
+  if (view.range.from_ns >= view.range.to_ns) return Error("--to must be later than --from");
+  if (const std::optional<uint64_t> depth = arguments.Get(kDepth);
+      depth && *depth < view.paths.depth) {
+    view.paths.depth = static_cast<uint32_t>(*depth);
+  }
+  return view;
 }
 
 absl::StatusOr<Profile> LoadFromArguments(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const LoadOptions options, LoadOptionsOf(arguments));
-  return LoadProfile(options);
+  ASSIGN_OR_RETURN(const ViewOptions view, ViewOptionsOf(arguments));
+  return LoadProfile(LoadOptionsOf(arguments), view);
 }
 
 absl::StatusOr<std::vector<bool>> SelectedFunctions(const Profile& profile,
                                                     const Arguments& arguments) {
-  if (!arguments.Has("function")) return std::vector<bool>();
-  return SelectFunctions(profile.functions, "--function",
-                         absl::StrJoin(arguments.GetAll("function"), ","));
+  if (!arguments.Has(kFunctionOption)) return std::vector<bool>();
+  return SelectFunctions(profile.functions, "--function", AllSelectors(arguments, kFunctionOption));
 }
 
-absl::StatusOr<Output> OutputOf(const Arguments& arguments) {
-  Output output = {arguments.Has("json"), kNoLimit, StyleOf(stdout)};
-  if (absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(arguments.Get("limit").value_or("")),
-                             "all"))
-    return output;
-  ASSIGN_OR_RETURN(const uint64_t limit,
-                   arguments.GetCount("limit", output.json ? kNoLimit : ScreenfulOfRows()));
-  if (limit != 0) output.limit = limit;
-  return output;
+Output OutputOf(const Arguments& arguments) {
+  const bool json = arguments.Has(kJson);
+  return {json, arguments.Get(kLimitOption).value_or(json ? kNoLimit : ScreenfulOfRows()),
+          StyleOf(stdout)};
 }
 
 void PrintJson(const Profile& profile, absl::FunctionRef<void(JsonWriter&)> write_fields) {

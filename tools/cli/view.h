@@ -3,7 +3,7 @@
 // it, and those that it leaves out keep their defaults:
 //
 //   ASSIGN_OR_RETURN(const Profile profile, LoadFromArguments(arguments));
-//   ASSIGN_OR_RETURN(const Output output, OutputOf(arguments));
+//   const Output output = OutputOf(arguments);
 //   if (output.json) PrintJson(profile, [&](JsonWriter& json) { ... }); else Print(...);
 //   return FinishView(profile);
 #ifndef CALLSPAN_TOOLS_CLI_VIEW_H_
@@ -27,16 +27,26 @@ inline constexpr char kRecordingsUsage[] = "[RECORDING...]";
 
 // --pid, --rank and --thread.
 std::vector<Option> ThreadOptions();
-// Those, the selectors, --depth, --from and --to.
+// ThreadOptions, the selectors, --depth, --from and --to.
 std::vector<Option> FilterOptions();
-Option PerThreadOption();
-Option CorrectOption();
-Option FoldRecursionOption();
+
+// The shared options that commands name one by one.
+extern const OptionOf<std::vector<std::string>> kThreadOption;
+extern const OptionOf<uint64_t> kFromOption;
+extern const OptionOf<uint64_t> kToOption;
+extern const Option kPerThreadOption;
+extern const Option kCorrectOption;
+extern const OptionOf<FoldRecursion> kFoldRecursionOption;
+extern const OptionOf<std::string> kFunctionOption;  // Each command gives it a help of its own.
+extern const OptionOf<std::string> kSourceMapOption;
+extern const OptionOf<uint64_t> kLimitOption;
+
 // --json and --limit.
 std::vector<Option> OutputOptions();
 
 // The inputs are the operands.
-absl::StatusOr<LoadOptions> LoadOptionsOf(const Arguments& arguments);
+LoadOptions LoadOptionsOf(const Arguments& arguments);
+absl::StatusOr<ViewOptions> ViewOptionsOf(const Arguments& arguments);
 absl::StatusOr<Profile> LoadFromArguments(const Arguments& arguments);
 
 // For each function, whether --function selects it. Empty if that was not given.
@@ -49,7 +59,7 @@ struct Output {
   TextStyle style;
 };
 
-absl::StatusOr<Output> OutputOf(const Arguments& arguments);
+Output OutputOf(const Arguments& arguments);
 
 // Prints one line: the result's object, with the fields that `write_fields` adds.
 void PrintJson(const Profile& profile, absl::FunctionRef<void(JsonWriter&)> write_fields);

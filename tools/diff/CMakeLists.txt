@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_diff callspan_totals)
+callspan_folder_library(callspan_diff callspan_totals callspan_load)

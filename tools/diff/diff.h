@@ -9,8 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "tools/load/load.h"
+#include "tools/load/load_options.h"
 #include "tools/profile/metric.h"
 #include "tools/profile/profile.h"
 
@@ -23,7 +22,8 @@ using Sides = std::array<T, 2>;
 struct DiffOptions {
   // Files and directories. An empty side is the newest run in the current directory.
   Sides<std::vector<std::string>> inputs = {};
-  LoadOptions load = {};  // Its inputs and split are ignored.
+  LoadOptions load = {};  // Its inputs are ignored.
+  ViewOptions view = {};  // Its split is ignored.
   // By default CPU time, or wall time if the base has none.
   std::optional<Metric> metric = {};
   // The rise above which a change is a regression.
@@ -91,9 +91,6 @@ struct Diff {
     return static_cast<double>(Value(row, kNew)) - static_cast<double>(Value(row, kBase));
   }
 };
-
-// Holds one run's profile at a time.
-absl::StatusOr<Diff> CompareRuns(const DiffOptions& options);
 
 // As DiffRow::change, for any metric. That of one call needs calls on both sides.
 std::optional<double> TotalChange(const DiffRow& row, Metric metric);

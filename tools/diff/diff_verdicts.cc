@@ -148,11 +148,11 @@ class Judge {
 void WarnOfWeakGate(const Judge& judge, const DiffOptions& options, Diff& diff) {
   if (!options.fail_over) return;
   if (!diff.whole.matters) {
-    diff.warnings.Add("too_short",
+    diff.warnings.Add(WarningCode::kTooShort,
                       absl::StrCat("the runs take less than ", FormatDuration(options.min_ns),
                                    ", so nothing can fail: run longer, or use --metric=calls"));
   } else if (!diff.whole.significant && diff.metric != Metric::kCalls) {
-    diff.warnings.Add("single_runs",
+    diff.warnings.Add(WarningCode::kSingleRuns,
                       "with one run a side, noise can fail the gate: record five a side, or use "
                       "--metric=calls");
   }
@@ -160,7 +160,7 @@ void WarnOfWeakGate(const Judge& judge, const DiffOptions& options, Diff& diff) 
     return row.matters && !row.changed && judge.IsOverLimit(row);
   });
   if (undecided == 0) return;
-  diff.warnings.Add("too_noisy",
+  diff.warnings.Add(WarningCode::kTooNoisy,
                     absl::StrCat(FormatCount(undecided, "function"),
                                  " rose by more than the limit, but by no more than noise could "
                                  "explain: more runs, or longer ones, would tell"));
@@ -172,7 +172,7 @@ void JudgeChanges(const DiffOptions& options, const RunCosts& whole,
                   const std::vector<RunCosts>& functions, Diff& diff) {
   const Judge judge(options, diff);
   diff.whole = judge.Summarize(kNoFunction, whole);
-  for (FunctionId id = 0; id < functions.size(); ++id) {
+  for (FunctionId id{}; id < functions.size(); ++id) {
     diff.rows.push_back(judge.Summarize(id, functions[id]));
   }
   const size_t tests = 1 + std::ranges::count_if(diff.rows, &DiffRow::matters);

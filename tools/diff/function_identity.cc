@@ -33,7 +33,7 @@ constexpr std::string (*kKeys[])(const Function&) = {
 
 }  // namespace
 
-std::vector<FunctionId> BuildMatcher::Add(const std::vector<Function>& functions) {
+std::vector<FunctionId> FunctionIdentities::Add(const std::vector<Function>& functions) {
   std::vector<FunctionId> ids;
   for (const Function& function : functions) {
     const auto known = exact_.find(IdentityOf(function));
@@ -53,8 +53,8 @@ std::vector<FunctionId> BuildMatcher::Add(const std::vector<Function>& functions
   return ids;
 }
 
-void BuildMatcher::MatchBy(KeyOf key_of, const std::vector<Function>& functions,
-                           std::vector<FunctionId>& ids) const {
+void FunctionIdentities::MatchBy(KeyOf key_of, const std::vector<Function>& functions,
+                                 std::vector<FunctionId>& ids) const {
   struct Candidates {
     std::vector<size_t> added;
     std::vector<FunctionId> known;
@@ -68,7 +68,7 @@ void BuildMatcher::MatchBy(KeyOf key_of, const std::vector<Function>& functions,
       by_key[key_of(functions[i])].added.push_back(i);
     }
   }
-  for (FunctionId id = 0; id < known_.size() && !by_key.empty(); ++id) {
+  for (FunctionId id{}; id < known_.size() && !by_key.empty(); ++id) {
     if (taken[id]) continue;
     const auto candidates = by_key.find(key_of(known_[id]));
     if (candidates != by_key.end()) candidates->second.known.push_back(id);
@@ -82,7 +82,7 @@ void BuildMatcher::MatchBy(KeyOf key_of, const std::vector<Function>& functions,
   }
 }
 
-std::vector<Function> BuildMatcher::Take() && {
+std::vector<Function> FunctionIdentities::Take() && {
   AssignLabels(known_);
   return std::move(known_);
 }

@@ -12,14 +12,14 @@
 
 namespace callspan {
 
-class BuildMatcher {
+class FunctionIdentities {
  public:
   // Returns the id of each function of one run. Functions of one build never share an id.
   std::vector<FunctionId> Add(const std::vector<Function>& functions);
 
   size_t size() const { return known_.size(); }
 
-  // By id, each as in the last run that had it.
+  // The functions by id, each as in the last run that had it.
   std::vector<Function> Take() &&;
 
  private:
@@ -30,7 +30,7 @@ class BuildMatcher {
                std::vector<FunctionId>& ids) const;
 
   std::vector<Function> known_;
-  std::vector<std::vector<std::string>> builds_;  // Those in which each was seen.
+  std::vector<std::vector<std::string>> builds_;  // By id: the build ids that had the function.
   absl::flat_hash_map<std::string, FunctionId> exact_;
 };
 

@@ -13,6 +13,7 @@
 #include "tools/base/text.h"
 #include "tools/export/byte_sink.h"
 #include "tools/export/totals.h"
+#include "tools/profile/recursion_once.h"
 #include "tools/totals/line_costs.h"
 
 namespace callspan::exports {
@@ -65,20 +66,20 @@ class CallgrindWriter {
   void Collect() {
     std::vector<std::vector<uint64_t>> sums;
     for (const Metric metric : metrics_) sums.push_back(SubtreeSums(profile_, metric));
-    std::vector<NodeId> open_until(profile_.functions.size());
-    for (NodeId id = 0; id < profile_.nodes.size(); ++id) {
+    std::vector<RecursionOnce> recursion(profile_.functions.size());
+    for (NodeId id{}; id < profile_.nodes.size(); ++id) {
       const Node& node = profile_.nodes[id];
       const FunctionId caller =
           node.parent == kNoNode ? kNoFunction : profile_.nodes[node.parent].function;
       Values& self = entries_[{node.group, node.function}].self;
       Call& call = entries_[{node.group, caller}].calls[node.function];
       call.count += profile_.has.calls ? node.costs.calls : node.costs.total.samples;
+      const bool outermost = recursion[node.function].IsOutermost(id, node.end);
       for (size_t i = 0; i < metrics_.size(); ++i) {
         self[i] += SelfOf(node.costs, metrics_[i]);
         totals_[i] += SelfOf(node.costs, metrics_[i]);
-        if (id >= open_until[node.function]) call.inclusive[i] += sums[i][id];
+        if (outermost) call.inclusive[i] += sums[i][id];
       }
-      open_until[node.function] = std::max(open_until[node.function], node.end);
     }
   }
 
@@ -172,7 +173,7 @@ class CallgrindWriter {
 
 }  // namespace
 
-absl::Status WriteCallgrind(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WriteCallgrind(Profile& profile, const Options& options, OutputFile& out) {
   ASSIGN_OR_RETURN(const Metric metric, MetricOf(profile, options));
   ByteSink sink(out.stream());
   CallgrindWriter(profile, metric, sink).Write();

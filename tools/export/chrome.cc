@@ -178,7 +178,7 @@ class ChromeWriter final : public TimelineWriter {
 
 }  // namespace
 
-absl::Status WriteChrome(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WriteChrome(Profile& profile, const Options& options, OutputFile& out) {
   return WriteTimeline(profile, options, Make<ChromeWriter>, out);
 }
 

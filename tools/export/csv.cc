@@ -68,7 +68,7 @@ class CsvWriter final : public TableWriter {
 
 }  // namespace
 
-absl::Status WriteCsv(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WriteCsv(Profile& profile, const Options& options, OutputFile& out) {
   const Table& table = *std::ranges::find(Tables(), options.table, &Table::name);
   RETURN_IF_ERROR(table.require(profile));
   if (table.name != "calls" && options.min_ns != 0) {

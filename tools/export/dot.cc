@@ -40,12 +40,12 @@ class DotWriter {
                               ": ", MetricTitle(metric_), "\"; labelloc=t; fontname=Helvetica\n",
                               "  node [shape=box, style=filled, fontname=Helvetica]\n",
                               "  edge [fontname=Helvetica, fontsize=11]\n"));
-    const std::vector<KeyedCosts> rows = FunctionCosts(profile_);
+    const std::vector<FunctionRow> rows = FunctionCosts(profile_);
     const std::vector<bool> shown = ShownRows(rows, min_share);
     absl::flat_hash_set<std::pair<uint32_t, FunctionId>> nodes;
     for (size_t i = 0; i < rows.size(); ++i) {
       if (!shown[i]) continue;
-      nodes.insert({rows[i].group, rows[i].key});
+      nodes.insert({rows[i].group, rows[i].function});
       PutNode(rows[i]);
     }
     for (const Edge& edge : CallEdges(profile_)) {
@@ -63,18 +63,18 @@ class DotWriter {
   }
 
   // With calls, a function also stays for the many calls under it.
-  std::vector<bool> ShownRows(const std::vector<KeyedCosts>& rows, double min_share) const {
+  std::vector<bool> ShownRows(const std::vector<FunctionRow>& rows, double min_share) const {
     const std::vector<uint64_t> sums = SubtreeSums(profile_, metric_);
     absl::flat_hash_set<std::pair<uint32_t, FunctionId>> above_large;
-    for (NodeId id = 0; id < sums.size(); ++id) {
+    for (NodeId id{}; id < sums.size(); ++id) {
       const Node& node = profile_.nodes[id];
       if (Share(sums[id], node.group) >= min_share) above_large.insert({node.group, node.function});
     }
     std::vector<bool> shown;
     shown.reserve(rows.size());
-    for (const KeyedCosts& row : rows) {
+    for (const FunctionRow& row : rows) {
       shown.push_back(Share(TotalOf(row.costs, metric_), row.group) >= min_share ||
-                      above_large.contains({row.group, row.key}));
+                      above_large.contains({row.group, row.function}));
     }
     return shown;
   }
@@ -84,8 +84,8 @@ class DotWriter {
                         FormatPercent(Share(value, group)), ")");
   }
 
-  void PutNode(const KeyedCosts& row) {
-    const Function& function = profile_.functions[row.key];
+  void PutNode(const FunctionRow& row) {
+    const Function& function = profile_.functions[row.function];
     const uint64_t self = SelfOf(row.costs, metric_);
     std::string label = Escaped(function.label);
     if (metric_ != Metric::kCalls) {
@@ -95,8 +95,8 @@ class DotWriter {
     if (profile_.has.calls) label += "\\n" + FormatCount(row.costs.calls, "call");
     // From white to orange, as hue, saturation and value.
     const std::string node = absl::StrFormat(
-        R"(f%d_%d [label="%s", tooltip="%s", fillcolor="0.07 %.2f 1"])", row.group, row.key, label,
-        Escaped(function.signature), 0.8 * std::sqrt(Share(self, row.group)));
+        R"(f%d_%d [label="%s", tooltip="%s", fillcolor="0.07 %.2f 1"])", row.group, row.function,
+        label, Escaped(function.signature), 0.8 * std::sqrt(Share(self, row.group)));
     sink_.Append(profile_.split == Split::kNone
                      ? "  " + node + "\n"
                      : absl::StrFormat("  subgraph cluster%d { label=\"%s\"; %s }\n", row.group,
@@ -121,13 +121,13 @@ class DotWriter {
 
 }  // namespace
 
-absl::Status WriteDot(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WriteDot(Profile& profile, const Options& options, OutputFile& out) {
   ASSIGN_OR_RETURN(const Metric metric, MetricOf(profile, options));
   ByteSink sink(out.stream());
   const size_t left_out = DotWriter(profile, metric, sink).Write(options.min_share);
   if (left_out != 0) {
     profile.warnings.Add(
-        "functions_left_out",
+        WarningCode::kFunctionsLeftOut,
         absl::StrCat("the graph leaves out ", FormatCount(left_out, "function"), " with less than ",
                      FormatPercent(options.min_share), ": --min-percent=0 keeps all"));
   }

@@ -3,15 +3,15 @@
 
 #include "tools/base/status_macros.h"
 #include "tools/export/totals.h"
-#include "tools/load/samples.h"
-#include "tools/load/spans.h"
+#include "tools/stream/samples.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::exports {
 namespace {
 
 class TimelineRows : public SpanVisitor {
  public:
-  TimelineRows(const Profile& profile, const Options& options, TableWriter& out)
+  TimelineRows(Profile& profile, const Options& options, TableWriter& out)
       : profile_(profile), out_(out), options_(options) {}
 
   absl::Status Write(uint64_t min_ns) {
@@ -34,7 +34,7 @@ class TimelineRows : public SpanVisitor {
     out_.Number(process_->number).Number(process_->header.pid).Number(tid);
   }
 
-  const Profile& profile_;
+  Profile& profile_;
   TableWriter& out_;
 
  private:
@@ -82,7 +82,7 @@ class MarkerRows final : public TimelineRows {
 
 }  // namespace
 
-absl::Status WriteCalls(const Profile& profile, const Options& options, TableWriter& out) {
+absl::Status WriteCalls(Profile& profile, const Options& options, TableWriter& out) {
   out.BeginTable("calls", {{"id", true},
                            {"parent", true},
                            {"function_id"},
@@ -103,12 +103,12 @@ absl::Status WriteCalls(const Profile& profile, const Options& options, TableWri
   return CallRows(profile, options, out).Write(options.min_ns);
 }
 
-absl::Status WriteMarkers(const Profile& profile, const Options& options, TableWriter& out) {
+absl::Status WriteMarkers(Profile& profile, const Options& options, TableWriter& out) {
   out.BeginTable("markers", {{"process"}, {"pid"}, {"thread"}, {"time_ns"}, {"text", true}});
   return MarkerRows(profile, options, out).Write(0);
 }
 
-absl::Status WriteSamples(const Profile& profile, const Options& options, TableWriter& out) {
+absl::Status WriteSamples(Profile& profile, const Options& options, TableWriter& out) {
   constexpr const char* kStates[] = {"running", "blocked", "preempted", "unknown"};
   out.BeginTable("samples", {{"process"},
                              {"pid"},

@@ -3,13 +3,14 @@
 #ifndef CALLSPAN_TOOLS_EXPORT_EVENT_TABLES_H_
 #define CALLSPAN_TOOLS_EXPORT_EVENT_TABLES_H_
 
-#include "tools/export/tables.h"
+#include "tools/export/export.h"
+#include "tools/export/table_writer.h"
 
 namespace callspan::exports {
 
-absl::Status WriteCalls(const Profile& profile, const Options& options, TableWriter& out);
-absl::Status WriteMarkers(const Profile& profile, const Options& options, TableWriter& out);
-absl::Status WriteSamples(const Profile& profile, const Options& options, TableWriter& out);
+absl::Status WriteCalls(Profile& profile, const Options& options, TableWriter& out);
+absl::Status WriteMarkers(Profile& profile, const Options& options, TableWriter& out);
+absl::Status WriteSamples(Profile& profile, const Options& options, TableWriter& out);
 
 }  // namespace callspan::exports
 

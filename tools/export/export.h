@@ -28,12 +28,12 @@ struct Options {
   std::string table = "functions";
   // Set by what only the totals can follow, such as folding recursion.
   bool needs_totals = false;
-  // Is told the fraction that is done.
+  // Called with the fraction that is done.
   std::function<void(double)> progress = [](double) {};
 };
 
 // Errors in writing `out` are left for its Commit.
-using Writer = absl::Status(const Profile& profile, const Options& options, OutputFile& out);
+using Writer = absl::Status(Profile& profile, const Options& options, OutputFile& out);
 
 Writer WriteCallgrind;
 Writer WriteChrome;
@@ -45,11 +45,14 @@ Writer WritePprof;
 Writer WriteSpeedscope;
 Writer WriteSqlite;
 
+// The choices that only some formats can follow.
+enum class Setting { kMinTime, kMaxSize, kMetric, kMinShare, kTable, kCorrect, kFoldRecursion };
+
 struct Format {
   std::string name;
   Writer* write;
   std::vector<std::string> suffixes;  // Of the file names that imply it; the usual one first.
-  std::vector<std::string> options;   // Those that it has of the options that some formats lack.
+  std::vector<Setting> settings;      // The ones that this format follows.
   bool fit_for_terminal;
   std::string next_step;  // "$0" is the file.
 };

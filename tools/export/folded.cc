@@ -24,7 +24,7 @@ std::string FrameName(const std::string& label) {
 
 }  // namespace
 
-absl::Status WriteFolded(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WriteFolded(Profile& profile, const Options& options, OutputFile& out) {
   ASSIGN_OR_RETURN(const Metric metric, MetricOf(profile, options));
   RETURN_IF_ERROR(RequireStacksFit(profile));
   std::vector<std::string> names;
@@ -34,7 +34,7 @@ absl::Status WriteFolded(const Profile& profile, const Options& options, OutputF
   ByteSink sink(out.stream());
   std::string stack;
   std::vector<size_t> stack_sizes;  // By depth.
-  for (NodeId id = 0; id < profile.nodes.size() && !sink.failed(); ++id) {
+  for (NodeId id{}; id < profile.nodes.size() && !sink.failed(); ++id) {
     const Node& node = profile.nodes[id];
     stack_sizes.resize(node.depth);
     if (node.depth == 0) {

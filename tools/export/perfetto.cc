@@ -62,7 +62,7 @@ class PerfettoWriter final : public TimelineWriter {
   PerfettoWriter(const Profile& profile, ByteSink& sink) : profile_(profile), sink_(sink) {
     AddPacket(
         [](pbf_writer& out) { out.add_uint32(packet::kSequenceFlags, packet::kStateCleared); });
-    for (FunctionId id = 0; id < profile.functions.size(); ++id) {
+    for (FunctionId id{}; id < profile.functions.size(); ++id) {
       AddPacket([&](pbf_writer& out) {
         out.add_uint32(packet::kSequenceFlags, packet::kNeedsState);
         pbf_writer data(out, packet::kInternedData);
@@ -208,7 +208,7 @@ class PerfettoWriter final : public TimelineWriter {
 
 }  // namespace
 
-absl::Status WritePerfetto(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WritePerfetto(Profile& profile, const Options& options, OutputFile& out) {
   return WriteTimeline(profile, options, Make<PerfettoWriter>, out);
 }
 

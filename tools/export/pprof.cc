@@ -49,8 +49,8 @@ class PprofWriter {
 
   void Write(const Options& options) {
     AddHeader();
-    for (FunctionId id = 0; id < profile_.functions.size(); ++id) AddFunction(id);
-    for (NodeId id = 0; id < profile_.nodes.size() && Flush(); ++id) {
+    for (FunctionId id{}; id < profile_.functions.size(); ++id) AddFunction(id);
+    for (NodeId id{}; id < profile_.nodes.size() && Flush(); ++id) {
       AddSample(id);
       NoteProgress(options, id, profile_.nodes.size());
     }
@@ -156,7 +156,7 @@ class PprofWriter {
 
 }  // namespace
 
-absl::Status WritePprof(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WritePprof(Profile& profile, const Options& options, OutputFile& out) {
   ASSIGN_OR_RETURN(const Metric metric, MetricOf(profile, options));
   RETURN_IF_ERROR(RequireStacksFit(profile));
   gzFile file = gzdopen(dup(fileno(out.stream())), "wb1");

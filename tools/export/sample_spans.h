@@ -8,14 +8,14 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "tools/load/samples.h"
-#include "tools/load/spans.h"
+#include "tools/stream/samples.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::exports {
 
 class SampleSpans {
  public:
-  explicit SampleSpans(const Profile& profile) : profile_(profile) {}
+  explicit SampleSpans(Profile& profile) : profile_(profile) {}
 
   // As StreamSpans. Threads are to be taken in order.
   absl::Status Stream(uint32_t thread, SpanVisitor& visitor, uint64_t min_ns);
@@ -24,7 +24,7 @@ class SampleSpans {
   absl::Status CountSamples(uint32_t process);
   absl::Status ReadAhead(uint32_t first_thread);
 
-  const Profile& profile_;
+  Profile& profile_;
   // A process stores the samples of its threads interleaved. Those of several are read at once, as
   // far as a fixed memory allows, so that many threads do not mean as many passes.
   absl::flat_hash_map<uint32_t, uint64_t> counts_;

@@ -117,7 +117,7 @@ void PutSubtree(const Profile& profile, Metric metric, NodeId top, uint64_t& at,
 void WriteTotals(const Profile& profile, Metric metric, const Options& options, ByteSink& sink) {
   const std::vector<Node>& nodes = profile.nodes;
   SpeedscopeFile file(profile, sink);
-  for (NodeId top = 0; top < nodes.size();) {
+  for (NodeId top{}; top < nodes.size();) {
     const uint32_t group = nodes[top].group;
     const std::string& name =
         profile.split == Split::kNone ? profile.processes[0].name : profile.groups[group].name;
@@ -134,7 +134,7 @@ void WriteTotals(const Profile& profile, Metric metric, const Options& options, 
 
 }  // namespace
 
-absl::Status WriteSpeedscope(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WriteSpeedscope(Profile& profile, const Options& options, OutputFile& out) {
   if (HasTimeline(profile) && !options.metric && !options.needs_totals) {
     return WriteTimeline(profile, options, Make<SpeedscopeWriter>, out);
   }

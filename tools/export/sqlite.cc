@@ -9,7 +9,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
 #include "tools/export/tables.h"
-#include "tools/load/spans.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::exports {
 namespace {
@@ -91,7 +91,7 @@ class SqliteWriter final : public TableWriter {
 
 }  // namespace
 
-absl::Status WriteSqlite(const Profile& profile, const Options& options, OutputFile& out) {
+absl::Status WriteSqlite(Profile& profile, const Options& options, OutputFile& out) {
   if (out.temporary_path().empty()) {
     return Error("an SQLite database must be a regular file: name one with -o");
   }

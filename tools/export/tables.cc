@@ -5,9 +5,10 @@
 #include "tools/base/status_macros.h"
 #include "tools/export/event_tables.h"
 #include "tools/export/totals.h"
-#include "tools/load/process_facts.h"
-#include "tools/load/source.h"
-#include "tools/load/spans.h"
+#include "tools/profile/resource_fields.h"
+#include "tools/recording/file_index.h"
+#include "tools/stream/recording_files.h"
+#include "tools/stream/spans.h"
 #include "tools/totals/call_graph.h"
 #include "tools/totals/function_stats.h"
 #include "tools/totals/line_costs.h"
@@ -88,9 +89,9 @@ absl::Status WriteFunctions(const Profile& profile, const Options&, TableWriter&
                                           {"file", true},
                                           {"line"}} +
                                   GroupColumns(profile));
-  for (const KeyedCosts& row : FunctionCosts(profile)) {
-    const Function& function = profile.functions[row.key];
-    PutName(profile, row.key, out);
+  for (const FunctionRow& row : FunctionCosts(profile)) {
+    const Function& function = profile.functions[row.function];
+    PutName(profile, row.function, out);
     PutCosts(profile.has, row.costs, out);
     out.Text(function.label).Text(function.signature).TextIfAny(function.symbol);
     out.TextIfAny(function.module).TextIfAny(function.file);
@@ -103,7 +104,7 @@ absl::Status WriteFunctions(const Profile& profile, const Options&, TableWriter&
 absl::Status WriteTree(const Profile& profile, const Options& options, TableWriter& out) {
   out.BeginTable("tree", Columns{{"id"}, {"parent"}, {"depth"}, {"function_id"}, {"name", true}} +
                              CostColumns() + GroupColumns(profile));
-  for (NodeId id = 0; id < profile.nodes.size() && !out.failed(); ++id) {
+  for (NodeId id{}; id < profile.nodes.size() && !out.failed(); ++id) {
     const Node& node = profile.nodes[id];
     out.Number(id).NumberIf(node.parent != kNoNode, node.parent).Number(node.depth);
     PutName(profile, node.function, out);
@@ -169,7 +170,7 @@ absl::Status WriteThreads(const Profile& profile, const Options&, TableWriter& o
   return absl::OkStatus();
 }
 
-absl::Status WriteCounters(const Profile& profile, const Options&, TableWriter& out) {
+absl::Status WriteCounters(Profile& profile, const Options&, TableWriter& out) {
   out.BeginTable("counters",
                  ProcessColumns() + Columns{{"thread"}, {"time_ns"}} + ResourceColumns());
   for (uint32_t process = 0; process < profile.processes.size(); ++process) {

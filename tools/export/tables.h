@@ -1,45 +1,25 @@
 // SPDX-License-Identifier: Apache-2.0
-// A recording as tables of numbers and text, for CSV and SQLite alike.
+// The tables of a recording.
 #ifndef CALLSPAN_TOOLS_EXPORT_TABLES_H_
 #define CALLSPAN_TOOLS_EXPORT_TABLES_H_
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "tools/export/export.h"
+#include "tools/export/table_writer.h"
 
 namespace callspan::exports {
-
-struct Column {
-  const char* name;
-  bool is_text = false;
-};
-
-// Takes the cells of each row in the order of the columns.
-class TableWriter {
- public:
-  virtual ~TableWriter() = default;
-
-  virtual void BeginTable(const std::string& name, const std::vector<Column>& columns) = 0;
-  virtual TableWriter& Null() = 0;
-  virtual TableWriter& Number(uint64_t number) = 0;
-  // Any bytes.
-  virtual TableWriter& Text(absl::string_view text) = 0;
-  virtual void EndRow() = 0;
-  virtual bool failed() const = 0;
-
-  TableWriter& NumberIf(bool known, uint64_t number) { return known ? Number(number) : Null(); }
-  TableWriter& TextIfAny(absl::string_view text) { return text.empty() ? Null() : Text(text); }
-};
 
 struct Table {
   std::string name;
   // An error with the remedy if the profile lacks the data.
   absl::Status (*require)(const Profile&);
-  absl::Status (*write)(const Profile&, const Options&, TableWriter&);
+  std::function<absl::Status(Profile&, const Options&, TableWriter&)> write;
 };
 
 const std::vector<Table>& Tables();

@@ -8,24 +8,25 @@
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
 #include "tools/export/timeline_pass.h"
+#include "tools/profile/duration_census.h"
 
 namespace callspan::exports {
 namespace {
 
 // Measuring and writing take about equally long when most calls are left out.
-constexpr double kCensusShare = 0.5;
+constexpr double kMeasuringShare = 0.5;
 
 // Measures what a writer would write, by the length of the calls.
-class Census final : public TimelineWriter {
+class SizeMeter final : public TimelineWriter {
  public:
-  Census(const Profile& profile, MakeWriter* make_writer)
+  SizeMeter(Profile& profile, MakeWriter* make_writer)
       : profile_(profile), writer_(make_writer(profile, counter_)) {}
 
   void BeginProcess(const Track& process) override { writer_->BeginProcess(process); }
   void AddCounter(const CounterSeries& series) override { writer_->AddCounter(series); }
   void BeginThread(const Track& thread) override {
     writer_->BeginThread(thread);
-    // For the times that are written with a thread, and are zero here.
+    // A thread's start and end are written with it. They are zero in this pass, so leave them room.
     thread_bytes_ += 2 * kMaxDigits;
   }
   void EndThread() override { writer_->EndThread(); }
@@ -45,9 +46,8 @@ class Census final : public TimelineWriter {
   void OnClose(const Span& span) override {
     // A call is kept or not by its whole length, of which a time range shows only part.
     const bool clipped = (span.flags & (kSpanStartClipped | kSpanEndClipped)) != 0;
-    Bucket& bucket = buckets_[format::BucketOf(clipped ? ~uint64_t{0} : span.wall_ns())];
-    ++bucket.calls;
-    bucket.bytes += MaxBytes(span, open_.back().starts_with_callee);
+    calls_.Add(clipped ? ~uint64_t{0} : span.wall_ns(),
+               MaxBytes(span, open_.back().starts_with_callee));
     open_.pop_back();
   }
 
@@ -58,31 +58,18 @@ class Census final : public TimelineWriter {
                    ": raise --max-size, or select fewer with --pid or --thread");
     }
     uint64_t room = options.max_bytes - fixed_bytes;
-    Bucket all;
-    for (const Bucket& bucket : buckets_)
-      all = {all.calls + bucket.calls, all.bytes + bucket.bytes};
     // Markers get what the calls leave, and at least half.
-    Thinning thinning = {options.min_ns, room - std::min(all.bytes, room / 2)};
+    Thinning thinning = {options.min_ns, room - std::min(calls_.weight(), room / 2)};
     room -= std::min(marker_bytes_, thinning.marker_bytes);
 
-    uint64_t kept = 0;
-    uint32_t first = format::kBucketCount;
-    for (; first > 0 && buckets_[first - 1].bytes <= room; --first) {
-      room -= buckets_[first - 1].bytes;
-      kept += buckets_[first - 1].calls;
-    }
-    if (kept == all.calls) return thinning;
-    thinning.min_ns = first < format::kBucketCount ? format::BucketStartNs(first) : ~uint64_t{0};
-    WarnOfShortCalls(options, thinning.min_ns, all.calls - kept, all.calls);
+    const DurationCensus::Cut cut = calls_.Fit(room);
+    if (cut.left_out == 0) return thinning;
+    thinning.min_ns = cut.min_ns;
+    WarnOfShortCalls(options, cut.min_ns, cut.left_out, calls_.count());
     return thinning;
   }
 
  private:
-  struct Bucket {
-    uint64_t calls = 0;
-    uint64_t bytes = 0;
-  };
-
   struct OpenCall {
     uint64_t start_ns;
     bool starts_with_callee;
@@ -91,7 +78,7 @@ class Census final : public TimelineWriter {
   void WarnOfShortCalls(const Options& options, uint64_t min_ns, uint64_t left_out,
                         uint64_t all) const {
     profile_.warnings.Add(
-        "calls_left_out",
+        WarningCode::kCallsLeftOut,
         absl::StrCat("to stay within ", FormatBytes(options.max_bytes), ", ", FormatCount(left_out),
                      " of ", FormatCount(all, profile_.has.timeline ? "call" : "frame"),
                      " were left out",
@@ -99,29 +86,29 @@ class Census final : public TimelineWriter {
                      ": choose a part with --from and --to, or keep all with --max-size=none"));
   }
 
-  const Profile& profile_;
+  Profile& profile_;
   ByteSink counter_{nullptr};
   const std::unique_ptr<TimelineWriter> writer_;
-  std::vector<Bucket> buckets_ = std::vector<Bucket>(format::kBucketCount);
+  DurationCensus calls_;  // Weighed in bytes.
   std::vector<OpenCall> open_;
   uint64_t marker_bytes_ = 0;
   uint64_t thread_bytes_ = 0;
 };
 
-absl::StatusOr<Thinning> FitToSize(const Profile& profile, const Options& options,
+absl::StatusOr<Thinning> FitToSize(Profile& profile, const Options& options,
                                    MakeWriter* make_writer) {
-  Census census(profile, make_writer);
+  SizeMeter meter(profile, make_writer);
   const auto progress = [&](double done) {
-    options.progress(done * kCensusShare);
+    options.progress(done * kMeasuringShare);
     return true;
   };
-  RETURN_IF_ERROR(RunPass(profile, {options.min_ns}, progress, census).status());
-  return census.Fit(options);
+  RETURN_IF_ERROR(RunPass(profile, {options.min_ns}, progress, meter).status());
+  return meter.Fit(options);
 }
 
 }  // namespace
 
-absl::Status WriteTimeline(const Profile& profile, const Options& options, MakeWriter* make_writer,
+absl::Status WriteTimeline(Profile& profile, const Options& options, MakeWriter* make_writer,
                            OutputFile& out) {
   if (!HasTimeline(profile)) {
     return Error(RequireTimeline(profile, "this export").message(),
@@ -131,7 +118,7 @@ absl::Status WriteTimeline(const Profile& profile, const Options& options, MakeW
   double done_before = 0;
   if (options.max_bytes != kNoSizeLimit) {
     ASSIGN_OR_RETURN(thinning, FitToSize(profile, options, make_writer));
-    done_before = kCensusShare;
+    done_before = kMeasuringShare;
   }
   ByteSink sink(out.stream());
   const auto progress = [&](double done) {
@@ -141,7 +128,7 @@ absl::Status WriteTimeline(const Profile& profile, const Options& options, MakeW
   ASSIGN_OR_RETURN(const uint64_t markers_left_out,
                    RunPass(profile, thinning, progress, *make_writer(profile, sink)));
   if (markers_left_out != 0) {
-    profile.warnings.Add("markers_left_out",
+    profile.warnings.Add(WarningCode::kMarkersLeftOut,
                          absl::StrCat("to stay within ", FormatBytes(options.max_bytes),
                                       ", the last ", FormatCount(markers_left_out, "marker"),
                                       " had to go: keep all with --max-size=none"));

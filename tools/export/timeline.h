@@ -24,7 +24,7 @@ std::unique_ptr<TimelineWriter> Make(const Profile& profile, ByteSink& sink) {
   return std::make_unique<FormatWriter>(profile, sink);
 }
 
-absl::Status WriteTimeline(const Profile& profile, const Options& options, MakeWriter* make_writer,
+absl::Status WriteTimeline(Profile& profile, const Options& options, MakeWriter* make_writer,
                            OutputFile& out);
 
 }  // namespace callspan::exports

@@ -18,8 +18,7 @@ constexpr uint32_t kFirstSpareId = 10'000'000;
 
 class Pass final : public SpanVisitor {
  public:
-  Pass(const Profile& profile, const Thinning& thinning, PassProgress progress,
-       TimelineWriter& writer)
+  Pass(Profile& profile, const Thinning& thinning, PassProgress progress, TimelineWriter& writer)
       : profile_(profile), thinning_(thinning), progress_(progress), writer_(writer) {}
 
   absl::StatusOr<uint64_t> Run() {
@@ -98,7 +97,7 @@ class Pass final : public SpanVisitor {
     if (std::exchange(tid_, std::nullopt)) writer_.EndThread();
   }
 
-  const Profile& profile_;
+  Profile& profile_;
   const Thinning thinning_;
   const PassProgress progress_;
   TimelineWriter& writer_;
@@ -118,8 +117,8 @@ class Pass final : public SpanVisitor {
 
 }  // namespace
 
-absl::StatusOr<uint64_t> RunPass(const Profile& profile, const Thinning& thinning,
-                                 PassProgress progress, TimelineWriter& writer) {
+absl::StatusOr<uint64_t> RunPass(Profile& profile, const Thinning& thinning, PassProgress progress,
+                                 TimelineWriter& writer) {
   return Pass(profile, thinning, progress, writer).Run();
 }
 

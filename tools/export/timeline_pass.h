@@ -17,12 +17,12 @@ struct Thinning {
   uint64_t marker_bytes = ~uint64_t{0};  // Markers end when they have taken this much.
 };
 
-// Is told the fraction that is done, and returns whether to go on.
+// Called with the fraction that is done, and returns whether to go on.
 using PassProgress = absl::FunctionRef<bool(double)>;
 
 // Gives the writer everything, and finishes it. Returns the number of markers left out.
-absl::StatusOr<uint64_t> RunPass(const Profile& profile, const Thinning& thinning,
-                                 PassProgress progress, TimelineWriter& writer);
+absl::StatusOr<uint64_t> RunPass(Profile& profile, const Thinning& thinning, PassProgress progress,
+                                 TimelineWriter& writer);
 
 }  // namespace callspan::exports
 

@@ -9,8 +9,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
-#include "tools/load/counters.h"
-#include "tools/load/spans.h"
+#include "tools/stream/counters.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::exports {
 

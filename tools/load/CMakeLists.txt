@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_load callspan_profile)
+callspan_folder_library(callspan_load callspan_stream)

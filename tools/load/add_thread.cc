@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "tools/profile/recursion_once.h"
 
 namespace callspan {
 namespace {
@@ -33,7 +34,7 @@ std::vector<std::pair<uint32_t, uint32_t>> Extents(const ThreadTree& tree) {
 }
 
 void AddStatements(const ThreadTree& tree, const std::vector<Placement>& placements,
-                   std::vector<Statement>& statements) {
+                   IdVector<StatementId, Statement>& statements) {
   // Self time here includes callees that are not shown, as it does for functions, and sampled
   // ones that have no source.
   std::vector<Costs> costs(tree.nodes.size());
@@ -44,46 +45,45 @@ void AddStatements(const ThreadTree& tree, const std::vector<Placement>& placeme
     costs[node.parent].total += costs[i].total;
     if (!placements[i].shown || (tree.sampled && !IsStatement(node))) {
       costs[node.parent].self += costs[i].self;
-    } else if (IsStatement(node) && node.function != kNoFunction) {
+    } else if (node.statement != kNoStatement) {
       shown.push_back(i);
     }
   }
   const auto extents = Extents(tree);
   std::ranges::sort(shown, {}, [&](uint32_t i) { return extents[i].first; });
-  absl::flat_hash_map<uint32_t, uint32_t> counted_until;
+  absl::flat_hash_map<StatementId, RecursionOnce> recursion;
   for (const uint32_t i : shown) {
     const auto [position, size] = extents[i];
-    uint32_t& until = counted_until[tree.nodes[i].function];
-    if (position < until) costs[i].total = {};
-    until = std::max(until, position + size);
-    statements[tree.nodes[i].function].costs += costs[i];
+    const StatementId statement = tree.nodes[i].statement;
+    statements[statement].costs +=
+        recursion[statement].Contribution(costs[i], position, position + size);
   }
 }
 
 // Charges each function's self time to the nearest line that is known to have called it.
 void AddCallSites(const ThreadTree& tree, const std::vector<Placement>& placements, Thread& thread,
-                  std::vector<Statement>& statements) {
+                  IdVector<StatementId, Statement>& statements) {
   struct Lines {
-    uint32_t running = kNoFunction;
-    uint32_t calling = kNoFunction;
+    StatementId running = kNoStatement;
+    StatementId calling = kNoStatement;
   };
   std::vector<Lines> lines(tree.nodes.size());
   for (size_t i = 1; i < tree.nodes.size(); ++i) {
     const ThreadNode& node = tree.nodes[i];
     Lines& own = lines[i] = lines[node.parent];
     if (placements[i].owner == kNoNode) continue;
-    if (placements[i].shown && IsStatement(node)) own.running = node.function;
+    if (placements[i].shown && IsStatement(node)) own.running = node.statement;
     if (placements[i].shown && !IsStatement(node)) own.calling = own.running;
-    if (own.running == kNoFunction) thread.without_source += node.self;
-    (own.calling == kNoFunction ? thread.without_call_site
-                                : statements[own.calling].callees_self) += node.self;
+    if (own.running == kNoStatement) thread.without_source += node.self;
+    (own.calling == kNoStatement ? thread.without_call_site
+                                 : statements[own.calling].callees_self) += node.self;
   }
 }
 
 }  // namespace
 
-void MergeThread(const ThreadTree& tree, const PathFilter& filter, Thread& thread,
-                 TreeBuilder& merged, std::vector<Statement>& statements) {
+void AddThreadTree(const ThreadTree& tree, const PathFilter& filter, Thread& thread,
+                   TreeBuilder& merged, IdVector<StatementId, Statement>& statements) {
   std::vector<Placement> placements(tree.nodes.size());
   std::vector<FunctionId> unclosed;
   for (size_t i = 0; i < tree.nodes.size(); ++i) {

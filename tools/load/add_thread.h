@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "tools/load/path_filter.h"
 #include "tools/load/thread_tree.h"
+#include "tools/profile/path_filter.h"
 #include "tools/profile/profile.h"
 #include "tools/profile/tree_builder.h"
 
@@ -14,8 +14,8 @@ namespace callspan {
 
 // Adds the frames that `filter` shows to `merged`, and the time of the others to their nearest
 // shown caller. Fills in the thread's costs and unclosed calls, and adds to `statements`.
-void MergeThread(const ThreadTree& tree, const PathFilter& filter, Thread& thread,
-                 TreeBuilder& merged, std::vector<Statement>& statements);
+void AddThreadTree(const ThreadTree& tree, const PathFilter& filter, Thread& thread,
+                   TreeBuilder& merged, IdVector<StatementId, Statement>& statements);
 
 }  // namespace callspan
 

@@ -100,7 +100,7 @@ const CodeLocation& CodeNames::Lookup(uint32_t module, uint64_t address) {
   const absl::StatusOr<const CodeLocation*> found = Find(module, address);
   if (found.ok()) return **found;
   reader_.warnings().Add(
-      "symbols_missing",
+      WarningCode::kSymbolsMissing,
       absl::StrCat(found.status().message(),
                    ", so its code has no names: put back the binary that ran, or record with "
                    "`callspan run`, which embeds them"));

@@ -58,9 +58,7 @@ class NodeFinder {
   }
 
  private:
-  static bool IsCall(const ThreadNode& node) {
-    return node.function != kNoFunction && (node.flags & format::kNodeLine) == 0;
-  }
+  static bool IsCall(const ThreadNode& node) { return node.function != kNoFunction; }
 
   uint32_t Intern(const std::string& symbol) {
     return signatures_.try_emplace(select::Signature(OriginalSymbol(symbol)), signatures_.size())
@@ -124,8 +122,9 @@ uint64_t CalibratedPs(const ThreadNode& node, const format::ProbeCost& cost) {
   return node.calls * (IsCounted(node) ? cost.counted_ps : cost.timed_ps());
 }
 
-// Where the probes are most of the time, the program's own work runs in their shadow and the
-// samples blame them for it. The calibration, made in just such a loop, is then the better figure.
+// Where probes take most of the time, the processor runs the program's own instructions in parallel
+// with theirs, and samples blame the probes for both. The probe cost that the runtime measured, in
+// just such a loop, is then the better figure.
 void LimitOverhead(const ThreadTree& tree, const format::ProbeCost& cost, Sightings& sightings) {
   uint64_t calibrated_ps = 0;
   for (const ThreadNode& node : tree.nodes) calibrated_ps += CalibratedPs(node, cost);

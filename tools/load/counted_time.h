@@ -9,8 +9,8 @@
 #include <cstdint>
 
 #include "tools/load/code_names.h"
-#include "tools/load/sampled_frames.h"
 #include "tools/load/thread_tree.h"
+#include "tools/stream/sampled_frames.h"
 
 namespace callspan {
 

@@ -1,36 +1,35 @@
 // SPDX-License-Identifier: Apache-2.0
+// From recordings to a Profile: for one view, or for any number of them.
 #ifndef CALLSPAN_TOOLS_LOAD_LOAD_H_
 #define CALLSPAN_TOOLS_LOAD_LOAD_H_
 
-#include <cstdint>
-#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/load/path_filter.h"
-#include "tools/profile/fold_recursion.h"
+#include "tools/load/load_options.h"
+#include "tools/load/thread_tree.h"
 #include "tools/profile/profile.h"
 
 namespace callspan {
 
-struct LoadOptions {
-  // Files and directories; none means the newest run in the current directory.
-  std::vector<std::string> inputs = {};
-  // Each of these three selects everything if it is empty.
-  std::vector<uint32_t> pids = {};
-  std::vector<uint32_t> ranks = {};
-  std::vector<std::string> threads = {};  // Ids, or names with wildcards.
-  PathOptions paths = {};
-  TimeRange range = {};
-  Split split = Split::kNone;
-  FoldRecursion fold = FoldRecursion::kNone;
-  bool correct = false;
-  bool inlined_frames = true;  // In sampled stacks.
-};
+// One view. Each thread's tree is dropped once it is summed, so memory is that of the result and of
+// the largest thread, plus a little for each process and thread. Reads no timeline unless the range
+// is narrowed.
+absl::StatusOr<Profile> LoadProfile(const LoadOptions& load, const ViewOptions& view = {});
 
-// Reads no timeline unless the range is narrowed. Memory is that of the merged tree and of the
-// largest thread's, plus a little for each process and thread.
-absl::StatusOr<Profile> LoadProfile(const LoadOptions& options);
+// Reads once and keeps every thread's tree, for a viewer that changes its view often.
+class LoadedRecording {
+ public:
+  static absl::StatusOr<LoadedRecording> Load(const LoadOptions& options);
+
+  // Has the figures that LoadProfile would give, and a function has the same id in every view. Only
+  // a narrowed range goes back to the files, for the timeline.
+  absl::StatusOr<Profile> View(const ViewOptions& options) const;
+
+ private:
+  Profile without_costs_;
+  std::vector<ThreadTree> trees_;  // As Profile::threads.
+};
 
 }  // namespace callspan
 

@@ -19,7 +19,7 @@
 namespace callspan {
 namespace {
 
-// Below this, copying is quick, and worth the space that it frees.
+// A smaller input is copied rather than extended: that is quick, and drops its unused space.
 constexpr uint64_t kLeastBytesToExtend = 32 << 20;
 
 struct stat StatusOf(const std::string& path) {
@@ -49,7 +49,7 @@ absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const Pr
     if (&process != present) RETURN_IF_ERROR(write(process));
   }
   for (const Warning& warning : warnings.all()) {
-    if (warning.code == kDamagedCode) writer.AddWarning(warning);
+    if (warning.Is(WarningCode::kDamaged)) writer.AddWarning(warning);
   }
   writer.Finish();
   return absl::OkStatus();
@@ -103,7 +103,7 @@ absl::Status WriteAnew(const std::vector<ProcessIndex>& processes, const MergeOp
 
 }  // namespace
 
-absl::StatusOr<MergeResult> MergeRecordings(const MergeOptions& options) {
+absl::StatusOr<MergeResult> MergeFiles(const MergeOptions& options) {
   MergeResult result;
   ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes,
                    IndexFiles(options.inputs, result.warnings));

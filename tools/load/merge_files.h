@@ -28,7 +28,7 @@ struct MergeResult {
 
 // Takes time linear in the size of the inputs, and memory for one chunk. On failure the inputs and
 // any earlier output are as they were.
-absl::StatusOr<MergeResult> MergeRecordings(const MergeOptions& options);
+absl::StatusOr<MergeResult> MergeFiles(const MergeOptions& options);
 
 }  // namespace callspan
 

@@ -9,8 +9,8 @@
 namespace callspan {
 
 void EstimateOverhead(const format::ProbeCost& cost, bool correct, ThreadTree& tree) {
-  // What a node has no time for goes to its caller. The split between the two is less certain than
-  // the sum, and a counted node may have caught no sample.
+  // Probe cost beyond a node's own CPU time is charged to its caller: how the cost divides between
+  // them is less certain than its sum, and a counted node may have caught no sample.
   std::vector<uint64_t> owed_ps(tree.nodes.size());
   for (size_t i = tree.nodes.size(); i-- > 0;) {
     ThreadNode& node = tree.nodes[i];

@@ -13,7 +13,7 @@ namespace callspan {
 
 struct ThreadTree;
 
-// Sets overhead_ns in each node, never above its CPU time. With `correct` it leaves the times.
+// Sets overhead_ns in each node, never above its CPU time. `correct` subtracts it from the times.
 void EstimateOverhead(const format::ProbeCost& cost, bool correct, ThreadTree& tree);
 
 // Beyond this, the program's own time is less than the error in the probes' cost.

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/load/sampled_stacks.h"
 
+#include <utility>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "runtime/format/node.h"
@@ -34,7 +36,7 @@ void SampledStacks::BeginProcess(const Records& records, size_t frame_count, Sam
     if (absl::StatusOr<PathFilter> created = PathFilter::Create(options); created.ok()) {
       filter->second = *std::move(created);
     } else {
-      profile_.warnings.Add("selectors_not_applied",
+      profile_.warnings.Add(WarningCode::kSelectorsNotApplied,
                             absl::StrCat("all functions are shown, since the recording's selectors "
                                          "cannot be applied: ",
                                          created.status().message()));
@@ -48,10 +50,10 @@ void SampledStacks::BeginProcess(const Records& records, size_t frame_count, Sam
   steps_.clear();
 }
 
-uint32_t SampledStacks::StatementOf(FunctionId function, const SourcePlace& place) {
-  if (place.line == 0 || place.file.empty()) return kNoFunction;
+StatementId SampledStacks::StatementOf(FunctionId function, const SourcePlace& place) {
+  if (place.line == 0 || place.file.empty()) return kNoStatement;
   const auto [id, added] =
-      statements_.try_emplace({function, place.file, place.line}, profile_.statements.size());
+      statements_.try_emplace({function, place.file, place.line}, profile_.statements.next_id());
   if (added) profile_.statements.push_back({function, place.file, place.line});
   return id->second;
 }
@@ -62,14 +64,14 @@ const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const format::Sam
   std::vector<Step>& steps = entry->second;
   if (!added) return steps;
   if (frame.kind != SampleFrameKind::kCode) {
-    steps.push_back({functions_.Intern({.symbol = NameOf(frame.kind)}), kNoFunction});
+    steps.push_back({functions_.Intern({.symbol = NameOf(frame.kind)}), kNoStatement});
   } else {
     for (const SourceFrame& source : names.Lookup(frame.owner, frame.address)) {
       const FunctionId function = functions_.Intern(names.Describe(frame.owner, source));
       steps.push_back({function, StatementOf(function, source.place)});
       if (const std::string& file = source.place.file;
-          !file.empty() && !profile_.sources.contains(file)) {
-        profile_.sources[file] = names.Stamp(frame.owner, file);
+          !file.empty() && !profile_.source_stamps.contains(file)) {
+        profile_.source_stamps[file] = names.Stamp(frame.owner, file);
       }
       if (!inlined_frames_) break;
     }
@@ -78,15 +80,14 @@ const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const format::Sam
   return steps;
 }
 
-ThreadTree SampledStacks::Read(const SampledFrames& frames, CodeNames& names, uint32_t tree,
-                               uint32_t thread) {
+ThreadTree SampledStacks::Read(const SampledFrames& frames, CodeNames& names, uint32_t tree) {
   ThreadTree result;
   result.sampled = true;
   result.nodes.emplace_back();
-  const auto add_node = [&](Place& place, FunctionId function, uint16_t flags) {
-    result.nodes.push_back(
-        {.parent = place.node, .function = function, .flags = flags, .timing = kSampled});
-    place.node = static_cast<uint32_t>(result.nodes.size() - 1);
+  const auto add_node = [&](Place& place, ThreadNode node) {
+    node.parent = std::exchange(place.node, static_cast<uint32_t>(result.nodes.size()));
+    node.timing = kSampled;
+    result.nodes.push_back(node);
   };
   for (const uint32_t id : frames.IdsOf(tree)) {
     const format::SampleFrame& frame = frames[id];
@@ -96,20 +97,30 @@ ThreadTree SampledStacks::Read(const SampledFrames& frames, CodeNames& names, ui
       const uint32_t depth = place.state.depth;
       place.state = filter_->Enter(place.state, step.function);
       if (place.state.depth == depth) continue;
-      add_node(place, step.function, 0);
-      if (step.statement != kNoFunction) add_node(place, step.statement, format::kNodeLine);
-      paths_->steps.push_back({path, step.function, thread});
+      add_node(place, {.function = step.function});
+      if (step.statement != kNoStatement) {
+        add_node(place, {.statement = step.statement, .flags = format::kNodeLine});
+      }
+      paths_->steps.push_back({path, step.function, tree});
       path = static_cast<uint32_t>(paths_->steps.size() - 1);
     }
     places_[id] = place;
     paths_->step_of_frame[id] = path;
     result.nodes[place.node].self += frames.AmountOf(frame);
+    result.frame_nodes.emplace_back(id, place.node);
   }
   return result;
 }
 
 void SampledStacks::WarnOfUnmatched() {
   for (auto& [settings, filter] : filters_) filter.WarnOfUnmatched(profile_.warnings);
+}
+
+void NarrowSampledTree(const SampledFrames& frames, ThreadTree& tree) {
+  for (ThreadNode& node : tree.nodes) node.self = {};
+  for (const auto& [frame, node] : tree.frame_nodes) {
+    if (frame < frames.size()) tree.nodes[node].self += frames.AmountOf(frames[frame]);
+  }
 }
 
 }  // namespace callspan

@@ -12,9 +12,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/load/code_names.h"
-#include "tools/load/path_filter.h"
-#include "tools/load/sampled_frames.h"
 #include "tools/load/thread_tree.h"
+#include "tools/profile/path_filter.h"
+#include "tools/stream/sampled_frames.h"
 
 namespace callspan {
 
@@ -26,15 +26,15 @@ class SampledStacks {
 
   // The sampler knows no names, so the selectors that it was given take effect here.
   void BeginProcess(const Records& records, size_t frame_count, SampledPaths& paths);
-  // `thread` is the index that it will have in Profile::threads.
-  ThreadTree Read(const SampledFrames& frames, CodeNames& names, uint32_t tree, uint32_t thread);
+
+  ThreadTree Read(const SampledFrames& frames, CodeNames& names, uint32_t tree);
 
   void WarnOfUnmatched();
 
  private:
   struct Step {
     FunctionId function;
-    uint32_t statement;  // kNoFunction if there is no source.
+    StatementId statement;  // kNoStatement if there is no source.
   };
 
   // Where a sampled frame went.
@@ -44,21 +44,24 @@ class SampledStacks {
   };
 
   const std::vector<Step>& StepsOf(const format::SampleFrame& frame, CodeNames& names);
-  uint32_t StatementOf(FunctionId function, const SourcePlace& place);
+  StatementId StatementOf(FunctionId function, const SourcePlace& place);
 
   const bool inlined_frames_;
   FunctionTable& functions_;
   Profile& profile_;
-  std::map<std::tuple<FunctionId, std::string, uint32_t>, uint32_t> statements_;
+  std::map<std::tuple<FunctionId, std::string, uint32_t>, StatementId> statements_;
   std::map<std::vector<std::string>, PathFilter> filters_;  // By their settings.
 
-  // Of the process.
+  // Of the process that is being read.
   PathFilter* filter_ = nullptr;
   SampledPaths* paths_ = nullptr;
   std::vector<Place> places_;
   absl::flat_hash_map<std::tuple<format::SampleFrameKind, uint32_t, uint64_t>, std::vector<Step>>
       steps_;
 };
+
+// Leaves in a sampled tree only the samples of `frames`, which were read for a range of time.
+void NarrowSampledTree(const SampledFrames& frames, ThreadTree& tree);
 
 }  // namespace callspan
 

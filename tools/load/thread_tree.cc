@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
-#include "tools/load/span_matcher.h"
+#include "tools/profile/path_table.h"
+#include "tools/stream/span_matcher.h"
 
 namespace callspan {
 namespace {
@@ -17,9 +17,7 @@ Amount MeasuredAmount(uint64_t wall_ns, uint64_t wait_ns, uint64_t preempted_ns)
 }
 
 FunctionId FunctionOf(const ProcessContext& process, const format::Node& node) {
-  if (node.function == 0 || (node.flags & format::kNodeHidden) != 0) return kNoFunction;
-  if ((node.flags & format::kNodeLine) != 0) return process.statements.Get(node.function);
-  const FunctionId function = process.source.functions.Get(node.function);
+  const FunctionId function = process.file.functions.Get(node.function);
   if (function != kNoFunction) return function;
   process.reader.NoteDamage("the names of some functions are missing");
   return process.functions.Intern({.symbol = "(unknown)"});
@@ -30,23 +28,29 @@ class TreeRebuilder : public SpanVisitor {
   explicit TreeRebuilder(std::vector<ThreadNode>& nodes) : nodes_(nodes) {}
 
   void OnOpen(const Span& span) override {
-    const auto [child, added] = children_.try_emplace({current_, span.function}, nodes_.size());
-    if (added)
-      nodes_.push_back({.parent = current_, .function = span.function, .timing = kMeasured});
-    current_ = child->second;
+    const PathId path = paths_.Child(open_.empty() ? kNoPath : open_.back(), span.function);
+    if (NodeOf(path) == nodes_.size()) {
+      nodes_.push_back({.parent = open_.empty() ? 0 : NodeOf(open_.back()),
+                        .function = span.function,
+                        .timing = kMeasured});
+    }
+    open_.push_back(path);
   }
 
   void OnClose(const Span& span) override {
-    ThreadNode& node = nodes_[current_];
+    ThreadNode& node = nodes_[NodeOf(open_.back())];
     if ((span.flags & (kSpanResumed | kSpanStartClipped)) == 0) ++node.calls;
     node.self += MeasuredAmount(span.self_wall_ns, span.self_wait_ns, span.self_preempted_ns);
-    current_ = node.parent;
+    open_.pop_back();
   }
 
  private:
+  // The root comes before the first path.
+  static uint32_t NodeOf(PathId path) { return path + 1; }
+
   std::vector<ThreadNode>& nodes_;
-  absl::flat_hash_map<std::pair<uint32_t, FunctionId>, uint32_t> children_;
-  uint32_t current_ = 0;
+  PathTable<PathId> paths_;
+  std::vector<PathId> open_;
 };
 
 }  // namespace
@@ -57,17 +61,18 @@ ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree) {
   result.numbers = ReadNodes(process.reader, tree, [&](const format::Node& node, uint32_t parent) {
     sums.Add(node);
     const bool is_root = result.nodes.empty();
-    const FunctionId function = is_root ? kNoFunction : FunctionOf(process, node);
+    const bool shown = !is_root && node.function != 0 && (node.flags & format::kNodeHidden) == 0;
+    const bool is_line = (node.flags & format::kNodeLine) != 0;
     const bool counted = (node.flags & format::kNodeCounted) != 0;
     result.nodes.push_back({
         .parent = parent,
-        .function = function,
+        .function = shown && !is_line ? FunctionOf(process, node) : kNoFunction,
+        .statement = shown && is_line ? process.statements.Get(node.function) : kNoStatement,
         .flags = node.flags,
         .timing = counted ? kSampled : kMeasured,
-        .open = node.frame != format::kFrameClosed && !counted && !is_root &&
-                (node.flags & format::kNodeLine) == 0,
+        .open = node.frame != format::kFrameClosed && !counted && !is_root && !is_line,
         .calls = node.calls,
-        .self = MeasuredAmount(process.source.clock.DurationNs(node.self_ticks), node.wait_ns,
+        .self = MeasuredAmount(process.file.clock.DurationNs(node.self_ticks), node.wait_ns,
                                node.preempted_ns),
     });
   });
@@ -75,17 +80,15 @@ ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree) {
   return result;
 }
 
-ThreadTree RebuildFromTimeline(const ProcessContext& process, uint32_t tree) {
+ThreadTree RebuildFromTimeline(const ProcessReader& reader, const ProcessFile& file, uint32_t tree,
+                               const TimeRange& range) {
   ThreadTree result;
   result.nodes.emplace_back();
   TreeRebuilder rebuilder(result.nodes);
   const PathFilter everything;
-  const SpanMatcher::Settings settings = {process.source,
-                                          everything,
-                                          {0, tree},
-                                          process.profile.range,
-                                          process.reader.header().min_time_ns};
-  SpanMatcher(settings, rebuilder).Run(process.reader);
+  const SpanMatcher::Settings settings = {
+      file, everything, {0, tree}, range, reader.header().min_time_ns};
+  SpanMatcher(settings, rebuilder).Run(reader);
   return result;
 }
 

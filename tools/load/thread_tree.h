@@ -6,23 +6,24 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "tools/load/source.h"
 #include "tools/profile/costs.h"
 #include "tools/profile/function_table.h"
 #include "tools/profile/profile.h"
 #include "tools/recording/nodes.h"
 #include "tools/recording/process_reader.h"
 #include "tools/recording/records.h"
+#include "tools/stream/recording_files.h"
 
 namespace callspan {
 
 struct ThreadNode {
-  uint32_t parent = 0;  // Below its own index.
-  // With format::kNodeLine, an index into Profile::statements instead. A node with kNoFunction is
-  // not shown.
+  uint32_t parent = 0;  // An index into ThreadTree::nodes, below the node's own.
+  // A node is a call, a statement (format::kNodeLine), or with neither id not shown.
   FunctionId function = kNoFunction;
+  StatementId statement = kNoStatement;
   uint16_t flags = 0;  // format::NodeFlags.
   uint8_t timing = 0;
   bool open = false;
@@ -36,6 +37,8 @@ struct ThreadTree {
   NodeNumbers numbers;           // From a recorded node's address to its index.
   std::optional<TreeSums> sums;  // If it was read from the recorded nodes.
   bool sampled = false;          // Made of sampled stacks.
+  // If so, each sampled frame and the node that has its samples.
+  std::vector<std::pair<uint32_t, uint32_t>> frame_nodes;
   // The cost of the counted calls' probes is in overhead_ns already, from the samples.
   bool has_counted_overhead = false;
 };
@@ -44,16 +47,16 @@ struct ThreadTree {
 struct ProcessContext {
   const ProcessReader& reader;
   const Records& records;
-  const ProcessSource& source;
-  const IdMap& statements;
+  const ProcessFile& file;
+  const IdMap<StatementId>& statements;
   FunctionTable& functions;
-  const Profile& profile;  // Its mode, figures and range are set.
 };
 
 ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree);
 
-// The part of the tree that lies in the profile's range. A call counts where it began.
-ThreadTree RebuildFromTimeline(const ProcessContext& process, uint32_t tree);
+// The part of the tree that lies in the range. A call counts where it began.
+ThreadTree RebuildFromTimeline(const ProcessReader& reader, const ProcessFile& file, uint32_t tree,
+                               const TimeRange& range);
 
 }  // namespace callspan
 

@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "tools/base/json_writer.h"
 #include "tools/profile/costs.h"
+#include "tools/profile/ids.h"
 
 namespace callspan::page {
 
@@ -18,14 +20,24 @@ namespace callspan::page {
 // parser never sees text of the recorded program's.
 std::string SectionElement(const char* name, absl::FunctionRef<void(JsonWriter&)> write);
 
-// An index as the page has it: kNoNode and kNoFunction are -1.
-inline int32_t Index(uint32_t id) { return static_cast<int32_t>(id); }
+// An id as the page has it: kNoId is -1.
+template <IsId Id>
+int32_t Index(Id id) {
+  return static_cast<int32_t>(id);
+}
 
 // An array of what `get`, a function or a member, gives for each row.
 template <typename Rows, typename Get>
 void WriteColumn(JsonWriter& json, const char* key, const Rows& rows, Get get) {
   json.Key(key).BeginArray();
-  for (const auto& row : rows) json.Value(std::invoke(get, row));
+  for (const auto& row : rows) {
+    const auto& value = std::invoke(get, row);
+    if constexpr (IsId<std::remove_cvref_t<decltype(value)>>) {
+      json.Value(Index(value));
+    } else {
+      json.Value(value);
+    }
+  }
   json.EndArray();
 }
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "tools/base/status_macros.h"
-#include "tools/load/counters.h"
 #include "tools/page/sections.h"
+#include "tools/stream/counters.h"
 
 namespace callspan::page {
 namespace {
@@ -24,7 +24,7 @@ void AddToMeans(const CounterSeries::Step& held, uint64_t step_ns, Counter& coun
 
 }  // namespace
 
-absl::StatusOr<std::vector<Counter>> ReadCounters(const Profile& profile) {
+absl::StatusOr<std::vector<Counter>> ReadCounters(Profile& profile) {
   const uint64_t step_ns = (EndNs(profile) - profile.range.from_ns) / kSteps + 1;
   std::vector<uint64_t> end_ns;
   for (uint64_t step = 1; step <= kSteps; ++step) {

@@ -19,7 +19,7 @@ struct Counter {
 };
 
 // Those that are ever above zero.
-absl::StatusOr<std::vector<Counter>> ReadCounters(const Profile& profile);
+absl::StatusOr<std::vector<Counter>> ReadCounters(Profile& profile);
 
 }  // namespace callspan::page
 

@@ -22,14 +22,14 @@ void WriteFunctions(const Profile& profile, const Diff& diff, JsonWriter& json) 
     return std::tuple(function.signature, function.module, function.file, function.line);
   };
   std::map<decltype(identity(Function())), FunctionId> ids;
-  for (FunctionId id = 0; id < profile.functions.size(); ++id) {
+  for (FunctionId id{}; id < profile.functions.size(); ++id) {
     ids.emplace(identity(profile.functions[id]), id);
   }
   json.Key("functions").BeginObject();
   WriteColumn(json, "name", diff.functions, &Function::label);
   WriteColumn(json, "fn", diff.functions, [&](const Function& function) {
     const auto id = ids.find(identity(function));
-    return Index(id == ids.end() ? kNoFunction : id->second);
+    return id == ids.end() ? kNoFunction : id->second;
   });
   json.EndObject();
 }
@@ -48,9 +48,9 @@ void WriteRows(const Diff& diff, JsonWriter& json) {
   WriteColumn(json, "verdict", diff.rows, VerdictOf);
   WriteSides(diff.has, diff.rows, json);
   json.Key("change").BeginObject();
-  for (size_t index = 0; index < std::size(kMetricNames); ++index) {
-    WriteColumn(json, kMetricNames[index], diff.rows,
-                [&](const DiffRow& row) { return TotalChange(row, static_cast<Metric>(index)); });
+  for (const Named<Metric>& metric : kMetricNames) {
+    WriteColumn(json, metric.name, diff.rows,
+                [&](const DiffRow& row) { return TotalChange(row, metric.value); });
   }
   json.EndObject().EndObject();
 }
@@ -66,8 +66,7 @@ std::string DiffSection(const Subject& subject) {
     WriteFunctions(subject.profile, diff, json);
     WriteRows(diff, json);
     json.Key("nodes").BeginObject();
-    WriteColumn(json, "parent", diff.nodes,
-                [](const DiffNode& node) { return Index(node.parent); });
+    WriteColumn(json, "parent", diff.nodes, &DiffNode::parent);
     WriteColumn(json, "fn", diff.nodes, &DiffNode::function);
     WriteSides(diff.has, diff.nodes, json);
     json.EndObject();

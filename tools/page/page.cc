@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "tools/base/status_macros.h"
-#include "tools/page/paths.h"
 #include "tools/page/sections.h"
 #include "tools/page/shell.h"
+#include "tools/profile/path_table.h"
 #include "tools/profile/tree_builder.h"
 
 namespace callspan::page {
@@ -17,15 +17,8 @@ constexpr size_t kMaxThreadPaths = 2'000'000;
 constexpr char kSectionsMark[] = "<!-- sections -->";
 
 Profile MergeGroups(const Profile& profile) {
-  TreeBuilder tree;
-  std::vector<NodeId> merged_ids;
-  for (const Node& node : profile.nodes) {
-    const NodeId parent = node.parent == kNoNode ? kNoNode : merged_ids[node.parent];
-    merged_ids.push_back(tree.Child(0, parent, node.function));
-    tree[merged_ids.back()].costs += node.costs;
-  }
   Profile merged = profile;
-  merged.nodes = std::move(tree).Finish(profile.has);
+  merged.nodes = TreeBuilder::JoinGroups(profile.nodes).Finish(profile.has);
   merged.split = Split::kNone;
   merged.groups = {{.name = "", .costs = profile.costs}};
   return merged;
@@ -33,21 +26,19 @@ Profile MergeGroups(const Profile& profile) {
 
 }  // namespace
 
-absl::StatusOr<Profile> LoadForPage(LoadOptions options) {
-  options.split = Split::kNone;
-  ASSIGN_OR_RETURN(Profile profile, LoadProfile(options));
-  const size_t threads = profile.threads.size();
-  if (threads < 2 || threads * profile.nodes.size() > kMaxThreadPaths) return profile;
+ViewOptions ViewForPage(ViewOptions options) {
   options.split = Split::kByThread;
-  return LoadProfile(options);
+  options.max_split_size = kMaxThreadPaths;
+  return options;
 }
 
-absl::StatusOr<uint64_t> WritePage(const Profile& profile, const PageOptions& options,
-                                   std::FILE* out) {
+absl::StatusOr<uint64_t> WritePage(Profile& profile, const PageOptions& options, std::FILE* out) {
   const Profile merged = MergeGroups(profile);
   Paths paths;
-  paths.AddAll(merged.nodes);
-  const std::vector<NodeId> path_of_node = paths.AddAll(profile.nodes);
+  std::vector<PathId> path_of_node;
+  paths.AddNodes(merged.nodes, path_of_node);
+  path_of_node.clear();
+  paths.AddNodes(profile.nodes, path_of_node);
   const Subject subject = {profile, merged, path_of_node, options};
 
   ASSIGN_OR_RETURN(const std::string timeline, TimelineSection(subject, paths));

@@ -7,8 +7,8 @@
 #include "tools/base/units.h"
 #include "tools/load/overhead.h"
 #include "tools/page/columns.h"
-#include "tools/page/paths.h"
 #include "tools/page/sections.h"
+#include "tools/profile/path_table.h"
 #include "tools/totals/call_graph.h"
 #include "tools/totals/function_stats.h"
 
@@ -89,7 +89,7 @@ std::string CaveatOf(const Profile& profile, const Costs& costs) {
 
 void WriteFunctions(const Profile& merged, JsonWriter& json) {
   std::vector<Costs> costs(merged.functions.size());
-  for (const KeyedCosts& row : FunctionCosts(merged)) costs[row.key] = row.costs;
+  for (const FunctionRow& row : FunctionCosts(merged)) costs[row.function] = row.costs;
   json.Key("functions").BeginObject();
   WriteColumn(json, "name", merged.functions, &Function::label);
   WriteColumn(json, "signature", merged.functions, &Function::signature);
@@ -106,8 +106,8 @@ void WriteNodes(const Profile& merged, const Paths& paths, JsonWriter& json) {
   const std::vector<Paths::Step>& steps = paths.steps();
   const Costs nothing;
   json.Key("nodes").BeginObject();
-  WriteColumn(json, "parent", steps, [](const Paths::Step& step) { return Index(step.first); });
-  WriteColumn(json, "fn", steps, &Paths::Step::second);
+  WriteColumn(json, "parent", steps, &Paths::Step::parent);
+  WriteColumn(json, "fn", steps, &Paths::Step::function);
   WriteCosts(json, "costs", merged.has, steps.size(), [&](size_t row) -> const Costs& {
     return row < merged.nodes.size() ? merged.nodes[row].costs : nothing;
   });

@@ -8,17 +8,20 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/page/page.h"
+#include "tools/page/page_options.h"
+#include "tools/profile/path_table.h"
 #include "tools/profile/profile.h"
 
 namespace callspan::page {
 
-class Paths;
+// The call paths that the page refers to by number: the nodes of the merged tree, then any that
+// only the timeline has, as when recursion is folded or a frame between two others is not timed.
+using Paths = PathTable<PathId>;
 
 struct Subject {
-  const Profile& profile;  // As loaded: perhaps split by thread.
-  const Profile& merged;   // The same with one tree, whose nodes are the first paths.
-  const std::vector<NodeId>& path_of_node;  // For the nodes of `profile`.
+  Profile& profile;       // As loaded: perhaps split by thread.
+  const Profile& merged;  // The same with one tree, whose nodes are the first paths.
+  const std::vector<PathId>& path_of_node;  // For the nodes of `profile`.
   const PageOptions& options;
 };
 

@@ -27,7 +27,7 @@ void WriteExplanation(const Profile& profile, const Explanation& explanation, Js
   json.FieldIf(explanation.basis != TypicalBasis::kNone, "typicalWall",
                explanation.typical.wall_ns);
   WriteObjects(json, "causes", explanation.causes, [&](const Cause& cause) {
-    json.Field("fn", cause.path.back()).Field("path", PathText(profile, cause.path));
+    json.Field("fn", Index(cause.path.back())).Field("path", PathText(profile, cause.path));
     json.Field("kind", CauseKindName(cause.kind)).Field("extraWall", cause.extra_wall_ns());
     json.FieldIf(profile.has.cpu, "extraCpu", cause.extra_cpu_ns());
     json.Field("extraCalls", cause.extra_calls());
@@ -71,8 +71,7 @@ void WriteSessions(const Profile& profile, const std::vector<Call>& calls, JsonW
 }
 
 // The slowest of every root.
-absl::StatusOr<std::vector<Explanation>> ExplainSlowest(const Profile& profile,
-                                                        const CallList& list) {
+absl::StatusOr<std::vector<Explanation>> ExplainSlowest(Profile& profile, const CallList& list) {
   const size_t share = kMaxExplained / std::max<size_t>(list.functions.size(), 1) + 1;
   std::map<FunctionId, size_t> taken;
   std::vector<CallId> ids;
@@ -86,7 +85,7 @@ absl::StatusOr<std::vector<Explanation>> ExplainSlowest(const Profile& profile,
 }  // namespace
 
 absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
-  const Profile& profile = subject.profile;
+  Profile& profile = subject.profile;
   if (!RequireSessions(profile).ok() || profile.nodes.empty()) return std::string();
   ASSIGN_OR_RETURN(
       CallList list,
@@ -99,7 +98,7 @@ absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
 
   return SectionElement("sessions", [&](JsonWriter& json) {
     WriteObjects(json, "roots", list.functions, [&](const FunctionTimes& root) {
-      json.Field("fn", root.function);
+      json.Field("fn", Index(root.function));
       WriteTimes(root.times, json);
       WriteSessions(profile, calls[root.function], json);
       WriteObjects(json, "explanations", explanations[root.function],

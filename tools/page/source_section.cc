@@ -22,10 +22,12 @@ struct File {
 
 std::vector<LineCost> FunctionsAsLines(const Profile& profile) {
   std::vector<LineCost> lines;
-  for (const KeyedCosts& row : FunctionCosts(profile)) {
-    const Function& function = profile.functions[row.key];
-    lines.push_back(
-        {.function = row.key, .file = function.file, .line = function.line, .costs = row.costs});
+  for (const FunctionRow& row : FunctionCosts(profile)) {
+    const Function& function = profile.functions[row.function];
+    lines.push_back({.function = row.function,
+                     .file = function.file,
+                     .line = function.line,
+                     .costs = row.costs});
   }
   return lines;
 }
@@ -52,9 +54,9 @@ struct Text {
 
 Text TextOf(const Subject& subject, const std::string& path, size_t& bytes_left) {
   if (!subject.options.source_text) return {{}, "The text was left out by --no-source."};
-  const auto stamp = subject.profile.sources.find(path);
+  const auto stamp = subject.profile.source_stamps.find(path);
   const SourceText source =
-      LoadSource(path, stamp == subject.profile.sources.end() ? SourceStamp() : stamp->second,
+      LoadSource(path, stamp == subject.profile.source_stamps.end() ? SourceStamp() : stamp->second,
                  subject.options.source_map);
   if (source.state == SourceText::State::kMissing) {
     return {{}, source.path + " was not found. If it has moved, give --source-map OLD=NEW."};

@@ -14,37 +14,28 @@ constexpr uint64_t kSliceUnitNs = 1000;
 
 }  // namespace
 
-uint64_t DurationCensus::Threshold(uint64_t budget) const {
-  uint64_t kept = 0;
-  for (uint32_t bucket = format::kBucketCount; bucket-- > 0;) {
-    kept += buckets_[bucket];
-    if (kept > budget) return format::BucketStartNs(bucket + 1);
-  }
-  return 0;
-}
-
 ThinnedSums::ThinnedSums(uint64_t start_ns, uint64_t end_ns, size_t max_rows)
     : length_ns_(end_ns - start_ns),
       max_rows_(max_rows),
       slice_ns_(kSliceUnitNs * std::bit_ceil(length_ns_ / kMaxSlices / kSliceUnitNs + 1)) {}
 
-void ThinnedSums::AddCall(uint32_t thread, NodeId node, const Span& span) {
+void ThinnedSums::AddCall(uint32_t thread, PathId node, const Span& span) {
   if ((span.flags & (kSpanResumed | kSpanStartClipped)) == 0) {
     ++cells_[{thread, span.start_ns / slice_ns_, node}].calls;
   }
   Spread(thread, node, span.start_ns, span.end_ns, span.wall_ns(), &Sums::wall_ns);
 }
 
-void ThinnedSums::AddWait(uint32_t thread, NodeId node, const Wait& wait) {
+void ThinnedSums::AddWait(uint32_t thread, PathId node, const Wait& wait) {
   Spread(thread, node, wait.start_ns, wait.end_ns, wait.wait_ns, &Sums::wait_ns);
 }
 
-void ThinnedSums::AddSamples(uint32_t thread, NodeId node, const Sample& sample) {
+void ThinnedSums::AddSamples(uint32_t thread, PathId node, const Sample& sample) {
   const uint64_t end_ns = std::max(sample.end_ns, sample.start_ns + 1);
   Spread(thread, node, sample.start_ns, end_ns, sample.count, &Sums::samples);
 }
 
-void ThinnedSums::Spread(uint32_t thread, NodeId node, uint64_t start_ns, uint64_t end_ns,
+void ThinnedSums::Spread(uint32_t thread, PathId node, uint64_t start_ns, uint64_t end_ns,
                          uint64_t amount, uint64_t Sums::* field) {
   while (start_ns < end_ns) {
     const uint64_t slice = start_ns / slice_ns_;
@@ -131,8 +122,8 @@ void TrackBuilder::AddToBlock(const Span& span, const Caller& closed) {
 }
 
 void TrackBuilder::OnWait(const Wait& wait) {
-  const NodeId node = callers_.back().node;
-  if (node == kNoNode || wait.wait_ns == 0) return;
+  const PathId node = callers_.back().node;
+  if (node == kNoPath || wait.wait_ns == 0) return;
   if (wait.wait_ns >= thinning_.min_wait_ns) {
     track_.waits.push_back({wait.start_ns, wait.end_ns, node, wait.wait_ns});
     return;

@@ -10,23 +10,12 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/load/samples.h"
-#include "tools/load/spans.h"
-#include "tools/page/paths.h"
+#include "tools/profile/path_table.h"
 #include "tools/profile/profile.h"
+#include "tools/stream/samples.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::page {
-
-// Finds the duration from which items can be kept.
-class DurationCensus {
- public:
-  void Add(uint64_t ns) { ++buckets_[format::BucketOf(ns)]; }
-  // The least duration that at most `budget` items reach.
-  uint64_t Threshold(uint64_t budget) const;
-
- private:
-  std::vector<uint64_t> buckets_ = std::vector<uint64_t>(format::kBucketCount);
-};
 
 // What was thinned out, by thread, slice and path. Slices widen as needed to bound its size.
 class ThinnedSums {
@@ -39,24 +28,24 @@ class ThinnedSums {
   };
   struct Row {
     uint64_t slice;
-    NodeId node;
+    PathId node;
     Sums sums;
   };
 
   ThinnedSums(uint64_t start_ns, uint64_t end_ns, size_t max_rows);
 
-  void AddCall(uint32_t thread, NodeId node, const Span& span);
-  void AddWait(uint32_t thread, NodeId node, const Wait& wait);
-  void AddSamples(uint32_t thread, NodeId node, const Sample& sample);
+  void AddCall(uint32_t thread, PathId node, const Span& span);
+  void AddWait(uint32_t thread, PathId node, const Wait& wait);
+  void AddSamples(uint32_t thread, PathId node, const Sample& sample);
 
   uint64_t slice_ns() const { return slice_ns_; }
   // For each thread, in order of time.
   std::vector<std::vector<Row>> Rows(size_t thread_count) const;
 
  private:
-  using Key = std::tuple<uint32_t, uint64_t, NodeId>;
+  using Key = std::tuple<uint32_t, uint64_t, PathId>;
 
-  void Spread(uint32_t thread, NodeId node, uint64_t start_ns, uint64_t end_ns, uint64_t amount,
+  void Spread(uint32_t thread, PathId node, uint64_t start_ns, uint64_t end_ns, uint64_t amount,
               uint64_t Sums::* field);
   void WidenIfFull();
 
@@ -69,7 +58,7 @@ class ThinnedSums {
 struct Interval {
   uint64_t start_ns;
   uint64_t end_ns;
-  NodeId node;
+  PathId node;
   // The calls in a block, or zero for a single call; the time that a wait took; or the number of
   // samples.
   uint64_t amount;
@@ -84,7 +73,7 @@ struct Track {
   uint32_t thread = 0;
   std::vector<std::vector<Interval>> levels = {};  // By depth.
   // Where calls start that began earlier, and so are not counted there.
-  std::vector<std::pair<uint64_t, NodeId>> continued = {};
+  std::vector<std::pair<uint64_t, PathId>> continued = {};
   std::vector<Interval> waits = {};
   std::vector<Interval> samples = {};
   std::vector<Mark> markers = {};
@@ -104,8 +93,8 @@ struct ThinnedCounts {
 
 class TrackBuilder : public SpanVisitor {
  public:
-  TrackBuilder(const Thinning& thinning, Paths& paths, ThinnedSums& sums, ThinnedCounts& counts,
-               Track& track)
+  TrackBuilder(const Thinning& thinning, PathTable<PathId>& paths, ThinnedSums& sums,
+               ThinnedCounts& counts, Track& track)
       : thinning_(thinning), paths_(paths), sums_(sums), counts_(counts), track_(track) {}
 
   void OnOpen(const Span& span) override;
@@ -116,15 +105,15 @@ class TrackBuilder : public SpanVisitor {
  private:
   // An open call, or the thread itself.
   struct Caller {
-    NodeId node = kNoNode;
-    size_t first_row = 0;     // Of its callees, in their level.
-    uint64_t longest_ns = 0;  // Of the calls in the block that it has last.
+    PathId node = kNoPath;
+    size_t first_row = 0;     // Where its callees start in their level of the track.
+    uint64_t longest_ns = 0;  // The longest call in the latest block of its callees.
   };
 
   void AddToBlock(const Span& span, const Caller& closed);
 
   const Thinning& thinning_;
-  Paths& paths_;
+  PathTable<PathId>& paths_;
   ThinnedSums& sums_;
   ThinnedCounts& counts_;
   Track& track_;

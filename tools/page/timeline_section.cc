@@ -5,12 +5,13 @@
 #include "absl/strings/str_join.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
-#include "tools/load/samples.h"
-#include "tools/load/spans.h"
 #include "tools/page/columns.h"
 #include "tools/page/counters.h"
 #include "tools/page/sections.h"
 #include "tools/page/thinning.h"
+#include "tools/profile/duration_census.h"
+#include "tools/stream/samples.h"
+#include "tools/stream/spans.h"
 
 namespace callspan::page {
 namespace {
@@ -21,16 +22,13 @@ constexpr uint64_t kMaxGapsInBlocks = 50'000;
 constexpr size_t kMaxThinnedRows = 200'000;
 
 struct Census : SpanVisitor {
-  void OnClose(const Span& span) override {
-    calls.Add(span.wall_ns());
-    ++call_count;
-  }
+  void OnClose(const Span& span) override { calls.Add(span.wall_ns()); }
   void OnWait(const Wait& wait) override { waits.Add(wait.wait_ns); }
   void OnMarker(const Marker&) override { ++marker_count; }
 
   DurationCensus calls;
   DurationCensus waits;
-  uint64_t call_count = 0;
+
   uint64_t marker_count = 0;
 };
 
@@ -77,6 +75,15 @@ void WriteTrack(const Track& track, JsonWriter& json) {
   json.EndObject();
 }
 
+// What the page must take out of each call in a range, to correct it as EstimateOverhead would.
+void WriteProbeCost(const Profile& profile, uint32_t thread, JsonWriter& json) {
+  const format::ProbeCost cost =
+      profile.corrected ? profile.processes[profile.threads[thread].process].header.probe_cost
+                        : format::ProbeCost();
+  json.Key("probePs").BeginObject().Field("inside", cost.timed_inside_ps);
+  json.Field("outside", cost.timed_outside_ps).EndObject();
+}
+
 class Timeline {
  public:
   explicit Timeline(const Subject& subject)
@@ -95,8 +102,8 @@ class Timeline {
       thread_ns += EndNs(profile_) - profile_.range.from_ns;
     }
     const Thinning thinning = {
-        .min_call_ns = census.calls.Threshold(subject_.options.timeline_calls),
-        .min_wait_ns = census.waits.Threshold(kMaxWaits),
+        .min_call_ns = census.calls.Fit(subject_.options.timeline_calls).min_ns,
+        .min_wait_ns = census.waits.Fit(kMaxWaits).min_ns,
         .max_gap_ns = thread_ns / kMaxGapsInBlocks,
         .marker_stride = StrideFor(census.marker_count, kMaxMarkers),
     };
@@ -106,7 +113,7 @@ class Timeline {
       RETURN_IF_ERROR(StreamSpans(profile_, track.thread, builder));
       std::erase_if(track.levels, [](const std::vector<Interval>& level) { return level.empty(); });
     }
-    NoteThinning(thinning, counts, census.call_count);
+    NoteThinning(thinning, counts, census.calls.count());
     return absl::OkStatus();
   }
 
@@ -118,7 +125,7 @@ class Timeline {
       notes_.push_back(absl::StrCat("one sample in ", sample_stride_, " is drawn"));
     std::vector<uint64_t> seen(tracks_.size());
     return ForEachSample([&](const Sample& sample) {
-      const NodeId node = subject_.path_of_node[sample.node];
+      const PathId node = subject_.path_of_node[sample.node];
       if (seen[sample.thread]++ % sample_stride_ == 0) {
         tracks_[sample.thread].samples.push_back(
             {sample.start_ns, sample.end_ns, node, sample.count});
@@ -139,6 +146,7 @@ class Timeline {
     const auto thinned = sums_.Rows(profile_.threads.size());
     WriteObjects(json, "tracks", tracks_, [&](const Track& track) {
       WriteTrack(track, json);
+      WriteProbeCost(profile_, track.thread, json);
       WriteThinned(thinned[track.thread], json);
     });
     WriteObjects(json, "counters", counters, [&](const Counter& counter) {
@@ -173,7 +181,7 @@ class Timeline {
   }
 
   const Subject& subject_;
-  const Profile& profile_;
+  Profile& profile_;
   ThinnedSums sums_;
   std::vector<Track> tracks_;
   std::vector<std::string> notes_;
@@ -184,7 +192,7 @@ class Timeline {
 }  // namespace
 
 absl::StatusOr<std::string> TimelineSection(const Subject& subject, Paths& paths) {
-  const Profile& profile = subject.profile;
+  Profile& profile = subject.profile;
   const bool sampled = profile.mode == format::Mode::kSample;
   if (!sampled && !profile.has.timeline) return std::string();
   Timeline timeline(subject);

@@ -5,11 +5,9 @@
 #include <cstdint>
 #include <string>
 
-namespace callspan {
+#include "tools/profile/ids.h"
 
-// An index into Profile::functions.
-using FunctionId = uint32_t;
-inline constexpr FunctionId kNoFunction = ~FunctionId{0};
+namespace callspan {
 
 // All strings but `file` and `module` are valid UTF-8.
 struct Function {

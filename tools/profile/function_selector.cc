@@ -11,29 +11,29 @@
 
 namespace callspan {
 
-struct FunctionMatcher::State {
+struct FunctionSelector::State {
   std::string option;
   select::Selectors selectors;
 };
 
-absl::StatusOr<FunctionMatcher> FunctionMatcher::Create(const std::string& option,
-                                                        const std::string& selectors) {
+absl::StatusOr<FunctionSelector> FunctionSelector::Create(const std::string& option,
+                                                          const std::string& selectors) {
   auto state = std::make_shared<State>();
   state->option = option;
   const std::string error = state->selectors.Parse(selectors);
   if (!error.empty()) return Error(option, ": ", error);
-  FunctionMatcher matcher;
-  if (state->selectors.is_set()) matcher.state_ = std::move(state);
-  return matcher;
+  FunctionSelector selector_list;
+  if (state->selectors.is_set()) selector_list.state_ = std::move(state);
+  return selector_list;
 }
 
-bool FunctionMatcher::Matches(const Function& function) {
+bool FunctionSelector::Matches(const Function& function) {
   return given() &&
          state_->selectors.Matches(function.symbol.empty() ? function.name : function.symbol,
                                    function.file, function.module);
 }
 
-std::vector<std::string> FunctionMatcher::Unmatched() const {
+std::vector<std::string> FunctionSelector::Unmatched() const {
   if (!given()) return {};
   std::vector<std::string> messages = state_->selectors.Unmatched();
   for (std::string& message : messages) {
@@ -55,8 +55,9 @@ absl::StatusOr<std::vector<bool>> SelectFunctions(const std::vector<Function>& f
     selected[labelled - functions.begin()] = true;
     return selected;
   }
-  ASSIGN_OR_RETURN(FunctionMatcher matcher, FunctionMatcher::Create(option, selectors));
-  for (size_t id = 0; id < functions.size(); ++id) selected[id] = matcher.Matches(functions[id]);
+  ASSIGN_OR_RETURN(FunctionSelector selector_list, FunctionSelector::Create(option, selectors));
+  for (size_t id = 0; id < functions.size(); ++id)
+    selected[id] = selector_list.Matches(functions[id]);
   if (std::ranges::find(selected, true) != selected.end()) return selected;
   for (const Function& function : functions) {
     if (!function.name.ends_with(absl::StrCat("::", typed))) continue;

@@ -12,13 +12,14 @@
 
 namespace callspan {
 
-class FunctionMatcher {
+// Remembers which of its selectors have matched.
+class FunctionSelector {
  public:
   // Has no selectors, and matches nothing.
-  FunctionMatcher() = default;
+  FunctionSelector() = default;
   // `option` is for messages, such as "--include".
-  static absl::StatusOr<FunctionMatcher> Create(const std::string& option,
-                                                const std::string& selectors);
+  static absl::StatusOr<FunctionSelector> Create(const std::string& option,
+                                                 const std::string& selectors);
 
   bool given() const { return state_ != nullptr; }
   bool Matches(const Function& function);

@@ -43,7 +43,8 @@ std::string IdentityOf(const Function& function) {
 }
 
 FunctionId FunctionTable::Intern(Function function) {
-  const auto [id, added] = ids_.try_emplace(IdentityOf(function), functions_.size());
+  const auto [id, added] =
+      ids_.try_emplace(IdentityOf(function), static_cast<FunctionId>(functions_.size()));
   if (added) {
     SetNames(function);
     functions_.push_back(std::move(function));

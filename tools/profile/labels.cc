@@ -13,7 +13,7 @@
 namespace callspan {
 namespace {
 
-// Beyond this, a number reads better.
+// A longer detail is left out of a label, which then gets a number instead.
 constexpr size_t kMaxDetailSize = 48;
 
 // The start of the bracketed part that ends at `close`.
@@ -60,7 +60,7 @@ std::string Parameters(const Function& function) {
   return parameters.size() <= kMaxDetailSize ? parameters : WithoutTemplateArguments(parameters);
 }
 
-// Those of the function, or else of its class.
+// The template arguments of the function, or else of its class.
 std::string TemplateArguments(const Function& function) {
   const std::string text = Abbreviated(function.signature);
   const size_t end = text.rfind(')');
@@ -73,7 +73,7 @@ std::string TemplateArguments(const Function& function) {
       " <", close - open < kMaxDetailSize ? text.substr(open + 1, close - open - 1) : inner, ">");
 }
 
-// The compiler's copies of one function.
+// What tells the compiler's copies of one function apart.
 std::string Variant(const Function& function) {
   if (const size_t dot = function.symbol.find('.'); dot != std::string::npos && !function.is_span) {
     return " [" + function.symbol.substr(dot + 1) + "]";

@@ -7,14 +7,20 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "tools/profile/named.h"
 #include "tools/profile/profile.h"
 
 namespace callspan {
 
 enum class Metric { kCpu, kWall, kCalls, kWait, kSamples };
-inline constexpr const char* kMetricNames[] = {"cpu", "wall", "calls", "wait", "samples"};
+inline constexpr Named<Metric> kMetricNames[] = {{"cpu", Metric::kCpu},
+                                                 {"wall", Metric::kWall},
+                                                 {"calls", Metric::kCalls},
+                                                 {"wait", Metric::kWait},
+                                                 {"samples", Metric::kSamples}};
 
-inline const char* MetricName(Metric metric) { return kMetricNames[static_cast<int>(metric)]; }
+inline const char* MetricName(Metric metric) { return NameIn(kMetricNames, metric); }
+
 // "CPU time", "calls".
 const char* MetricTitle(Metric metric);
 inline bool IsTime(Metric metric) { return metric != Metric::kCalls && metric != Metric::kSamples; }
@@ -25,7 +31,7 @@ bool HasMetric(const Figures& has, Metric metric);
 // An error with the remedy if the profile lacks it.
 absl::Status RequireMetric(const Profile& profile, Metric metric);
 
-// For calls, both are the calls of the function itself.
+// With Metric::kCalls both give the calls of the function itself, without those under it.
 uint64_t SelfOf(const Costs& costs, Metric metric);
 uint64_t TotalOf(const Costs& costs, Metric metric);
 

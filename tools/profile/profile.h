@@ -15,24 +15,22 @@
 #include "runtime/format/records.h"
 #include "tools/profile/costs.h"
 #include "tools/profile/function.h"
+#include "tools/profile/ids.h"
+#include "tools/profile/path_filter.h"
 #include "tools/recording/warnings.h"
 #include "tools/symbols/source_files.h"
 
 namespace callspan {
 
-// An index into a vector of nodes.
-using NodeId = uint32_t;
-inline constexpr NodeId kNoNode = ~NodeId{0};
-
 // One call path. Nodes are in preorder: by group, and siblings by falling total time. So the
 // subtree of node `i` is [i, end), its first child is i + 1, and its next sibling is `end`.
 struct Node {
   NodeId parent = kNoNode;  // kNoNode at the top.
-  NodeId end = 0;
+  NodeId end = {};
   FunctionId function = kNoFunction;
   uint32_t group = 0;
   uint32_t depth = 0;  // Zero at the top.
-  // A call was open here when its thread was killed or read.
+  // A call was open here when its thread was killed, or when the file of a running one was read.
   bool unclosed = false;
   Costs costs;
 };
@@ -46,7 +44,7 @@ struct Group {
   Costs costs = {};     // The sum of its top-level nodes, and all calls under them.
 };
 
-enum class ProcessState {
+enum class ProcessStatus {
   kExited,
   kRunning,
   kReplaced,  // By exec, as a later recording of it shows.
@@ -54,13 +52,13 @@ enum class ProcessState {
 };
 
 struct Process {
-  // Its place among all processes of the input, whichever are selected.
+  // The process's place among all processes of the input, whichever are selected.
   uint32_t number = 0;
   std::string path;  // Of its recording.
   std::string host;
   std::string command;
   std::string name;  // The base name of the program.
-  ProcessState state = ProcessState::kExited;
+  ProcessStatus status = ProcessStatus::kExited;
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;
   uint64_t paused_ns = 0;
@@ -84,7 +82,7 @@ struct Thread {
   Amount without_source;
   Amount without_call_site;
   Amount outside;  // Time in no function that is shown.
-  // The calls that were open when it was killed or read: their number, and the innermost few.
+  // The number of calls that never ended (see Node::unclosed), and the innermost few of them.
   uint32_t unclosed_count = 0;
   std::vector<FunctionId> innermost_unclosed;  // Innermost first.
 
@@ -135,7 +133,7 @@ struct SampleRate {
   }
 };
 
-struct Source;
+struct RecordingFiles;
 
 struct Profile {
   format::Mode mode = format::Mode::kOff;
@@ -143,25 +141,28 @@ struct Profile {
   uint64_t start_realtime_ns = 0;  // Time zero, on the wall clock.
   uint64_t end_ns = 0;
   TimeRange range;
+  PathFilter filter;
   Split split = Split::kNone;
   bool corrected = false;  // Times have had overhead_ns taken out.
 
   // Holds also functions that no node has.
-  std::vector<Function> functions;
-  std::vector<Node> nodes;
+  IdVector<FunctionId, Function> functions;
+  IdVector<NodeId, Node> nodes;
   std::vector<Group> groups;
   std::vector<Process> processes;  // In order of their start.
   std::vector<Thread> threads;     // By process.
-  std::vector<Statement> statements;
-  std::map<std::string, SourceStamp> sources;  // Of the statements' files.
+  IdVector<StatementId, Statement> statements;
+  // With Split::kByThread, each thread's part of `statements`.
+  std::vector<std::vector<Statement>> thread_statements;
+  std::map<std::string, SourceStamp> source_stamps;  // Of the statements' files.
   SampleRate sample_rate;
   std::map<FunctionId, SessionTimes> session_times;
   Costs costs;  // The sum of the groups.
 
-  // Mutable because damage to a timeline is found only when it is streamed.
-  mutable Warnings warnings;
-  // For going back to the files: see source.h.
-  std::shared_ptr<const Source> source;
+  // Damage to a timeline is found only when it is streamed, so what streams takes a Profile&.
+  Warnings warnings;
+  // For what is streamed rather than loaded: see tools/stream.
+  std::shared_ptr<const RecordingFiles> files;
 };
 
 }  // namespace callspan

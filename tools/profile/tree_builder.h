@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "tools/profile/path_table.h"
 #include "tools/profile/profile.h"
 
 namespace callspan {
@@ -18,16 +18,19 @@ class TreeBuilder {
 
   Node& operator[](NodeId id) { return nodes_[id]; }
   size_t size() const { return nodes_.size(); }
+  const std::vector<Node>& nodes() const { return nodes_; }
+
+  // The nodes of all groups, summed into group zero.
+  static TreeBuilder JoinGroups(const std::vector<Node>& nodes);
 
   // Sets each node's total from the self figures, and drops the subtrees that hold nothing.
   void SumTotals();
-  // Ids change.
+  // Puts the nodes in preorder, which changes their ids.
   std::vector<Node> Finish(const Figures& figures) &&;
 
  private:
-  std::vector<Node> nodes_;
-  // The key is the parent, or the group with kTopBit, and the function.
-  absl::flat_hash_map<std::pair<uint32_t, FunctionId>, NodeId> children_;
+  IdVector<NodeId, Node> nodes_;
+  PathTable<NodeId> paths_;
 };
 
 }  // namespace callspan

@@ -155,7 +155,7 @@ class Indexer {
   }
 
   void Finish(ProcessIndex& process) const {
-    process.running = IsRunning(process);
+    process.running = IsRunning(process.header, process.Host(), process.path);
     for (Chunk& chunk : process.chunks) {
       if (process.running && chunk.kind == ChunkKind::kRecords) TakeLaterRecords(chunk);
     }
@@ -187,7 +187,7 @@ void WarnOfRepeats(const std::vector<ProcessIndex>& processes, Warnings& warning
   std::set<std::pair<std::string, uint64_t>> seen;
   for (const ProcessIndex& process : processes) {
     if (seen.emplace(process.Identity(), process.header.start_realtime_ns).second) continue;
-    warnings.Add("repeated_process",
+    warnings.Add(WarningCode::kRepeatedProcess,
                  "a process is in the input more than once, as when a merged file is read with its "
                  "parts, and counts each time: name only one of them");
   }

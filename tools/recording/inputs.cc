@@ -3,13 +3,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
-#include <set>
+#include <utility>
 
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
-#include "tools/recording/clock.h"
-#include "tools/recording/file_index.h"
+#include "tools/recording/runs.h"
 
 namespace callspan {
 namespace {
@@ -37,78 +35,6 @@ absl::StatusOr<Paths> ListRecordings(const fs::path& directory) {
   return paths;
 }
 
-// What ties a file to others of its run.
-struct Candidate {
-  std::string path;
-  std::vector<std::string> recordings;  // One for each process: equal in a copy of it.
-  std::vector<std::string> offers;
-  std::vector<std::string> seeks;  // It is related to a file that offers one of these.
-  bool has_rank = false;
-  uint64_t start_ns = 0;
-  uint64_t end_ns = 0;
-  uint64_t latest_ns = 0;  // Of any of its processes, ranked or not.
-};
-
-Candidate Describe(const std::string& path) {
-  Candidate candidate;
-  candidate.path = path;
-  Warnings unused;
-  const absl::StatusOr<std::vector<ProcessIndex>> processes = IndexFile(path, unused);
-  if (!processes.ok()) return candidate;
-  const auto relate = [&](const std::string& offer, const std::string& seek) {
-    candidate.offers.push_back(offer);
-    candidate.seeks.push_back(seek);
-  };
-  for (const ProcessIndex& process : *processes) {
-    const format::Process& header = process.header;
-    const std::string self = process.Identity();
-    const std::string parent = process.ParentIdentity();
-    candidate.recordings.push_back(absl::StrCat(self, " ", header.start_realtime_ns));
-    if (header.run_id != 0)
-      relate(absl::StrCat("run ", header.run_id), absl::StrCat("run ", header.run_id));
-    relate("is " + self, "is " + self);
-    relate("child of " + parent, "is " + parent);
-    candidate.seeks.push_back("child of " + self);
-    const uint64_t end_ns = Clock(header, 0).TimeNs(LatestReading(header).ticks);
-    candidate.latest_ns = std::max(candidate.latest_ns, end_ns);
-    if (header.rank < 0) continue;
-    relate("rank under " + parent, "rank under " + parent);
-    candidate.has_rank = true;
-    candidate.start_ns = header.start_realtime_ns;
-    candidate.end_ns = end_ns;
-  }
-  return candidate;
-}
-
-// Marks the files that belong to the run of the first.
-std::vector<bool> FindRun(const std::vector<Candidate>& candidates) {
-  std::map<std::string, std::vector<size_t>> offered;
-  std::vector<size_t> pending = {0};
-  const Candidate& newest = candidates[0];
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    const Candidate& other = candidates[i];
-    for (const std::string& offer : other.offers) offered[offer].push_back(i);
-    // Ranks on different hosts share nothing but their time.
-    if (newest.has_rank && other.has_rank && other.start_ns <= newest.end_ns &&
-        newest.start_ns <= other.end_ns) {
-      pending.push_back(i);
-    }
-  }
-  std::vector<bool> in_run(candidates.size());
-  while (!pending.empty()) {
-    const size_t next = pending.back();
-    pending.pop_back();
-    if (in_run[next]) continue;
-    in_run[next] = true;
-    for (const std::string& seek : candidates[next].seeks) {
-      if (const auto found = offered.extract(seek)) {
-        pending.insert(pending.end(), found.mapped().begin(), found.mapped().end());
-      }
-    }
-  }
-  return in_run;
-}
-
 absl::StatusOr<Paths> NewestRun() {
   ASSIGN_OR_RETURN(const Paths paths, ListRecordings("."));
   if (paths.empty()) {
@@ -116,32 +42,12 @@ absl::StatusOr<Paths> NewestRun() {
                  ") in this directory: make one with "
                  "`callspan run -- PROGRAM`, or name a file");
   }
-  std::vector<std::pair<fs::file_time_type, std::string>> newest_first;
-  for (const std::string& path : paths) {
+  const auto date_of = [](const std::string& path) {
     std::error_code vanished;
-    newest_first.emplace_back(fs::last_write_time(path, vanished), path);
-  }
-  std::ranges::sort(newest_first, std::greater());
-  std::vector<Candidate> candidates;
-  for (const auto& [time, path] : newest_first) candidates.push_back(Describe(path));
-
-  const std::vector<bool> in_run = FindRun(candidates);
-  std::vector<const Candidate*> members;
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    if (in_run[i]) members.push_back(&candidates[i]);
-  }
-  // A merged file or a saved copy may lie beside the original, whose stores do not change its date.
-  std::ranges::stable_sort(members, std::greater(), &Candidate::latest_ns);
-  Paths run;
-  std::set<std::string> taken;
-  for (const Candidate* member : members) {
-    const auto is_taken = [&](const std::string& recording) { return taken.contains(recording); };
-    if (std::ranges::any_of(member->recordings, is_taken)) continue;
-    taken.insert(member->recordings.begin(), member->recordings.end());
-    run.push_back(member->path);
-  }
-  std::ranges::sort(run);
-  return run;
+    return std::pair(fs::last_write_time(path, vanished), path);
+  };
+  const std::string newest = std::ranges::max(paths, {}, date_of);
+  return RunOfFile(newest, paths);
 }
 
 absl::StatusOr<Paths> Expand(const std::string& name) {

@@ -10,9 +10,6 @@
 
 namespace callspan {
 
-// Until it ends, `callspan run -o X` keeps its processes' files in the folder X + this.
-inline constexpr char kPartsSuffix[] = ".parts";
-
 // A directory stands for the recordings in it. With no names, the result is the newest run in the
 // current directory, with all its processes.
 absl::StatusOr<std::vector<std::string>> ResolveInputs(const std::vector<std::string>& names);

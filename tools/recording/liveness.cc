@@ -6,6 +6,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <vector>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tools/base/input_file.h"
@@ -20,12 +22,12 @@ bool MayBeInUse(const std::string& path) {
   return refused;
 }
 
-bool IsRunning(const ProcessIndex& process) {
-  if ((process.header.flags & format::kExited) != 0 || !MayBeInUse(process.path)) return false;
+bool IsRunning(const format::Process& header, const std::string& host, const std::string& path) {
+  if ((header.flags & format::kExited) != 0 || !MayBeInUse(path)) return false;
   utsname machine = {};
-  if (uname(&machine) != 0 || process.Host() != machine.nodename) return true;
+  if (uname(&machine) != 0 || host != machine.nodename) return true;
   const absl::StatusOr<InputFile> file =
-      InputFile::Open(absl::StrCat("/proc/", process.header.pid, "/stat"));
+      InputFile::Open(absl::StrCat("/proc/", header.pid, "/stat"));
   if (!file.ok()) return false;
   char buffer[1024];
   const absl::string_view line(buffer, file->Read(0, buffer, sizeof(buffer)));
@@ -35,7 +37,7 @@ bool IsRunning(const ProcessIndex& process) {
     return number - 2 < rest.size() ? rest[number - 2] : "";
   };
   const bool only_zombie_left = field(3) == "Z" && field(20) == "1";
-  return field(22) == absl::StrCat(process.header.birth) && !only_zombie_left;
+  return field(22) == absl::StrCat(header.birth) && !only_zombie_left;
 }
 
 }  // namespace callspan

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "tools/recording/file_index.h"
+#include "runtime/format/process.h"
 
 namespace callspan {
 
@@ -12,7 +12,7 @@ namespace callspan {
 bool MayBeInUse(const std::string& path);
 
 // Whether the recorded process still writes its file.
-bool IsRunning(const ProcessIndex& process);
+bool IsRunning(const format::Process& header, const std::string& host, const std::string& path);
 
 }  // namespace callspan
 

@@ -2,62 +2,199 @@
 #include "tools/recording/runs.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <set>
+#include <tuple>
+#include <utility>
 
-#include "tools/base/status_macros.h"
+#include "absl/strings/str_cat.h"
+#include "tools/recording/clock.h"
 #include "tools/recording/file_index.h"
-#include "tools/recording/inputs.h"
 
 namespace callspan {
 namespace {
 
-struct Run {
-  std::vector<std::string> paths;
-  std::set<int32_t> ranks;
+// What ties a file to the others of its run.
+struct File {
+  std::string path;
+  std::vector<std::string> recordings = {};  // One for each process: equal in a copy of it.
+  // The file is kin to one that offers what it seeks.
+  std::vector<std::string> offers = {};
+  std::vector<std::string> seeks = {};
+  format::Mode mode = format::Mode::kOff;
+  std::set<int32_t> ranks = {};
+  std::string launcher = {};  // The parent of its first MPI rank.
   uint64_t start_ns = ~uint64_t{0};
+  uint64_t end_ns = 0;
 };
 
-absl::StatusOr<std::vector<Run>> GroupByRunId(const std::vector<std::string>& paths) {
-  std::map<uint64_t, Run> by_id;
+// Files that are known so far to be of one run.
+struct Run {
+  std::vector<const File*> files = {};  // The first is the earliest.
+  std::set<int32_t> ranks = {};
+  uint64_t end_ns = 0;
+
+  const File& first() const { return *files.front(); }
+
+  void Add(const File& file) {
+    files.push_back(&file);
+    ranks.insert(file.ranks.begin(), file.ranks.end());
+    end_ns = std::max(end_ns, file.end_ns);
+  }
+
+  // Takes the files of `later`, unless the two cannot be ranks of one job.
+  bool TakeRanksOf(Run& later) {
+    const auto has = [&](int32_t rank) { return ranks.contains(rank); };
+    if (first().mode != later.first().mode || std::ranges::any_of(later.ranks, has)) return false;
+    for (const File* file : std::exchange(later, {}).files) Add(*file);
+    return true;
+  }
+};
+
+File Describe(const std::string& path) {
+  File file = {path};
   Warnings found_again_when_loading;
-  for (const std::string& path : paths) {
-    ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes,
-                     IndexFile(path, found_again_when_loading));
-    Run& run = by_id[processes[0].header.run_id];
-    run.paths.push_back(path);
-    for (const ProcessIndex& process : processes) {
-      run.ranks.insert(process.header.rank);
-      run.start_ns = std::min(run.start_ns, process.header.start_realtime_ns);
-    }
+  const auto processes = IndexFile(path, found_again_when_loading);
+  if (!processes.ok()) return file;
+  const auto relate = [&](const std::string& offer, const std::string& seek) {
+    file.offers.push_back(offer);
+    file.seeks.push_back(seek);
+  };
+  for (const ProcessIndex& process : *processes) {
+    const format::Process& header = process.header;
+    const std::string self = process.Identity();
+    const std::string parent = process.ParentIdentity();
+    file.recordings.push_back(absl::StrCat(self, " ", header.start_realtime_ns));
+    const std::string run = absl::StrCat("run ", header.run_id);
+    if (header.run_id != 0) relate(run, run);
+    relate("is " + self, "is " + self);
+    relate("child of " + parent, "is " + parent);
+    file.seeks.push_back("child of " + self);
+    file.mode = header.mode;
+    file.start_ns = std::min(file.start_ns, header.start_realtime_ns);
+    file.end_ns = std::max(file.end_ns, Clock(header, 0).TimeNs(LatestReading(header).ticks));
+    if (header.rank < 0) continue;
+    if (file.ranks.empty()) file.launcher = parent;
+    file.ranks.insert(header.rank);
+  }
+  return file;
+}
+
+// In order of their start.
+std::vector<File> DescribeAll(const std::vector<std::string>& paths) {
+  std::vector<File> files;
+  files.reserve(paths.size());
+  for (const std::string& path : paths) files.push_back(Describe(path));
+  std::ranges::stable_sort(files, {}, &File::start_ns);
+  return files;
+}
+
+// Joins the files that share a run id or a process, or are of a parent and its child.
+std::vector<Run> GroupByKinship(const std::vector<File>& files) {
+  std::map<std::string, std::vector<size_t>> offered;
+  for (size_t i = 0; i < files.size(); ++i) {
+    for (const std::string& offer : files[i].offers) offered[offer].push_back(i);
   }
   std::vector<Run> runs;
-  runs.reserve(by_id.size());
-  for (auto& [id, run] : by_id) runs.push_back(std::move(run));
-  std::ranges::stable_sort(runs, {}, &Run::start_ns);
+  std::vector<bool> placed(files.size());
+  for (size_t first = 0; first < files.size(); ++first) {
+    if (placed[first]) continue;
+    Run& run = runs.emplace_back();
+    for (std::vector<size_t> pending = {first}; !pending.empty();) {
+      const size_t next = pending.back();
+      pending.pop_back();
+      if (placed[next]) continue;
+      placed[next] = true;
+      run.Add(files[next]);
+      for (const std::string& seek : files[next].seeks) {
+        if (const auto found = offered.extract(seek)) {
+          pending.insert(pending.end(), found.mapped().begin(), found.mapped().end());
+        }
+      }
+    }
+  }
   return runs;
+}
+
+// The directory that the file is in, or will be in once its `callspan run` has ended.
+std::string DirectoryOf(const File& file) {
+  const std::filesystem::path parent = std::filesystem::path(file.path).parent_path();
+  return parent.string().ends_with(kPartsSuffix) ? parent.parent_path() : parent;
+}
+
+// Each MPI rank has a run id of its own. `runs` are those with ranks in one directory, by start.
+void JoinRanks(const std::vector<Run*>& runs) {
+  // The sure signs go first, so that the first rank of a job cannot join an earlier, smaller job.
+  std::map<std::string, Run*> by_launcher;
+  std::vector<Run*> running;
+  for (Run* run : runs) {
+    const File& first = run->first();
+    std::erase_if(running, [&](const Run* job) { return job->end_ns < first.start_ns; });
+    Run*& sibling = by_launcher[first.launcher];
+    if (sibling != nullptr && sibling->TakeRanksOf(*run)) continue;
+    const auto joined = std::find_if(running.rbegin(), running.rend(),
+                                     [&](Run* job) { return job->TakeRanksOf(*run); });
+    sibling = joined != running.rend() ? *joined : running.emplace_back(run);
+  }
+  // Brief ranks on hosts whose clocks differ share nothing but their directory.
+  Run* previous = nullptr;
+  for (Run* run : runs) {
+    if (!run->files.empty() && (previous == nullptr || !previous->TakeRanksOf(*run)))
+      previous = run;
+  }
+}
+
+std::vector<Run> FindRuns(const std::vector<File>& files) {
+  std::vector<Run> runs = GroupByKinship(files);
+  std::map<std::string, std::vector<Run*>> with_ranks;
+  for (Run& run : runs) {
+    if (!run.ranks.empty()) with_ranks[DirectoryOf(run.first())].push_back(&run);
+  }
+  for (const auto& [directory, neighbors] : with_ranks) JoinRanks(neighbors);
+  std::erase_if(runs, [](const Run& run) { return run.files.empty(); });
+  return runs;
+}
+
+std::vector<std::string> SortedPaths(const std::vector<const File*>& files) {
+  std::vector<std::string> paths;
+  paths.reserve(files.size());
+  for (const File* file : files) paths.push_back(file->path);
+  std::ranges::sort(paths);
+  return paths;
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::vector<std::string>>> GroupIntoRuns(
-    const std::vector<std::string>& names) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> paths, ResolveInputs(names));
-  ASSIGN_OR_RETURN(std::vector<Run> runs, GroupByRunId(paths));
-  std::vector<std::vector<std::string>> files;
-  // Each rank has a run id of its own. A directory's second rank 3 belongs to its second job.
-  std::map<std::pair<std::string, int32_t>, size_t> times_seen;
-  std::map<std::pair<std::string, size_t>, size_t> jobs;
-  for (const Run& run : runs) {
-    size_t position = files.size();
-    if (const int32_t rank = *run.ranks.begin(); run.ranks.size() == 1 && rank >= 0) {
-      const std::string folder = run.paths[0].substr(0, run.paths[0].rfind('/') + 1);
-      position = jobs.try_emplace({folder, times_seen[{folder, rank}]++}, position).first->second;
-    }
-    if (position == files.size()) files.emplace_back();
-    files[position].insert(files[position].end(), run.paths.begin(), run.paths.end());
+std::vector<std::vector<std::string>> GroupIntoRuns(const std::vector<std::string>& paths) {
+  const std::vector<File> files = DescribeAll(paths);
+  std::vector<std::vector<std::string>> runs;
+  for (const Run& run : FindRuns(files)) runs.push_back(SortedPaths(run.files));
+  return runs;
+}
+
+std::vector<std::string> RunOfFile(const std::string& path, const std::vector<std::string>& paths) {
+  const std::vector<File> files = DescribeAll(paths);
+  std::vector<Run> runs = FindRuns(files);
+  std::vector<const File*>& members =
+      std::ranges::find_if(runs, [&](const Run& run) {
+        return std::ranges::count(run.files, path, &File::path) != 0;
+      })->files;
+  // A merged file or a saved copy may lie beside the original. File dates cannot choose between
+  // them, since a running program's stores do not change the date of its file.
+  std::ranges::stable_sort(members, std::greater(), [&](const File* file) {
+    return std::tuple(file->end_ns, file->recordings.size(), file->path == path);
+  });
+  std::vector<const File*> chosen;
+  std::set<std::string> taken;
+  for (const File* member : members) {
+    const auto is_taken = [&](const std::string& recording) { return taken.contains(recording); };
+    if (std::ranges::any_of(member->recordings, is_taken)) continue;
+    taken.insert(member->recordings.begin(), member->recordings.end());
+    chosen.push_back(member);
   }
-  return files;
+  return SortedPaths(chosen);
 }
 
 }  // namespace callspan

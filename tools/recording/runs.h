@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: Apache-2.0
+// Which files are one run. docs/many-processes.md gives the rule, which every command follows.
 #ifndef CALLSPAN_TOOLS_RECORDING_RUNS_H_
 #define CALLSPAN_TOOLS_RECORDING_RUNS_H_
 
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-
 namespace callspan {
 
-// The files of each run among the named files and directories. A run is what shares a run id, as a
-// process and its forks do, or else files of different MPI ranks in one directory.
-absl::StatusOr<std::vector<std::vector<std::string>>> GroupIntoRuns(
-    const std::vector<std::string>& names);
+// Until it ends, `callspan run -o X` keeps its processes' files in the folder X + this.
+inline constexpr char kPartsSuffix[] = ".parts";
+
+// The files of each run, the earliest run first. An unreadable file is a run by itself.
+std::vector<std::vector<std::string>> GroupIntoRuns(const std::vector<std::string>& paths);
+
+// The files among `paths` that are of the same run as `path`, which is one of them. Of two copies
+// of a process, only the one that goes further is taken.
+std::vector<std::string> RunOfFile(const std::string& path, const std::vector<std::string>& paths);
 
 }  // namespace callspan
 

@@ -11,19 +11,20 @@ std::string WarningText(const Warning& warning) {
          (warning.count > 1 ? " (" + FormatCount(warning.count) + " times)" : "");
 }
 
-void Warnings::Add(const std::string& code, const std::string& message, uint64_t count) {
-  Find(code, message).count += count;
+void Warnings::Add(const Warning& warning) {
+  Find(warning.code, warning.message).count += warning.count;
 }
 
 void Warnings::AddDamage(const std::string& path, const std::string& problem) {
-  Find(kDamagedCode, path + " is damaged: " + problem + "; only the readable part is used").count =
-      1;
+  Find(CodeText(WarningCode::kDamaged),
+       path + " is damaged: " + problem + "; only the readable part is used")
+      .count = 1;
 }
 
 Warning& Warnings::Find(const std::string& code, const std::string& message) {
   const auto [position, added] = positions_.try_emplace(code + '\0' + message, all_.size());
   if (added) all_.push_back({code, 0, message});
-  damaged_ |= code == kDamagedCode;
+  damaged_ |= code == CodeText(WarningCode::kDamaged);
   return all_[position->second];
 }
 

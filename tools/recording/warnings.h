@@ -8,14 +8,16 @@
 #include <string>
 #include <vector>
 
+#include "tools/recording/warning_codes.h"
+
 namespace callspan {
 
-inline constexpr char kDamagedCode[] = "damaged";
-
 struct Warning {
-  std::string code;
+  std::string code;  // Text, since a newer runtime may record a code that is not in the table.
   uint64_t count;
   std::string message;
+
+  bool Is(WarningCode known) const { return code == CodeText(known); }
 };
 
 // The message and the count, safe for a terminal.
@@ -24,7 +26,8 @@ std::string WarningText(const Warning& warning);
 class Warnings {
  public:
   // The counts of a repeated warning add up.
-  void Add(const std::string& code, const std::string& message, uint64_t count = 1);
+  void Add(WarningCode code, const std::string& message) { Add({CodeText(code), 1, message}); }
+  void Add(const Warning& warning);
   // `problem` completes "PATH is damaged: ". Finding it again changes nothing.
   void AddDamage(const std::string& path, const std::string& problem);
 

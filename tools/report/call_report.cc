@@ -202,7 +202,7 @@ void WritePath(const Profile& profile, const std::vector<FunctionId>& path, Json
   json.Key("path").BeginArray();
   for (const FunctionId function : path) json.Value(profile.functions[function].name);
   json.EndArray().Key("path_ids").BeginArray();
-  for (const FunctionId function : path) json.Value(function);
+  for (const FunctionId function : path) json.Value(uint32_t{function});
   json.EndArray();
 }
 

@@ -9,8 +9,8 @@
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/load/overhead.h"
-#include "tools/load/samples.h"
 #include "tools/recording/file_index.h"
+#include "tools/stream/samples.h"
 
 namespace callspan {
 namespace {
@@ -153,7 +153,7 @@ std::string Headline(const Profile& profile, const TextStyle& style) {
   line += ", " + FormatCount(threads, "thread");
   if (profile.has.calls) line += ", " + FormatCount(profile.costs.calls, "call");
   if (profile.has.samples) line += ", " + FormatCount(profile.costs.total.samples, "sample");
-  if (std::ranges::count(profile.processes, ProcessState::kRunning, &Process::state) > 0)
+  if (std::ranges::count(profile.processes, ProcessStatus::kRunning, &Process::status) > 0)
     line += ", still running";
   return line + "\n";
 }

@@ -57,7 +57,7 @@ void WriteDiff(const Diff& diff, size_t limit, JsonWriter& json) {
     const bool explained = row.changed && row.cause != DiffCause::kNone;
     json.Field("origin", row.origin);
     json.FieldIf(explained, "cause", kCauseNames[static_cast<int>(row.cause)]);
-    json.FieldIf(explained && row.other != kNoFunction, "cause_function_id", row.other);
+    json.FieldIf(explained && row.other != kNoFunction, "cause_function_id", uint32_t{row.other});
     json.EndObject();
   }
   EndResult(diff.warnings, json.EndArray());

@@ -15,12 +15,10 @@ namespace {
 // Above this slowdown the report says how to lower it.
 constexpr double kSlowdownWorthAdvice = 1.2;
 
-bool ComparesGroups(const ReportOptions& options) { return options.group_by >= GroupBy::kThread; }
-
-std::string CodeText(const Profile& profile, const ReportOptions& options, const TextStyle& style) {
-  const Listing listing = ListRows(profile, options, CodeRows(profile, options.group_by), true);
+std::string CodeRowsText(const Profile& profile, const ReportOptions& options,
+                         const Listing& listing, const TextStyle& style) {
   CostColumns costs(profile, options.sort, style);
-  TextTable table(costs.Columns(GroupByNames()[static_cast<size_t>(options.group_by)]));
+  TextTable table(costs.Columns(NameIn(kGroupByNames, options.group_by)));
   const ReportRow* previous = nullptr;
   for (const ReportRow& row : listing.rows) {
     if (previous == nullptr || previous->group != row.group)
@@ -31,12 +29,10 @@ std::string CodeText(const Profile& profile, const ReportOptions& options, const
   return table.Render(style) + MoreRowsNote(listing.hidden, "row", style) + costs.Legend();
 }
 
-std::string GroupsText(const Profile& profile, const ReportOptions& options,
+std::string GroupsText(const Profile& profile, const ReportOptions& options, const Listing& listing,
                        const TextStyle& style) {
   const Figures& has = profile.has;
-  const Listing listing = ListRows(profile, options, GroupRows(profile), false);
-  std::vector<Column> columns = {
-      {GroupByNames()[static_cast<size_t>(options.group_by)], Align::kLeft}};
+  std::vector<Column> columns = {{NameIn(kGroupByNames, options.group_by), Align::kLeft}};
   if (has.calls) columns.push_back({"calls"});
   if (has.wall) columns.push_back({"time"});
   if (has.cpu) columns.push_back({"cpu"});
@@ -54,10 +50,9 @@ std::string GroupsText(const Profile& profile, const ReportOptions& options,
 }
 
 std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
-                          const TextStyle& style) {
-  const Listing listing = ListRows(profile, options, ImbalanceRows(profile), false);
+                          const Listing& listing, const TextStyle& style) {
   const SortKey key = options.sort == SortKey::kName ? SortKey::kSelf : options.sort;
-  const std::string& figure = SortKeyNames()[static_cast<size_t>(key)];
+  const std::string figure = NameIn(kSortKeyNames, key);
   const bool is_count =
       key == SortKey::kCalls || key == SortKey::kSamples || key == SortKey::kSelfSamples;
   const auto format = [&](uint64_t value) {
@@ -134,60 +129,27 @@ void WriteRows(const Profile& profile, const char* key, const Listing& listing, 
 
 }  // namespace
 
-Listing ListRows(const Profile& profile, const ReportOptions& options, std::vector<ReportRow> rows,
-                 bool per_group) {
-  SortRows(profile.has, options.sort, per_group, rows);
-  Listing listing;
-  std::vector<size_t> listed(profile.groups.size());
-  for (ReportRow& row : rows) {
-    const bool wanted =
-        row.function == kNoFunction || options.functions.empty() || options.functions[row.function];
-    const Costs& whole = per_group ? profile.groups[row.group].costs : profile.costs;
-    if (!wanted || !HasShare(profile.has, row.costs, whole, options.min_share)) continue;
-    if (listed[per_group ? row.group : 0]++ < options.limit) {
-      listing.rows.push_back(std::move(row));
-    } else {
-      ++listing.hidden;
-    }
-  }
-  return listing;
-}
-
-const std::vector<std::string>& GroupByNames() {
-  static const std::vector<std::string> names = {"function", "namespace", "class",   "file",
-                                                 "module",   "thread",    "process", "rank"};
-  return names;
-}
-
-const std::vector<std::string>& SortKeyNames() {
-  static const std::vector<std::string> names = {"self",    "total",     "calls",    "self-cpu",
-                                                 "cpu",     "self-wait", "wait",     "self-samples",
-                                                 "samples", "overhead",  "per-call", "name"};
-  return names;
-}
-
-std::string ReportText(const Profile& profile, const ReportOptions& options,
+std::string ReportText(const Profile& profile, const ReportOptions& options, const ReportRows& rows,
                        const TextStyle& style) {
   const std::string headline = Headline(profile, style) + "\n";
   if (profile.nodes.empty()) return headline + NothingToShow(profile);
-  if (!ComparesGroups(options))
-    return headline + CodeText(profile, options, style) + SlowdownNote(profile);
-  return headline + GroupsText(profile, options, style) + "\n" +
-         ImbalanceText(profile, options, style);
+  if (!ComparesGroups(options.group_by))
+    return headline + CodeRowsText(profile, options, rows.code, style) + SlowdownNote(profile);
+  return headline + GroupsText(profile, options, rows.groups, style) + "\n" +
+         ImbalanceText(profile, options, rows.code, style);
 }
 
-void WriteReport(const Profile& profile, const ReportOptions& options, JsonWriter& json) {
-  json.Field("group_by", GroupByNames()[static_cast<size_t>(options.group_by)]);
+void WriteReport(const Profile& profile, const ReportOptions& options, const ReportRows& rows,
+                 JsonWriter& json) {
+  json.Field("group_by", NameIn(kGroupByNames, options.group_by));
   json.Field("duration_ns", profile.end_ns).Field("corrected", profile.corrected);
   json.Field("estimated_slowdown", EstimatedSlowdown(profile));
-  if (ComparesGroups(options)) {
-    WriteRows(profile, "groups", ListRows(profile, options, GroupRows(profile), false), false,
-              json);
-    WriteRows(profile, "functions", ListRows(profile, options, ImbalanceRows(profile), false), true,
-              json);
+  if (ComparesGroups(options.group_by)) {
+    WriteRows(profile, "groups", rows.groups, false, json);
+    WriteRows(profile, "functions", rows.code, true, json);
   } else {
-    WriteRows(profile, options.group_by == GroupBy::kFunction ? "functions" : "groups",
-              ListRows(profile, options, CodeRows(profile, options.group_by), true), false, json);
+    WriteRows(profile, options.group_by == GroupBy::kFunction ? "functions" : "groups", rows.code,
+              false, json);
   }
 }
 

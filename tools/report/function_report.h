@@ -14,31 +14,10 @@
 
 namespace callspan {
 
-// In the order of GroupBy and of SortKey.
-const std::vector<std::string>& GroupByNames();
-const std::vector<std::string>& SortKeyNames();
-
-struct ReportOptions {
-  // From kThread on, the profile must be split in the same way.
-  GroupBy group_by = GroupBy::kFunction;
-  SortKey sort = SortKey::kSelf;
-  std::vector<bool> functions = {};  // The ones to list; empty for all.
-  double min_share = 0;              // Of the time, in or under.
-  size_t limit = kNoLimit;           // For each group.
-};
-
-struct Listing {
-  std::vector<ReportRow> rows;
-  size_t hidden = 0;  // By the limit.
-};
-
-// Sorts and cuts the rows; with `per_group`, those of each group by themselves.
-Listing ListRows(const Profile& profile, const ReportOptions& options, std::vector<ReportRow> rows,
-                 bool per_group);
-
-std::string ReportText(const Profile& profile, const ReportOptions& options,
+std::string ReportText(const Profile& profile, const ReportOptions& options, const ReportRows& rows,
                        const TextStyle& style);
-void WriteReport(const Profile& profile, const ReportOptions& options, JsonWriter& json);
+void WriteReport(const Profile& profile, const ReportOptions& options, const ReportRows& rows,
+                 JsonWriter& json);
 
 }  // namespace callspan
 

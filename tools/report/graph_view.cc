@@ -2,44 +2,16 @@
 #include "tools/report/graph_view.h"
 
 #include <algorithm>
-#include <map>
 
 #include "tools/base/units.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/json_fields.h"
-#include "tools/totals/call_graph.h"
 
 namespace callspan {
 namespace {
 
 // On each side of a function, when several must share the screen.
 constexpr size_t kFewEdges = 4;
-
-struct Neighbor {
-  FunctionId function;
-  Costs costs;
-};
-
-struct Neighbors {
-  std::vector<Neighbor> callers;
-  std::vector<Neighbor> callees;
-};
-
-using Graph = std::map<std::pair<uint32_t, FunctionId>, Neighbors>;
-
-Graph GraphOf(const Profile& profile, SortKey sort) {
-  std::vector<Edge> edges = CallEdges(profile);
-  std::ranges::stable_sort(edges, std::greater(), [&](const Edge& edge) {
-    return SortValue(profile.has, edge.costs, sort);
-  });
-  Graph graph;
-  for (const Edge& edge : edges) {
-    if (edge.caller == kNoFunction) continue;
-    graph[{edge.group, edge.callee}].callers.push_back({edge.caller, edge.costs});
-    graph[{edge.group, edge.caller}].callees.push_back({edge.callee, edge.costs});
-  }
-  return graph;
-}
 
 void WriteNeighbors(const Profile& profile, const char* key, const std::vector<Neighbor>& neighbors,
                     JsonWriter& json) {
@@ -55,25 +27,24 @@ void WriteNeighbors(const Profile& profile, const char* key, const std::vector<N
 
 }  // namespace
 
-std::string GraphText(const Profile& profile, const ReportOptions& options,
+std::string GraphText(const Profile& profile, const ReportOptions& options, const GraphRows& graph,
                       const TextStyle& style) {
   const std::string headline = Headline(profile, style) + "\n";
   if (profile.nodes.empty()) return headline + NothingToShow(profile);
-  Graph graph = GraphOf(profile, options.sort);
-  Listing listing = ListRows(profile, options, CodeRows(profile, GroupBy::kFunction), true);
-  const size_t most_edges = options.limit == kNoLimit || listing.rows.size() == 1
+  size_t hidden = graph.hidden;
+  const size_t most_edges = options.limit == kNoLimit || graph.rows.size() == 1
                                 ? std::max(options.limit / 2, kFewEdges)
                                 : kFewEdges;
   CostColumns costs(profile, options.sort, style);
   TextTable table(costs.Columns("function, between its callers and callees"));
   size_t first_line = 0;
   const ReportRow* previous = nullptr;
-  for (const ReportRow& row : listing.rows) {
+  for (const GraphRow& row : graph.rows) {
     if (previous == nullptr || previous->group != row.group) {
       AddGroupHeading(profile, row.group, table);
       first_line = table.size();
     } else if (table.size() - first_line + kFewEdges > options.limit) {
-      ++listing.hidden;
+      ++hidden;
       continue;
     } else {
       table.AddLine("");
@@ -92,27 +63,22 @@ std::string GraphText(const Profile& profile, const ReportOptions& options,
       cells.back() = FormatCount(neighbors.size() - shown, noun);
       table.AddRow(std::move(cells), Emphasis::kDim, indent);
     };
-    const Neighbors& neighbors = graph[{row.group, row.function}];
-    add(neighbors.callers, "  from ", "more caller");
+    add(row.callers, "  from ", "more caller");
     table.AddRow(costs.Cells(row.costs, row.group, row.name), Emphasis::kBold);
-    add(neighbors.callees, "  to ", "more callee");
+    add(row.callees, "  to ", "more callee");
   }
-  return headline + table.Render(style) + MoreRowsNote(listing.hidden, "function", style) +
-         costs.Legend();
+  return headline + table.Render(style) + MoreRowsNote(hidden, "function", style) + costs.Legend();
 }
 
-void WriteGraph(const Profile& profile, const ReportOptions& options, JsonWriter& json) {
-  Graph graph = GraphOf(profile, options.sort);
-  const Listing listing = ListRows(profile, options, CodeRows(profile, GroupBy::kFunction), true);
+void WriteGraph(const Profile& profile, const GraphRows& graph, JsonWriter& json) {
   json.Field("corrected", profile.corrected).Key("functions").BeginArray();
-  for (const ReportRow& row : listing.rows) {
+  for (const GraphRow& row : graph.rows) {
     json.BeginObject();
     WriteFunction(profile, row.function, json);
     WriteCosts(profile.has, row.costs, json);
     WriteGroup(profile, row.group, json);
-    const Neighbors& neighbors = graph[{row.group, row.function}];
-    WriteNeighbors(profile, "callers", neighbors.callers, json);
-    WriteNeighbors(profile, "callees", neighbors.callees, json);
+    WriteNeighbors(profile, "callers", row.callers, json);
+    WriteNeighbors(profile, "callees", row.callees, json);
     json.EndObject();
   }
   json.EndArray();

@@ -7,15 +7,15 @@
 
 #include "tools/base/json_writer.h"
 #include "tools/profile/profile.h"
-#include "tools/report/function_report.h"
 #include "tools/report/text_table.h"
+#include "tools/totals/graph_rows.h"
 
 namespace callspan {
 
-// The functions are those that `report` would list. The limit counts lines of text, and functions
-// in JSON.
-std::string GraphText(const Profile& profile, const ReportOptions& options, const TextStyle& style);
-void WriteGraph(const Profile& profile, const ReportOptions& options, JsonWriter& json);
+// Ends each group once it has taken the limit in lines.
+std::string GraphText(const Profile& profile, const ReportOptions& options, const GraphRows& graph,
+                      const TextStyle& style);
+void WriteGraph(const Profile& profile, const GraphRows& graph, JsonWriter& json);
 
 }  // namespace callspan
 

@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "tools/load/overhead.h"
-#include "tools/load/process_facts.h"
+#include "tools/profile/processes.h"
+#include "tools/profile/resource_fields.h"
 #include "tools/report/info_view.h"
 #include "tools/report/json_fields.h"
 
@@ -65,7 +66,7 @@ void WriteProcess(const Profile& profile, uint32_t index, size_t limit, JsonWrit
   json.BeginObject().Field("pid", header.pid).Field("parent_pid", header.parent_pid);
   json.FieldIf(header.rank >= 0, "rank", header.rank).Field("host", process.host);
   json.Field("command", process.command).Field("path", process.path);
-  json.Field("state", StateName(process.state))
+  json.Field("state", StatusName(process.status))
       .Field("forked", (header.flags & format::kForked) != 0);
   json.Field("paused", header.control.actual == format::Activity::kPaused);
   json.Field("start_ns", process.start_ns)

@@ -8,7 +8,7 @@
 #include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/load/overhead.h"
-#include "tools/load/process_facts.h"
+#include "tools/profile/processes.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/info_view.h"
 
@@ -25,15 +25,15 @@ std::string Fact(const char* name, const std::string& value) {
   return value.empty() ? "" : absl::StrFormat("  %-11s %s\n", name, Printable(value));
 }
 
-const char* StateText(ProcessState state) {
+const char* StateText(ProcessStatus state) {
   switch (state) {
-    case ProcessState::kExited:
+    case ProcessStatus::kExited:
       return "exited";
-    case ProcessState::kRunning:
+    case ProcessStatus::kRunning:
       return "running";
-    case ProcessState::kReplaced:
+    case ProcessStatus::kReplaced:
       return "replaced by exec";
-    case ProcessState::kKilled:
+    case ProcessStatus::kKilled:
       break;
   }
   return "did not exit: killed, crashed, left by _exit or exec, or this is a saved copy";
@@ -131,13 +131,13 @@ std::string ProcessDetails(const Profile& profile, uint32_t index, size_t limit,
                            const TextStyle& style) {
   const Process& process = profile.processes[index];
   const format::Process& header = process.header;
-  const bool paused =
-      process.state == ProcessState::kRunning && header.control.actual == format::Activity::kPaused;
+  const bool paused = process.status == ProcessStatus::kRunning &&
+                      header.control.actual == format::Activity::kPaused;
   std::string text = absl::StrCat(
       "\n", style.Bold(absl::StrCat("Process ", header.pid)), "\n",
       Fact("command", process.command),
       Fact("state",
-           absl::StrCat(StateText(process.state), paused ? ", with the recording paused" : "")),
+           absl::StrCat(StateText(process.status), paused ? ", with the recording paused" : "")),
       Fact("origin", absl::StrCat(header.rank < 0 ? "" : absl::StrCat("rank ", header.rank, ", "),
                                   (header.flags & format::kForked) != 0 ? "fork of " : "child of ",
                                   header.parent_pid, ", on ", process.host)),
@@ -180,7 +180,7 @@ std::string ProcessTable(const Profile& profile, size_t limit, const TextStyle& 
     const format::Process& header = process.header;
     table.AddRow({std::to_string(header.pid), std::to_string(header.parent_pid),
                   header.rank < 0 ? "-" : std::to_string(header.rank), process.host,
-                  StateName(process.state), FormatDuration(process.start_ns),
+                  StatusName(process.status), FormatDuration(process.start_ns),
                   FormatDuration(process.end_ns - process.start_ns),
                   FormatDuration(header.resources.user_ns + header.resources.system_ns),
                   FormatCount(ThreadsOf(profile, index).size()), process.command});
@@ -201,7 +201,7 @@ std::string InfoText(const Profile& profile, size_t limit, const TextStyle& styl
   }
   if (profile.warnings.all().empty()) {
     const bool all_exited = std::ranges::all_of(profile.processes, [](const Process& process) {
-      return process.state == ProcessState::kExited;
+      return process.status == ProcessStatus::kExited;
     });
     return text + (all_exited ? "\nNothing was lost.\n"
                               : "\nNo call was lost. Open calls may lack the time since their "

@@ -46,7 +46,7 @@ void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json) {
 }
 
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json) {
-  json.Field("function_id", function).Field("name", profile.functions[function].name);
+  json.Field("function_id", uint32_t{function}).Field("name", profile.functions[function].name);
 }
 
 void WriteFunction(const Profile& profile, FunctionId id, JsonWriter& json) {
@@ -54,7 +54,7 @@ void WriteFunction(const Profile& profile, FunctionId id, JsonWriter& json) {
 }
 
 void WriteFunction(const Function& function, FunctionId id, JsonWriter& json) {
-  json.Field("function_id", id).Field("name", function.name);
+  json.Field("function_id", uint32_t{id}).Field("name", function.name);
   json.Field("label", function.label).Field("signature", function.signature);
   json.FieldIf(!function.symbol.empty(), "symbol", function.symbol);
   json.FieldIf(!function.module.empty(), "module", function.module);

@@ -26,23 +26,23 @@ constexpr uint32_t kLongestShownGap = 30;
 constexpr size_t kWidthOfAllCosts = 110;
 
 // Loads each file once.
-class Sources {
+class SourceTexts {
  public:
-  Sources(const Profile& profile, const SourceMap& map) : profile_(profile), map_(map) {}
+  SourceTexts(Profile& profile, const SourceMap& map) : profile_(profile), map_(map) {}
 
   const SourceText& File(const std::string& path) {
     const auto [file, added] = files_.try_emplace(path);
     if (!added) return file->second;
-    const auto stamp = profile_.sources.find(path);
-    const SourceText& text = file->second =
-        LoadSource(path, stamp != profile_.sources.end() ? stamp->second : SourceStamp(), map_);
+    const auto stamp = profile_.source_stamps.find(path);
+    const SourceText& text = file->second = LoadSource(
+        path, stamp != profile_.source_stamps.end() ? stamp->second : SourceStamp(), map_);
     if (text.state == SourceText::State::kMissing) {
-      profile_.warnings.Add("source_missing",
+      profile_.warnings.Add(WarningCode::kSourceMissing,
                             absl::StrCat("the source file ", text.path,
                                          " is missing: --source-map OLD=NEW says where it is"));
     } else if (text.state == SourceText::State::kChanged) {
       profile_.warnings.Add(
-          "source_changed",
+          WarningCode::kSourceChanged,
           absl::StrCat("the source file ", text.path,
                        " has changed since it was compiled, so it is not shown: build and record "
                        "again, or give the old version with --source-map OLD=NEW"));
@@ -68,26 +68,10 @@ class Sources {
   }
 
  private:
-  const Profile& profile_;
+  Profile& profile_;
   const SourceMap& map_;
   std::map<std::string, SourceText> files_;
 };
-
-std::vector<LineCost> SelectedRows(const Profile& profile, uint32_t group,
-                                   const LineOptions& options) {
-  std::vector<LineCost> rows =
-      profile.split == Split::kByThread
-          ? ThreadLineCosts(profile, profile.groups[group].thread, options.call_sites)
-          : LineCosts(profile, options.call_sites);
-  std::erase_if(rows, [&](const LineCost& row) {
-    if (!options.functions.empty()) {
-      return row.function == kNoFunction || !options.functions[row.function];
-    }
-    const bool has_hits = row.costs.calls != 0 && !options.call_sites;
-    return !has_hits && profile.has.TimeNs(row.costs.self) == 0;
-  });
-  return rows;
-}
 
 std::string ThreadName(const Profile& profile, const LineCost& row) {
   const Thread& thread = profile.threads[row.thread];
@@ -111,31 +95,7 @@ std::vector<std::string> CostCells(const Profile& profile, uint32_t group, const
           FormatDuration(has.TimeNs(costs.total))};
 }
 
-// The lines of one function in one file, for one group of threads.
-struct Listing {
-  uint32_t group;
-  FunctionId function;
-  std::string file;
-  std::map<uint32_t, Costs> lines = {};
-  uint64_t time_ns = 0;
-};
-
-std::vector<Listing> ListingsOf(const Profile& profile, uint32_t group,
-                                const LineOptions& options) {
-  std::vector<Listing> listings;
-  std::map<std::pair<FunctionId, std::string>, size_t> positions;
-  for (const LineCost& row : SelectedRows(profile, group, options)) {
-    const auto [position, added] = positions.try_emplace({row.function, row.file}, listings.size());
-    if (added) listings.push_back({group, row.function, row.file});
-    Listing& listing = listings[position->second];
-    listing.lines[row.line] = row.costs;
-    listing.time_ns += profile.has.TimeNs(row.costs.total);
-  }
-  std::ranges::stable_sort(listings, std::greater(), &Listing::time_ns);
-  return listings;
-}
-
-std::string ListingText(const Profile& profile, const Listing& listing, Sources& sources,
+std::string ListingText(const Profile& profile, const FunctionLines& listing, SourceTexts& sources,
                         const TextStyle& style) {
   std::vector<Column> columns = CostTitles(profile);
   const std::vector<std::string> blank(columns.size());
@@ -173,7 +133,7 @@ std::string ListingText(const Profile& profile, const Listing& listing, Sources&
 }
 
 std::vector<std::string> HotLineCells(const Profile& profile, uint32_t group, const LineCost& row,
-                                      size_t cost_columns, Sources& sources) {
+                                      size_t cost_columns, SourceTexts& sources) {
   const bool is_thread = row.function == kNoFunction;
   std::vector<std::string> cells = CostCells(profile, group, row.costs);
   cells.resize(cost_columns);
@@ -183,12 +143,12 @@ std::vector<std::string> HotLineCells(const Profile& profile, uint32_t group, co
   return cells;
 }
 
-void WriteLine(const Profile& profile, uint32_t group, const LineCost& row, Sources& sources,
+void WriteLine(const Profile& profile, uint32_t group, const LineCost& row, SourceTexts& sources,
                JsonWriter& json) {
   const bool is_line = row.function != kNoFunction;
   json.BeginObject().FieldIf(is_line, "file", row.file).FieldIf(is_line, "line", row.line);
   json.Field("function", is_line ? profile.functions[row.function].name : ThreadName(profile, row));
-  json.FieldIf(is_line, "function_id", row.function);
+  json.FieldIf(is_line, "function_id", uint32_t{row.function});
   if (!is_line && profile.split == Split::kNone) {
     json.Field("thread", profile.threads[row.thread].tid);
   }
@@ -214,8 +174,7 @@ constexpr char kNoDebugInformation[] =
 
 }  // namespace
 
-std::string HottestLinesText(const Profile& profile, const LineOptions& options,
-                             const TextStyle& style) {
+std::string HottestLinesText(Profile& profile, const LineOptions& options, const TextStyle& style) {
   std::vector<Column> columns = CostTitles(profile);
   if (style.width < kWidthOfAllCosts) columns.pop_back();
   const size_t cost_columns = columns.size();
@@ -223,10 +182,10 @@ std::string HottestLinesText(const Profile& profile, const LineOptions& options,
       columns.end(),
       {{"line", Align::kLeft}, {"function", Align::kLeft}, {"source", Align::kLeft, ShortenEnd}});
   TextTable table(std::move(columns));
-  Sources sources(profile, options.source_map);
+  SourceTexts sources(profile, options.source_map);
   size_t hidden = 0;
   for (uint32_t group = 0; group < profile.groups.size(); ++group) {
-    const std::vector<LineCost> rows = SelectedRows(profile, group, options);
+    const std::vector<LineCost> rows = ChooseLineRows(profile, group, options.choice);
     if (!rows.empty()) AddGroupHeading(profile, group, table);
     const size_t shown = std::min(rows.size(), options.limit);
     for (const LineCost& row : std::span(rows).first(shown)) {
@@ -240,15 +199,15 @@ std::string HottestLinesText(const Profile& profile, const LineOptions& options,
          (profile.statements.empty() ? kNoDebugInformation : SystemHeadersNote(profile, style));
 }
 
-std::string AnnotatedSourceText(const Profile& profile, const LineOptions& options,
+std::string AnnotatedSourceText(Profile& profile, const LineOptions& options,
                                 const TextStyle& style) {
-  Sources sources(profile, options.source_map);
+  SourceTexts sources(profile, options.source_map);
   std::string text;
   size_t hidden = 0;
   for (uint32_t group = 0; group < profile.groups.size(); ++group) {
-    const std::vector<Listing> listings = ListingsOf(profile, group, options);
+    const std::vector<FunctionLines> listings = ChooseFunctionLines(profile, group, options.choice);
     const size_t shown = std::min(listings.size(), options.limit);
-    for (const Listing& listing : std::span(listings).first(shown)) {
+    for (const FunctionLines& listing : std::span(listings).first(shown)) {
       text += ListingText(profile, listing, sources, style);
     }
     hidden += listings.size() - shown;
@@ -261,11 +220,11 @@ std::string AnnotatedSourceText(const Profile& profile, const LineOptions& optio
   return Headline(profile, style) + text + MoreRowsNote(hidden, "function", style);
 }
 
-void WriteLines(const Profile& profile, const LineOptions& options, JsonWriter& json) {
-  Sources sources(profile, options.source_map);
-  json.Field("call_sites", options.call_sites).Key("lines").BeginArray();
+void WriteLines(Profile& profile, const LineOptions& options, JsonWriter& json) {
+  SourceTexts sources(profile, options.source_map);
+  json.Field("call_sites", options.choice.call_sites).Key("lines").BeginArray();
   for (uint32_t group = 0; group < profile.groups.size(); ++group) {
-    const std::vector<LineCost> rows = SelectedRows(profile, group, options);
+    const std::vector<LineCost> rows = ChooseLineRows(profile, group, options.choice);
     for (const LineCost& row : std::span(rows).first(std::min(rows.size(), options.limit))) {
       WriteLine(profile, group, row, sources, json);
     }

@@ -10,24 +10,22 @@
 #include "tools/profile/profile.h"
 #include "tools/report/text_table.h"
 #include "tools/symbols/source_files.h"
+#include "tools/totals/line_rows.h"
 
 namespace callspan {
 
 struct LineOptions {
-  bool call_sites = false;
-  // For each function, whether to show it; empty for all.
-  std::vector<bool> functions = {};
+  LineChoice choice = {};
   SourceMap source_map = {};
   size_t limit = kNoLimit;  // Lines, or in annotated source functions.
 };
 
 // These warn of each source file that is missing or has changed.
 
-std::string HottestLinesText(const Profile& profile, const LineOptions& options,
-                             const TextStyle& style);
-std::string AnnotatedSourceText(const Profile& profile, const LineOptions& options,
+std::string HottestLinesText(Profile& profile, const LineOptions& options, const TextStyle& style);
+std::string AnnotatedSourceText(Profile& profile, const LineOptions& options,
                                 const TextStyle& style);
-void WriteLines(const Profile& profile, const LineOptions& options, JsonWriter& json);
+void WriteLines(Profile& profile, const LineOptions& options, JsonWriter& json);
 
 }  // namespace callspan
 

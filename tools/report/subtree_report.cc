@@ -56,7 +56,7 @@ std::string MarkersText(const Profile& profile, const CallSubtree& subtree,
 }
 
 void WriteRow(const Profile& profile, const SubtreeRow& row, JsonWriter& json) {
-  json.FieldIf(row.parent != kNoNode, "parent", row.parent);
+  json.FieldIf(row.parent != kNoNode, "parent", uint32_t{row.parent});
   if (row.function == kNoFunction) {
     json.Key("function_id").Null().Field("name", "(short calls)");
   } else {

@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_run callspan_process callspan_recording)
+callspan_folder_library(callspan_run callspan_process callspan_load)

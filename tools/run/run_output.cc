@@ -12,7 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
-#include "tools/recording/inputs.h"
+#include "tools/recording/runs.h"
 
 namespace callspan::driver {
 namespace {

@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_totals callspan_load)
+callspan_folder_library(callspan_totals callspan_profile)

@@ -53,13 +53,13 @@ std::vector<Usage> UsageByFunction(const Profile& profile) {
     weight += calls * 1000;
   }
   std::vector<Usage> usages(profile.functions.size());
-  for (const KeyedCosts& row : FunctionCosts(profile)) {
-    const Function& function = profile.functions[row.key];
+  for (const FunctionRow& row : FunctionCosts(profile)) {
+    const Function& function = profile.functions[row.function];
     const Amount& total = row.costs.total;
-    usages[row.key] = {row.costs.calls, static_cast<double>(profile.has.TimeNs(total)),
-                       static_cast<double>(row.costs.calls) * call_ps / weight,
-                       row.costs.calls * kTimelineBytesPerCall + kRecordBytes +
-                           function.symbol.size() + function.file.size()};
+    usages[row.function] = {row.costs.calls, static_cast<double>(profile.has.TimeNs(total)),
+                            static_cast<double>(row.costs.calls) * call_ps / weight,
+                            row.costs.calls * kTimelineBytesPerCall + kRecordBytes +
+                                function.symbol.size() + function.file.size()};
   }
   for (const Node& node : profile.nodes) usages[node.function].trace_bytes += sizeof(format::Node);
   for (const Statement& statement : profile.statements) {
@@ -85,10 +85,10 @@ absl::Status ForbidAmbiguous(const Profile& profile, std::map<std::string, Candi
   for (const auto& [selector, candidate] : candidates) {
     if (!selector.starts_with("_Z")) plain_names += selector + ",";
   }
-  ASSIGN_OR_RETURN(FunctionMatcher matcher, FunctionMatcher::Create("advise", plain_names));
+  ASSIGN_OR_RETURN(FunctionSelector selector_list, FunctionSelector::Create("advise", plain_names));
   for (const Function& function : profile.functions) {
     if (!function.symbol.starts_with("_Z") && !function.is_span) continue;
-    if (!matcher.Matches(function)) continue;
+    if (!selector_list.Matches(function)) continue;
     const auto same = candidates.find(function.name.substr(0, function.name.find("::")));
     if (same != candidates.end()) same->second.allowed = false;
   }
@@ -100,7 +100,7 @@ absl::StatusOr<std::vector<Candidate>> FindCandidates(const Profile& profile,
                                                       const std::vector<Usage>& usages,
                                                       const std::vector<bool>& keep) {
   std::map<std::string, Candidate> by_selector;
-  for (FunctionId id = 0; id < usages.size(); ++id) {
+  for (FunctionId id{}; id < usages.size(); ++id) {
     const std::string selector = SelectorOf(profile.functions[id]);
     if (selector.empty() || usages[id].calls == 0) continue;
     Candidate& candidate = by_selector[selector];
@@ -129,7 +129,7 @@ void Choose(double excess_ns, std::vector<Candidate>& candidates) {
     excess_ns -= candidates[count].usage.probe_ns;
   }
   candidates.resize(count);
-  // The last one may have made room for those that save little.
+  // The last candidate may save more than was needed, so that those that save little can stay in.
   std::ranges::stable_sort(candidates, std::greater(),
                            [](const Candidate& candidate) { return candidate.usage.probe_ns; });
   while (!candidates.empty() && excess_ns + candidates.back().usage.probe_ns <= 0) {
@@ -155,15 +155,15 @@ double PlainNs(const Profile& profile) {
   return static_cast<double>(std::max<uint64_t>(all.cpu_ns, 1));
 }
 
-void AddWarnings(const Profile& profile, const Advice& advice) {
+void AddWarnings(Profile& profile, const Advice& advice) {
   if (advice.after.slowdown > advice.target_slowdown + 0.005) {
-    profile.warnings.Add("target_missed",
+    profile.warnings.Add(WarningCode::kTargetMissed,
                          "the calls that stay (--keep, roots, spans, and functions that no "
                          "selector tells apart) cost more than the target: raise --target");
   }
   for (const auto& [name, value] : profile.processes[0].settings) {
     if (name != "CALLSPAN_INCLUDE" && name != "CALLSPAN_EXCLUDE") continue;
-    profile.warnings.Add("earlier_selectors",
+    profile.warnings.Add(WarningCode::kEarlierSelectors,
                          absl::StrCat("the prediction holds only if ", name, "=", Printable(value),
                                       " is given again, as for this recording"));
   }
@@ -171,7 +171,7 @@ void AddWarnings(const Profile& profile, const Advice& advice) {
 
 }  // namespace
 
-absl::StatusOr<Advice> Advise(const Profile& profile, double target_slowdown,
+absl::StatusOr<Advice> Advise(Profile& profile, double target_slowdown,
                               const std::vector<bool>& keep) {
   if (!profile.has.calls || !profile.has.overhead || profile.costs.calls == 0) {
     return Error("`advise` needs counted calls and the probes' cost, and this recording (",

@@ -36,7 +36,7 @@ struct Advice {
 
 // The profile must be corrected. Chooses the functions whose calls are shortest, since their times
 // say least. `keep` is by function, or empty; those, roots and spans are never chosen.
-absl::StatusOr<Advice> Advise(const Profile& profile, double target_slowdown,
+absl::StatusOr<Advice> Advise(Profile& profile, double target_slowdown,
                               const std::vector<bool>& keep);
 
 }  // namespace callspan

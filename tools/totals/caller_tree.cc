@@ -4,12 +4,14 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "tools/profile/recursion_once.h"
 #include "tools/profile/tree_builder.h"
 
 namespace callspan {
 namespace {
 
-// Each limit is this much above what is in proportion to the profile.
+// The result may have as many nodes as the profile, and take kStepsPerNode steps for each, plus
+// these.
 constexpr size_t kSpareNodes = 1'000'000;
 constexpr size_t kSpareSteps = 20'000'000;
 constexpr size_t kStepsPerNode = 8;
@@ -23,22 +25,22 @@ struct Climb {
 
 }  // namespace
 
-std::vector<Node> CallerTree(const Profile& profile, const std::vector<bool>& functions,
+std::vector<Node> CallerTree(Profile& profile, const std::vector<bool>& functions,
                              uint64_t max_levels) {
   const std::vector<Node>& nodes = profile.nodes;
   std::vector<Climb> climbs;
-  for (NodeId id = 0; id < nodes.size(); ++id) {
+  for (NodeId id{}; id < nodes.size(); ++id) {
     const bool wanted = functions.empty() || functions[nodes[id].function];
     if (wanted && !nodes[id].costs.empty()) climbs.push_back({id, id, kNoNode});
   }
   TreeBuilder tree;
-  std::vector<NodeId> counted_until;  // So that totals count recursion once.
+  std::vector<RecursionOnce> recursion;  // By node of the result.
   size_t steps = 0;
   for (uint64_t level = 0; level < max_levels && !climbs.empty(); ++level) {
     if (tree.size() > kSpareNodes + nodes.size() ||
         steps > kSpareSteps + kStepsPerNode * nodes.size()) {
       profile.warnings.Add(
-          "callers_cut",
+          WarningCode::kCallersCut,
           absl::StrCat("the tree of callers is cut at ", level,
                        " levels, for its size: narrow it with --function or --fold-recursion"));
       break;
@@ -47,11 +49,9 @@ std::vector<Node> CallerTree(const Profile& profile, const std::vector<bool>& fu
       const Node& origin = nodes[climb.origin];
       climb.reached = tree.Child(origin.group, climb.reached, nodes[climb.next].function);
       climb.next = nodes[climb.next].parent;
-      counted_until.resize(tree.size());
-      Costs costs = origin.costs;
-      if (climb.origin < counted_until[climb.reached]) costs.total = {};
-      counted_until[climb.reached] = std::max(counted_until[climb.reached], origin.end);
-      tree[climb.reached].costs += costs;
+      recursion.resize(tree.size());
+      tree[climb.reached].costs +=
+          recursion[climb.reached].Contribution(origin.costs, climb.origin, origin.end);
     }
     steps += climbs.size();
     std::erase_if(climbs, [](const Climb& climb) { return climb.next == kNoNode; });
@@ -62,7 +62,7 @@ std::vector<Node> CallerTree(const Profile& profile, const std::vector<bool>& fu
 std::vector<Node> FocusedTree(const Profile& profile, const std::vector<bool>& functions) {
   TreeBuilder tree;
   std::vector<NodeId> moved(profile.nodes.size(), kNoNode);
-  for (NodeId id = 0; id < profile.nodes.size(); ++id) {
+  for (NodeId id{}; id < profile.nodes.size(); ++id) {
     const Node& node = profile.nodes[id];
     const NodeId parent = node.parent == kNoNode ? kNoNode : moved[node.parent];
     if (parent == kNoNode && !functions[node.function]) continue;

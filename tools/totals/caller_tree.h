@@ -15,7 +15,7 @@ namespace callspan {
 //
 // `functions` says which are at the top, or is empty for all. The whole tree grows with the square
 // of the depth, so a very large one stops short of `max_levels`, with a warning in the profile.
-std::vector<Node> CallerTree(const Profile& profile, const std::vector<bool>& functions = {},
+std::vector<Node> CallerTree(Profile& profile, const std::vector<bool>& functions = {},
                              uint64_t max_levels = UINT64_MAX);
 
 // The profile's subtrees under the outermost calls of these functions, merged.

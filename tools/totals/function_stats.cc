@@ -3,37 +3,39 @@
 
 #include <algorithm>
 
+#include "tools/profile/recursion_once.h"
+
 namespace callspan {
 
 std::vector<KeyedCosts> SumByKey(const std::vector<Node>& nodes, size_t key_count,
                                  absl::FunctionRef<uint32_t(const Node&)> key_of) {
   struct Progress {
     size_t row = ~size_t{0};
-    NodeId counted_until = 0;
+    RecursionOnce recursion;
   };
   std::vector<Progress> progress(key_count);
   std::vector<KeyedCosts> rows;
-  for (NodeId id = 0; id < nodes.size(); ++id) {
+  for (NodeId id{}; id < nodes.size(); ++id) {
     const Node& node = nodes[id];
     const uint32_t key = key_of(node);
-    auto& [row, counted_until] = progress[key];
+    auto& [row, recursion] = progress[key];
     if (row >= rows.size() || rows[row].group != node.group) {
       row = rows.size();
       rows.push_back({node.group, key, {}});
     }
-    Costs costs = node.costs;
-    if (id < counted_until) costs.total = {};
-    counted_until = std::max(counted_until, node.end);
-    rows[row].costs += costs;
+    rows[row].costs += recursion.Contribution(node.costs, id, node.end);
   }
   std::erase_if(rows, [](const KeyedCosts& row) { return row.costs.empty(); });
   return rows;
 }
 
-std::vector<KeyedCosts> FunctionCosts(const Profile& profile) {
-  std::vector<KeyedCosts> rows = SumByKey(profile.nodes, profile.functions.size(),
-                                          [](const Node& node) { return node.function; });
-  std::ranges::stable_sort(rows, {}, [&](const KeyedCosts& row) {
+std::vector<FunctionRow> FunctionCosts(const Profile& profile) {
+  const auto function_of = [](const Node& node) { return node.function; };
+  std::vector<FunctionRow> rows;
+  for (const KeyedCosts& sum : SumByKey(profile.nodes, profile.functions.size(), function_of)) {
+    rows.push_back({sum.group, FunctionId{sum.key}, sum.costs});
+  }
+  std::ranges::stable_sort(rows, {}, [&](const FunctionRow& row) {
     return std::pair(row.group, ~profile.has.TimeNs(row.costs.self));
   });
   return rows;

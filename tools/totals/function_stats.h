@@ -24,8 +24,14 @@ struct KeyedCosts {
 std::vector<KeyedCosts> SumByKey(const std::vector<Node>& nodes, size_t key_count,
                                  absl::FunctionRef<uint32_t(const Node&)> key_of);
 
-// The key is the FunctionId. Within a group, rows are by falling self time.
-std::vector<KeyedCosts> FunctionCosts(const Profile& profile);
+struct FunctionRow {
+  uint32_t group;
+  FunctionId function;
+  Costs costs;
+};
+
+// By group, then by falling self time.
+std::vector<FunctionRow> FunctionCosts(const Profile& profile);
 
 }  // namespace callspan
 

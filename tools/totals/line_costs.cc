@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "tools/base/errors.h"
-#include "tools/load/source.h"
 #include "tools/recording/file_index.h"
 
 namespace callspan {
@@ -71,8 +70,7 @@ std::vector<LineCost> LineCosts(const Profile& profile, bool call_sites) {
 }
 
 std::vector<LineCost> ThreadLineCosts(const Profile& profile, uint32_t thread, bool call_sites) {
-  return RowsOf(profile, profile.source->thread_statements[thread], thread, thread + size_t{1},
-                call_sites);
+  return RowsOf(profile, profile.thread_statements[thread], thread, thread + size_t{1}, call_sites);
 }
 
 }  // namespace callspan

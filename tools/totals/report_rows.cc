@@ -46,13 +46,11 @@ class SpreadSum {
   size_t count_ = 0;
 };
 
-}  // namespace
-
 std::vector<ReportRow> CodeRows(const Profile& profile, GroupBy by) {
   std::vector<ReportRow> rows;
   if (by == GroupBy::kFunction) {
-    for (const KeyedCosts& sum : FunctionCosts(profile)) {
-      rows.push_back({sum.group, sum.key, profile.functions[sum.key].label, sum.costs});
+    for (const FunctionRow& sum : FunctionCosts(profile)) {
+      rows.push_back({sum.group, sum.function, profile.functions[sum.function].label, sum.costs});
     }
     return rows;
   }
@@ -84,8 +82,8 @@ std::vector<ReportRow> ImbalanceRows(const Profile& profile) {
     std::array<SpreadSum, static_cast<size_t>(SortKey::kName)> figures;
   };
   std::map<FunctionId, Sums> by_function;
-  for (const KeyedCosts& row : FunctionCosts(profile)) {
-    Sums& sums = by_function[row.key];
+  for (const FunctionRow& row : FunctionCosts(profile)) {
+    Sums& sums = by_function[row.function];
     sums.costs += row.costs;
     for (size_t key = 0; key < sums.figures.size(); ++key) {
       sums.figures[key].Add(row.group,
@@ -99,6 +97,51 @@ std::vector<ReportRow> ImbalanceRows(const Profile& profile) {
       rows.back().spreads.push_back(sum.Over(profile.groups.size()));
   }
   return rows;
+}
+
+// Largest first, or by name; `keep_groups` sorts within each group.
+void SortRows(const Figures& has, SortKey key, bool keep_groups, std::vector<ReportRow>& rows) {
+  std::ranges::sort(rows, {}, [&](const ReportRow& row) {
+    const uint64_t tie_breaker = key == SortKey::kName ? 0 : row.costs.calls;
+    return std::tuple<uint32_t, uint64_t, uint64_t, const std::string&>(
+        keep_groups ? row.group : 0, ~SortValue(has, row.costs, key), ~tie_breaker, row.name);
+  });
+}
+
+// Sorts and cuts the rows; with `per_group`, those of each group by themselves.
+Listing ListRows(const Profile& profile, const ReportOptions& options, std::vector<ReportRow> rows,
+                 bool per_group) {
+  SortRows(profile.has, options.sort, per_group, rows);
+  Listing listing;
+  std::vector<size_t> listed(profile.groups.size());
+  for (ReportRow& row : rows) {
+    const bool wanted =
+        row.function == kNoFunction || options.functions.empty() || options.functions[row.function];
+    const Costs& whole = per_group ? profile.groups[row.group].costs : profile.costs;
+    if (!wanted || !HasShare(profile.has, row.costs, whole, options.min_share)) continue;
+    if (listed[per_group ? row.group : 0]++ < options.limit) {
+      listing.rows.push_back(std::move(row));
+    } else {
+      ++listing.hidden;
+    }
+  }
+  return listing;
+}
+
+}  // namespace
+
+Split SplitFor(GroupBy by) {
+  if (by == GroupBy::kThread) return Split::kByThread;
+  if (by == GroupBy::kProcess) return Split::kByProcess;
+  return by == GroupBy::kRank ? Split::kByRank : Split::kNone;
+}
+
+ReportRows ChooseReportRows(const Profile& profile, const ReportOptions& options) {
+  if (!ComparesGroups(options.group_by)) {
+    return {ListRows(profile, options, CodeRows(profile, options.group_by), true), {}};
+  }
+  return {ListRows(profile, options, ImbalanceRows(profile), false),
+          ListRows(profile, options, GroupRows(profile), false)};
 }
 
 bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share) {
@@ -155,14 +198,6 @@ uint64_t SortValue(const Figures& has, const Costs& costs, SortKey key) {
       break;
   }
   return 0;
-}
-
-void SortRows(const Figures& has, SortKey key, bool keep_groups, std::vector<ReportRow>& rows) {
-  std::ranges::sort(rows, {}, [&](const ReportRow& row) {
-    const uint64_t tie_breaker = key == SortKey::kName ? 0 : row.costs.calls;
-    return std::tuple<uint32_t, uint64_t, uint64_t, const std::string&>(
-        keep_groups ? row.group : 0, ~SortValue(has, row.costs, key), ~tie_breaker, row.name);
-  });
 }
 
 }  // namespace callspan

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/profile/named.h"
 #include "tools/profile/profile.h"
 
 namespace callspan {
@@ -28,6 +29,26 @@ enum class SortKey {
   kName,
 };
 
+inline constexpr Named<GroupBy> kGroupByNames[] = {
+    {"function", GroupBy::kFunction}, {"namespace", GroupBy::kNamespace},
+    {"class", GroupBy::kClass},       {"file", GroupBy::kFile},
+    {"module", GroupBy::kModule},     {"thread", GroupBy::kThread},
+    {"process", GroupBy::kProcess},   {"rank", GroupBy::kRank},
+};
+
+inline constexpr Named<SortKey> kSortKeyNames[] = {
+    {"self", SortKey::kSelf},        {"total", SortKey::kTotal},
+    {"calls", SortKey::kCalls},      {"self-cpu", SortKey::kSelfCpu},
+    {"cpu", SortKey::kCpu},          {"self-wait", SortKey::kSelfWait},
+    {"wait", SortKey::kWait},        {"self-samples", SortKey::kSelfSamples},
+    {"samples", SortKey::kSamples},  {"overhead", SortKey::kOverhead},
+    {"per-call", SortKey::kPerCall}, {"name", SortKey::kName},
+};
+
+// The split that a profile needs for these rows; Split::kNone for rows of code.
+Split SplitFor(GroupBy by);
+inline bool ComparesGroups(GroupBy by) { return SplitFor(by) != Split::kNone; }
+
 // How one figure varies over the threads, processes or ranks. One that lacks the function has zero.
 struct Spread {
   uint64_t min = 0;
@@ -41,15 +62,30 @@ struct ReportRow {
   FunctionId function = kNoFunction;  // Unless the row is a sum of several.
   std::string name;
   Costs costs;
-  std::vector<Spread> spreads = {};  // By SortKey; only from ImbalanceRows.
+  std::vector<Spread> spreads = {};  // By SortKey; only where groups are compared.
 };
 
-// `by` is kModule or before. Rows are ordered by group.
-std::vector<ReportRow> CodeRows(const Profile& profile, GroupBy by);
-// One row for each group of the profile.
-std::vector<ReportRow> GroupRows(const Profile& profile);
-// One row for each function, summed over the groups.
-std::vector<ReportRow> ImbalanceRows(const Profile& profile);
+struct ReportOptions {
+  // Where groups are compared, the profile must have the split that SplitFor gives.
+  GroupBy group_by = GroupBy::kFunction;
+  SortKey sort = SortKey::kSelf;
+  std::vector<bool> functions = {};  // The ones to list; empty for all.
+  double min_share = 0;              // Of the time, in or under.
+  size_t limit = SIZE_MAX;           // For each group.
+};
+
+struct Listing {
+  std::vector<ReportRow> rows;
+  size_t hidden = 0;  // By the limit.
+};
+
+struct ReportRows {
+  // Code, by group. Where groups are compared: each function summed over them, with its spreads.
+  Listing code;
+  Listing groups;  // Only where groups are compared: one row for each.
+};
+
+ReportRows ChooseReportRows(const Profile& profile, const ReportOptions& options);
 
 // Whether the time in or under `part` is at least this share of that of `whole`.
 bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share);
@@ -58,9 +94,6 @@ bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double 
 bool CanSortBy(const Figures& has, SortKey key);
 // Zero for kName.
 uint64_t SortValue(const Figures& has, const Costs& costs, SortKey key);
-// Largest first, or by name; `keep_groups` sorts within each group.
-void SortRows(const Figures& has, SortKey key, bool keep_groups, std::vector<ReportRow>& rows);
-
 }  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_TOTALS_REPORT_ROWS_H_

@@ -90,8 +90,13 @@ export function costCells(row: Row): Cells {
   );
 }
 
-/** `tolerance` is for figures that are shared out over time, and so rounded. */
-export async function expectFunctions(page: Page, expected: Row[], tolerance = 0): Promise<void> {
+/** The tolerances, of CPU and of wall time, are for waits that are shared out, and so rounded. */
+export async function expectFunctions(
+  page: Page,
+  expected: Row[],
+  tolerance = 0,
+  wallTolerance = 0,
+): Promise<void> {
   const rows = await readTable(page, 'Functions');
   expect(rows.map((row) => row.Function).sort()).toEqual(expected.map((row) => row.label).sort());
   for (const wanted of expected) {
@@ -99,7 +104,7 @@ export async function expectFunctions(page: Page, expected: Row[], tolerance = 0
     for (const [title, value] of Object.entries(costCells(wanted))) {
       const error = Math.abs(Number(row?.[title]) - Number(value));
       expect(error, `${title} of ${wanted.label}`).toBeLessThanOrEqual(
-        title.includes('CPU') ? tolerance : 0,
+        title.includes('CPU') ? tolerance : /wall/i.test(title) ? wallTolerance : 0,
       );
     }
   }

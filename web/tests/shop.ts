@@ -7,8 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
-export const CALLSPAN =
-  process.env.TESTED_CALLSPAN ?? join(HERE, '../../build/dev/bin/callspan');
+export const CALLSPAN = process.env.TESTED_CALLSPAN ?? join(HERE, '../../build/dev/bin/callspan');
 export const SOURCE = join(HERE, 'shop.c');
 export const HOSTILE_NAME = '</script><img src=x onerror=alert(1)><!--';
 

@@ -97,6 +97,17 @@ test('a dragged range gives the figures of --from and --to', async ({ page, shop
   await expectFunctions(page, shop.functions('trace', ...range), ROUNDING_NS);
 });
 
+test('a dragged range is corrected as --correct would, thinned or not', async ({ page, shop }) => {
+  for (const options of [[], ['--max-calls=50']]) {
+    await page.goto(`${shop.page('trace', '--correct', ...options)}#view=timeline`);
+    const range = await dragRange(page, 0.01, 0.6);
+    await showView(page, 'Functions');
+    const corrected = shop.functions('trace', '--correct', ...range);
+    expect(corrected).not.toEqual(shop.functions('trace', ...range));
+    await expectFunctions(page, corrected, ROUNDING_NS, ROUNDING_NS);
+  }
+});
+
 test('a thinned timeline says so, and its totals and ranges stay exact', async ({ page, shop }) => {
   await page.goto(`${shop.page('trace', '--max-calls=50')}#view=functions`);
   await expectFunctions(page, shop.functions('trace'));

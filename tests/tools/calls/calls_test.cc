@@ -37,7 +37,7 @@ class CallsTest : public EndToEndTest {
 
   void AddSessionTimes(const std::vector<uint64_t>& times) {
     format::SessionTimesRecord record = {};
-    record.function = recording_.FunctionId("serve");
+    record.function = recording_.IdOf("serve");
     record.max_ns = std::ranges::max(times);
     for (const uint64_t ns : times) ++record.buckets[format::BucketOf(ns)];
     recording_.AddRecord(record);

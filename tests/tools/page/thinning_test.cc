@@ -9,21 +9,13 @@
 namespace callspan::page {
 namespace {
 
-TEST(DurationCensusTest, KeepsEverythingThatFitsAndNeverMoreThanTheBudget) {
-  DurationCensus census;
-  for (uint64_t ns = 1; ns <= 1000; ++ns) census.Add(ns);
-  EXPECT_EQ(census.Threshold(1000), 0);
-  EXPECT_GE(census.Threshold(100), 901);
-  EXPECT_LE(census.Threshold(100), 930);
-}
-
 class TrackBuilderTest : public testing::Test {
  protected:
   static constexpr uint64_t kRunNs = 100'000'000;
 
-  void Call(FunctionId function, uint64_t self_ns, absl::FunctionRef<void()> body = [] {}) {
+  void Call(uint32_t function, uint64_t self_ns, absl::FunctionRef<void()> body = [] {}) {
     Span span;
-    span.function = function;
+    span.function = FunctionId{function};
     span.depth = depth_++;
     span.start_ns = now_ns_;
     builder_.OnOpen(span);
@@ -36,7 +28,7 @@ class TrackBuilderTest : public testing::Test {
   uint64_t now_ns_ = 0;
   uint32_t depth_ = 0;
   Thinning thinning_ = {.min_call_ns = 1000, .max_gap_ns = 500};
-  Paths paths_;
+  PathTable<PathId> paths_;
   ThinnedSums sums_{0, kRunNs, 64};
   ThinnedCounts counts_;
   Track track_;
@@ -53,7 +45,7 @@ TEST_F(TrackBuilderTest, ShortCallsBecomeABlockNamedForTheLongest) {
   const Interval& block = track_.levels[1][0];
   EXPECT_EQ(block.end_ns - block.start_ns, 55);
   EXPECT_EQ(block.amount, 4);
-  EXPECT_EQ(paths_.steps()[block.node].second, 2);
+  EXPECT_EQ(paths_.steps()[block.node].function, 2);
   EXPECT_TRUE(track_.levels[2].empty());
 }
 
@@ -74,19 +66,19 @@ TEST_F(TrackBuilderTest, ABlockEndsAtAGapALongCallOrItsCallersEnd) {
 TEST_F(TrackBuilderTest, SumsStayExactAndBoundedAsSlicesWiden) {
   const uint64_t first_slice_ns = sums_.slice_ns();
   std::mt19937 random(1);
-  std::map<FunctionId, std::pair<uint64_t, uint64_t>> expected;
+  std::map<uint32_t, std::pair<uint64_t, uint64_t>> expected;
   while (now_ns_ < kRunNs / 4) {
-    const FunctionId function = random() % 5;
+    const uint32_t function = random() % 5;
     const uint64_t ns = random() % 1000;
     Call(function, ns);
     ++expected[function].first;
     expected[function].second += ns;
   }
-  std::map<FunctionId, std::pair<uint64_t, uint64_t>> summed;
+  std::map<uint32_t, std::pair<uint64_t, uint64_t>> summed;
   const std::vector<ThinnedSums::Row> rows = sums_.Rows(1)[0];
   for (const ThinnedSums::Row& row : rows) {
-    summed[paths_.steps()[row.node].second].first += row.sums.calls;
-    summed[paths_.steps()[row.node].second].second += row.sums.wall_ns;
+    summed[paths_.steps()[row.node].function].first += row.sums.calls;
+    summed[paths_.steps()[row.node].function].second += row.sums.wall_ns;
   }
   EXPECT_EQ(summed, expected);
   EXPECT_LE(rows.size(), 64);

@@ -1,1 +1,1 @@
-callspan_folder_test(recording_test callspan_read_everything callspan_recording_builder)
+callspan_folder_test(recording_test callspan_random_run callspan_read_everything)

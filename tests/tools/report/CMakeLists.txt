@@ -1,1 +1,1 @@
-callspan_folder_test(report_test callspan_base callspan_recording_builder)
+callspan_folder_test(report_test callspan_recording callspan_recording_builder)

@@ -66,6 +66,8 @@ export interface StoredIntervals {
 
 export interface StoredTrack {
   thread: number;
+  /** What a call's probes cost it and its caller. Zero unless the times are to be corrected. */
+  probePs: { inside: number; outside: number };
   /** One for each depth. `merged` is zero for a call, or the number of calls thinned into a block. */
   levels: (StoredIntervals & { merged: Column })[];
   /** `wait` is the part of the interval spent off the CPU. */

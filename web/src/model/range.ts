@@ -74,12 +74,7 @@ function selfOf(tree: Tree, totals: Column): Float64Array {
   return self;
 }
 
-export function selfCostsInRange(
-  tree: Tree,
-  timeline: Timeline,
-  tracks: Track[],
-  range: Interval,
-): SelfCosts {
+function sumsInRange(tree: Tree, timeline: Timeline, tracks: Track[], range: Interval): Sums {
   const zeros = () => new Float64Array(tree.size);
   const sums = { calls: zeros(), wall: zeros(), wait: zeros(), samples: zeros() };
   for (const track of tracks) {
@@ -87,6 +82,30 @@ export function selfCostsInRange(
     addSamples(sums, track, timeline.sampleInterval, range);
     addThinned(sums, track, timeline.sliceWidth, range);
   }
+  return sums;
+}
+
+/** Takes one thread's probe cost out of `selfWall`, by the rule of EstimateOverhead in tools/load. */
+function correct(selfWall: Float64Array, tree: Tree, sums: Sums, { probePs }: Track): void {
+  const self = selfOf(tree, sums.wall);
+  const owedPs = sums.calls.map((calls) => calls * probePs.inside);
+  for (let node = tree.size - 1; node >= 0; node--) {
+    const cpu = Math.max(0, at(self, node) - at(sums.wait, node));
+    const taken = Math.min(Math.floor(at(owedPs, node) / 1000), cpu);
+    add(selfWall, node, -taken);
+    const parent = at(tree.parent, node);
+    const passedOn = at(sums.calls, node) * probePs.outside + at(owedPs, node) - taken * 1000;
+    if (parent !== NONE) add(owedPs, parent, passedOn);
+  }
+}
+
+export function selfCostsInRange(
+  tree: Tree,
+  timeline: Timeline,
+  tracks: Track[],
+  range: Interval,
+): SelfCosts {
+  const sums = sumsInRange(tree, timeline, tracks, range);
   const selfSamples = profile.total.samples && sums.samples;
   if (!timeline.hasCalls) {
     const { costs } = profile.nodes;
@@ -104,6 +123,9 @@ export function selfCostsInRange(
     };
   }
   const selfWall = selfOf(tree, sums.wall);
+  for (const track of profile.corrected ? tracks : []) {
+    correct(selfWall, tree, sumsInRange(tree, timeline, [track], range), track);
+  }
   const selfCpu = profile.total.cpu && difference(selfWall, sums.wait);
   return { calls: sums.calls, selfWall, selfCpu, selfSamples };
 }

@@ -13,7 +13,10 @@ export interface Intervals {
 
 export type Level = Intervals & { merged: Column };
 
-export interface Track extends Pick<StoredTrack, 'thread' | 'continued' | 'markers' | 'thinned'> {
+export interface Track extends Pick<
+  StoredTrack,
+  'thread' | 'probePs' | 'continued' | 'markers' | 'thinned'
+> {
   levels: Level[];
   waits: Intervals & { wait: Column };
   samples: Intervals & { weight: Column };

@@ -1,0 +1,1 @@
+callspan_folder_test(cli_test callspan_cli callspan_recording_builder)

@@ -1,0 +1,1 @@
+callspan_folder_test(load_test callspan_random_run callspan_totals)

@@ -1,0 +1,1 @@
+callspan_folder_test(profile_test callspan_random_run)

@@ -1,1 +1,0 @@
-callspan_folder_test(samples_test callspan_totals callspan_recording_builder)

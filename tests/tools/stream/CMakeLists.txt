@@ -1,0 +1,1 @@
+callspan_folder_test(stream_test callspan_random_run)

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/cli/compiler_command.h"
+
+namespace callspan::cli {
+
+Command CcCommand() { return CompilerCommand(driver::Language::kC); }
+
+}  // namespace callspan::cli

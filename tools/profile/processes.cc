@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/profile/processes.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace callspan {
+
+const char* StatusName(ProcessStatus state) {
+  constexpr const char* kNames[] = {"exited", "running", "replaced", "killed"};
+  return kNames[static_cast<size_t>(state)];
+}
+
+std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::Process& header) {
+  std::vector<std::pair<format::AnomalyInfo, uint64_t>> anomalies;
+  for (size_t i = 0; i < std::size(format::kAnomalies); ++i) {
+    if (header.anomalies[i] != 0)
+      anomalies.emplace_back(format::kAnomalies[i], header.anomalies[i]);
+  }
+  return anomalies;
+}
+
+std::span<const Thread> ThreadsOf(const Profile& profile, uint32_t process) {
+  return std::ranges::equal_range(profile.threads, process, {}, &Thread::process);
+}
+
+bool TimelineHasEveryTimedCall(const format::Process& header) {
+  const auto happened = [&](format::Anomaly anomaly) {
+    return header.anomalies[static_cast<uint32_t>(anomaly)] != 0;
+  };
+  return header.mode == format::Mode::kTrace && header.keep == format::Keep::kAll &&
+         header.min_time_ns == 0 && !happened(format::Anomaly::kSizeCap) &&
+         !happened(format::Anomaly::kWriteFailed);
+}
+
+}  // namespace callspan

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0
+// Questions about the processes of a profile.
+#ifndef CALLSPAN_TOOLS_PROFILE_PROCESSES_H_
+#define CALLSPAN_TOOLS_PROFILE_PROCESSES_H_
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "runtime/format/anomalies.h"
+#include "tools/profile/profile.h"
+
+namespace callspan {
+
+// "exited", "running", "replaced" or "killed".
+const char* StatusName(ProcessStatus state);
+// The anomalies that happened, with their counts.
+std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::Process& header);
+// `process` is an index into Profile::processes.
+std::span<const Thread> ThreadsOf(const Profile& profile, uint32_t process);
+
+// False if the process kept only part of its timeline, or ran out of room for it.
+bool TimelineHasEveryTimedCall(const format::Process& header);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_PROFILE_PROCESSES_H_

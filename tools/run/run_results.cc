@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/run/run_results.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "tools/base/status_macros.h"
+#include "tools/base/units.h"
+#include "tools/load/merge_files.h"
+#include "tools/process/words.h"
+#include "tools/recording/file_index.h"
+#include "tools/run/killed_process.h"
+
+namespace callspan::driver {
+namespace {
+
+constexpr size_t kMostFilesNamed = 8;
+
+// The parts that go into one file.
+struct PartGroup {
+  format::Process first;
+  std::vector<std::string> parts;
+};
+
+struct SortedParts {
+  std::map<std::string, PartGroup> finished;  // By destination.
+  std::vector<std::string> running;           // Descriptions.
+};
+
+bool IsBeingRecorded(const std::string& path) {
+  Warnings unused;
+  const absl::StatusOr<std::vector<ProcessIndex>> processes = IndexFile(path, unused);
+  return processes.ok() && std::ranges::any_of(*processes, &ProcessIndex::running);
+}
+
+// For the program, which has just ended.
+Death DeathNow() {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  rusage usage = {};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  const absl::Duration cpu =
+      absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
+  return {static_cast<uint64_t>(now.count()), static_cast<uint64_t>(absl::ToInt64Nanoseconds(cpu))};
+}
+
+// With `death`, the open calls of the program last until then.
+absl::Status SortPart(const RunOutput& output, const std::string& part,
+                      const std::optional<Death>& death, SortedParts& sorted, SayFunction say) {
+  Warnings reported_by_merge;
+  ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes, IndexFile(part, reported_by_merge));
+  const ProcessIndex& process = processes.front();
+  const format::Process& header = process.header;
+  if (process.running) {
+    sorted.running.push_back(absl::StrCat("process ", header.pid, " is still recording to ", part));
+    return absl::OkStatus();
+  }
+  if (death && header.parent_pid == static_cast<uint32_t>(getpid())) {
+    const absl::Status status = ChargeUntilDeath(process, *death);
+    if (!status.ok()) say(absl::StrCat(status.message(), ": open calls end at their last event"));
+  }
+  ASSIGN_OR_RETURN(std::string destination,
+                   output.Destination({header.pid, process.Host(), header.rank}));
+  // A child may have chosen a mode of its own, and one file holds one mode.
+  const auto other = sorted.finished.find(destination);
+  if (other != sorted.finished.end() && other->second.first.mode != header.mode) {
+    destination = WithPid(destination, header.pid);
+  }
+  sorted.finished.try_emplace(destination, header).first->second.parts.push_back(part);
+  return absl::OkStatus();
+}
+
+void SayFirstFew(const std::vector<std::string>& lines, SayFunction say) {
+  for (size_t i = 0; i < std::min(lines.size(), kMostFilesNamed); ++i) say(lines[i]);
+  if (lines.size() > kMostFilesNamed) {
+    say("and " + FormatCount(lines.size() - kMostFilesNamed, "more file"));
+  }
+}
+
+std::string NextCommand(const format::Process& process, const Words& files) {
+  const bool has_sessions =
+      (process.flags & format::kHasRoots) != 0 && process.mode == format::Mode::kTrace;
+  Words words = {"callspan", process.mode == format::Mode::kLines ? "lines"
+                             : has_sessions                       ? "sessions"
+                                                                  : "report"};
+  const std::string folder = std::filesystem::path(files.front()).parent_path();
+  if (files.size() <= kMostFilesNamed) {
+    Append(words, files);
+  } else if (!folder.empty()) {
+    words.push_back(folder);
+  }
+  return JoinForShell(words);
+}
+
+// Returns the files that were written.
+Words Merge(const std::map<std::string, PartGroup>& groups, const std::string& parts_dir,
+            SayFunction say) {
+  Words files;
+  std::vector<std::string> lines;
+  for (const auto& [destination, group] : groups) {
+    const std::string path =
+        IsBeingRecorded(destination) ? WithPid(destination, group.first.pid) : destination;
+    const absl::StatusOr<MergeResult> merged =
+        MergeFiles({.inputs = group.parts, .output = path, .consume_inputs = true});
+    if (!merged.ok()) {
+      say(absl::StrCat(merged.status().message(), ". The recording is whole in ", parts_dir,
+                       "; see `", JoinForShell({"callspan", "report", parts_dir}), "`"));
+      break;
+    }
+    for (const Warning& warning : merged->warnings.all()) say(warning.message);
+    files.push_back(path);
+    lines.push_back(absl::StrCat("wrote ", path, " (", ModeName(group.first.mode), " mode, ",
+                                 FormatCount(merged->process_count, "process", "processes"), ", ",
+                                 FormatBytes(merged->bytes), ")"));
+  }
+  SayFirstFew(lines, say);
+  return files;
+}
+
+}  // namespace
+
+bool CollectResults(const RunOutput& output, bool descendants_remain, SayFunction say) {
+  const std::vector<std::string> parts = output.Parts();
+  // With several parts, it is not known which process died just now, nor whose the CPU time is.
+  const std::optional<Death> death = parts.size() == 1 ? std::optional(DeathNow()) : std::nullopt;
+  SortedParts sorted;
+  for (const std::string& part : parts) {
+    const absl::Status status = SortPart(output, part, death, sorted, say);
+    if (!status.ok()) say(absl::StrCat("left ", part, " unmerged: ", status.message()));
+  }
+  const Words files = Merge(sorted.finished, output.parts_dir(), say);
+  SayFirstFew(sorted.running, say);
+  // A process that is still alive may yet start others, which need the folder.
+  if (!descendants_remain) {
+    rmdir(output.parts_dir().c_str());
+  } else if (sorted.running.empty()) {
+    say("children of the program are still running; what they record goes to " +
+        output.parts_dir());
+  }
+  if (!files.empty()) say("next: " + NextCommand(sorted.finished.begin()->second.first, files));
+  return !parts.empty();
+}
+
+}  // namespace callspan::driver

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: Apache-2.0
+// The end of `callspan run`: merges the processes' files, and says what was written.
+#ifndef CALLSPAN_TOOLS_RUN_RUN_RESULTS_H_
+#define CALLSPAN_TOOLS_RUN_RUN_RESULTS_H_
+
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "tools/run/run_output.h"
+
+namespace callspan::driver {
+
+// Takes a message for the user.
+using SayFunction = absl::FunctionRef<void(const std::string&)>;
+
+// Returns false if no process wrote a file. A part that cannot be merged stays, and is named.
+bool CollectResults(const RunOutput& output, bool descendants_remain, SayFunction say);
+
+}  // namespace callspan::driver
+
+#endif  // CALLSPAN_TOOLS_RUN_RUN_RESULTS_H_

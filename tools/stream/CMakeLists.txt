@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_stream callspan_profile)
