@@ -26,8 +26,9 @@ class TimeDistribution {
   void Add(const TimeDistribution& other);
   // Frees the times themselves; percentiles are then within 1.6%.
   void KeepBucketsOnly();
-  // The runtime measures the clock for less long than the reader does, so the two differ a little.
-  // Takes `ns` as the maximum if it is the reader's figure for the same call.
+  // The runtime converts ticks with the clock readings that it has so far, and the reader with the
+  // last ones, so their figures for one call differ a little.
+  // Takes the reader's `ns` as the maximum if it is that close.
   void RefineMax(uint64_t ns);
 
   uint64_t count() const { return count_; }

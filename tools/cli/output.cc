@@ -8,6 +8,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "runtime/format/file.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 
@@ -19,7 +20,8 @@ absl::Status CheckNotInput(const Profile& profile, const std::string& path) {
     std::error_code absent;
     return std::filesystem::equivalent(process.path, path, absent);
   };
-  if (!path.ends_with(".cspan") && std::ranges::none_of(profile.processes, is_output)) {
+  if (!path.ends_with(format::kFileExtension) &&
+      std::ranges::none_of(profile.processes, is_output)) {
     return absl::OkStatus();
   }
   return Error("-o names the file to write, and ", path, " is the name of a recording");

@@ -12,9 +12,7 @@ Clock::Clock(const format::Process& process, uint64_t origin_realtime_ns)
       latest.monotonic_ns <= process.start.monotonic_ns) {
     return;
   }
-  const __uint128_t elapsed_ns = latest.monotonic_ns - process.start.monotonic_ns;
-  tick_length_ =
-      static_cast<uint64_t>((elapsed_ns << kFractionBits) / (latest.ticks - start_ticks_));
+  rate_ = format::TickRate(process.start, latest);
   calibrated_ = true;
 }
 

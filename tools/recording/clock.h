@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "runtime/format/process.h"
+#include "runtime/format/tick_rate.h"
 
 namespace callspan {
 
@@ -17,9 +18,7 @@ class Clock {
   // False if the file does not give the length of a tick. It is then taken as a nanosecond.
   bool calibrated() const { return calibrated_; }
 
-  uint64_t DurationNs(uint64_t ticks) const {
-    return static_cast<uint64_t>((static_cast<__uint128_t>(ticks) * tick_length_) >> kFractionBits);
-  }
+  uint64_t DurationNs(uint64_t ticks) const { return rate_.ToNs(ticks); }
 
   // Ticks from before the process began to record count as its start.
   uint64_t TimeNs(uint64_t ticks) const {
@@ -27,11 +26,9 @@ class Clock {
   }
 
  private:
-  static constexpr int kFractionBits = 40;
-
   uint64_t start_ticks_;
   uint64_t start_ns_;
-  uint64_t tick_length_ = uint64_t{1} << kFractionBits;
+  format::TickRate rate_;
   bool calibrated_;
 };
 

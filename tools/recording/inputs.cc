@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "runtime/format/file.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/recording/runs.h"
@@ -16,8 +17,6 @@ namespace fs = std::filesystem;
 
 using Paths = std::vector<std::string>;
 
-constexpr char kExtension[] = ".cspan";
-
 // The recordings in a directory, and those of any `callspan run` that is under way there.
 absl::StatusOr<Paths> ListRecordings(const fs::path& directory) {
   Paths paths;
@@ -28,7 +27,8 @@ absl::StatusOr<Paths> ListRecordings(const fs::path& directory) {
     const std::string path = entry->path().lexically_normal();
     if (entry.depth() > 0 || !path.ends_with(kPartsSuffix)) entry.disable_recursion_pending();
     std::error_code vanished;
-    if (path.ends_with(kExtension) && entry->is_regular_file(vanished)) paths.push_back(path);
+    if (path.ends_with(format::kFileExtension) && entry->is_regular_file(vanished))
+      paths.push_back(path);
   }
   if (error) return Error("cannot list ", directory.string(), ": ", error.message());
   std::ranges::sort(paths);
@@ -38,7 +38,7 @@ absl::StatusOr<Paths> ListRecordings(const fs::path& directory) {
 absl::StatusOr<Paths> NewestRun() {
   ASSIGN_OR_RETURN(const Paths paths, ListRecordings("."));
   if (paths.empty()) {
-    return Error("there is no recording (*", kExtension,
+    return Error("there is no recording (*", format::kFileExtension,
                  ") in this directory: make one with "
                  "`callspan run -- PROGRAM`, or name a file");
   }
@@ -61,7 +61,7 @@ absl::StatusOr<Paths> Expand(const std::string& name) {
   }
   ASSIGN_OR_RETURN(Paths paths, ListRecordings(directory));
   if (paths.empty()) {
-    return Error("there is no recording (*", kExtension, ") in ", directory,
+    return Error("there is no recording (*", format::kFileExtension, ") in ", directory,
                  ": name a file, or "
                  "the directory that was given as CALLSPAN_OUT");
   }

@@ -109,7 +109,7 @@ std::vector<uint32_t> Descendants(uint32_t ancestor) {
 
 absl::Status NotRecordingError(uint32_t pid) {
   for (const std::string& path : SharedFiles(pid)) {
-    if (!path.ends_with(absl::StrCat(".cspan", kDeleted))) continue;
+    if (!path.ends_with(absl::StrCat(format::kFileExtension, kDeleted))) continue;
     return Error("the recording of process ", pid, " is gone: ", Printable(path),
                  ". Start the program again, and leave its file in place while it runs");
   }

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_replace.h"
+#include "runtime/format/file.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/recording/runs.h"
@@ -80,7 +81,7 @@ absl::StatusOr<RunOutput> RunOutput::Prepare(const std::string& out) {
     RETURN_IF_ERROR(output.ClaimFreeName(""));
   } else if (is_directory || path != Expanded(out, {1, "1", 1})) {
     const std::string pattern =
-        is_directory ? (fs::path(out) / "callspan.%h.%p.cspan").string() : out;
+        is_directory ? (fs::path(out) / format::kFileInDirectory).string() : out;
     const std::string folder = FixedFolder(pattern);
     if (!folder.empty()) fs::create_directories(folder, error);
     RETURN_IF_ERROR(output.ClaimFreeName(folder));
@@ -101,7 +102,8 @@ absl::StatusOr<RunOutput> RunOutput::Prepare(const std::string& out) {
 
 absl::Status RunOutput::ClaimFreeName(const std::string& folder) {
   for (int number = 1;; ++number) {
-    const std::string path = absl::StrCat(folder, "callspan.", number, ".cspan");
+    const std::string path =
+        absl::StrCat(folder, format::kFilePrefix, number, format::kFileExtension);
     const auto is_taken = [&] {
       struct stat info;
       return lstat(path.c_str(), &info) == 0;

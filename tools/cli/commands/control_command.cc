@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
+#include "runtime/format/file.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
@@ -68,7 +69,8 @@ absl::StatusOr<int> Steer(const Recordings& recordings, Activity activity,
 
 std::string FreeName(uint32_t pid) {
   for (uint64_t number = 1;; ++number) {
-    std::string name = absl::StrCat("callspan.", pid, ".saved.", number, ".cspan");
+    std::string name =
+        absl::StrCat(format::kFilePrefix, pid, ".saved.", number, format::kFileExtension);
     if (access(name.c_str(), F_OK) != 0) return name;
   }
 }
