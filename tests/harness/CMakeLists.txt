@@ -3,7 +3,7 @@ if(NOT CALLSPAN_PLUGIN_VERSIONS)
   return()
 endif()
 
-callspan_folder_test(programs_test callspan_totals)
+callspan_folder_test(programs_test callspan_load)
 list(JOIN CALLSPAN_PLUGIN_VERSIONS "," versions)
 set(definitions CALLSPAN_CLANG_VERSIONS=${versions}
                 CALLSPAN_HOST_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
