@@ -49,17 +49,17 @@ struct DiffRow {
   FunctionId function = kNoFunction;
   Sides<Costs> costs = {};  // Each figure is the median of the runs.
   Sides<bool> present = {};
-  // Of the metric's total: 0.1 is 10% more. Nothing if the base is zero or a side is absent.
+  // The change in the metric's total: 0.1 is 10% more. None if the base is zero or a side absent.
   std::optional<double> change = {};
   // These three need a second run on at least one side.
   std::optional<bool> significant = {};
   std::optional<double> p_value = {};
   std::optional<double> noise = {};
   bool matters = false;
-  // It matters, and the change is significant or, without a test, large.
+  // The function matters, and its change is significant or, without a test, large.
   bool changed = false;
   bool regression = false;
-  // It changed, and not just because a caller or a callee did.
+  // The function changed, and not just because a caller or a callee did.
   bool origin = false;
   DiffCause cause = DiffCause::kNone;
   FunctionId other = kNoFunction;
@@ -92,7 +92,7 @@ struct Diff {
   }
 };
 
-// As DiffRow::change, for any metric. That of one call needs calls on both sides.
+// As DiffRow::change, for any metric. PerCallChange needs calls on both sides.
 std::optional<double> TotalChange(const DiffRow& row, Metric metric);
 std::optional<double> PerCallChange(const DiffRow& row, Metric metric);
 

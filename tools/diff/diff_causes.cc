@@ -23,7 +23,7 @@ struct Part {
   FunctionId other = kNoFunction;
 };
 
-// Of the changes that a function's callers see, what they all have in common.
+// The part of a function's change that all of its callers see.
 class CommonChange {
  public:
   void Add(double change) {
@@ -49,7 +49,8 @@ struct Account {
   Part callers;  // All change in the number of its calls.
   Part edges;    // What starts in a caller, and so is also in that caller's `own`.
 
-  // Of what is asked of it. One caller's calls may cost far more than another's.
+  // How much more is asked of the function. Calls alone would not say, since one caller's calls
+  // may cost far more than another's.
   double Growth() const {
     const Sides<double>& asked = kept_a_caller ? work : entries;
     return asked[kBase] > 0 && asked[kNew] > 0 ? asked[kNew] / asked[kBase] : 1;

@@ -62,7 +62,8 @@ class DotWriter {
     return Fraction(value, TotalOf(profile_.groups[group].costs, metric_));
   }
 
-  // With calls, a function also stays for the many calls under it.
+  // With Metric::kCalls, a function that is rarely called is still shown if many calls are under
+  // it.
   std::vector<bool> ShownRows(const std::vector<FunctionRow>& rows, double min_share) const {
     const std::vector<uint64_t> sums = SubtreeSums(profile_, metric_);
     absl::flat_hash_set<std::pair<uint32_t, FunctionId>> above_large;

@@ -37,9 +37,9 @@ constexpr uint32_t kPid = 1, kTid = 2, kThreadName = 5, kProcessName = 6, kUnitN
 }  // namespace track
 
 constexpr uint32_t kSequence = 1;
-// Of a begin or an end without details. Its lengths therefore fit in one byte each.
+// The most that a slice's begin or end takes without details, so each length in it fits one byte.
 constexpr size_t kMaxSliceBytes = 48;
-// Of a byte of text that is not UTF-8.
+// What a byte that is not UTF-8 takes once it is replaced.
 constexpr size_t kReplacementBytes = 3;
 
 char* PutVarint(char* out, uint32_t field, uint64_t value) {

@@ -86,7 +86,7 @@ class PprofWriter {
     }
   }
 
-  // It claims to have its symbols, so that pprof does not look for the module.
+  // A mapping claims to have its symbols, so that pprof does not look for the module.
   uint64_t MappingId(const Function& function) {
     const auto [id, added] =
         mapping_ids_.try_emplace({function.module, function.build_id}, mapping_ids_.size() + 1);

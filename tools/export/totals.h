@@ -12,7 +12,7 @@
 
 namespace callspan::exports {
 
-// That of the options, or else the time by which views rank.
+// The metric of the options, or else the time by which views rank.
 absl::StatusOr<Metric> MetricOf(const Profile& profile, const Options& options);
 
 // All that the profile has, with `first` first.

@@ -14,7 +14,7 @@ namespace callspan {
 // Indexed by id, so the first is unused. Every other frame has a lower parent.
 std::vector<format::SampleFrame> ReadSampleFrames(const ProcessReader& reader);
 
-// Those of one thread come nearly in order of time. Their frames need not exist.
+// One thread's samples come nearly in order of time. A sample may name a frame that the file lacks.
 void ReadTimedSamples(const ProcessReader& reader,
                       absl::FunctionRef<void(const format::TimedSample&)> visit);
 

@@ -21,7 +21,7 @@ class RecordingWriter {
 
   // Copies a process, without free space and the unused parts of its chunks.
   void CopyProcess(const ProcessReader& reader);
-  // These add to the last process.
+  // Both add to the process that was written last.
   void AddChunk(format::ChunkKind kind, absl::string_view payload);
   void AddWarning(const Warning& warning);
 

@@ -11,9 +11,9 @@
 
 namespace callspan {
 
-// Its comments hold the prediction and the readable names.
+// The file's comments hold the prediction and the readable names.
 std::string SelectorFileText(const Profile& profile, const Advice& advice);
-// For people, once the selector file is at `path`.
+// The summary to print once the selector file is at `path`.
 std::string AdviceText(const Profile& profile, const Advice& advice, const std::string& path,
                        size_t limit, const TextStyle& style);
 void WriteAdvice(const Profile& profile, const Advice& advice, size_t limit, JsonWriter& json);

@@ -14,7 +14,7 @@ namespace callspan {
 namespace {
 
 constexpr size_t kBriefThreads = 5;
-// Of the largest cause.
+// A brief explanation only counts the causes that are this many times smaller than the largest.
 constexpr int64_t kBriefFraction = 100;
 
 std::string Duration(double ns) { return FormatDuration(std::llround(std::max(ns, 0.0))); }

@@ -14,7 +14,7 @@ namespace callspan {
 // With `brief`, causes too small to matter and most other threads are only counted.
 std::string ExplanationText(const Profile& profile, const Explanation& explanation, bool brief,
                             const TextStyle& style);
-// Its fields, without the braces.
+// Adds fields to an object that is open.
 void WriteExplanation(const Profile& profile, const Explanation& explanation, JsonWriter& json);
 
 }  // namespace callspan

@@ -20,11 +20,11 @@ void EndResult(const Warnings& warnings, JsonWriter& json);
 
 // calls, wall_ns, self_wall_ns and so on; null where the recording does not give them.
 void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json);
-// The same without calls.
+// The fields of WriteCosts, without calls.
 void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json);
 // function_id and name.
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json);
-// Those, and signature, symbol, module, file and line.
+// The fields of WriteName, and label, signature, symbol, module, file and line.
 void WriteFunction(const Function& function, FunctionId id, JsonWriter& json);
 void WriteFunction(const Profile& profile, FunctionId function, JsonWriter& json);
 // pid, thread, thread_name and rank, as far as the profile is split by them.

@@ -12,7 +12,7 @@
 namespace callspan {
 
 std::string SubtreeText(const Profile& profile, const CallSubtree& subtree, const TextStyle& style);
-// Its fields, without the braces.
+// Adds fields to an object that is open.
 void WriteSubtree(const Profile& profile, const CallSubtree& subtree, JsonWriter& json);
 
 }  // namespace callspan

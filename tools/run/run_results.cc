@@ -41,7 +41,7 @@ bool IsBeingRecorded(const std::string& path) {
   return processes.ok() && std::ranges::any_of(*processes, &ProcessIndex::running);
 }
 
-// For the program, which has just ended.
+// The death of the recorded program, which has just ended.
 Death DeathNow() {
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
   rusage usage = {};

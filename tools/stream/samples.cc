@@ -25,7 +25,8 @@ std::vector<NodeId> NodesOf(const Profile& profile, const SampledPaths& paths,
   absl::flat_hash_map<std::tuple<uint32_t, NodeId, FunctionId>, NodeId> children;
   const auto child_of = [&](uint32_t group, NodeId parent, FunctionId function) {
     if (children.try_emplace({group, parent, kNoFunction}).second) {
-      const size_t end = parent == kNoNode ? profile.nodes.size() : profile.nodes[parent].end;
+      const size_t end =
+          parent == kNoNode ? profile.nodes.size() : size_t{profile.nodes[parent].end};
       for (NodeId id{parent + 1}; id < end; id = profile.nodes[id].end) {
         if (profile.nodes[id].group == group)
           children[{group, parent, profile.nodes[id].function}] = id;

@@ -46,7 +46,7 @@ class ElfFile {
 
   // The file with the debug information that was split from this one; null if there is none.
   std::unique_ptr<ElfFile> FindLinkedDebugFile() const;
-  // The same from the distribution's debug packages.
+  // A separate debug file from the distribution's debug packages.
   static std::unique_ptr<ElfFile> FindSystemDebugFile(const std::string& build_id);
 
  private:
