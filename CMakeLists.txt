@@ -12,6 +12,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(runtime)
 if(CALLSPAN_BUILD_PLUGIN)
+  add_subdirectory(plugin-policy)
   add_subdirectory(clang-plugin)
 endif()
 if(CALLSPAN_BUILD_TOOLS)

@@ -23,7 +23,7 @@ foreach(version IN LISTS CALLSPAN_LLVM_VERSIONS)
   target_include_directories(${target} SYSTEM PRIVATE "${headers}")
   target_compile_definitions(${target} PRIVATE CALLSPAN_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti)
-  target_link_libraries(${target} PRIVATE callspan_settings callspan_select)
+  target_link_libraries(${target} PRIVATE callspan_settings callspan_policy)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   set_target_properties(${target} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
                         LIBRARY_OUTPUT_DIRECTORY "${CALLSPAN_LIB_DIR}")

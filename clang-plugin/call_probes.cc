@@ -4,49 +4,26 @@
 #include <string_view>
 #include <vector>
 
+#include "clang-plugin/function_filter.h"
 #include "clang-plugin/function_records.h"
 #include "clang-plugin/line_probes.h"
 #include "clang-plugin/llvm_compat.h"
-#include "clang-plugin/plain_copy.h"
+#include "clang-plugin/personalities.h"
 #include "clang-plugin/probe_emitter.h"
-#include "clang-plugin/slots.h"
 #include "clang-plugin/tail_calls.h"
-#include "clang-plugin/unwind_probes.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "plugin-policy/resuming_calls.h"
 
 namespace callspan::plugin {
 namespace {
 
-// The first are marked returns_twice as well, but not under -fno-builtin.
-constexpr std::string_view kResumingFunctions[] = {"setjmp",
-                                                   "_setjmp",
-                                                   "sigsetjmp",
-                                                   "__sigsetjmp",
-                                                   "vfork",
-                                                   "getcontext",
-                                                   "swapcontext",
-                                                   "acosw",
-                                                   "co_switch",
-                                                   "coctx_swap",
-                                                   "_mco_switch",
-                                                   "coro_transfer",
-                                                   "libucontext_swapcontext"};
-// Boost.Context, which many libraries carry under a prefix or in a namespace.
-constexpr std::string_view kResumingNameParts[] = {"jump_fcontext", "ontop_fcontext"};
-
-// Whether the call may return twice, or after another stack has run on this thread.
-bool MayResume(const llvm::CallBase& call) {
-  if (call.isMustTailCall() || call.isInlineAsm()) return false;
-  if (call.hasFnAttr(llvm::Attribute::ReturnsTwice) ||
-      call.getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp) {
-    return true;
-  }
-  const llvm::StringRef name = call.getCalledOperand()->stripPointerCasts()->getName();
-  return llvm::is_contained(kResumingFunctions, std::string_view(name)) ||
-         llvm::any_of(kResumingNameParts,
-                      [&](std::string_view part) { return name.contains(part); });
+policy::Resumption ResumptionAfter(const llvm::CallBase& call) {
+  if (call.isMustTailCall() || call.isInlineAsm()) return policy::Resumption::kNone;
+  return policy::ResumptionAfter(call.getCalledOperand()->stripPointerCasts()->getName(),
+                                 call.hasFnAttr(llvm::Attribute::ReturnsTwice) ||
+                                     call.getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp);
 }
 
 // Where a function's probes go, found before any block is split.
@@ -65,7 +42,7 @@ Sites FindSites(llvm::Function& function) {
     }
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr) continue;
-    if (MayResume(*call)) sites.resuming_calls.push_back(call);
+    if (ResumptionAfter(*call) != policy::Resumption::kNone) sites.resuming_calls.push_back(call);
     if (llvm::isa<llvm::CallInst>(call) && !llvm::isa<llvm::IntrinsicInst>(call) &&
         !call->isInlineAsm() && !call->isMustTailCall() && !IsLineMark(*call)) {
       sites.calls.push_back(llvm::cast<llvm::CallInst>(call));
@@ -109,31 +86,31 @@ void DropUntrueAttributes(llvm::Function& function) {
   }
 }
 
-void Instrument(llvm::Function& function, uint16_t slot, RecordEmitter& records,
-                UnwindProbes& unwind_probes) {
+void Instrument(llvm::Function& function, llvm::Value* record) {
   const Sites sites = FindSites(function);
-  const uint16_t flags = sites.resuming_calls.empty() ? 0 : abi::kFunctionResumes;
-  llvm::Instruction* body = GatherStaticAllocas(function.getEntryBlock());
-  const PlainCopy plain(*body);
-  Token token = EmitEntry(body, records.ForFunction(function, flags, slot), slot, plain.entry());
-  token.may_be_place = !sites.resuming_calls.empty();
-  for (llvm::CallInst* call : sites.calls) PreserveTailCall(*call, token);
-  for (llvm::Instruction* exit : sites.exits) EmitExit(exit, token);
+  EmitProbe(GatherStaticAllocas(function.getEntryBlock()), Hook::kEnter, record);
+  for (llvm::CallInst* call : sites.calls) PreserveTailCall(*call, record);
+  for (llvm::Instruction* exit : sites.exits) EmitProbe(exit, Hook::kExit, record);
   for (llvm::CallBase* call : sites.resuming_calls) {
-    EmitHook(PointAfter(*call), Hook::kResume, token);
+    const bool switches = ResumptionAfter(*call) == policy::Resumption::kSwitched;
+    EmitProbe(PointAfter(*call), switches ? Hook::kSwitched : Hook::kRejoined,
+              AnyFunctionRecord(*function.getParent()));
   }
-  unwind_probes.Add(function, sites.calls, token);
 }
 
 }  // namespace
 
 void AddCallProbes(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions) {
-  const std::vector<uint16_t> slots = AssignSlots(functions);
   RecordEmitter records(module);
-  UnwindProbes unwind_probes(module);
-  for (size_t i = 0; i < functions.size(); ++i) {
-    Instrument(*functions[i], slots[i], records, unwind_probes);
-    DropUntrueAttributes(*functions[i]);
+  const bool links_unwinder =
+      IsCxx(module) || llvm::any_of(module, [](const llvm::Function& function) {
+        return function.hasPersonalityFn();
+      });
+  for (llvm::Function* function : functions) {
+    Instrument(*function, records.ForFunction(*function));
+    ReplacePersonality(*function, links_unwinder);
+    RequireUnwindTable(*function);
+    DropUntrueAttributes(*function);
   }
 }
 

@@ -65,20 +65,19 @@ bool IsBuiltForLto(const llvm::Module& module) {
   return module.getModuleFlag("EnableSplitLTOUnit") != nullptr;
 }
 
-GlobalVariable* RecordEmitter::ForFunction(const llvm::Function& function, uint16_t flags,
-                                           uint16_t slot) {
+GlobalVariable* RecordEmitter::ForFunction(const llvm::Function& function) {
   const llvm::DISubprogram* subprogram = function.getSubprogram();
   const std::string file = SourceFileOf(function);
   GlobalVariable* info = EmitInfo({.symbol = SymbolOf(function),
                                    .file = file,
                                    .line = subprogram != nullptr ? subprogram->getLine() : 0,
-                                   .flags = flags,
-                                   .slot = slot});
+                                   .flags = 0});
   GlobalVariable* record = EmitRecord(info);
   // ThinLTO cannot import a function that uses a private global in a named section.
   if (IsEmittedElsewhereToo(function) ||
       (function.hasExternalLinkage() && IsBuiltForLto(module_))) {
-    record->setName("__callspan_record." + std::string(SymbolOf(function)));
+    record->setName("__callspan_record" + std::to_string(abi::kProbeVersion) + "." +
+                    std::string(SymbolOf(function)));
     record->setLinkage(GlobalValue::LinkOnceODRLinkage);
     record->setVisibility(GlobalValue::HiddenVisibility);
     // Not the function's comdat: the copy that wins may have no probes, while a copy that LTO
@@ -90,37 +89,35 @@ GlobalVariable* RecordEmitter::ForFunction(const llvm::Function& function, uint1
 }
 
 GlobalVariable* RecordEmitter::ForLine(const llvm::Function& function, std::string_view file,
-                                       uint32_t line, uint16_t slot) {
-  return EmitRecord(EmitInfo({.symbol = SymbolOf(function),
-                              .file = file,
-                              .line = line,
-                              .flags = abi::kFunctionIsLine,
-                              .slot = slot}));
+                                       uint32_t line) {
+  return EmitRecord(EmitInfo(
+      {.symbol = SymbolOf(function), .file = file, .line = line, .flags = abi::kFunctionIsLine}));
 }
 
 GlobalVariable* RecordEmitter::EmitInfo(const Info& info) {
-  llvm::Type* int16 = llvm::Type::getInt16Ty(module_.getContext());
   llvm::Type* int32 = llvm::Type::getInt32Ty(module_.getContext());
-  auto* type = llvm::StructType::get(int32, int32, int32, int16, int16);
+  auto* type = llvm::StructType::get(int32, int32, int32, int32);
   GlobalVariable* global = AddPrivateGlobal(module_, type, "callspan.info");
   global->setAlignment(llvm::Align(alignof(abi::FunctionInfo)));
   global->setInitializer(llvm::ConstantStruct::get(
       type, DistanceFromField(global, 0, Intern(info.symbol)),
       DistanceFromField(global, 1, Intern(info.file)), ConstantInt::get(int32, info.line),
-      ConstantInt::get(int16, info.flags), ConstantInt::get(int16, info.slot)));
+      ConstantInt::get(int32, info.flags)));
   return global;
 }
 
 GlobalVariable* RecordEmitter::EmitRecord(GlobalVariable* info) {
   llvm::Type* int32 = llvm::Type::getInt32Ty(module_.getContext());
-  auto* type = llvm::StructType::get(int32, int32);
+  llvm::Type* int64 = llvm::Type::getInt64Ty(module_.getContext());
+  auto* type = llvm::StructType::get(int32, int32, int64);
   GlobalVariable* record = AddPrivateGlobal(module_, type, "callspan.record");
   record->setConstant(false);
   record->setExternallyInitialized(true);
   record->setSection(abi::kRecordSection);
-  record->setAlignment(llvm::Align(sizeof(abi::FunctionRecord)));
-  record->setInitializer(llvm::ConstantStruct::get(type, ConstantInt::get(int32, 0),
-                                                   DistanceFromField(record, 1, info)));
+  record->setAlignment(llvm::Align(alignof(abi::FunctionRecord)));
+  record->setInitializer(
+      llvm::ConstantStruct::get(type, ConstantInt::get(int32, abi::kProbeVersion),
+                                DistanceFromField(record, 1, info), ConstantInt::get(int64, 0)));
   return record;
 }
 

@@ -38,17 +38,16 @@ class RecordEmitter {
  public:
   explicit RecordEmitter(llvm::Module& module) : module_(module) {}
 
-  llvm::GlobalVariable* ForFunction(const llvm::Function& function, uint16_t flags, uint16_t slot);
+  llvm::GlobalVariable* ForFunction(const llvm::Function& function);
   llvm::GlobalVariable* ForLine(const llvm::Function& function, std::string_view file,
-                                uint32_t line, uint16_t slot);
+                                uint32_t line);
 
  private:
   struct Info {
     std::string_view symbol;
     std::string_view file;
     uint32_t line;
-    uint16_t flags;
-    uint16_t slot;
+    uint32_t flags;
   };
 
   llvm::GlobalVariable* EmitInfo(const Info& info);

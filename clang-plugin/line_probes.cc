@@ -185,11 +185,9 @@ void AddLineMarks(llvm::Module& module, llvm::ArrayRef<llvm::Function*> function
   Sources sources;
   for (llvm::Function* function : functions) {
     KeepOutOfLine(*function);
-    uint32_t count = 0;
     for (const Mark& mark : FindMarks(*function, sources)) {
       llvm::IRBuilder<> builder(mark.before);
-      llvm::Value* record = records.ForLine(*function, PathOf(*mark.line.file), mark.line.number,
-                                            count++ % abi::kSlots);
+      llvm::Value* record = records.ForLine(*function, PathOf(*mark.line.file), mark.line.number);
       builder.CreateCall(DeclareMark(module),
                          builder.CreatePointerCast(record, PointerTo(builder.getInt8Ty())));
     }
@@ -211,7 +209,7 @@ void ExpandLineMarks(llvm::Module& module) {
     }
     // Backwards, so that no split moves more than one statement.
     for (Instruction* mark : llvm::reverse(marks)) {
-      EmitLine(mark, mark->getOperand(0));
+      EmitProbe(mark, Hook::kLine, mark->getOperand(0));
       mark->eraseFromParent();
     }
   }

@@ -29,6 +29,19 @@ inline llvm::PointerType* PointerTo(llvm::Type* type, unsigned address_space = 0
 #endif
 }
 
+// How inline assembly takes the label that it may jump to.
+inline constexpr bool kLabelIsOperand = LLVM_VERSION_MAJOR < 15;
+inline constexpr const char* kLabelConstraint = kLabelIsOperand ? "i" : "!i";
+
+// Makes the function's unwind tables right at every instruction.
+inline void RequireUnwindTable(llvm::Function& function) {
+#if LLVM_VERSION_MAJOR >= 15
+  function.setUWTableKind(llvm::UWTableKind::Async);
+#else
+  function.setHasUWTable();
+#endif
+}
+
 // Removes the attributes which say that a function or call touches little or no memory.
 template <typename FunctionOrCall>
 void ForgetMemoryEffects(FunctionOrCall& target) {

@@ -107,7 +107,7 @@ llvm::BasicBlock* CopyTail(const Tail& tail, llvm::Function& function) {
 
 }  // namespace
 
-void PreserveTailCall(llvm::CallInst& call, Token token) {
+void PreserveTailCall(llvm::CallInst& call, Value* record) {
   llvm::Function& function = *call.getFunction();
   if (!call.isTailCall() || call.isMustTailCall() || call.cannotDuplicate() ||
       function.getFnAttribute("disable-tail-calls").getValueAsBool()) {
@@ -117,7 +117,7 @@ void PreserveTailCall(llvm::CallInst& call, Token token) {
   if (!tail) return;
   Value* result = llvm::cast<llvm::ReturnInst>(tail->instructions.back())->getReturnValue();
   if (result != nullptr && !IsResultOf(call, *tail, result)) return;
-  EmitTailCallChoice(&call, token, CopyTail(*tail, function));
+  EmitTailCallChoice(&call, record, CopyTail(*tail, function));
 }
 
 }  // namespace callspan::plugin

@@ -13,7 +13,7 @@ namespace callspan::plugin {
 
 // If the code generator could make `call` a jump, adds a copy that it still can, with a return of
 // its own, and the choice between the two. The returns that follow must not have probes yet.
-void PreserveTailCall(llvm::CallInst& call, Token token);
+void PreserveTailCall(llvm::CallInst& call, llvm::Value* record);
 
 }  // namespace callspan::plugin
 

@@ -45,11 +45,12 @@ function(callspan_joined_object output)
   list(TRANSFORM arg_OBJECTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   list(TRANSFORM arg_KEEP PREPEND --keep-global-symbol=)
   add_custom_command(OUTPUT "${output}"
-    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${output}" ${objects}
+    COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -T "${CMAKE_CURRENT_SOURCE_DIR}/joined.ld"
+            -o "${output}" ${objects}
     # Inline variables are "unique" symbols, which can be made local only once they are weak.
     COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_Z*" "${output}"
     COMMAND "${CMAKE_OBJCOPY}" --wildcard ${arg_KEEP} "${output}"
-    DEPENDS ${arg_OBJECTS} ${objects}
+    DEPENDS ${arg_OBJECTS} ${objects} joined.ld
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
@@ -72,7 +73,8 @@ add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
           -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,-z,defs
   DEPENDS "${shared_object}" VERBATIM)
 
-add_library(callspan_stub STATIC "${module_object}" stub/function_hooks.cc)
+add_library(callspan_stub STATIC "${module_object}" stub/function_hooks.cc
+            stub/personality_c.cc stub/personality_cxx.cc stub/personality_passing.cc)
 target_link_libraries(callspan_stub PRIVATE callspan_guest)
 set_target_properties(callspan_stub PROPERTIES LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY "${CALLSPAN_LIB_DIR}")

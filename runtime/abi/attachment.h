@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// How the stub in each module reaches the process's one runtime. Stubs of any release may meet a
-// later runtime: only append to these structs.
+// How the stub in each module reaches the process's one runtime. Each side first checks the other's
+// version.
 #ifndef CALLSPAN_RUNTIME_ABI_ATTACHMENT_H_
 #define CALLSPAN_RUNTIME_ABI_ATTACHMENT_H_
 
@@ -28,6 +28,7 @@ enum class HookOwner : size_t { kNobody, kStub, kProgram };
 
 // Lives as long as its module is loaded.
 struct Attachment {
+  uint32_t version;  // kProbeVersion
   Module* module;
   LivePage* live_page;
   size_t live_page_size;
@@ -46,7 +47,7 @@ struct Attachment {
 };
 
 struct Runtime {
-  size_t size;  // Of this struct, in the runtime's release.
+  uint32_t version;  // kProbeVersion
   void (*attach)(const Attachment* attachment, char** environment);
   void (*detach)(const Attachment* attachment);
   // As in <callspan/callspan.h>.

@@ -1,34 +1,37 @@
 // SPDX-License-Identifier: Apache-2.0
-// What the pass emits and the runtime reads. Built programs depend on all of it: only append.
-//
-// Entry                                            Exit
-//   gate = record.gate; token = 0                    if (token == 0) return
-//   if (gate == 0) goto body                         if (token == CURSOR)
-//   if (gate & kGateHooked) goto hook                  CURSOR = parent
-//   offset = live_page.cursor_offset                 else
-//   if (offset == 0) goto hook                         hooks.exit(token)
-//   token = CURSOR + 8 * CURSOR->slots[slot]
-//   if (token->gate != gate) goto hook
-//   parent = CURSOR; CURSOR = token; ++token->calls; goto body
-//  hook: token, parent = gate & ADMITTED ? hooks.enter(gate, frame) : 0
-//
-// CURSOR is the pointer at a fixed offset from the thread pointer, which must be read afresh each
-// time because a fiber may move. An exit takes the offset from Module::cursor_offset.
+// The data that probes use and the runtime reads. probe_code.h has the probes' instructions, and
+// docs/probes.md says where a plugin puts them. Any change here needs a new kProbeVersion.
 #ifndef CALLSPAN_RUNTIME_ABI_PROBES_H_
 #define CALLSPAN_RUNTIME_ABI_PROBES_H_
 
+#include <stddef.h>
 #include <stdint.h>
 
 namespace callspan::abi {
 
-// Both symbols are hidden, so each module has its own.
+// Code of another version runs, but is not recorded, and the runtime says why. Whatever else
+// changes, the version stays the first word of a FunctionRecord, an Attachment and a Runtime.
+inline constexpr uint32_t kProbeVersion = 2;
+
+// These symbols are hidden, so each module has its own.
 inline constexpr char kModuleSymbol[] = "__callspan_module";
 inline constexpr char kLivePageSymbol[] = "__callspan_live_page";
 inline constexpr char kRecordSection[] = "callspan_functions";
 
-enum FunctionFlags : uint16_t {
-  kFunctionIsLine = 1,   // A statement probe; `symbol` is the function that it is in.
-  kFunctionResumes = 2,  // Calls hooks.resume, so it needs a token even if it is not selected.
+// Personality routines that tell the runtime of an exception, and otherwise do what `replaces`
+// does.
+struct Personality {
+  const char* replaces;
+  const char* symbol;
+};
+inline constexpr Personality kPersonalities[] = {
+    {"__gxx_personality_v0", "__callspan_personality_cxx"},
+    {"__gcc_personality_v0", "__callspan_personality_c"}};
+// For a function that has no landing pad.
+inline constexpr char kPassingPersonality[] = "__callspan_personality";
+
+enum FunctionFlags : uint32_t {
+  kFunctionIsLine = 1,  // A statement probe; `symbol` is the function that it is in.
 };
 
 // Read-only. Each offset counts bytes from its own field to a NUL-terminated string.
@@ -36,35 +39,29 @@ struct FunctionInfo {
   int32_t symbol_offset;
   int32_t file_offset;  // An absolute path where the compiler knows one.
   uint32_t line;        // Zero if unknown.
-  uint16_t flags;
-  uint16_t slot;  // Below kSlots.
+  uint32_t flags;
 };
 static_assert(sizeof(FunctionInfo) == 16);
 
+// A gate tells a function's probes what to do:
+//   zero                            nothing
+//   kGateHooked and 31 other bits   call the hooks
+//   kTallyBias + OFFSET             add one to the word at OFFSET in the thread's tallies
+// The thread-local word that LivePage names holds the address of those tallies, less kTallyBias.
+// Added to a gate, it carries only if both are set for tallying, so one test finds every other
+// case.
+inline constexpr uint32_t kGateHooked = 1U << 31;
+inline constexpr uint64_t kTallyBias = uint64_t{1} << 62;
+
 // One per function, in kRecordSection. A record that is all zero is padding.
 struct FunctionRecord {
-  uint32_t gate;        // Zero, as emitted, means off.
+  uint32_t version;
   int32_t info_offset;  // Bytes from this field to the FunctionInfo.
+  uint64_t gate;        // Zero, as emitted.
+
+  bool is_padding() const { return version == 0 && info_offset == 0; }
 };
-static_assert(sizeof(FunctionRecord) == 8);
-
-inline constexpr uint32_t kGateHooked = 1U << 31;
-
-// ADMITTED is the uint32_t this far after CURSOR. Outside sessions it has only the bits of the
-// gates that matter there, so the other calls reach no hook.
-inline constexpr uint32_t kAdmittedOffset = 8;
-
-// The parts of a tree node that probes use.
-inline constexpr uint32_t kSlots = 15;
-inline constexpr uint32_t kNodeGateOffset = 0;    // uint32_t
-inline constexpr uint32_t kNodeCallsOffset = 8;   // uint64_t
-inline constexpr uint32_t kNodeDepthOffset = 56;  // uint32_t
-inline constexpr uint32_t kNodeSlotsOffset = 64;  // int32_t[kSlots]
-
-// A token is zero, or a node's address with a tag in these bits.
-inline constexpr uintptr_t kTokenTagMask = 7;
-// A call that has no node but wants a token, by kFunctionResumes, gets its caller's with this tag.
-inline constexpr uintptr_t kTokenTagPlace = 3;
+static_assert(sizeof(FunctionRecord) == 16);
 
 // A call in tail position stays a jump, made after the exit, if the caller has no node or its node
 // is this deep. So a loop of tail calls needs bounded stack, yet usual callees show under their
@@ -76,23 +73,20 @@ inline constexpr uint32_t kTailCallDepth = 128;
 // (LTO) sets this bit, since it may share a frame with its caller.
 inline constexpr uintptr_t kFrameMayBeShared = 1;
 
-// Hooks have their own calling convention, need no stack alignment, and never touch a vector
-// register. They write below the stack pointer, so callers keep no red zone.
-//
-//            arguments and results                clobbered, beside the flags
-//   x86-64   gate (r11d) or token r11,            line:       rax r10 r11
-//            frame r10, results too               enter:      rax rcx rdx r8 r9 r10 r11
-//                                                 the others: rcx rdx rsi rdi r8 r9 r10 r11
-//   AArch64  gate or token x9, frame x10,         x9-x17 x30
-//            results too
+// Each gets a gate and a frame, by the calling convention of kHookCall in probe_code.h.
 struct Hooks {
-  void (*enter)();   // (gate, frame) -> token, and its parent if it has no tag
-  void (*exit)();    // (token): the call returns.
-  void (*thrown)();  // (token): an exception leaves the call.
-  void (*caught)();  // (token): a landing pad of the call is reached, so its callees were thrown.
-  void (*resume)();  // (token): the call goes on after setjmp, vfork or a stack switch.
-  void (*line)();    // (gate): a statement begins. Called only if the gate is not zero.
+  void (*enter)();
+  void (*exit)();
+  // Before a call in tail position. Gives zero, having done the exit, if that call is to be a jump.
+  void (*tail)();
+  void (*rejoined)();  // After a call that may return twice, such as setjmp.
+  void (*switched)();  // After a call that may have run another stack, such as swapcontext.
+  void (*line)();      // A statement begins.
 };
+
+// An exception has reached the frame whose call returns to `pc`. It lands there, or leaves it.
+using UnwindHook = void(uintptr_t pc, uintptr_t stack_pointer, uintptr_t frame_pointer,
+                        bool leaves);
 
 // Where the stub's hooks for -finstrument-functions lead; null until they are wanted. The stack and
 // frame pointers are those of the hook's caller, to which it returns at `hook_return`.
@@ -115,18 +109,20 @@ struct Runtime;
 
 // The state of one executable or shared library.
 struct Module {
+  // Its gate is that of the `rejoined` and `switched` probes, which matter whether or not their
+  // own function is recorded.
+  FunctionRecord any_function;
   Hooks hooks;
-  intptr_t cursor_offset;
-  FunctionHooks function_hooks;
+  UnwindHook* unwind_hook;  // Null until it is wanted.
   SledHooks sled_hooks;
+  FunctionHooks function_hooks;
   const Runtime* runtime;  // Null until attached.
-  void* unused[2];
 };
-static_assert(sizeof(Module) == 128);
 
 // Starts a page that the kernel clears in a forked child, which must not write its parent's file.
 struct LivePage {
-  intptr_t cursor_offset;
+  // From the thread pointer to the word that leads to the tallies; zero unless recording.
+  intptr_t tallies_offset;
 };
 
 }  // namespace callspan::abi

@@ -4,6 +4,7 @@
 
 #include "runtime/api/api.h"
 #include "runtime/core/recording.h"
+#include "runtime/core/slow_path.h"
 #include "runtime/core/step.h"
 #include "runtime/functions/function_table.h"
 #include "runtime/functions/selection.h"
@@ -41,13 +42,11 @@ const SpanName* FindName(const char* text) {
 
 FunctionDescription DescribeSpan(const FunctionGroup& group, uint32_t /*index*/) {
   const auto* text = static_cast<const char*>(group.context);
-  return {.symbol = text,
-          .kind = format::FunctionKind::kSpan,
-          .slot = static_cast<uint32_t>(HashOf(text))};
+  return {.symbol = text, .kind = format::FunctionKind::kSpan};
 }
 
 const SpanName* AddName(const char* text) {
-  static constexpr FunctionSource kSource = {DescribeSpan, nullptr};
+  static constexpr FunctionSource kSource = {format::FrontEnd::kOther, DescribeSpan, nullptr};
   const Exclusive exclusive;
   if (!HasRecording()) return nullptr;
   if (span_name_count >= kMaxSpanNames) text = kOtherSpans;
@@ -77,8 +76,8 @@ bool MayBeRecording() { return runtime::IsRecording() || !LoadShared(live.owns_s
 
 void AddText(format::EventKind kind, const char* text) {
   if (text == nullptr || !state.has_timeline || !MayBeRecording()) return;
-  const SignalBlock block;
-  Thread* thread = ReadyThread(true);
+  const SlowPath slow(true);
+  Thread* thread = slow.thread();
   // Outside a session nothing is recorded, and a label would go to the next one.
   if (thread != nullptr && (thread->in_session || !state.options.roots.is_set())) {
     thread->timeline.AppendText(kind, text);
@@ -95,16 +94,23 @@ uintptr_t BeginSpan(const char* text) {
   const SpanName* name = FindName(text);
   if (name == nullptr) name = AddName(text);
   const uint32_t gate = name != nullptr && name->group != nullptr ? name->group->entries->gate : 0;
-  return gate == 0 ? 0 : Enter(gate, kFrameUnknown);
+  return gate == 0 ? 0 : Enter(gate, FrameAddress(StackPointer()) | kFrameLoose);
 }
 
 void EndSpan(uintptr_t span) {
   if (span == 0 || !IsOpen(NodeOf(span))) return;
-  const Node* call = local.cursor;
-  if ((call->flags & format::kNodeLine) != 0) call = ParentOf(call);
-  const bool has_open_calls = call->depth > NodeOf(span)->depth;
+  // The calls that are open under the span end with it, but have yet to return.
+  FrameRange cut = {UINT64_MAX, 0};
+  bool has_open_calls = false;
+  for (const Node* call = local.cursor; call->depth > NodeOf(span)->depth; call = ParentOf(call)) {
+    has_open_calls |= !IsLine(call);
+    if ((call->flags & (format::kNodeLine | kNodeSpan)) == 0 && IsFrameKnown(call->frame))
+      cut = {Min(cut.low, call->frame), call->frame};
+  }
   Exit(span);
-  if (has_open_calls && local.thread != nullptr) local.thread->cut_span = NodeOf(span);
+  if (!has_open_calls || local.thread == nullptr) return;
+  local.thread->cut_span = NodeOf(span);
+  local.thread->cut_frames = cut;
 }
 
 void AddMarker(const char* text) { AddText(format::EventKind::kMarker, text); }

@@ -6,7 +6,7 @@
 
 #include "runtime/api/api.h"
 #include "runtime/core/recording.h"
-#include "runtime/core/step_slow.h"
+#include "runtime/core/slow_path.h"
 #include "runtime/file/file_copy.h"
 #include "runtime/file/recording_file.h"
 #include "runtime/lifecycle/settings.h"
@@ -38,7 +38,8 @@ int Stop() {
   if (!HasRecording()) return ENODATA;
   BringFileUpToDate();
   RequestActivity(format::Activity::kPaused);
-  if (local.thread != nullptr) ReadyThread(false);
+  // Parks the calling thread, so that the file shows its calls as stopped.
+  if (local.thread != nullptr) const SlowPath slow(false);
   return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "runtime/api/api.h"
 #include "runtime/core/recording.h"
+#include "runtime/core/thread_tallies.h"
 #include "runtime/functions/function_table.h"
 #include "runtime/lifecycle/start_stop.h"
 #include "runtime/os/side_stack.h"
@@ -153,6 +154,12 @@ int AddTrees(const PageArray<FunctionTotals>& functions, size_t room, size_t* co
   if (*count > room) return EAGAIN;
   for (const Thread* thread : recording().threads.all()) {
     if (!AddTree(thread->tree, functions)) return ENOMEM;
+    ForEachTally(*thread, [&](uint32_t tally, uint64_t calls, bool shown) {
+      if (!shown || calls == 0) return;
+      FunctionTotals& function = functions[TalliedFunction(tally).entry().file_id];
+      function.calls += calls;
+      function.counted = true;
+    });
   }
   return 0;
 }

@@ -20,7 +20,7 @@ bool IsOnTimeline(const Node* node) {
 
 void Descend(Node* child, uint64_t frame) {
   local.cursor = child;
-  if ((child->flags & format::kNodeCounted) == 0) FileNodeOf(child)->frame = child->frame = frame;
+  if ((child->flags & format::kNodeTallied) == 0) FileNodeOf(child)->frame = child->frame = frame;
 }
 
 void Ascend(Thread& thread) {
@@ -28,26 +28,6 @@ void Ascend(Thread& thread) {
   FileNodeOf(node)->frame = node->frame = format::kFrameClosed;
   local.cursor = ParentOf(node);
   if ((node->flags & kNodeSession) != 0) EndSession(thread, *node);
-}
-
-void ResumeCall(Thread& thread, Node* child) {
-  if ((child->flags & kNodeSession) != 0) BeginSession(thread, false);
-  if (IsOnTimeline(child)) thread.timeline.AppendEvent(EventKind::kResume, {child->function});
-  Descend(child, kFrameUnknown);
-}
-
-// Puts the nodes from `node` up to, but without, `ancestor` in the tree's path.
-bool CollectPath(CallTree& tree, const Node* node, const Node* ancestor) {
-  tree.path.Truncate(0);
-  for (; node != ancestor && node->parent != 0; node = ParentOf(node)) {
-    if (tree.path.full()) {
-      const MutexLock lock(live.mutex);
-      if (!tree.path.Append(state.arena, node)) return false;
-    } else {
-      tree.path.AppendReserved(node);
-    }
-  }
-  return true;
 }
 
 Node* CommonAncestor(Node* a, Node* b) {
@@ -72,6 +52,19 @@ Node* MatchOpenCalls(CallTree& tree) {
 
 }  // namespace
 
+bool CollectPath(CallTree& tree, const Node* node, const Node* ancestor) {
+  tree.path.Truncate(0);
+  for (; node != ancestor && node->parent != 0; node = ParentOf(node)) {
+    if (tree.path.full()) {
+      const MutexLock lock(live.mutex);
+      if (!tree.path.Append(state.arena, node)) return false;
+    } else {
+      tree.path.AppendReserved(node);
+    }
+  }
+  return true;
+}
+
 void OpenCall(Thread& thread, Node* child, uint64_t frame) {
   if ((child->flags & kNodeSession) != 0) BeginSession(thread, true);
   if (IsOnTimeline(child)) thread.timeline.AppendEnter(child->function);
@@ -79,9 +72,16 @@ void OpenCall(Thread& thread, Node* child, uint64_t frame) {
   Descend(child, frame);
 }
 
+void ResumeCall(Thread& thread, Node* child, uint64_t frame) {
+  if ((child->flags & kNodeSession) != 0) BeginSession(thread, false);
+  if (IsOnTimeline(child)) thread.timeline.AppendEvent(EventKind::kResume, {child->function});
+  Descend(child, frame);
+}
+
 void CloseCall(Thread& thread) {
   if (IsOnTimeline(local.cursor)) thread.timeline.AppendExit();
   Ascend(thread);
+  local.cursor = PastTallied(local.cursor);
 }
 
 void CloseCallsUnder(Thread& thread, Node* ancestor, UnwindReason reason) {
@@ -91,8 +91,9 @@ void CloseCallsUnder(Thread& thread, Node* ancestor, UnwindReason reason) {
   }
   uint64_t calls = 0;
   while (local.cursor != ancestor) {
-    calls += (local.cursor->flags & format::kNodeLine) == 0 ? 1 : 0;
-    if (reason == UnwindReason::kStopped) thread.session_is_whole = false;
+    calls += (local.cursor->flags & (format::kNodeLine | format::kNodeTallied)) == 0 ? 1 : 0;
+    if (reason == UnwindReason::kStopped && (local.cursor->flags & kNodeSession) != 0)
+      thread.session_is_whole = false;
     Ascend(thread);
   }
   if (reason == UnwindReason::kAbandoned)
@@ -116,13 +117,13 @@ bool MoveCursor(Thread& thread, Node* target, UnwindReason reason) {
   for (size_t i = tree.path.size(); i-- > 0;) {
     Node* child = recording().forest.FindOrAddChild(tree, local.cursor, tree.path[i]->gate);
     if (child == nullptr) return false;
-    ResumeCall(thread, child);
+    ResumeCall(thread, child, kFrameUnknown);
   }
   return true;
 }
 
 void CloseAbandonedCalls(Thread& thread, uint64_t frame) {
-  if (frame == kFrameUnknown || !Outlives(frame, local.cursor)) return;
+  if (!Outlives(frame, local.cursor)) return;
   // Frames on different stacks say nothing about each other.
   stack_t signal_stack{};
   Syscall(SYS_sigaltstack, nullptr, &signal_stack);

@@ -8,13 +8,20 @@
 
 #include "runtime/format/timeline.h"
 #include "runtime/functions/gate.h"
+#include "runtime/tree/call_tree.h"
 
 namespace callspan::runtime {
 
 struct Thread;
 
+// Puts the nodes from `node` up to, but without, `ancestor` in the tree's path.
+bool CollectPath(CallTree& tree, const Node* node, const Node* ancestor);
+
 // Counts a call of the cursor's child, and moves there.
 void OpenCall(Thread& thread, Node* child, uint64_t frame);
+
+// Moves to the cursor's child, for a call that began earlier or elsewhere.
+void ResumeCall(Thread& thread, Node* child, uint64_t frame);
 
 // Ends the call at the cursor by its return.
 void CloseCall(Thread& thread);

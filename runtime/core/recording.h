@@ -15,6 +15,7 @@
 #include "runtime/modules/module_records.h"
 #include "runtime/os/proc_files.h"
 #include "runtime/overhead/budget.h"
+#include "runtime/overhead/probe_cost.h"
 #include "runtime/timeline/timeline_store.h"
 #include "runtime/tree/call_tree.h"
 
@@ -26,10 +27,9 @@ struct Sampling;
 struct Period {
   KeptSessions kept_sessions;
   ResourceSeries resources;
-  Budget budget = {};
+  Budget budget{state.options.budget_ppm};
   uint64_t earlier_paused_ticks = 0;  // Pauses::total_ticks when the period began.
   uint64_t next_upkeep_ns = 0;
-  uint64_t next_budget_ns = 0;
 };
 
 struct Pauses {
@@ -47,6 +47,7 @@ struct Recording {
   ModuleRecords modules{records};
   CalledFunctions functions{records, modules};
   SelectorWarnings selector_warnings{records};
+  ProbeCostRecords probe_costs{file, records};
   Forest forest{file, functions};
   ThreadRegistry threads{file, records, forest};
   SessionBlocks session_blocks;
@@ -54,6 +55,7 @@ struct Recording {
   Period period = NewPeriod();
   TimelineStore timelines{file, period.kept_sessions};
   ResidentSize resident_sizes[FileDescriptor::kTables];
+  uint32_t named_tallies CALLSPAN_GUARDED = 0;  // Those that have a TallyRecord.
   Pauses pauses;
   uint64_t next_poll_ticks = 0;  // Read without the lock.
   Sampling* sampling = nullptr;  // The sampler makes it when it is first needed.

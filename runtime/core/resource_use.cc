@@ -89,7 +89,7 @@ void SampleProcessResources() {
   const uint64_t now = ReadTicks();
   if (!series.IsDue(now)) return;
   UpdateProcessResources();
-  if (state.has_timeline || !state.timed || state.options.budget_ppm != 0) {
+  if (state.has_timeline || !state.timed || HasBudget()) {
     series.Add(now, recording().file.process().resources);
   } else {
     series.Skip(now);

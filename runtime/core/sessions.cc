@@ -40,6 +40,11 @@ void CountSession(uint32_t function, uint64_t wall_ns) {
 
 }  // namespace
 
+bool IsSessionSimple(const Node* root) {
+  return !KeepsSessions() &&
+         LoadShared(recording().functions[root->function].session_times) != nullptr;
+}
+
 void BeginSession(Thread& thread, bool whole) {
   if (KeepsSessions()) thread.timeline.BeginSession();
   thread.in_session = true;
@@ -48,12 +53,12 @@ void BeginSession(Thread& thread, bool whole) {
   thread.session_start_ticks = thread.timeline.Now();
 }
 
-void EndSession(Thread& thread, const format::Node& root) {
+void EndSession(Thread& thread, const Node& root) {
   const uint64_t wall_ns = TicksToNs(Excess(thread.timeline.Now(), thread.session_start_ticks));
   if (thread.session_is_whole) CountSession(root.function, wall_ns);
   if (KeepsSessions()) thread.timeline.EndSession(wall_ns);
   thread.in_session = false;
-  local.admitted_gates = kGatesOutsideSessions;
+  local.admitted_gates = GatesWhileIdle();
 }
 
 }  // namespace callspan::runtime

@@ -1,17 +1,21 @@
 // SPDX-License-Identifier: Apache-2.0
-// Runs of the functions in CALLSPAN_ROOTS. For the owning thread, with signals blocked.
+// Runs of the functions in CALLSPAN_ROOTS. For the owning thread.
 #ifndef CALLSPAN_RUNTIME_CORE_SESSIONS_H_
 #define CALLSPAN_RUNTIME_CORE_SESSIONS_H_
 
-#include "runtime/format/node.h"
+#include "runtime/core/thread.h"
 
 namespace callspan::runtime {
 
-struct Thread;
+// Whether these two may do without blocking signals, for a session of this node.
+bool IsSessionSimple(const Node* root);
 
 // `whole` is false for one that is resumed; its time is left out of the percentiles.
 void BeginSession(Thread& thread, bool whole);
-void EndSession(Thread& thread, const format::Node& root);
+void EndSession(Thread& thread, const Node& root);
+
+// The gates that matter to a thread which is in no session. A budget must see all that are timed.
+inline uint32_t GatesWhileIdle() { return HasBudget() ? kAllGates : kGatesOutsideSessions; }
 
 }  // namespace callspan::runtime
 

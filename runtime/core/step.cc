@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/core/step.h"
 
+#include "runtime/core/recording.h"
+#include "runtime/core/sessions.h"
+#include "runtime/core/thread_tallies.h"
+
 namespace callspan::runtime {
 namespace {
 
 using format::UnwindReason;
-
-bool IsLine(const Node* node) { return (node->flags & format::kNodeLine) != 0; }
 
 // A siglongjmp out of a probe can leave the timeline a frame away from the cursor. Stating the
 // depth at every resumption puts that right.
@@ -19,38 +21,54 @@ bool TryRestateDepth(const Node* node) {
 
 }  // namespace
 
+bool TryAdvance(uint64_t delta) {
+  if (delta >= state.gap_ticks || live.gap_ticks == 0 || !IsUpToDate()) return false;
+  const uint64_t low = format::kMoreBit | (delta & (format::kLastBit - 1));
+  const uint64_t high = format::kLastBit | delta >> format::kNumberBits;
+  if (state.has_timeline &&
+      !TryAppend(format::kEscape | static_cast<uint64_t>(format::EventKind::kAdvance) << 16 |
+                 low << 32 | high << 48)) {
+    return false;
+  }
+  Charge(local.cursor, delta);
+  return true;
+}
+
+bool MayStepAcross(const Node* node) {
+  return (node->flags & (kNodeWide | kNodeOverflow)) == 0 &&
+         ((node->flags & kNodeSession) == 0 || IsSessionSimple(node));
+}
+
+void FinishEntryAcross(const Node* node) {
+  if ((node->flags & kNodeSession) != 0) BeginSession(*local.thread, true);
+  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
+}
+
+void FinishExitAcross(const Node* node) {
+  if ((node->flags & kNodeSession) != 0) EndSession(*local.thread, *node);
+  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
+  // A rough figure: all this takes about as long as the call's hooks.
+  local.bookkeeping_ps += CostsOf(format::FrontEnd::kPass).recorded.timed_ps();
+}
+
 void ExitUncommon(Token token) {
-  const Token tag = token & abi::kTokenTagMask;
-  if (tag == kTagPlace) return;
+  if ((token & kTagMask) == kTagPlace) return;
   Node* node = NodeOf(token);
   Node* cursor = local.cursor;
-  if (IsUpToDate() && ((node->flags | cursor->flags) & (kNodeSession | kNodeOverflow)) == 0) {
-    if (cursor == node && tag != kTagTimed) {
-      node->frame = format::kFrameClosed;
-      return SetCursor(ParentOf(node));
-    }
-    if (IsLine(cursor) && ParentOf(cursor) == node) {
-      const uint64_t delta = ReadTicks() - local.last_ticks;
-      if (delta < live.gap_ticks) {
-        Charge(cursor, delta);
-        cursor->frame = node->frame = format::kFrameClosed;
-        return SetCursor(ParentOf(node));
-      }
-    }
+  if (!IsUpToDate() || !MayStepAcross(node) || (cursor->flags & kNodeOverflow) != 0)
+    return ExitSlow(token, false);
+  if (cursor == node) {
+    if ((node->flags & (format::kNodeCounted | format::kNodeHidden)) == 0 && !TryTimeExit(node))
+      return ExitSlow(token, false);
+  } else {
+    const uint64_t delta = ReadTicks() - local.last_ticks;
+    if (!IsLine(cursor) || ParentOf(cursor) != node || delta >= live.gap_ticks)
+      return ExitSlow(token, false);
+    Charge(cursor, delta);
   }
-  ExitSlow(token, false);
-}
-
-void ExitByException(Token token) {
-  if ((token & abi::kTokenTagMask) == kTagPlace) return Catch(token);
-  if (!state.has_timeline && local.cursor == NodeOf(token)) return Exit(token);
-  ExitSlow(token, true);
-}
-
-void Catch(Token token) {
-  const Node* cursor = local.cursor;
-  if (cursor == NodeOf(token) || (IsLine(cursor) && ParentOf(cursor) == NodeOf(token))) return;
-  ResumeSlow(token, UnwindReason::kThrown);
+  SetCursor(PastTallied(ParentOf(node)));
+  cursor->frame = node->frame = format::kFrameClosed;
+  if ((node->flags & (kNodeSession | format::kNodeHidden)) != 0) FinishExitAcross(node);
 }
 
 void Resume(Token token) {
@@ -58,7 +76,7 @@ void Resume(Token token) {
   if (IsUpToDate() && local.cursor == node && (!state.has_timeline || TryRestateDepth(node))) {
     return;
   }
-  ResumeSlow(token, UnwindReason::kAbandoned);
+  ResumeSlow(token);
 }
 
 void EnterLine(uint32_t gate) {
@@ -67,7 +85,7 @@ void EnterLine(uint32_t gate) {
   Node* call = IsLine(cursor) ? ParentOf(cursor) : cursor;
   if (!Admits(call, gate)) return;
   Node* line = CachedChild(call, gate);
-  if (line == nullptr) line = UncachedChild(call, gate);
+  if (line == nullptr) line = KnownChild(call, gate);
   const uint64_t now = ReadTicks();
   const uint64_t delta = now - local.last_ticks;
   if (line == nullptr || delta >= live.gap_ticks || now >= local.poll_ticks ||
@@ -77,8 +95,8 @@ void EnterLine(uint32_t gate) {
   Charge(cursor, delta);
   if (cursor != call) cursor->frame = format::kFrameClosed;
   AddInOneStep(line->calls, 1);
+  line->frame = IsFrameKnown(call->frame) ? call->frame : kFrameUnknown;
   SetCursor(line);
-  line->frame = call->frame;
 }
 
 }  // namespace callspan::runtime

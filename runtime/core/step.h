@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 // The events of a call, for all front ends. Each is safe in a signal handler, also in one that
 // interrupts it and never returns: every update is one instruction, and any prefix of them leaves
-// a state that later events can go on from. What cannot be done so is left to a ...Slow function,
-// which blocks signals. None changes errno or a vector register.
+// a state that later events can go on from. What cannot be done so is left to a SlowPath, which
+// blocks signals. None changes errno or a vector register.
 //
 // `frame` is as runtime/abi/probes.h defines it.
 #ifndef CALLSPAN_RUNTIME_CORE_STEP_H_
 #define CALLSPAN_RUNTIME_CORE_STEP_H_
 
-#include <stdint.h>
-
+#include "runtime/core/budget_keeping.h"
 #include "runtime/core/step_slow.h"
 #include "runtime/core/thread.h"
-#include "runtime/functions/gate.h"
-#include "runtime/process/process_state.h"
-#include "runtime/tree/call_tree.h"
 
 namespace callspan::runtime {
 
@@ -42,75 +38,101 @@ inline void Charge(Node* node, uint64_t delta) {
   AddInOneStep(node->self_ticks, delta);
 }
 
-// The child for a gate that missed its slot; null if that needs a slow path.
-inline Node* UncachedChild(Node* parent, uint32_t gate) {
+// Puts a gap that is too long for an event, but no wait, on the timeline and the cursor.
+bool TryAdvance(uint64_t delta);
+
+// What the entry or exit of a session or a hidden call does beside the step.
+bool MayStepAcross(const Node* node);
+void FinishEntryAcross(const Node* node);
+void FinishExitAcross(const Node* node);
+
+// The node for a call under `parent`; null if there is none yet.
+inline Node* KnownChild(Node* parent, uint32_t gate) {
   Node* child = FindChild(local.thread->tree, parent, gate);
-  if (child == nullptr || (child->flags & (kNodeSession | kNodeWide)) != 0) return nullptr;
-  if ((child->flags & format::kNodeHidden) == 0) CacheChild(parent, child);
+  if (child != nullptr && IsCacheable(child)) CacheChild(parent, child);
   return child;
 }
 
-// `frame` may be kFrameUnknown.
-[[gnu::always_inline]] inline Token Enter(uint32_t gate, uintptr_t frame) {
-  if (!IsUpToDate()) [[unlikely]] {
-    return EnterOutOfDate(gate, frame);
+// Steps from the cursor to `child`, which is under it, unless that needs a slow path.
+[[gnu::always_inline]] inline bool TryOpen(Node* cursor, Node* child, uintptr_t frame) {
+  const bool is_boundary = (child->flags & (kNodeSession | format::kNodeHidden | kNodeWide)) != 0;
+  if (is_boundary && !MayStepAcross(child)) [[unlikely]]
+    return false;
+  if ((child->flags & (format::kNodeCounted | format::kNodeHidden)) == 0) {
+    uint64_t delta = ReadTicks() - local.last_ticks;
+    if (delta >= live.gap_ticks) [[unlikely]] {
+      if (!TryAdvance(delta)) return false;
+      delta = 0;
+    }
+    if (state.has_timeline && !TryAppend(static_cast<uint32_t>(delta + 1) |
+                                         uint32_t{child->event_code} << 16)) [[unlikely]] {
+      return false;
+    }
+    Charge(cursor, delta);
   }
+  AddInOneStep(child->calls, 1);
+  child->frame = frame;
+  SetCursor(child);
+  if (is_boundary) [[unlikely]]
+    FinishEntryAcross(child);
+  return true;
+}
+
+// For a call that gets no node, but whose hooks have run.
+inline Token SkipCall() {
+  local.skipped_ps += live.skipped_ps;
+  return 0;
+}
+
+// For the front ends that know a call's caller without the stack's help, and for spans, whose
+// `frame` has kFrameLoose.
+[[gnu::always_inline]] inline Token Enter(uint32_t gate, uintptr_t frame) {
   Node* parent = local.cursor;
-  if (Outlives(frame, parent) && frame != kFrameUnknown) [[unlikely]] {
+  if (!IsUpToDate() || (Outlives(frame, parent) && (frame & kFrameLoose) == 0)) [[unlikely]] {
     return EnterSlow(gate, frame);
   }
   Node* child = CachedChild(parent, gate);
   if (child == nullptr) [[unlikely]] {
-    if (!Admits(parent, gate)) return TokenOfSkipped(parent, gate);
-    child = UncachedChild(parent, gate);
-    if (child == nullptr) return EnterSlow(gate, frame);
+    if (!Admits(parent, gate)) return SkipCall();
+    child = KnownChild(parent, gate);
+    if (child == nullptr) return local.thread->is_full ? 0 : EnterSlow(gate, frame);
   }
-  const auto address = reinterpret_cast<Token>(child);
-  if ((gate & abi::kGateHooked) == 0) {
-    AddInOneStep(child->calls, 1);
-    SetCursor(child);
-    return address | kTagCounted;
-  }
-  const bool hidden = (gate & kGateHidden) != 0;
-  if (!hidden) [[likely]] {
-    const uint64_t delta = ReadTicks() - local.last_ticks;
-    if (delta >= live.gap_ticks ||
-        (state.has_timeline && !TryAppend(static_cast<uint32_t>(delta + 1) |
-                                          uint32_t{child->event_code} << 16))) [[unlikely]] {
-      return EnterSlow(gate, frame);
-    }
-    Charge(parent, delta);
-  }
-  AddInOneStep(child->calls, 1);
-  SetCursor(child);
-  child->frame = frame;
-  return address | (hidden ? kTagSpecial : kTagTimed);
+  if (!TryOpen(parent, child, FrameUnder(parent, frame))) [[unlikely]]
+    return EnterSlow(gate, frame);
+  if ((gate & kGateTimed) != 0) UseCredit(gate, child);
+  return TokenOf(child);
 }
 
-// Exits that are not of a timed call at the cursor.
+// Charges the time up to the exit of the timed call at the cursor, unless that needs a slow path.
+[[gnu::always_inline]] inline bool TryTimeExit(Node* node) {
+  const uint64_t now = ReadTicks();
+  uint64_t delta = now - local.last_ticks;
+  if (now >= local.poll_ticks) [[unlikely]]
+    return false;
+  if (delta >= live.gap_ticks) [[unlikely]] {
+    if (!TryAdvance(delta)) return false;
+    delta = 0;
+  }
+  if (state.has_timeline && !TryAppend(static_cast<format::Unit>(format::kExitBit | delta)))
+      [[unlikely]] {
+    return false;
+  }
+  Charge(node, delta);
+  return true;
+}
+
+// Exits that are not of a plain timed call at the cursor.
 void ExitUncommon(Token token);
 
 // The token is not zero, here and below.
 [[gnu::always_inline]] inline void Exit(Token token) {
   Node* node = local.cursor;
   if (token != (reinterpret_cast<Token>(node) | kTagTimed)) return ExitUncommon(token);
-  const uint64_t now = ReadTicks();
-  const uint64_t delta = now - local.last_ticks;
-  if (delta >= live.gap_ticks || now >= local.poll_ticks ||
-      (state.has_timeline && !TryAppend(static_cast<format::Unit>(format::kExitBit | delta))))
-      [[unlikely]] {
+  if (!TryTimeExit(node)) [[unlikely]]
     return ExitSlow(token, false);
-  }
-  Charge(node, delta);
-  node->frame = format::kFrameClosed;
   SetCursor(ParentOf(node));
+  node->frame = format::kFrameClosed;
 }
-
-// An exception leaves the call.
-void ExitByException(Token token);
-
-// The call goes on, and whatever it had called has ended by an exception.
-void Catch(Token token);
 
 // The call goes on after a longjmp, a vfork or a switch of stacks.
 void Resume(Token token);

@@ -6,23 +6,22 @@
 
 #include <stdint.h>
 
+#include "runtime/core/thread.h"
 #include "runtime/format/timeline.h"
-#include "runtime/functions/gate.h"
 
 namespace callspan::runtime {
 
-struct Thread;
+// Opens a call under the cursor, within a SlowPath. Null if it is not recorded.
+Node* OpenChild(Thread& thread, uint32_t gate, uintptr_t frame);
+
+// Ends the call at `node`, within a SlowPath.
+void CloseAt(Thread& thread, Node* node, bool thrown);
 
 // Returns at once while the recording is paused.
-Token EnterOutOfDate(uint32_t gate, uintptr_t frame);
 Token EnterSlow(uint32_t gate, uintptr_t frame);
 void EnterLineSlow(uint32_t gate);
 void ExitSlow(Token token, bool thrown);
-void ResumeSlow(Token token, format::UnwindReason reason);
-
-// Brings the calling thread up to date and charges its time; null if it is not recording. Only if
-// `may_begin` does it give the thread a tree, or a forked child a file. Needs signals blocked.
-Thread* ReadyThread(bool may_begin);
+void ResumeSlow(Token token);
 
 }  // namespace callspan::runtime
 

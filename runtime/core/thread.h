@@ -13,11 +13,28 @@
 
 namespace callspan::runtime {
 
+// A call of a function with probes, as a walk of the stack finds it.
+struct FoundCall {
+  uint32_t gate;
+  uint64_t frame;
+};
+
+struct FrameRange {
+  uint64_t low;
+  uint64_t high;
+};
+
 // The clocks at the thread's latest reading of them.
 struct CpuBaseline {
   uint64_t wall_ns;
   uint64_t cpu_ns;
   uint64_t voluntary_switches;
+};
+
+// A thread's tables of one size: see runtime/functions/tallies.h. Null until they are needed.
+struct TallyTables {
+  format::ChunkHeader* shown;
+  format::ChunkHeader* unshown;
 };
 
 // Never freed. Once its thread has ended, it may be given to a new one.
@@ -36,9 +53,17 @@ struct Thread {
   bool parked;    // It has closed its calls, for a pause.
   uint64_t parked_ticks;
   uintptr_t stack_top;
+  uintptr_t outermost_frame;  // Of the stack that it was born with; zero until a walk has seen it.
+  ArenaVector<FoundCall> found_calls;  // Room for a walk of the stack.
+  TallyTables tallies[kTallySizes];
+  format::OverheadRecord* overhead;
+  bool is_sampled;
+  bool is_full;  // There was no room for a call's node, so new paths are not tried.
+  uint32_t random;
   uint64_t paused_ticks;  // The recording's total, when this thread last looked.
   uint64_t session_start_ticks;
-  const Node* cut_span;  // A span that was ended by a call under it, which has yet to return.
+  const Node* cut_span;   // A span that was ended by a call under it, which has yet to return.
+  FrameRange cut_frames;  // Those of the calls that were open under it.
   bool in_session;
   bool session_is_whole;  // It began with a call, rather than being resumed.
   CpuBaseline cpu;

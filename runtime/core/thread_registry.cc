@@ -35,11 +35,21 @@ void ThreadRegistry::RetireEndedThreads() {
   }
 }
 
+// What was made before the room ran out is kept for the next try.
 Thread* ThreadRegistry::NewThread(int tid) {
-  Thread* thread = state.arena.New<Thread>();
-  if (thread == nullptr || (thread->record = AddRecord(tid)) == nullptr) return nullptr;
-  if (!forest_.Plant(thread->tree, thread->record->tree)) return nullptr;
-  return all_.Append(state.arena, thread) ? thread : nullptr;
+  if (unfinished_ == nullptr && (unfinished_ = state.arena.New<Thread>()) == nullptr)
+    return nullptr;
+  Thread* thread = unfinished_;
+  if (thread->record == nullptr && (thread->record = AddRecord(tid)) == nullptr) return nullptr;
+  thread->record->tid = tid;
+  format::OverheadRecord overhead{};
+  overhead.tree = thread->record->tree;
+  if (thread->overhead == nullptr && (thread->overhead = records_.Append(overhead)) == nullptr)
+    return nullptr;
+  if (!all_.Reserve(state.arena) || !forest_.Plant(thread->tree, overhead.tree)) return nullptr;
+  all_.AppendReserved(thread);
+  unfinished_ = nullptr;
+  return thread;
 }
 
 Thread* ThreadRegistry::ReuseThread() {
@@ -67,6 +77,9 @@ Thread* ThreadRegistry::Adopt() {
   thread->ClearQuietTime();
   thread->cpu = {};
   thread->cut_span = nullptr;
+  thread->cut_frames = {};
+  thread->outermost_frame = 0;
+  thread->is_sampled = false;
   thread->stack_top = StackTop();
   WatchThisThreadEnd();
   return thread;

@@ -40,6 +40,7 @@ class ThreadRegistry {
   Forest& forest_;
   ArenaVector<Thread*> all_ CALLSPAN_GUARDED;
   ArenaVector<Thread*> ending_ CALLSPAN_GUARDED;
+  Thread* unfinished_ CALLSPAN_GUARDED = nullptr;
   Thread* idle_ CALLSPAN_GUARDED = nullptr;
   uint32_t last_tree_ CALLSPAN_GUARDED = 0;
   size_t adoptions_since_sweep_ CALLSPAN_GUARDED = 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/core/time_keeping.h"
 
+#include "runtime/core/budget_keeping.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
 #include "runtime/os/proc_files.h"
@@ -68,6 +69,7 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
     ticks = Max(ticks, Min(ReadTicks(), limit_ticks));
     delta = ticks - local.last_ticks;
     wait_ns = Min(wait_ns, TicksToNs(delta));
+    CreditLongCall(local.cursor, wait_ns);
     if (wait_ns != 0 && !BlockedSinceLastAsked(thread)) preempted_ns = wait_ns;
   }
   thread.timeline.AppendAdvance(delta, wait_ns, preempted_ns);
@@ -80,6 +82,14 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
   node->self_ticks += delta;
   node->wait_ns += wait_ns;
   node->preempted_ns += Min(preempted_ns, wait_ns);
+}
+
+uint64_t BusyTicksSince(const Thread& thread, uint64_t start_ticks) {
+  constexpr uint64_t kShortestSuspectNs = 30 * kNsPerUs;
+  const uint64_t ticks = Excess(ReadTicks(), start_ticks);
+  if (TicksToNs(ticks) < kShortestSuspectNs) return ticks;
+  CpuBaseline baseline = thread.cpu;
+  return Excess(ticks, NsToTicks(TakeWaitNs(baseline, thread.tid)));
 }
 
 void PollThread(Thread& thread) {
@@ -112,7 +122,7 @@ void ChargeOtherThreads(uint64_t until_ticks) {
     if (other == nullptr || other == &local || ThreadIsGone(state.pid, thread->tid)) continue;
     const uint64_t delta = Excess(until_ticks, LoadShared(other->last_ticks));
     if (LoadShared(other->epoch) != live.epoch || delta < quiet_ticks) continue;
-    Node* node = FileNodeOf(LoadShared(other->cursor));
+    Node* node = FileNodeOf(PoolOf(LoadShared(other->cursor)));
     if (thread->quiet_time == nullptr) {
       format::QuietTimeRecord record{};
       record.tree = thread->tree.id;

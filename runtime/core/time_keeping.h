@@ -16,6 +16,9 @@ struct Thread;
 // Charges the time since the thread's last event, up to now or the limit, to the cursor.
 void ChargeTime(Thread& thread, uint64_t limit_ticks = UINT64_MAX);
 
+// The ticks since then, less any for which the thread may have been off the CPU.
+uint64_t BusyTicksSince(const Thread& thread, uint64_t start_ticks);
+
 // Updates the thread's record, and sets the time of its next poll.
 void PollThread(Thread& thread);
 

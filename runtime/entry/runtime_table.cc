@@ -4,7 +4,6 @@
 #include "runtime/api/api.h"
 #include "runtime/frontends/functions/instrument_functions.h"
 #include "runtime/frontends/pass/pass.h"
-#include "runtime/frontends/pass/probe_benchmark.h"
 #include "runtime/frontends/xray/xray.h"
 #include "runtime/lifecycle/start_stop.h"
 
@@ -23,14 +22,14 @@ void InitializeAndAttach(const abi::Attachment* attachment, char** environment) 
 
 }  // namespace
 
-const abi::Runtime kRuntimeTable = {sizeof(abi::Runtime), InitializeAndAttach, Detach,
-                                    api::Configure,       api::Start,          api::Stop,
-                                    api::IsRecording,     api::Save,           api::Drop,
-                                    api::BeginSpan,       api::EndSpan,        api::AddMarker,
-                                    api::LabelSession,    api::VisitFunctions, AnnounceThread};
+const abi::Runtime kRuntimeTable = {abi::kProbeVersion, InitializeAndAttach, Detach,
+                                    api::Configure,     api::Start,          api::Stop,
+                                    api::IsRecording,   api::Save,           api::Drop,
+                                    api::BeginSpan,     api::EndSpan,        api::AddMarker,
+                                    api::LabelSession,  api::VisitFunctions, AnnounceThread};
 
 void InitializeRuntime(char** environment) {
-  Initialize({kFrontEnds, sizeof(kFrontEnds) / sizeof(void*), MeasurePassCost}, environment);
+  Initialize({kFrontEnds, sizeof(kFrontEnds) / sizeof(void*)}, environment);
 }
 
 }  // namespace callspan::runtime

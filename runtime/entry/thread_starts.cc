@@ -46,7 +46,9 @@ void* BeginThread(void* reserved) {
 
 void PrepareThreadStarts() {
   if (LoadShared(create_thread) != nullptr) return;
-  Publish(process_runtime, FindRuntime());
+  const abi::Runtime* runtime = FindRuntime();
+  if (runtime != nullptr && runtime->version == abi::kProbeVersion)
+    Publish(process_runtime, runtime);
   Publish(create_thread,
           reinterpret_cast<decltype(pthread_create)*>(dlsym(RTLD_NEXT, "pthread_create")));
 }

@@ -14,31 +14,31 @@ enum class Severity : uint8_t {
 };
 
 // X(enumerator, code, severity, message)
-#define CALLSPAN_ANOMALIES(X)                                                                    \
-  X(kSizeCap, "size_cap", kLoss,                                                                 \
-    "the file reached CALLSPAN_MAX_SIZE: the timeline ends there, and totals go on")             \
-  X(kWriteFailed, "write_failed", kLoss,                                                         \
-    "the file could not grow (full disk, or a limit on file size or address space): the "        \
-    "timeline ends there, and totals go on for known paths")                                     \
-  X(kCallsLost, "calls_lost", kLoss,                                                             \
-    "calls on new paths were not counted, for lack of space; their time is their caller's")      \
-  X(kPathsFolded, "paths_folded", kLoss,                                                         \
-    "the call tree is full (CALLSPAN_MAX_PATHS, CALLSPAN_MAX_SIZE): new paths are folded into "  \
-    "caller-callee pairs; calls and self times are exact, totals are approximate")               \
-  X(kThreadsPooled, "threads_pooled", kLoss,                                                     \
-    "over 1024 threads ran: later ones share the totals of threads that have ended")             \
-  X(kClockStepped, "clock_stepped_back", kLoss,                                                  \
-    "the clock stepped back: the step counts as no time")                                        \
-  X(kFramesAbandoned, "frames_abandoned", kRepair,                                               \
-    "calls were left without returning (longjmp, exception or stack switch)")                    \
-  X(kFramesResumed, "frames_resumed", kRepair,                                                   \
-    "calls were continued after a stack switch, a fork or a restart of the recording")           \
-  X(kSamplesLost, "samples_lost", kLoss, "samples were dropped, for lack of space")              \
-  X(kStacksTruncated, "stacks_truncated", kRepair,                                               \
-    "sampled stacks could not be followed to their outermost frame")                             \
-  X(kBudgetMissed, "budget_missed", kLoss,                                                       \
-    "counting calls alone costs more than CALLSPAN_BUDGET: leave the hottest out, as `callspan " \
-    "advise` suggests")
+#define CALLSPAN_ANOMALIES(X)                                                                      \
+  X(kSizeCap, "size_cap", kLoss,                                                                   \
+    "the file reached CALLSPAN_MAX_SIZE: the timeline ends there, and totals go on")               \
+  X(kWriteFailed, "write_failed", kLoss,                                                           \
+    "the file could not grow (full disk, or a limit on file size or address space): the "          \
+    "timeline ends there, and totals go on for known paths")                                       \
+  X(kCallsLost, "calls_lost", kLoss,                                                               \
+    "calls on new paths were not counted, for lack of space; their time is their caller's")        \
+  X(kPathsFolded, "paths_folded", kLoss,                                                           \
+    "the call tree is full (CALLSPAN_MAX_PATHS, CALLSPAN_MAX_SIZE): new paths are folded into "    \
+    "caller-callee pairs; calls and self times are exact, totals are approximate")                 \
+  X(kThreadsPooled, "threads_pooled", kLoss,                                                       \
+    "over 1024 threads ran: later ones share the totals of threads that have ended")               \
+  X(kClockStepped, "clock_stepped_back", kLoss,                                                    \
+    "the clock stepped back: the step counts as no time")                                          \
+  X(kFramesAbandoned, "frames_abandoned", kRepair,                                                 \
+    "calls were left without returning (longjmp, exception or stack switch)")                      \
+  X(kFramesResumed, "frames_resumed", kRepair,                                                     \
+    "calls were continued after a stack switch, a fork or a restart of the recording")             \
+  X(kSamplesLost, "samples_lost", kLoss, "samples were dropped, for lack of space")                \
+  X(kStacksTruncated, "stacks_truncated", kRepair,                                                 \
+    "sampled stacks could not be followed to their outermost frame")                               \
+  X(kBudgetMissed, "budget_missed", kLoss,                                                         \
+    "recording costs more than CALLSPAN_BUDGET, though hot functions are only counted: leave the " \
+    "hottest out, as `callspan advise` suggests")
 
 enum class Anomaly : uint32_t {
 #define CALLSPAN_ANOMALY_ENUMERATOR(name, code, severity, message) name,

@@ -15,7 +15,9 @@ inline constexpr char kFileExtension[] = ".cspan";
 inline constexpr char kFileInDirectory[] = "callspan.%h.%p.cspan";
 
 inline constexpr char kMagic[8] = {'\x89', 'C', 'S', 'P', 'A', 'N', '\r', '\n'};
-inline constexpr uint32_t kVersion = 1;
+// A version only adds kinds, flags and fields that were zero, so one reader serves all up to its
+// own.
+inline constexpr uint32_t kVersion = 2;
 inline constexpr uint64_t kChunkAlignment = 64;
 
 struct FileHeader {
@@ -36,6 +38,12 @@ enum class ChunkKind : uint32_t {
   kTimeline = 5,      // A TimelineHeader, then event units.
   kSampleFrames = 6,  // Sampled stacks with their totals.
   kSamples = 7,       // The time of each sample.
+  // A uint64_t for each TallyRecord::index: the thread's calls of that function while it was only
+  // tallied. A tree may have several such chunks, which readers add up.
+  kTallies = 8,
+  // The same for the calls that are not shown, outside sessions or under a hidden function. They
+  // are kept for what they cost.
+  kUnshownTallies = 9,
   // Kinds from 64 are written by the tools alone.
   kSymbols = 64,
   kCompressed = 65,

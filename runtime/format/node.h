@@ -20,10 +20,13 @@ enum NodeFlags : uint16_t {
   kNodeFolded = 4,
   // A statement. Its children are the calls that it makes; it is never on the timeline.
   kNodeLine = 8,
+  // With kNodeCounted: a tallied function that was found on the stack of its child. Its calls are
+  // not here but among the thread's tallies.
+  kNodeTallied = 16,
   // Flags from 0x100 are the runtime's own.
 };
 
-inline constexpr uint32_t kNodeSlots = 15;
+inline constexpr uint32_t kNodeSlots = 12;
 inline constexpr uint64_t kFrameClosed = ~uint64_t{0};
 
 struct Node {
@@ -32,14 +35,18 @@ struct Node {
   uint64_t calls;     // May be zero in a frame that began elsewhere (fork, fiber).
   uint64_t self_ticks;
   uint64_t parent;        // The parent's address; zero in the root.
-  uint64_t frame;         // kFrameClosed unless a timed call is open here.
+  uint64_t frame;         // kFrameClosed unless a call is open here.
   uint64_t wait_ns;       // The part of self time spent off the CPU.
   uint64_t preempted_ns;  // The part of wait_ns in which the thread could have run.
   uint32_t depth;
   uint16_t flags;
   uint16_t event_code;        // Runtime only.
   int32_t slots[kNodeSlots];  // Runtime only: recent children, as distances in 8-byte steps.
-  uint32_t timeline_depth;    // Frames of this path that the timeline shows.
+  // Runtime only: the parent's frame less this one's has been seen from `frame_distance` to
+  // `frame_distance + frame_range`, with no recorded call between the two.
+  uint64_t frame_distance;
+  uint32_t frame_range;
+  uint32_t timeline_depth;  // Frames of this path that the timeline shows.
 };
 static_assert(sizeof(Node) == 128);
 

@@ -9,8 +9,17 @@
 
 namespace callspan::format {
 
-enum class Mode : uint32_t { kOff = 0, kTime = 1, kTrace = 2, kCount = 3, kSample = 4, kLines = 5 };
-inline constexpr const char* kModeNames[] = {"off", "time", "trace", "count", "sample", "lines"};
+enum class Mode : uint32_t {
+  kOff = 0,
+  kTime = 1,
+  kTrace = 2,
+  kCount = 3,
+  kSample = 4,
+  kLines = 5,
+  kAuto = 6
+};
+inline constexpr const char* kModeNames[] = {"off",    "time",  "trace", "count",
+                                             "sample", "lines", "auto"};
 
 enum class CpuTime : uint32_t { kAuto = 0, kExact = 1, kOff = 2 };
 enum class SampleClock : uint32_t { kCpu = 0, kWall = 1 };
@@ -36,7 +45,8 @@ struct ResourceUse {
   uint64_t peak_resident_bytes;
 };
 
-// What the probes cost on the recording machine, in picoseconds a call; zero if not measured.
+// What the probes cost on the recording machine, in picoseconds a call; zero if not measured. That
+// in the Process is for the functions whose front end has no ProbeCostRecord.
 struct ProbeCost {
   uint32_t timed_inside_ps;   // The part that falls in the callee's self time.
   uint32_t timed_outside_ps;  // The part that falls in the caller's.
@@ -91,7 +101,8 @@ struct Process {
   ResourceUse resources;
   uint64_t anomalies[kMaxAnomalies];
   char host[72];
-  uint64_t unused[7];
+  uint64_t budget_ppm;  // Zero if every call was timed.
+  uint64_t unused[6];
 };
 static_assert(sizeof(Process) == 640);
 

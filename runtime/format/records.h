@@ -19,6 +19,9 @@ enum class RecordKind : uint32_t {
   kResourceSample = 6,
   kSessionTimes = 7,
   kQuietTime = 8,
+  kTally = 9,
+  kProbeCost = 10,
+  kOverhead = 11,
 };
 
 struct RecordHeader {
@@ -49,7 +52,11 @@ struct ModuleRecord {
 };
 static_assert(sizeof(ModuleRecord) == 48);
 
-enum class FunctionKind : uint32_t {
+// How the probes got into a function. Spans, and all functions in files of version 1, have kOther.
+enum class FrontEnd : uint16_t { kOther = 0, kPass = 1, kFunctions = 2, kXray = 3 };
+inline constexpr uint32_t kFrontEndCount = 4;
+
+enum class FunctionKind : uint16_t {
   kFunction = 0,
   kLine = 1,  // A statement probe of the function `symbol`; a line may have several.
   kSpan = 2,  // Named by the program through the API.
@@ -62,11 +69,45 @@ struct FunctionRecord {
   RecordHeader header;
   uint32_t id;  // From 1, dense.
   FunctionKind kind;
+  FrontEnd front_end;
   uint32_t module;   // Zero if none.
   uint32_t line;     // Zero if unknown.
   uint64_t address;  // As in the module's symbol table; zero if unknown.
 };
 static_assert(sizeof(FunctionRecord) == 32);
+
+// Names a word of the kTallies chunks.
+struct TallyRecord {
+  static constexpr RecordKind kKind = RecordKind::kTally;
+  RecordHeader header;
+  uint32_t index;  // From 1.
+  uint32_t function;
+};
+static_assert(sizeof(TallyRecord) == 16);
+
+// Updated in place.
+struct ProbeCostRecord {
+  static constexpr RecordKind kKind = RecordKind::kProbeCost;
+  RecordHeader header;
+  FrontEnd front_end;
+  uint16_t reserved;
+  uint32_t tallied_ps;
+  ProbeCost cost;
+};
+static_assert(sizeof(ProbeCostRecord) == 32);
+
+// What recording has cost a thread, beyond its calls times their ProbeCost; updated in place.
+struct OverheadRecord {
+  static constexpr RecordKind kKind = RecordKind::kOverhead;
+  RecordHeader header;
+  uint32_t tree;
+  uint32_t reserved;
+  uint64_t
+      bookkeeping_ps;   // New paths, walks of the stack, sessions, CPU clocks, writing the file.
+  uint64_t skipped_ps;  // The hooks of calls that were not recorded.
+  uint64_t sampling_ps;
+};
+static_assert(sizeof(OverheadRecord) == 40);
 
 enum ThreadFlags : uint32_t {
   kThreadEnded = 1,

@@ -23,12 +23,16 @@ enum class SampleFrameKind : uint32_t {
   // `address` is in an instruction of the module `owner`, as its symbol table has it. For code in
   // no module both are zero.
   kCode = 2,
-  // Where calls are counted, it stands for the whole stack: `address` is the thread's current Node.
-  // Its children say what code was running.
+  // Where calls are counted, it stands for the stack down to the Node at `address`. Its children
+  // say
+  // what was running under that.
   kNode = 3,
   kTruncated = 4,  // Stands for outer frames that could not be followed.
   kUnsampled = 5,  // Holds time that no sample saw.
-  kProbe = 6,      // As kCode, under a kNode, where the instruction is part of an inline probe.
+  kProbe = 6,      // Under a kNode: the runtime or a probe. Only version 1 gives it an address.
+  // Under a kNode or another of these: a call of the tallied function `owner`. Where files of
+  // version 1 have kCode frames, later ones have these.
+  kFunction = 7,
 };
 
 // A kSampleFrames chunk is an array of these: a tree of stacks, updated in place.

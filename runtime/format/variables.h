@@ -7,26 +7,27 @@ namespace callspan::format {
 
 // X(enumerator, name after CALLSPAN_, kind of value, help). Those without help are set by
 // `callspan run`, not by users.
-#define CALLSPAN_VARIABLES(X)                                                                    \
-  X(kMode, "MODE", "MODE", "What to record: time (default), trace, count, sample, lines or off") \
-  X(kOut, "OUT", "PATH", "The file, or a directory ending in /; %p pid, %h host, %r MPI rank")   \
-  X(kInclude, "INCLUDE", "SELECTORS", "Record only these functions")                             \
-  X(kExclude, "EXCLUDE", "SELECTORS", "Leave out these functions; their callees still show")     \
-  X(kExcludeSubtree, "EXCLUDE_SUBTREE", "SELECTORS", "Hide these functions and all under them")  \
-  X(kRoots, "ROOTS", "SELECTORS", "Record only under these; each run of one is a session")       \
-  X(kKeep, "KEEP", "RULE", "The timeline to keep: slowest:N, over:DURATION or last:SIZE")        \
-  X(kDepth, "DEPTH", "N", "The deepest frame recorded")                                          \
-  X(kMinTime, "MIN_TIME", "DURATION", "The shortest call on the timeline")                       \
-  X(kBudget, "BUDGET", "PERCENT", "The slowdown to stay within, such as 10%")                    \
-  X(kSampleInterval, "SAMPLE_INTERVAL", "DURATION", "Time between samples (default 1ms)")        \
-  X(kSampleClock, "SAMPLE_CLOCK", "CLOCK", "cpu (default), or wall to see blocked threads too")  \
-  X(kCpuTime, "CPU_TIME", "HOW", "When to read the CPU clock: auto (default), exact or off")     \
-  X(kStart, "START", "WHEN", "now (default), paused, or a delay")                                \
-  X(kDuration, "DURATION", "DURATION", "How long to record")                                     \
-  X(kMaxSize, "MAX_SIZE", "SIZE", "The cap on the file (default 4G)")                            \
-  X(kMaxPaths, "MAX_PATHS", "N", "Call paths kept apart in a process (default 4000000)")         \
-  X(kClock, "CLOCK", "CLOCK", "The event clock: auto (default), counter or monotonic")           \
-  X(kRunId, "RUN_ID", "N", nullptr)                                                              \
+#define CALLSPAN_VARIABLES(X)                                                                   \
+  X(kMode, "MODE", "MODE",                                                                      \
+    "What to record: auto (default), time, trace, count, sample, lines or off")                 \
+  X(kOut, "OUT", "PATH", "The file, or a directory ending in /; %p pid, %h host, %r MPI rank")  \
+  X(kInclude, "INCLUDE", "SELECTORS", "Record only these functions")                            \
+  X(kExclude, "EXCLUDE", "SELECTORS", "Leave out these functions; their callees still show")    \
+  X(kExcludeSubtree, "EXCLUDE_SUBTREE", "SELECTORS", "Hide these functions and all under them") \
+  X(kRoots, "ROOTS", "SELECTORS", "Record only under these; each run of one is a session")      \
+  X(kKeep, "KEEP", "RULE", "The timeline to keep: slowest:N, over:DURATION or last:SIZE")       \
+  X(kDepth, "DEPTH", "N", "The deepest frame recorded")                                         \
+  X(kMinTime, "MIN_TIME", "DURATION", "The shortest call on the timeline")                      \
+  X(kBudget, "BUDGET", "PERCENT", "The slowdown to stay within, (10% in auto)")                 \
+  X(kSampleInterval, "SAMPLE_INTERVAL", "DURATION", "Time between samples (default 1ms)")       \
+  X(kSampleClock, "SAMPLE_CLOCK", "CLOCK", "cpu (default), or wall to see blocked threads too") \
+  X(kCpuTime, "CPU_TIME", "HOW", "When to read the CPU clock: auto (default), exact or off")    \
+  X(kStart, "START", "WHEN", "now (default), paused, or a delay")                               \
+  X(kDuration, "DURATION", "DURATION", "How long to record")                                    \
+  X(kMaxSize, "MAX_SIZE", "SIZE", "The cap on the file (default 4G)")                           \
+  X(kMaxPaths, "MAX_PATHS", "N", "Call paths kept apart in a process (default 4000000)")        \
+  X(kClock, "CLOCK", "CLOCK", "The event clock: auto (default), counter or monotonic")          \
+  X(kRunId, "RUN_ID", "N", nullptr)                                                             \
   X(kRuntime, "RUNTIME", "PATH", nullptr)
 
 enum class Variable {

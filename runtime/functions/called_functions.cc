@@ -16,6 +16,7 @@ uint32_t CalledFunctions::Write(Function function) {
   format::FunctionRecord record{};
   record.id = size() + 1;
   record.kind = description.kind;
+  record.front_end = function.front_end();
   record.module =
       function.group->module != nullptr ? modules_.FileIdOf(*function.group->module) : 0;
   record.line = description.line;

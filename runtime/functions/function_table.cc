@@ -17,8 +17,9 @@ FunctionGroup* NewFunctionGroup(Module* module, uint32_t count, const FunctionSo
   if (count > kMaxFunctionId + 1 - next_id) return nullptr;
   auto* entries = state.arena.New<FunctionEntry>(count);
   auto* group = entries != nullptr ? state.arena.New<FunctionGroup>() : nullptr;
-  if (group == nullptr) return nullptr;
-  *group = {next_id, count, module, source, context, entries};
+  auto* usage = HasBudget() ? state.arena.New<FunctionUsage>(count) : nullptr;
+  if (group == nullptr || (HasBudget() && usage == nullptr)) return nullptr;
+  *group = {next_id, count, module, source, context, entries, usage};
   if (!groups.Append(state.arena, group)) return nullptr;
   next_id += count;
   return group;

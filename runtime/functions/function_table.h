@@ -17,12 +17,11 @@ struct FunctionDescription {
   uint32_t line = 0;
   format::FunctionKind kind = format::FunctionKind::kFunction;
   uint64_t address = 0;
-  uint32_t slot = 0;
-  bool resumes = false;
   bool absent = false;  // Padding, or left out when it was built.
 };
 
 struct FunctionSource {
+  format::FrontEnd front_end;
   // May be called inside a hook, though only while the group's module is loaded.
   FunctionDescription (*describe)(const FunctionGroup& group, uint32_t index);
   // Told of a gate that changed while recording. Null if the front end always reads the entry.
@@ -32,6 +31,20 @@ struct FunctionSource {
 struct FunctionEntry {
   uint32_t gate;     // Zero if it is not selected. Read without the lock.
   uint32_t file_id;  // See CalledFunctions.
+  uint32_t tally;    // See Tallies. Zero if it has never been tallied.
+  uint8_t slot;      // Where its callers' nodes keep it; chosen at its first call.
+  bool has_code;     // Walks of the stack know it.
+  bool stays_timed;  // Whatever the budget.
+};
+
+// What the budget remembers of a function. Threads may race to change it, which loses little.
+struct FunctionUsage {
+  uint64_t debt_ns;        // What timing it has cost, beyond its allowance.
+  uint64_t since_cpu_ns;   // When the debt was last settled, or the function ceased to be timed.
+  uint64_t untimed_calls;  // At the last census, and at the one before.
+  uint64_t earlier_untimed_calls;
+  uint32_t call_ns;  // What a timed call of it has lately cost.
+  uint32_t demotions;
 };
 
 struct FunctionGroup {
@@ -41,6 +54,7 @@ struct FunctionGroup {
   const FunctionSource* source;
   const void* context;
   FunctionEntry* entries;
+  FunctionUsage* usage;  // Null without a budget.
 };
 
 // The gates are all zero. Null if there is no room.
@@ -50,6 +64,8 @@ FunctionGroup* NewFunctionGroup(Module* module, uint32_t count, const FunctionSo
 // One function of a group.
 struct Function {
   FunctionEntry& entry() const { return group->entries[index]; }
+  FunctionUsage& usage() const { return group->usage[index]; }
+  format::FrontEnd front_end() const { return group->source->front_end; }
   FunctionDescription Describe() const;
   void SetGate(uint32_t gate) const CALLSPAN_LOCKED;
 
@@ -59,6 +75,11 @@ struct Function {
 
 // By the id in its gate.
 Function FunctionWithId(uint32_t id);
+
+// The gate as it is now; zero for an id of zero.
+inline uint32_t GateOf(uint32_t id) {
+  return id == 0 ? 0 : LoadShared(FunctionWithId(id).entry().gate);
+}
 
 }  // namespace callspan::runtime
 

@@ -45,11 +45,9 @@ bool HasSelectors() {
 
 uint32_t GateFor(const FunctionDescription& function, uint32_t id, Choice choice) {
   const bool is_line = function.kind == FunctionKind::kLine;
-  const uint32_t base = kGateValid | (function.resumes ? kGateResumes : 0);
-  if (is_line && (state.options.mode != Mode::kLines || choice.hidden)) return 0;
-  if (!choice.selected) return function.resumes ? base | abi::kGateHooked : 0;
-  return base | id << kGateIdShift | function.slot % abi::kSlots |
-         (state.timed || choice.hidden ? abi::kGateHooked : 0) |
+  if (!choice.selected || (is_line && (state.options.mode != Mode::kLines || choice.hidden)))
+    return 0;
+  return abi::kGateHooked | kGateTimed | id << kGateIdShift |
          (choice.root && !is_line ? kGateRoot : 0) | (choice.hidden ? kGateHidden : 0);
 }
 

@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "runtime/callers/quick_walk.h"
 #include "runtime/core/recording.h"
 #include "runtime/functions/selection.h"
 #include "runtime/os/syscalls.h"
@@ -12,13 +13,12 @@ namespace {
 
 FrontEnds front_ends;
 bool enabled = false;
-bool inline_steps_allowed = true;
+bool tallies_allowed = true;
 
 void Update(const Module& module) {
   for (size_t i = 0; i < front_ends.count; ++i) {
     const FrontEnd& front_end = *front_ends.list[i];
-    if (front_end.update != nullptr)
-      front_end.update(module, inline_steps_allowed && IsRecording());
+    if (front_end.update != nullptr) front_end.update(module, tallies_allowed && IsRecording());
   }
 }
 
@@ -41,9 +41,13 @@ void ForEachAttached(Visit visit) CALLSPAN_LOCKED {
 
 void SetFrontEnds(const FrontEnds& given) { front_ends = given; }
 
-format::ProbeCost MeasureProbeCost() {
-  return state.options.mode == format::Mode::kSample ? format::ProbeCost{}
-                                                     : front_ends.measure_cost();
+void MeasureFrontEnds() {
+  if (!state.timed) return;
+  for (size_t i = 0; i < front_ends.count; ++i) {
+    const FrontEnd& front_end = *front_ends.list[i];
+    if (front_end.measure_costs != nullptr) CostsOf(front_end.kind) = front_end.measure_costs();
+  }
+  CostsOf(format::FrontEnd::kOther) = CostsOf(format::FrontEnd::kPass);
 }
 
 void AddModule(const abi::Attachment* attachment) {
@@ -55,7 +59,10 @@ void AddModule(const abi::Attachment* attachment) {
 
 void RemoveModule(const abi::Attachment* attachment) {
   ForEachAttached([&](Module& module) {
-    if (module.attachment == attachment) module.attachment = nullptr;
+    AssumeLocked();
+    if (module.attachment != attachment) return;
+    ForgetQuickSteps(module);
+    module.attachment = nullptr;
   });
 }
 
@@ -70,14 +77,14 @@ void UpdateModules() {
   if (enabled) ForEachAttached(Update);
 }
 
-void AllowInlineSteps(bool allowed) {
-  if (inline_steps_allowed == allowed) return;
-  inline_steps_allowed = allowed;
+void AllowTallies(bool allowed) {
+  if (tallies_allowed == allowed) return;
+  tallies_allowed = allowed;
   UpdateModules();
 }
 
 void ClearLivePages() {
-  ForEachAttached([](const Module& module) { module.attachment->live_page->cursor_offset = 0; });
+  ForEachAttached([](const Module& module) { module.attachment->live_page->tallies_offset = 0; });
 }
 
 }  // namespace callspan::runtime

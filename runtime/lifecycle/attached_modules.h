@@ -10,7 +10,7 @@
 namespace callspan::runtime {
 
 void SetFrontEnds(const FrontEnds& front_ends);
-format::ProbeCost MeasureProbeCost() CALLSPAN_LOCKED;
+void MeasureFrontEnds() CALLSPAN_LOCKED;
 
 void AddModule(const abi::Attachment* attachment) CALLSPAN_LOCKED;
 void RemoveModule(const abi::Attachment* attachment) CALLSPAN_LOCKED;
@@ -21,9 +21,9 @@ void EnableModules() CALLSPAN_LOCKED;
 // Tells the front ends of a change of phase.
 void UpdateModules() CALLSPAN_LOCKED;
 
-// In a forked child, probes may not step inline until the forking thread has left its parent's
-// tree.
-void AllowInlineSteps(bool allowed) CALLSPAN_LOCKED;
+// In a forked child, probes may not tally until the forking thread has left its parent's
+// tables.
+void AllowTallies(bool allowed) CALLSPAN_LOCKED;
 
 // Does what the kernel does at a fork, for emulators that do not.
 void ClearLivePages() CALLSPAN_LOCKED;

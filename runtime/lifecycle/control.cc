@@ -3,12 +3,15 @@
 
 #include <string.h>
 
+#include "runtime/core/budget_keeping.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
+#include "runtime/core/thread_tallies.h"
 #include "runtime/core/time_keeping.h"
 #include "runtime/functions/function_table.h"
 #include "runtime/lifecycle/attached_modules.h"
 #include "runtime/overhead/budget.h"
+#include "runtime/overhead/pace.h"
 #include "runtime/overhead/probe_cost.h"
 #include "runtime/process/event_clock.h"
 #include "runtime/sampler/sampler.h"
@@ -30,8 +33,6 @@ uint64_t After(uint64_t delay_ns) { return MonotonicNs() + Min<uint64_t>(delay_n
 
 void ScheduleNextPoll() CALLSPAN_LOCKED {
   uint64_t due_ns = IsRecording() ? Min(stop_ns, recording().period.next_upkeep_ns) : start_ns;
-  if (IsRecording() && state.options.budget_ppm != 0)
-    due_ns = Min(due_ns, recording().period.next_budget_ns);
   Publish(recording().next_poll_ticks,
           due_ns == kNever ? kNever : ReadTicks() + NsToTicks(Excess(due_ns, MonotonicNs())));
 }
@@ -44,12 +45,28 @@ void MarkTimes() CALLSPAN_LOCKED {
       recording().pauses.total_ticks + open_pause - recording().period.earlier_paused_ticks;
 }
 
+// Reading the CPU clock takes a few system calls, so after gaps this long it costs at most a few
+// percent. A budget cannot afford that. Where system calls are slow, as under strace, a shorter gap
+// would follow every slow path, and each event would cause the next to take one.
+void UpdateGap() CALLSPAN_LOCKED {
+  constexpr uint64_t kGapNs = 20 * kNsPerUs;
+  constexpr uint64_t kGapUnderBudgetNs = 100 * kNsPerUs;
+  constexpr uint64_t kLongestGapNs = 5 * kNsPerMs;
+  constexpr uint64_t kSyscallsInGap = 32;
+  state.gap_ticks =
+      Max(NsToTicks(HasBudget() ? kGapUnderBudgetNs : kGapNs),
+          Min(kSyscallsInGap * LoadShared(state.syscall_ticks), NsToTicks(kLongestGapNs)));
+  if (!IsRecording() || state.options.cpu_time == format::CpuTime::kExact) return;
+  Publish(live.gap_ticks,
+          Min<uint64_t>(state.gap_ticks, state.has_timeline ? format::kMaxDelta : UINT64_MAX));
+}
+
 void SetActivity(Activity activity) CALLSPAN_LOCKED {
   const bool records = activity == Activity::kRecording;
-  const bool every_event = state.options.cpu_time == format::CpuTime::kExact;
   state.phase = records ? Phase::kRecording : Phase::kPaused;
-  Publish(live.gap_ticks, records && !every_event ? state.gap_ticks : 0);
+  Publish(live.gap_ticks, 0U);
   Publish(live.epoch, records ? ++state.last_epoch : 0);
+  UpdateGap();
   UpdateModules();
   MarkTimes();
   Publish(recording().file.process().control.actual, activity);
@@ -111,6 +128,9 @@ void ClearTotals() CALLSPAN_LOCKED {
       node.calls = node.self_ticks = node.wait_ns = node.preempted_ns = 0;
       node.frame = format::kFrameClosed;
     });
+    ForEachTally(*thread, [](uint32_t, uint64_t& calls, bool) { calls = 0; });
+    format::OverheadRecord& overhead = *thread->overhead;
+    overhead.bookkeeping_ps = overhead.skipped_ps = overhead.sampling_ps = 0;
     thread->record->start_ticks = thread->record->end_ticks = ReadTicks();
   }
   for (const CalledFunction& function : recording().functions) {
@@ -158,17 +178,9 @@ void ServeDueWork() {
     MarkTimes();
     SampleProcessResources();
     SamplePace();
-    WriteProbeCost(recording().file.process());
-  }
-  if (IsRecording() && state.options.budget_ppm != 0 &&
-      now_ns >= recording().period.next_budget_ns) {
-    recording().period.next_budget_ns =
-        After(BalanceBudget(recording().period.budget, recording().file, recording().functions,
-                            [](void (*visit)(const CallTree&)) {
-                              AssumeLocked();
-                              for (const Thread* thread : recording().threads.all())
-                                visit(thread->tree);
-                            }));
+    recording().probe_costs.Update();
+    UpdateGap();
+    ReconsiderDemotions();
   }
   ScheduleNextPoll();
 }

@@ -8,23 +8,27 @@
 
 #include "runtime/format/process.h"
 #include "runtime/modules/module_list.h"
+#include "runtime/overhead/probe_cost.h"
 
 namespace callspan::runtime {
 
 struct FrontEnd {
+  format::FrontEnd kind;
+
   // Switches on the selected functions of a loaded module, once for each time that it is loaded.
   // Never called inside a hook.
   void (*enable)(Module& module);
   // The recording started, paused or failed, or the process forked. May be null, and may be called
-  // inside a hook. `inline_steps` is whether probes may count without calling a hook.
-  void (*update)(const Module& module, bool inline_steps);
+  // inside a hook. `may_tally` is whether probes may count without calling a hook.
+  void (*update)(const Module& module, bool may_tally);
+
+  // Runs before any probe is on. May be null.
+  CallCosts (*measure_costs)();
 };
 
 struct FrontEnds {
   const FrontEnd* const* list;
   size_t count;
-  // Runs before any probe is on.
-  format::ProbeCost (*measure_cost)();
 };
 
 }  // namespace callspan::runtime

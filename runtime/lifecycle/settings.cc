@@ -102,6 +102,7 @@ const format::Process& DescribeProcess(bool forked) {
   process.sample_clock = options.sample_clock;
   process.keep = options.keep;
   process.sample_interval_ns = NeedsSampler() ? options.sample_interval_ns : 0;
+  process.budget_ppm = options.budget_ppm;
   process.min_time_ns = options.min_time_ns;
   process.control = {format::Activity::kPaused, format::Activity::kPaused, 0};
   static utsname names;

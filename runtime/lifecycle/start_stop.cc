@@ -9,7 +9,7 @@
 #include "runtime/core/position.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
-#include "runtime/core/step_slow.h"
+#include "runtime/core/slow_path.h"
 #include "runtime/core/time_keeping.h"
 #include "runtime/file/output_path.h"
 #include "runtime/functions/function_table.h"
@@ -17,6 +17,7 @@
 #include "runtime/lifecycle/attached_modules.h"
 #include "runtime/lifecycle/control.h"
 #include "runtime/lifecycle/settings.h"
+#include "runtime/modules/mappings.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
 #include "runtime/os/vector_keeper.h"
@@ -30,11 +31,6 @@ namespace callspan::runtime {
 namespace {
 
 using format::Mode;
-
-// Reading the CPU clock takes about half a microsecond, so after gaps this long it costs at most a
-// few percent. A budget cannot afford that.
-constexpr uint64_t kGapNs = 20 * kNsPerUs;
-constexpr uint64_t kGapUnderBudgetNs = 100 * kNsPerUs;
 
 bool initialized = false;
 bool exiting = false;
@@ -58,7 +54,8 @@ bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
   }
   Publish(live.recording, inherited);
   live.timeline_limit = recording().timelines.event_limit();
-  WriteProbeCost(recording().file.process());
+  live.skipped_ps = CostsOf(format::FrontEnd::kPass).skipped_ps;
+  recording().probe_costs.Update();
   WriteSettingRecords();
   // Opens its descriptor now, before the program has threads to race with.
   UpdateProcessResources();
@@ -68,7 +65,7 @@ bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
 void TakeOverAfterFork() CALLSPAN_LOCKED {
   const bool was_recording = state.phase == Phase::kRecording;
   const bool opened = IsBegun() && OpenRecordingOrFail(true);
-  AllowInlineSteps(false);
+  AllowTallies(false);
   if (opened) InheritActivity(was_recording);
   Publish(live.owns_state, true);
   UpdateModules();
@@ -85,21 +82,20 @@ bool IsBorrowingMemory() {
 void Poll() {
   if (IsBorrowingMemory()) return;
   const MutexLock lock(live.mutex);
-  const VectorKeeper keeper;
+  const VectorKeeper keeper(live.vector_keepers);
   if (HasRecording()) ServeDueWork();
 }
 
 void OnThreadStart() {
   AssumeLocked();
-  if (local.thread->tid == state.pid) AllowInlineSteps(true);
-  BeginSamplingThread();
+  if (local.thread->tid == state.pid) AllowTallies(true);
 }
 
 void OnThreadEnd(void* /*thread*/) {
   const SignalBlock block;
   EndSamplingThread();
   if (local.thread == nullptr) return;
-  if (Thread* thread = ReadyThread(false)) {
+  if (const SlowPath slow(false); Thread* thread = slow.thread()) {
     CloseCallsUnder(*thread, thread->tree.root, format::UnwindReason::kAbandoned);
   }
   if (CurrentThread() == nullptr) return;
@@ -116,10 +112,20 @@ void OnForkInChild() {
   live.recording = nullptr;
   live.owns_state = false;
   live.mutex.Reset();
+  live.vector_keepers = 0;
   live.forked_pid = ProcessId();
   const MutexLock lock(live.mutex);
   ClearLivePages();
   ResumeSamplingAfterFork();
+}
+
+void WarnOfOtherVersion(const void* address_in_module) CALLSPAN_LOCKED {
+  if (!HasRecording()) return;
+  MemoryReader memory;
+  const Mapping* mapping = FindMapping(memory, reinterpret_cast<uintptr_t>(address_in_module));
+  if (mapping == nullptr) return;
+  WarnOfModule(recording().records, "probe_version", *mapping->module,
+               " is not recorded: it was built by another version of callspan. Build it again");
 }
 
 void WarnOfMissingProbes() CALLSPAN_LOCKED {
@@ -148,7 +154,10 @@ void Initialize(const FrontEnds& front_ends, char** environment) {
   live.owns_state = true;
   Syscall(SYS_madvise, &live, sizeof(live), MADV_WIPEONFORK);
   SetFrontEnds(front_ends);
-  state.callbacks = {Poll, OnThreadStart};
+  state.callbacks = {Poll, OnThreadStart, BeginSamplingThread, [] {
+                       AssumeLocked();
+                       UpdateModules();
+                     }};
   // The environment of a privileged program is its caller's to choose.
   if (getauxval(AT_SECURE) != 0) return;
   ReadLauncherVariables(environment);
@@ -162,16 +171,16 @@ void Initialize(const FrontEnds& front_ends, char** environment) {
 
 bool BeginRecording() {
   const options::Options& options = state.options;
-  state.timed = options.mode != Mode::kCount && options.mode != Mode::kSample;
+  state.timed = options.mode != Mode::kSample;
   state.has_timeline = options.mode == Mode::kTrace;
   BeginTickRate();
   ResolveOutputPattern();
   if (!OpenRecordingOrFail(false)) return false;
   FinishTickRate();
-  state.gap_ticks = NsToTicks(options.budget_ppm != 0 ? kGapUnderBudgetNs : kGapNs);
-  if (state.has_timeline) state.gap_ticks = Min<uint64_t>(state.gap_ticks, format::kMaxDelta);
-  SetProbeCost(MeasureProbeCost());
-  WriteProbeCost(recording().file.process());
+  MeasureFrontEnds();
+  recording().probe_costs.Update();
+  live.skipped_ps = CostsOf(format::FrontEnd::kPass).skipped_ps;
+  MeetMappings();
   WatchThreadEnds(OnThreadEnd);
   pthread_atfork(nullptr, nullptr, OnForkInChild);
   ScheduleStart();
@@ -187,11 +196,13 @@ bool HasRecording() {
 
 void Attach(const abi::Attachment* attachment) {
   const Exclusive exclusive;
+  if (attachment->version != abi::kProbeVersion) return WarnOfOtherVersion(attachment);
   HasRecording();
   AddModule(attachment);
 }
 
 void Detach(const abi::Attachment* attachment) {
+  if (attachment->version != abi::kProbeVersion) return;
   const Exclusive exclusive;
   // At exit a module stays mapped, and other destructors may yet call into it. The program itself
   // is never unloaded.
@@ -201,7 +212,7 @@ void Detach(const abi::Attachment* attachment) {
 
 void BringFileUpToDate() {
   if (local.thread != nullptr) {
-    ReadyThread(false);
+    const SlowPath slow(false);
     if (CurrentThread() != nullptr) UpdateThreadRecord(*local.thread);
   }
   ChargeOtherThreads(ReadTicks());

@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 
 #include "runtime/os/elf_notes.h"
+#include "runtime/os/vector_keeper.h"
 
 namespace callspan::runtime {
 namespace {
@@ -15,7 +16,8 @@ constexpr uint32_t kBuckets = 256;
 constexpr uint32_t kMaxLoadedModules = 65536;
 
 struct MappingTable {
-  Mapping* buckets[kBuckets];  // Searched without the lock.
+  Mapping* buckets[kBuckets];
+  ArenaVector<Mapping*> pinnable;  // Those that have been pinned. Searched without the lock.
   uint32_t count CALLSPAN_GUARDED;
   char name[PATH_MAX] CALLSPAN_GUARDED;
   alignas(8) uint8_t notes[1024] CALLSPAN_GUARDED;
@@ -84,9 +86,7 @@ Note ReadBuildId(MemoryReader& memory, Mapping& mapping) CALLSPAN_LOCKED {
   return {};
 }
 
-[[gnu::noinline]] Mapping* AddMapping(MemoryReader& memory, const dl_find_object& object) {
-  const MutexLock lock(live.mutex);
-  if (Mapping* known = FindKnown(memory, object)) return known;
+Mapping* AddMapping(MemoryReader& memory, const dl_find_object& object) CALLSPAN_LOCKED {
   uintptr_t bias = 0;
   if (!memory.Read(reinterpret_cast<uintptr_t>(&object.dlfo_link_map->l_addr), &bias) ||
       !memory.ReadText(NameAddress(memory, object), table.name, PATH_MAX)) {
@@ -108,25 +108,52 @@ Note ReadBuildId(MemoryReader& memory, Mapping& mapping) CALLSPAN_LOCKED {
   return mapping;
 }
 
-}  // namespace
-
-Mapping* FindMapping(MemoryReader& memory, uintptr_t address) {
+[[gnu::noinline]] Mapping* AskLoader(MemoryReader& memory, uintptr_t address,
+                                     bool is_permanent) CALLSPAN_LOCKED {
+  const VectorKeeper keeper(live.vector_keepers);
   dl_find_object object;
   if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return nullptr;
   Mapping* mapping = FindKnown(memory, object);
-  return mapping != nullptr ? mapping : AddMapping(memory, object);
+  if (mapping == nullptr && (mapping = AddMapping(memory, object)) == nullptr) return nullptr;
+  mapping->is_permanent |= is_permanent;
+  if (!mapping->is_pinnable && mapping->IsPinned())
+    mapping->is_pinnable = table.pinnable.Append(state.arena, mapping);
+  return mapping;
 }
 
-void MeetMappings(MemoryReader& memory) {
+}  // namespace
+
+Mapping* FindMapping(MemoryReader& memory, uintptr_t address) {
+  for (size_t i = 0, count = table.pinnable.size(); i < count; ++i) {
+    Mapping* mapping = table.pinnable[i];
+    if (address - mapping->start < mapping->end - mapping->start && mapping->IsPinned())
+      return mapping;
+  }
+  const MutexLock lock(live.mutex);
+  return AskLoader(memory, address, false);
+}
+
+void MeetMappings() {
+  const MutexLock lock(live.mutex);
+  MemoryReader memory;
   dl_find_object executable;
-  if (_dl_find_object(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &executable) != 0) return;
+  {
+    const VectorKeeper keeper(live.vector_keepers);
+    if (_dl_find_object(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &executable) != 0) return;
+  }
+  AskLoader(memory, getauxval(AT_ENTRY), true);
+  // The loader is in its own list, and whatever dlopen has added comes after it.
+  const uintptr_t loader = getauxval(AT_BASE);
+  bool is_permanent = loader != 0;
   link_map link = {};
   link.l_next = executable.dlfo_link_map;
   for (uint32_t i = 0;
        i < kMaxLoadedModules && memory.Read(reinterpret_cast<uintptr_t>(link.l_next), &link); ++i) {
     char first = '/';
     memory.Read(reinterpret_cast<uintptr_t>(link.l_name), &first);
-    if (first != '/') FindMapping(memory, reinterpret_cast<uintptr_t>(link.l_ld));
+    if (is_permanent || first != '/')
+      AskLoader(memory, reinterpret_cast<uintptr_t>(link.l_ld), is_permanent);
+    if (link.l_addr == loader) is_permanent = false;
   }
 }
 

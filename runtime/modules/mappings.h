@@ -13,6 +13,12 @@ namespace callspan::runtime {
 
 // One module at one address. It is kept after the module has been unloaded.
 struct Mapping {
+  // Whether the module is known to be loaded here without asking the loader.
+  bool IsPinned() const {
+    return is_permanent ||
+           (LoadShared(module->attachment) != nullptr && module->image.bias == bias);
+  }
+
   Module* module;
   uintptr_t start;
   uintptr_t end;
@@ -20,15 +26,17 @@ struct Mapping {
   uintptr_t unwind_table;  // Zero if there is none.
   const char* loaded_name;
   uintptr_t build_id_address;
-  uint32_t serial;  // From 1.
+  uint32_t serial;    // From 1.
+  bool is_permanent;  // Loaded with the program, and so never unloaded.
+  bool is_pinnable;
   Mapping* next;
 };
 
 // Null for an address in no module, such as generated code.
 Mapping* FindMapping(MemoryReader& memory, uintptr_t address);
 
-// Meets all loaded modules, while names relative to the current directory still hold.
-void MeetMappings(MemoryReader& memory);
+// Meets the loaded modules, while names relative to the current directory still hold.
+void MeetMappings();
 
 }  // namespace callspan::runtime
 

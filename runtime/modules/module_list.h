@@ -6,24 +6,31 @@
 #include <stdint.h>
 
 #include "runtime/abi/attachment.h"
+#include "runtime/format/records.h"
+#include "runtime/os/address_map.h"
 #include "runtime/os/elf_notes.h"
 #include "runtime/process/process_state.h"
 
 namespace callspan::runtime {
 
+struct CodeOwner;
 struct FunctionGroup;
-
-enum FrontEndIndex : uint8_t { kPassFrontEnd, kFunctionsFrontEnd, kXrayFrontEnd, kFrontEndCount };
 
 // Never freed. A library that is loaded again gets the same Module, so the file does not grow.
 struct Module {
   static constexpr uint32_t kMaxBuildIdSize = 32;
 
+  FunctionGroup*& group(format::FrontEnd front_end) { return groups[static_cast<int>(front_end)]; }
+  FunctionGroup* group(format::FrontEnd front_end) const {
+    return groups[static_cast<int>(front_end)];
+  }
+
   const char* path;
   uint8_t build_id[kMaxBuildIdSize];
   uint32_t build_id_size;
   uint32_t file_id;  // See ModuleRecords.
-  FunctionGroup* groups[kFrontEndCount];
+  FunctionGroup* groups[format::kFrontEndCount];
+  AddressMap<CodeOwner*> code_owners;  // By where each function starts in the file.
   // Set while a module with probes is loaded.
   const abi::Attachment* attachment;
   LoadedImage image;

@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/modules/module_records.h"
 
+#include <limits.h>
 #include <string.h>
 
+#include "runtime/os/text.h"
+
 namespace callspan::runtime {
+
+void WarnOfModule(RecordLog& records, const char* code, const Module& module, const char* problem) {
+  static TextBuffer<PATH_MAX> message;
+  records.Warn(code, message.Truncate(0).Add(module.path).Add(problem).c_str());
+}
 
 uint32_t ModuleRecords::FileIdOf(Module& module) {
   if (module.file_id - 1 < written_.size() && written_[module.file_id - 1] == &module)

@@ -10,6 +10,10 @@
 
 namespace callspan::runtime {
 
+// Says and stores the module's path, followed by `problem`.
+void WarnOfModule(RecordLog& records, const char* code, const Module& module,
+                  const char* problem) CALLSPAN_LOCKED;
+
 class ModuleRecords {
  public:
   explicit ModuleRecords(RecordLog& records) : records_(records) {}

@@ -243,9 +243,12 @@ class Parser {
                "it keeps sessions; set CALLSPAN_ROOTS to the function that runs one");
       }
     }
-    if (options_.budget_ppm != 0 && options_.mode != Mode::kTime && options_.mode != Mode::kTrace) {
-      Report(Problem::kError, Variable::kBudget, "it works only with CALLSPAN_MODE=time or trace");
+    if (options_.budget_ppm != 0 && options_.mode != Mode::kAuto && options_.mode != Mode::kTime &&
+        options_.mode != Mode::kTrace) {
+      Report(Problem::kError, Variable::kBudget,
+             "it works only with CALLSPAN_MODE=auto, time or trace");
     }
+    if (options_.budget_ppm == 0) options_.budget_ppm = DefaultBudgetPpm(options_.mode);
   }
 
   const select::Host& host_;

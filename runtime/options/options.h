@@ -15,6 +15,11 @@ namespace callspan::options {
 
 enum class Clock : uint8_t { kAuto, kCounter, kMonotonic };
 
+// In count mode the budget is that for timing the long calls, which shows where threads wait.
+constexpr uint64_t DefaultBudgetPpm(format::Mode mode) {
+  return mode == format::Mode::kAuto ? 100'000 : mode == format::Mode::kCount ? 20'000 : 0;
+}
+
 // What the selectors say about one function.
 struct Choice {
   bool selected = true;  // Its probes are on, if only to hide what it calls.
@@ -36,7 +41,7 @@ struct Options {
   // Without surrounding spaces. A blank variable counts as unset, and is empty here.
   select::Text values[format::kVariableCount];
 
-  format::Mode mode = format::Mode::kTime;
+  format::Mode mode = format::Mode::kAuto;
   select::SelectorList include;
   select::SelectorList exclude;
   select::SelectorList exclude_subtree;
@@ -45,7 +50,7 @@ struct Options {
   uint64_t keep_amount = 0;  // Sessions, nanoseconds or bytes, by the rule.
   uint32_t depth = 0;        // Zero means no limit.
   uint64_t min_time_ns = 0;
-  uint64_t budget_ppm = 0;  // 10% is 100000. Zero means none.
+  uint64_t budget_ppm = 0;  // 10% is 100000. Zero if every call is timed.
   uint64_t sample_interval_ns = 1'000'000;
   format::SampleClock sample_clock = format::SampleClock::kCpu;
   format::CpuTime cpu_time = format::CpuTime::kAuto;

@@ -52,6 +52,14 @@ class AddressMap {
     return true;
   }
 
+  template <typename Visit>
+  void ForEach(Visit visit) {
+    for (size_t i = 0; size_ != 0 && i <= table_->mask; ++i) {
+      Slot& slot = table_->slots()[i];
+      if (slot.address != 0) visit(slot.address, slot.value);
+    }
+  }
+
   // Only while nobody reads.
   void Clear() {
     for (size_t i = 0; size_ != 0 && i <= table_->mask; ++i) table_->slots()[i].address = 0;

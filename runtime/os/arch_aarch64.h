@@ -8,6 +8,8 @@ namespace callspan::runtime {
 
 inline constexpr uint64_t kMaxPageSize = 65536;
 
+inline constexpr uint32_t kFrameRegister = 29;  // Its DWARF number.
+
 inline long RawSyscall(long number, long a, long b, long c, long d, long e, long f) {
   register long x8 asm("x8") = number;
   register long x0 asm("x0") = a;

@@ -9,6 +9,8 @@ namespace callspan::runtime {
 
 inline constexpr uint64_t kMaxPageSize = 4096;
 
+inline constexpr uint32_t kFrameRegister = 6;  // Its DWARF number.
+
 inline long RawSyscall(long number, long a, long b, long c, long d, long e, long f) {
   register long r10 asm("r10") = d;
   register long r8 asm("r8") = e;

@@ -6,13 +6,17 @@ namespace callspan::runtime {
 
 // For a scope in which a hook may reach libc: the vector registers hold the program's arguments,
 // and whether libc uses them is up to its compiler. They are kept in one static buffer, which a
-// small stack could not spare, so the caller provides the locking and scopes do not nest.
+// small stack could not spare, so the caller provides the locking. Scopes may nest.
 class VectorKeeper {
  public:
-  VectorKeeper();
+  // `depth` counts the open scopes.
+  explicit VectorKeeper(unsigned& depth);
   ~VectorKeeper();
   VectorKeeper(const VectorKeeper&) = delete;
   VectorKeeper& operator=(const VectorKeeper&) = delete;
+
+ private:
+  unsigned& depth_;
 };
 
 }  // namespace callspan::runtime

@@ -13,11 +13,13 @@ alignas(16) char saved[32 * 16];
 
 }  // namespace
 
-VectorKeeper::VectorKeeper() {
+VectorKeeper::VectorKeeper(unsigned& depth) : depth_(depth) {
+  if (depth_++ != 0) return;
   asm volatile(CALLSPAN_FOR_EACH_VECTOR("str") : : "r"(saved) : "memory");
 }
 
 VectorKeeper::~VectorKeeper() {
+  if (--depth_ != 0) return;
   asm volatile(CALLSPAN_FOR_EACH_VECTOR("ldr") : : "r"(saved) : "memory");
 }
 

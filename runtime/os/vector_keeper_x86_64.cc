@@ -21,7 +21,8 @@ bool HasXsave() {
 
 }  // namespace
 
-VectorKeeper::VectorKeeper() {
+VectorKeeper::VectorKeeper(unsigned& depth) : depth_(depth) {
+  if (depth_++ != 0) return;
   if (HasXsave()) {
     asm volatile("xsave64 %0" : "+m"(saved) : "a"(kComponents), "d"(0) : "memory");
   } else {
@@ -30,6 +31,7 @@ VectorKeeper::VectorKeeper() {
 }
 
 VectorKeeper::~VectorKeeper() {
+  if (--depth_ != 0) return;
   if (HasXsave()) {
     asm volatile("xrstor64 %0" : : "m"(saved), "a"(kComponents), "d"(0) : "memory");
   } else {

@@ -1,46 +1,64 @@
 // SPDX-License-Identifier: Apache-2.0
-// CALLSPAN_BUDGET: which functions to count rather than time. It is decided afresh from recent
-// call rates, so it follows the program's phases.
+// Decides which functions are timed, so that recording costs no more than CALLSPAN_BUDGET.
+//
+// Every function begins timed. What timing costs is charged to the function, as a debt that the
+// program's CPU time pays off at a fixed share. A function whose debt grows too large is *demoted*:
+// its calls are only counted. While the debt of all together is large, each is allowed less. A
+// demoted function whose calls have become rare is timed again, so the choice follows the program's
+// phases.
 #ifndef CALLSPAN_RUNTIME_OVERHEAD_BUDGET_H_
 #define CALLSPAN_RUNTIME_OVERHEAD_BUDGET_H_
 
 #include <stdint.h>
 
-#include "runtime/functions/called_functions.h"
-#include "runtime/tree/call_tree.h"
+#include "runtime/functions/function_table.h"
 
 namespace callspan::runtime {
 
-struct Totals {
-  uint64_t timed_calls;
-  uint64_t counted_calls;
-  uint64_t timed_self_ticks;
-  uint64_t callee_ticks;
-};
+class Budget {
+ public:
+  explicit Budget(uint64_t budget_ppm);
 
-struct Usage {
-  Totals seen;
-  Totals judged;
-  Totals now;
-  uint64_t share;  // Of the program's own time, that timing the function would add.
-  bool is_short;
-};
+  // Both return whether it is time to Advance and, for a function, to ask MustDemote. They need no
+  // lock. Spend is for a cost that no demotion would save.
+  bool Spend(uint64_t ns);
+  bool Charge(FunctionUsage& usage, uint64_t ns);
 
-struct Budget {
-  ArenaVector<Usage> functions;
-  uint64_t last_cpu_ns = 0;
-  uint64_t period_ns = kNsPerMs / 2;
-  uint64_t counting_share = 0;
-  uint64_t own_ns = 0;  // Over the whole run: the program's own time, and what counting added.
-  uint64_t counting_ns = 0;
-  uint64_t probe_hits = 0;  // A late sample counts for several.
-  uint64_t probe_samples = 0;
-  bool said_missed = false;
-};
+  // `cpu_ns` is the process's CPU clock.
+  void Advance(uint64_t cpu_ns) CALLSPAN_LOCKED;
 
-// Returns the nanoseconds until it wants to run again.
-uint64_t BalanceBudget(Budget& budget, RecordingFile& file, const CalledFunctions& functions,
-                       void (*for_each_tree)(void (*visit)(const CallTree&))) CALLSPAN_LOCKED;
+  bool MustDemote(FunctionUsage& usage) CALLSPAN_LOCKED;
+
+  // A census counts the calls that are not timed, and so takes time of its own.
+  bool IsCensusDue() const CALLSPAN_LOCKED { return cpu_ns_ >= next_census_ns_; }
+  // `counting_ns` is what all those calls have cost so far.
+  void FinishCensus(uint64_t counting_ns, uint64_t census_ns) CALLSPAN_LOCKED;
+  // For a demoted function, after a census.
+  bool MayPromote(FunctionUsage& usage) CALLSPAN_LOCKED;
+
+  // Whether all that recording has cost is clearly over the budget.
+  bool IsMissed() const CALLSPAN_LOCKED;
+
+ private:
+  uint64_t AllowancePpm() const CALLSPAN_LOCKED;
+  // What one function's timing may cost in that much CPU time.
+  uint64_t FunctionAllowanceNs(uint64_t cpu_ns) const CALLSPAN_LOCKED;
+
+  uint64_t budget_ppm_;
+  uint64_t free_ns_;  // A program whose timing costs less than this in all has every call timed.
+  uint64_t unsettled_ns_ = 0;  // Spent since the last Advance.
+  uint64_t most_debt_ns_;      // Of one function.
+  uint64_t spent_ns_ CALLSPAN_GUARDED = 0;
+  uint64_t debt_ns_ CALLSPAN_GUARDED = 0;
+  uint64_t strictness_ CALLSPAN_GUARDED = 1;  // Divides what one function is allowed.
+  uint64_t first_cpu_ns_ CALLSPAN_GUARDED = 0;
+  uint64_t cpu_ns_ CALLSPAN_GUARDED = 0;
+  uint64_t census_cpu_ns_ CALLSPAN_GUARDED = 0;
+  uint64_t census_period_ns_ CALLSPAN_GUARDED = 0;  // Between the last two.
+  uint64_t next_census_ns_ CALLSPAN_GUARDED = 0;
+  uint64_t counting_ns_ CALLSPAN_GUARDED = 0;
+  uint64_t counting_ppm_ CALLSPAN_GUARDED = 0;
+};
 
 }  // namespace callspan::runtime
 

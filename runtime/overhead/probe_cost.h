@@ -1,33 +1,41 @@
 // SPDX-License-Identifier: Apache-2.0
-// Keeps the probes' cost in the file true for the whole run. It is measured once, at the start, but
-// a core that shares its units or changes its frequency may run them at half that speed later. So
-// the time of a fixed piece of similar work, the *pace*, is taken throughout, and scales the cost.
+// What each front end's probes cost on this machine, and the records that tell readers.
 #ifndef CALLSPAN_RUNTIME_OVERHEAD_PROBE_COST_H_
 #define CALLSPAN_RUNTIME_OVERHEAD_PROBE_COST_H_
 
 #include <stdint.h>
 
-#include "runtime/format/process.h"
+#include "runtime/file/record_log.h"
+#include "runtime/format/records.h"
 
 namespace callspan::runtime {
 
-// All need the process's lock.
+// In picoseconds a call, at the first pace.
+struct CallCosts {
+  format::ProbeCost recorded;
+  uint32_t tallied_ps;
+  uint32_t skipped_ps;  // Of a call whose hooks run, but record nothing.
+};
 
-inline uint64_t ScaleQ32(uint64_t value, uint64_t factor) {
-  return static_cast<uint64_t>(static_cast<__uint128_t>(value) * factor >> 32);
+// Set once, before any probe is on. Spans have FrontEnd::kOther.
+[[gnu::visibility("hidden")]] extern constinit CallCosts call_costs[format::kFrontEndCount];
+
+inline CallCosts& CostsOf(format::FrontEnd front_end) {
+  return call_costs[static_cast<int>(front_end)];
 }
 
-// The factor, for ScaleQ32, that takes a time measured just now to the first pace that was seen.
-uint64_t FactorToFirstPace();
+class ProbeCostRecords {
+ public:
+  ProbeCostRecords(RecordingFile& file, RecordLog& records) : file_(file), records_(records) {}
 
-// The timed costs are at that first pace.
-void SetProbeCost(const format::ProbeCost& cost);
-// The cost of the hooks of -finstrument-functions, which stands for XRay's too, and from
-// AssumeHookCost on for all.
-void SetHookCost(const format::ProbeCost& cost);
-void AssumeHookCost();
-void SamplePace();
-void WriteProbeCost(format::Process& process);
+  // Writes the costs at the mean pace so far.
+  void Update() CALLSPAN_LOCKED;
+
+ private:
+  RecordingFile& file_;
+  RecordLog& records_;
+  format::ProbeCostRecord* stored_[format::kFrontEndCount] CALLSPAN_GUARDED = {};
+};
 
 }  // namespace callspan::runtime
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/process/event_clock.h"
 
+#include "runtime/os/syscalls.h"
 #include "runtime/process/process_state.h"
 
 namespace callspan::runtime {
@@ -49,6 +50,12 @@ void FinishTickRate() {
     now = ReadClocks();
   }
   state.tick_rate = {first_reading, now};
+  state.syscall_ticks = UINT64_MAX;
+  for (int i = 0; i < 3; ++i) {
+    const uint64_t start = ReadTicks();
+    ProcessId();
+    state.syscall_ticks = Min(state.syscall_ticks, ReadTicks() - start);
+  }
 }
 
 void MarkRecordingStart(format::Process& header) {

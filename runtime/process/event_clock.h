@@ -9,7 +9,7 @@
 namespace callspan::runtime {
 
 // Picks the clock and takes a first reading. FinishTickRate waits for a second one, so other work
-// can fill the time between.
+// can fill the time between. It also times a system call.
 void BeginTickRate() CALLSPAN_LOCKED;
 void FinishTickRate() CALLSPAN_LOCKED;
 

@@ -24,9 +24,11 @@ struct alignas(kMaxPageSize) LiveState {
   uint64_t gap_ticks;       // An event this long after the one before takes a slow path.
   uint32_t timeline_limit;  // No event starts at or past this offset of a thread's buffer.
   uint32_t epoch;           // Zero unless recording; new each time that the recording restarts.
+  uint64_t skipped_ps;      // What the hooks of the plugins cost for a call that is not recorded.
   Recording* recording;     // Null until the process has a file of its own.
   bool owns_state;          // `state` describes this process, not the one that it was forked from.
   Mutex mutex;              // The process's lock.
+  unsigned vector_keepers;  // The holder's open VectorKeeper scopes.
   int forked_pid;           // Zero unless libc's fork made this process.
 };
 
@@ -53,11 +55,14 @@ class CALLSPAN_LOCK_CONTRACT(scoped_lockable) Exclusive {
 
 enum class Phase : uint8_t { kIdle, kRecording, kPaused, kFailed };
 
-// How the core reaches the layers above it. Both are called with signals blocked.
+// How the core reaches the layers above it. All are called with signals blocked.
 struct Callbacks {
   // Takes over in a forked child, obeys `callspan control`, and does what is due by the clock.
   void (*poll)();
   void (*thread_started)();
+  // The calling thread has begun to make calls that are not timed, and so needs samples.
+  void (*counting_began)();
+  void (*tallies_grew)();
 };
 
 struct ProcessState {
@@ -65,18 +70,21 @@ struct ProcessState {
   Callbacks callbacks = {};
   Arena arena CALLSPAN_GUARDED;
   Phase phase = Phase::kIdle;
-  bool timed = false;  // Probes read the clock.
+  bool timed = false;  // Probes read the clock, as they do in every mode but `sample`.
   bool has_timeline = false;
   bool monotonic_clock = false;
   int pid = 0;
   uint32_t last_epoch CALLSPAN_GUARDED = 0;
-  uint64_t gap_ticks = 0;
+  uint64_t gap_ticks = 0;  // After a gap this long between its events, a thread may have waited.
+  uint64_t syscall_ticks = 0;  // What a system call has lately taken. Changed without the lock.
   format::TickRate tick_rate;
 };
 
 [[gnu::visibility("hidden")]] extern constinit ProcessState state;
 
 inline bool IsRecording() { return LoadShared(live.epoch) != 0; }
+
+inline bool HasBudget() { return state.options.budget_ppm != 0; }
 
 inline uint64_t ReadTicks() { return state.monotonic_clock ? MonotonicNs() : ReadCounter(); }
 inline uint64_t TicksToNs(uint64_t ticks) { return state.tick_rate.ToNs(ticks); }

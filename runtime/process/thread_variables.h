@@ -4,10 +4,8 @@
 #ifndef CALLSPAN_RUNTIME_PROCESS_THREAD_VARIABLES_H_
 #define CALLSPAN_RUNTIME_PROCESS_THREAD_VARIABLES_H_
 
-#include <stddef.h>
 #include <stdint.h>
 
-#include "runtime/abi/probes.h"
 #include "runtime/format/node.h"
 
 namespace callspan::runtime {
@@ -17,17 +15,25 @@ struct Thread;
 // The cursor of a thread that has no tree.
 [[gnu::visibility("hidden")]] extern constinit format::Node no_node;
 
+// See Tallies.
+inline constexpr uint32_t kTallySizes = 4;
+
 struct ThreadVariables {
   format::Node* cursor = &no_node;  // The innermost open call. Never null.
-  uint32_t admitted_gates = UINT32_MAX;
+  uint32_t admitted_gates =
+      UINT32_MAX;               // A call whose gate has none of these bits is not recorded.
   uint32_t epoch = UINT32_MAX;  // Equals live.epoch when the thread is up to date.
   uint64_t last_ticks = 0;      // Time up to here has been charged to a node.
   uint64_t poll_ticks = 0;      // An exit after this takes a slow path, to do periodic work.
   char* events = nullptr;       // The timeline buffer.
   uint32_t events_size = 0;
+  int32_t credit = 0;  // The timed calls until the budget next looks at one.
   Thread* thread = nullptr;
+  // What the fast paths have cost since the last slow path, which adds it to the OverheadRecord.
+  uint64_t bookkeeping_ps = 0;
+  uint64_t skipped_ps = 0;
+  uint64_t tallies[kTallySizes] = {};  // As runtime/abi/probes.h describes; zero if there are none.
 };
-static_assert(offsetof(ThreadVariables, admitted_gates) == abi::kAdmittedOffset);
 
 [[gnu::visibility("hidden"),
   gnu::tls_model(

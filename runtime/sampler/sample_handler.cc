@@ -4,10 +4,13 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include "runtime/callers/careful_walk.h"
+#include "runtime/core/budget_keeping.h"
+#include "runtime/core/locate.h"
+#include "runtime/functions/tallies.h"
 #include "runtime/os/clocks.h"
+#include "runtime/os/own_code.h"
 #include "runtime/os/syscalls.h"
-#include "runtime/overhead/budget.h"
-#include "runtime/sampler/inline_probes.h"
 #include "runtime/sampler/sample_signal.h"
 #include "runtime/sampler/sampler_thread.h"
 
@@ -17,6 +20,9 @@ namespace {
 // Following more frames takes long enough to be left out of the program's time. Samples come due
 // by that time alone, so the program always makes progress.
 constexpr uint32_t kManyFrames = 64;
+
+// The kernel takes about as long to deliver a signal and return from it, with cold caches.
+constexpr uint64_t kSyscallsInSignal = 40;
 
 bool TickWasInKernel(SampledThread& thread) {
   const uint64_t before_ns = thread.ticked_system_ns;
@@ -31,25 +37,39 @@ uint64_t CountOf(SampledThread& thread, SignalSource source, uint64_t cpu_ns) {
   return thread.ledger.OnTick(cpu_ns, thread.ledger.paced() && TickWasInKernel(thread));
 }
 
-SampleFrame* CountedFrame(SampledThread& thread, bool in_probe) {
-  const StackWalk& walk = thread.workspace->walk;
-  SampleFrame* node = NodeFrame(thread.root, FileNodeOf(local.cursor));
-  return walk.size() != 0 ? RunningFrame(node, walk.frames()[0], in_probe) : node;
-}
-
-void Store(SampledThread& thread, uint64_t count, uint64_t cpu_ns, bool in_probe) {
-  const StackWalk& walk = thread.workspace->walk;
-  SampleFrame* frame =
-      SamplesStacks() ? StackFrameOf(thread.root, walk) : CountedFrame(thread, in_probe);
-  if (in_probe) {
-    ++recording().period.budget.probe_hits;
-    recording().period.budget.probe_samples += count;
-  }
-  AddRunningSamples(thread, frame, count);
+void StoreStack(SampledThread& thread, uint64_t serial, uint64_t count, uint64_t cpu_ns,
+                const void* context) {
+  StackWalk& walk = thread.workspace->walk;
+  walk.WalkInterrupted(context, StackWalk::kMaxFrames);
+  const MutexLock lock(live.mutex);
+  if (thread.serial != serial) return;
+  AddRunningSamples(thread, StackFrameOf(thread.root, walk), count);
   if (walk.size() < kManyFrames) return;
   const uint64_t spent_ns = Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), cpu_ns);
   thread.ledger.Waive(spent_ns);
   WaiveProcessTime(spent_ns);
+}
+
+// The sample goes to the node that is being charged, or to the tallied calls under that.
+void StoreCounted(SampledThread& thread, uint64_t serial, uint64_t count, uint64_t cpu_ns,
+                  const void* context) {
+  Thread* counted = CurrentThread();
+  if (counted == nullptr) return;
+  Node* pool = Owns(counted->tree, local.cursor) ? PoolOf(local.cursor) : counted->tree.root;
+  const bool in_runtime = IsRuntimeCode(CarefulWalk(context).pc());
+  counted->found_calls.Truncate(0);
+  if (!in_runtime && TallyCount() != 0 && (pool->flags & (kNodeIdle | kNodeBarrier)) == 0) {
+    FindTalliedCalls(*counted, pool, context);
+  }
+  const MutexLock lock(live.mutex);
+  if (thread.serial != serial) return;
+  SampleFrame* frame = NodeFrame(thread.root, FileNodeOf(pool));
+  AddRunningSamples(
+      thread, in_runtime ? ProbeFrame(frame) : TalliedFrame(frame, counted->found_calls), count);
+  const uint64_t spent_ns = Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), cpu_ns);
+  thread.ledger.Waive(spent_ns);
+  counted->overhead->sampling_ps +=
+      (spent_ns + kSyscallsInSignal * TicksToNs(state.syscall_ticks)) * 1000;
 }
 
 void OnSample(SignalSource source, void* context) {
@@ -74,12 +94,7 @@ void OnSample(SignalSource source, void* context) {
     count = CountOf(*thread, source, cpu_ns);
   }
   if (count == 0) return;
-  StackWalk& walk = thread->workspace->walk;
-  walk.WalkInterrupted(context, SamplesStacks() ? StackWalk::kMaxFrames : 1);
-  const bool in_probe = !SamplesStacks() && walk.size() != 0 &&
-                        IsInInlineProbe(walk.memory(), walk.frames()[0].address);
-  const MutexLock lock(live.mutex);
-  if (thread->serial == serial) Store(*thread, count, cpu_ns, in_probe);
+  (SamplesStacks() ? StoreStack : StoreCounted)(*thread, serial, count, cpu_ns, context);
 }
 
 }  // namespace

@@ -82,11 +82,11 @@ SampleFrame* Child(const SampleFrame* parent, SampleFrameKind kind, Need need, u
   return parent == nullptr ? nullptr : Intern({0, parent->id, kind, owner, address, {}}, need);
 }
 
-SampleFrame* CodeChild(const SampleFrame* parent, const StackFrame& code, Need need,
-                       SampleFrameKind kind = SampleFrameKind::kCode) {
+SampleFrame* CodeChild(const SampleFrame* parent, const StackFrame& code, Need need) {
   const uint32_t module =
       code.mapping != nullptr ? recording().modules.FileIdOf(*code.mapping->module) : 0;
-  return Child(parent, kind, need, module, module != 0 ? code.address - code.mapping->bias : 0);
+  return Child(parent, SampleFrameKind::kCode, need, module,
+               module != 0 ? code.address - code.mapping->bias : 0);
 }
 
 TimedSample* Log(const TimedSample& sample) {
@@ -136,10 +136,19 @@ SampleFrame* NodeFrame(SampleFrame* thread, const void* node) {
   return Child(thread, SampleFrameKind::kNode, Need::kTotals, 0, reinterpret_cast<uintptr_t>(node));
 }
 
-SampleFrame* RunningFrame(SampleFrame* node, const StackFrame& code, bool in_probe) {
-  const SampleFrameKind kind = in_probe ? SampleFrameKind::kProbe : SampleFrameKind::kCode;
-  SampleFrame* leaf = CodeChild(node, code, Need::kPaths, kind);
-  return leaf != nullptr ? leaf : node;
+SampleFrame* ProbeFrame(SampleFrame* node) {
+  return Child(node, SampleFrameKind::kProbe, Need::kTotals);
+}
+
+SampleFrame* TalliedFrame(SampleFrame* node, const ArenaVector<FoundCall>& calls) {
+  const auto child = [](SampleFrame* parent, const FoundCall& call, Need need) {
+    const uint32_t function = recording().functions.FileIdOf(FunctionWithId(IdOf(call.gate)));
+    return function != 0 ? Child(parent, SampleFrameKind::kFunction, need, function) : nullptr;
+  };
+  SampleFrame* frame = node;
+  for (size_t i = calls.size(); i-- > 0 && frame != nullptr;)
+    frame = child(frame, calls[i], Need::kPaths);
+  return frame != nullptr || calls.size() == 0 ? frame : child(node, calls[0], Need::kTotals);
 }
 
 void AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count,

@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
+#include "runtime/core/thread.h"
 #include "runtime/format/samples.h"
 #include "runtime/unwind/stack_walk.h"
 
@@ -20,8 +21,9 @@ SampleFrame* UnsampledFrame(SampleFrame* thread);
 // Once the tree is full, a new stack keeps only its innermost frame.
 SampleFrame* StackFrameOf(SampleFrame* thread, const StackWalk& walk);
 SampleFrame* NodeFrame(SampleFrame* thread, const void* node);
-// What was running under a NodeFrame. Gives that frame itself if there is no room.
-SampleFrame* RunningFrame(SampleFrame* node, const StackFrame& code, bool in_probe);
+SampleFrame* ProbeFrame(SampleFrame* node);
+// `calls` are innermost first. Once the tree is full, only that one is kept.
+SampleFrame* TalliedFrame(SampleFrame* node, const ArenaVector<FoundCall>& calls);
 
 // `last` is the thread's latest entry in the log.
 void AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count,

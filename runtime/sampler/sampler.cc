@@ -21,7 +21,6 @@ struct Followed {
   int fork_timer_pid;
 };
 constinit Followed followed = {};
-constinit MemoryReader module_memory;
 
 bool IsCurrent() { return live.owns_state && followed.recording == live.recording; }
 
@@ -66,16 +65,28 @@ void TakeBackSignalStack(const SampledThread& thread) {
   Syscall(SYS_sigaltstack, &stack, nullptr);
 }
 
+// Samples share out a node's time, so the time that it had before the first must have some too.
+void CoverEarlierTime() {
+  SampledThread* thread = FindSampledThread(ThreadId());
+  if (thread == nullptr || thread->root == nullptr || thread->root->samples[format::kRunning] != 0)
+    return;
+  const uint64_t interval_ns = state.options.sample_interval_ns;
+  ForEachNode(local.thread->tree, [&](const Node& node) {
+    const uint64_t count =
+        (Excess(TicksToNs(node.self_ticks), node.wait_ns) + interval_ns / 2) / interval_ns;
+    if (count != 0)
+      AddSamples(NodeFrame(thread->root, &node), format::kRunning, count, thread->last_logged);
+  });
+}
+
 void Start(bool from_birth) {
   followed.sampling = true;
-  InstallSampleHandler();
-  MeetMappings(module_memory);
+  if (SamplesStacks()) InstallSampleHandler();
   OpenProcessAccount(from_birth);
   for (SampledThread* thread : SampledThreads()) {
     if (thread->tid != 0 && !thread->ended) ArmThread(*thread, false);
   }
   if (SamplesStacks() && !IsWatcher()) AddCallingThread(from_birth);
-  StartWatcher();
 }
 
 void Stop() {
@@ -88,10 +99,7 @@ void Stop() {
 
 }  // namespace
 
-bool NeedsSampler() {
-  return SamplesStacks() || state.options.mode == format::Mode::kCount ||
-         state.options.budget_ppm != 0;
-}
+bool NeedsSampler() { return SamplesStacks() || HasBudget(); }
 
 void SyncSampler() {
   if (!NeedsSampler() || live.recording == nullptr) return;
@@ -120,6 +128,7 @@ void BeginSamplingThread() {
   SampledThread* namesake = FindSampledThread(ThreadId());
   if (namesake != nullptr && namesake->ended) RemoveSampledThread(*namesake);
   AddCallingThread(SamplesStacks());
+  if (!SamplesStacks()) CoverEarlierTime();
 }
 
 void EndSamplingThread() {

@@ -37,7 +37,7 @@ extern "C" {
 }
 #pragma GCC visibility pop
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
-static_assert(offsetof(abi::Module, sled_hooks) == 80, "sled_stubs_x86_64.S depends on it");
+static_assert(offsetof(abi::Module, sled_hooks) == 72, "sled_stubs_x86_64.S depends on it");
 
 namespace {
 
@@ -63,17 +63,14 @@ const char* FindEntry(char** environment, const char* prefix, const char* except
   return nullptr;
 }
 
-void SayLoadFailed(const char* reason) {
-  static constexpr char kStart[] = "callspan: cannot load the runtime: ";
-  static constexpr char kEnd[] =
-      ". Use `callspan run`, or set CALLSPAN_RUNTIME to the path of libcallspan.so. The program "
-      "runs unrecorded.\n";
-  size_t size = 0;
-  while (reason[size] != '\0') ++size;
-  const iovec pieces[] = {{const_cast<char*>(kStart), sizeof(kStart) - 1},
-                          {const_cast<char*>(reason), size},
-                          {const_cast<char*>(kEnd), sizeof(kEnd) - 1}};
-  [[maybe_unused]] const ssize_t written = writev(STDERR_FILENO, pieces, 3);
+void Say(const char* start, const char* middle, const char* end) {
+  const auto piece = [](const char* text) {
+    size_t size = 0;
+    while (text[size] != '\0') ++size;
+    return iovec{const_cast<char*>(text), size};
+  };
+  const iovec pieces[] = {piece("callspan: "), piece(start), piece(middle), piece(end)};
+  [[maybe_unused]] const ssize_t written = writev(STDERR_FILENO, pieces, 4);
 }
 
 const abi::Runtime* LoadRuntime(char** environment) {
@@ -83,7 +80,9 @@ const abi::Runtime* LoadRuntime(char** environment) {
   if (path == nullptr || *path == '\0') path = abi::kSharedRuntimeName;
   if (open == nullptr || open(path, RTLD_NOW) == nullptr) {
     const char* reason = dlerror();
-    SayLoadFailed(reason != nullptr ? reason : path);
+    Say("cannot load the runtime: ", reason != nullptr ? reason : path,
+        ". Use `callspan run`, or set CALLSPAN_RUNTIME to the path of libcallspan.so. The program "
+        "runs unrecorded.\n");
   }
   return runtime::FindRuntime();
 }
@@ -105,6 +104,7 @@ int DescribeIfOurs(dl_phdr_info* info, size_t /*size*/, void* /*argument*/) {
 void AttachTo(const abi::Runtime* runtime, char** environment) {
   static bool attaching = false;
   if (runtime == nullptr || __atomic_exchange_n(&attaching, true, __ATOMIC_ACQ_REL)) return;
+  attachment.version = abi::kProbeVersion;
   attachment.module = &module;
   attachment.live_page = &live_page;
   attachment.live_page_size = sizeof(live_page);
@@ -116,6 +116,14 @@ void AttachTo(const abi::Runtime* runtime, char** environment) {
   attachment.sled_entry_stub = __callspan_sled_entry;
   attachment.sled_exit_stub = __callspan_sled_exit;
   if (dl_iterate_phdr(DescribeIfOurs, nullptr) == 0) return;
+  if (runtime->version != abi::kProbeVersion) {
+    if (FindEntry(environment, "CALLSPAN_", "RUNTIME=") != nullptr) {
+      Say("", attachment.name,
+          " is not recorded: it and the program's runtime are from different versions of callspan. "
+          "Rebuild both with one.\n");
+    }
+    return;
+  }
   runtime->attach(&attachment, environment);
   runtime::Publish(module.runtime, runtime);
 }
@@ -149,7 +157,7 @@ const abi::Runtime* RequireRuntime() {
   const abi::Runtime* runtime = runtime::FindRuntime();
   if (runtime == nullptr) runtime = LoadRuntime(environ);
   AttachTo(runtime, environ);
-  return runtime;
+  return runtime != nullptr && runtime->version == abi::kProbeVersion ? runtime : nullptr;
 }
 
 }  // namespace callspan::stub

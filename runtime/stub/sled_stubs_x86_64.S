@@ -3,9 +3,9 @@
 #include <cet.h>
 
 // Of abi::Module::sled_hooks.
-#define SLED_ENTRY 80
-#define SLED_EXIT 88
-#define SLED_CONTEXT 96
+#define SLED_ENTRY 72
+#define SLED_EXIT 80
+#define SLED_CONTEXT 88
 
 .macro STUB name, hook
   .globl \name

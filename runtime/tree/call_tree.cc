@@ -66,7 +66,11 @@ Node ChildNode(const Node* parent, uint32_t gate, const format::FunctionRecord& 
   node.parent = reinterpret_cast<uint64_t>(parent);
   node.depth = parent->depth + 1;
   if (record.kind == format::FunctionKind::kLine) node.flags = kNodeLine;
-  if ((gate & abi::kGateHooked) == 0) node.flags |= kNodeCounted;
+  if (record.kind == format::FunctionKind::kSpan) node.flags = kNodeSpan;
+  if ((gate & kGateTimed) == 0) node.flags |= kNodeCounted;
+  if (IsTallied(gate)) node.flags |= format::kNodeTallied;
+  if ((parent->flags & format::kNodeTallied) != 0) node.flags |= kNodeUnderTallied;
+  if ((gate & kGateOnFiber) != 0 || (parent->flags & kNodeOnFiber) != 0) node.flags |= kNodeOnFiber;
   if ((gate & kGateHidden) != 0) node.flags |= kNodeHidden | kNodeBarrier;
   if (IsAtDepthLimit(node)) node.flags |= kNodeBarrier;
   const bool shown = (node.flags & (kNodeLine | kNodeCounted | kNodeHidden)) == 0;
@@ -88,7 +92,9 @@ Node* Forest::Store(CallTree& tree, const Node& node, Need need) {
   if (!MakeRoomInTable(tree)) return nullptr;
   format::ChunkHeader* chunk = tree.chunks.size() == 0 ? nullptr : tree.chunks.end()[-1];
   if (chunk == nullptr || RoomIn(chunk) < sizeof(Node)) {
-    const size_t usual = Min(Max(tree.node_count / 4, kFewestNodesInChunk), kMostNodesInChunk);
+    // The room that is left once the tree is full must also do for tallies, samples and records.
+    const size_t usual =
+        Min(Max(full_ ? 0 : tree.node_count / 4, kFewestNodesInChunk), kMostNodesInChunk);
     chunk = file_.AllocateChunk(format::ChunkKind::kNodes, usual * sizeof(Node), need, tree.id);
     if (chunk == nullptr) {
       chunk = file_.AllocateChunk(format::ChunkKind::kNodes, kFewestNodesInChunk * sizeof(Node),
@@ -104,9 +110,9 @@ Node* Forest::Store(CallTree& tree, const Node& node, Need need) {
   return stored;
 }
 
-// Pairs are keyed by gates without kGateValid, which no probe has.
+// Pairs are keyed by gates without abi::kGateHooked, so that no call finds one as its node.
 Node* Forest::FindOrAddPair(CallTree& tree, Node* parent, const Node& like, uint16_t flags) {
-  const uint32_t key = like.gate & ~kGateValid;
+  const uint32_t key = like.gate & ~abi::kGateHooked;
   if (Node* found = FindChild(tree, parent, key)) return found;
   Node node = EmptyNode();
   node.gate = key;
@@ -121,7 +127,9 @@ Node* Forest::PushOverflowFrame(CallTree& tree, Node* parent, const Node& node) 
   const Node* caller = (parent->flags & kNodeLine) != 0 ? ParentOf(parent) : parent;
   Node* pair = FindOrAddPair(tree, tree.root, *caller, 0);
   if (pair == nullptr) return nullptr;
-  pair = FindOrAddPair(tree, pair, node, node.flags & (kNodeLine | kNodeCounted | kNodeHidden));
+  pair =
+      FindOrAddPair(tree, pair, node,
+                    node.flags & (kNodeLine | kNodeCounted | kNodeHidden | format::kNodeTallied));
   if (pair == nullptr) return nullptr;
 
   OverflowFrame*& frame = (parent->flags & kNodeOverflow) != 0

@@ -42,14 +42,18 @@ struct CallTree {
   ArenaVector<const Node*> path;  // Room to turn a path around.
 };
 
+// No two frames are this far apart.
+inline constexpr uint64_t kNoDistance = uint64_t{1} << 62;
+
 constexpr Node EmptyNode() {
   Node node{};
   node.frame = format::kFrameClosed;
+  node.frame_distance = kNoDistance;
   for (int32_t& slot : node.slots) slot = kEmptySlot;
   return node;
 }
 
-// The probes' own look-up: the child that was last entered through the gate's slot.
+// The hooks' own look-up: the child that was last entered through the gate's slot.
 inline Node* CachedChild(Node* parent, uint32_t gate) {
   const intptr_t distance = __atomic_load_n(&parent->slots[gate & kGateSlotMask], __ATOMIC_RELAXED);
   auto* child = reinterpret_cast<Node*>(reinterpret_cast<intptr_t>(parent) + 8 * distance);

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "runtime/os/arch.h"
 #include "runtime/os/memory_reader.h"
 
 namespace callspan::runtime {
@@ -12,14 +13,12 @@ namespace callspan::runtime {
 #if defined(__x86_64__)
 inline constexpr uint32_t kRegisterCount = 17;
 inline constexpr uint32_t kBaseRegister = 3;
-inline constexpr uint32_t kFrameRegister = 6;
 inline constexpr uint32_t kStackRegister = 7;
 inline constexpr uint32_t kReturnRegister = 16;
 inline constexpr bool kCallsPushReturnAddress = true;
 #else
 inline constexpr uint32_t kRegisterCount = 32;
 inline constexpr uint32_t kBaseRegister = 19;
-inline constexpr uint32_t kFrameRegister = 29;
 inline constexpr uint32_t kStackRegister = 31;
 inline constexpr uint32_t kReturnRegister = 30;
 inline constexpr bool kCallsPushReturnAddress = false;

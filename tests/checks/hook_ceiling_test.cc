@@ -35,13 +35,13 @@ class HookCeilingTest : public EndToEndTest {
 
 TEST_F(HookCeilingTest, TheRuntimesHooks) {
   for (const auto& [hook, ceiling] :
-       std::map<std::string, size_t>{{"callspan_hook_enter_time", 24},
-                                     {"callspan_hook_exit_time", 21},
-                                     {"callspan_hook_enter_trace", 38},
-                                     {"callspan_hook_exit_trace", 31},
-                                     {"callspan_hook_enter", 16},
-                                     {"callspan_hook_exit", 14},
-                                     {"callspan_hook_line", 24}}) {
+       std::map<std::string, size_t>{{"callspan_hook_enter_time", 34},
+                                     {"callspan_hook_exit_time", 32},
+                                     {"callspan_hook_enter_trace", 49},
+                                     {"callspan_hook_exit_trace", 43},
+                                     {"callspan_hook_enter_time_budget", 41},
+                                     {"callspan_hook_exit_time_budget", 34},
+                                     {"callspan_hook_enter", 29}}) {
     EXPECT_LE(StraightLine(Instructions(BuildPath("lib/callspan/callspan_runtime.o"), hook)),
               ceiling)
         << hook;
@@ -52,8 +52,8 @@ TEST_F(HookCeilingTest, TheProbesOfThePass) {
   const std::string object =
       Compile("twice.c", "int twice(int x) { return 2 * x; }", {"-O2", "-c"}, "twice.o");
   const Strings instructions = Instructions(object, "twice");
-  EXPECT_LE(StraightLine(instructions), 6);
-  EXPECT_LE(instructions.size(), 45);
+  EXPECT_LE(StraightLine(instructions), 12);
+  EXPECT_LE(instructions.size(), 22);
 }
 
 }  // namespace

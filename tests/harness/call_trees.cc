@@ -56,6 +56,7 @@ CallTrees ReadCallTrees(const std::string& recording) {
     AddRow(trees.totals, profile->functions[node.function].name,
            node.parent == kNoNode ? kNull : int64_t{node.parent},
            static_cast<int64_t>(node.costs.calls));
+    trees.totals.rows.back().calls_exact = !node.costs.share.estimated;
   }
   if (profile->has.timeline) {
     TreeOfSpans visitor(*profile, trees.timeline.emplace());

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tests/harness/checks.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -12,6 +13,13 @@ namespace {
 
 std::string Mismatch(const std::string& what, int64_t calls, const std::string& wanted) {
   return what + " has " + std::to_string(calls) + " calls, not " + wanted;
+}
+
+// A tallied function has its calls shared out among its paths.
+bool IsEstimated(const Results& tree, const std::string& path) {
+  const Strings names = Split(path, ';');
+  return std::ranges::any_of(
+      tree.rows, [&](const Row& row) { return !row.calls_exact && row.name == names.back(); });
 }
 
 Strings CheckTree(const Expectation& expected, const Results& tree) {
@@ -28,11 +36,13 @@ Strings CheckTree(const Expectation& expected, const Results& tree) {
   }
   for (const auto& [path, count] : expected.paths) {
     const int64_t found = CallsEndingIn(tree, path);
-    if (found != count) complaints.push_back(Mismatch(path, found, std::to_string(count)));
+    if (found != count && !IsEstimated(tree, path))
+      complaints.push_back(Mismatch(path, found, std::to_string(count)));
   }
   for (const auto& [path, count] : expected.least_paths) {
     const int64_t found = CallsEndingIn(tree, path);
-    if (found < count) complaints.push_back(Mismatch(path, found, std::to_string(count) + "+"));
+    if (found < count && !IsEstimated(tree, path))
+      complaints.push_back(Mismatch(path, found, std::to_string(count) + "+"));
   }
   for (const Row& row : tree.rows) {
     if (!expected.root.empty() && row.parent == kNull && row.name != expected.root) {

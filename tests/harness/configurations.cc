@@ -11,19 +11,20 @@ namespace {
 using enum Selection;
 
 const Environment kEnvironments[] = {
+    {"auto", {"CALLSPAN_MODE=auto"}, kAll, {CheckTotals}},
     {"time", {"CALLSPAN_MODE=time"}, kAll, {CheckTotals}},
     {"trace", {"CALLSPAN_MODE=trace"}, kAll, {CheckTotals, CheckTimeline}},
     {"count", {"CALLSPAN_MODE=count"}, kAll, {CheckTotals}},
     {"sample", {"CALLSPAN_MODE=sample"}, kAll, {CheckSamples}},
     {"off", {"CALLSPAN_MODE=off"}},
     // So small that hot functions go from timed to counted while the program runs.
-    {"budget", {"CALLSPAN_MODE=time", "CALLSPAN_BUDGET=1%"}, kAll, {CheckTotals}},
+    {"budget", {"CALLSPAN_MODE=time", "CALLSPAN_BUDGET=0.01%"}, kAll, {CheckTotals}},
     {"include", {"CALLSPAN_MODE=trace"}, kIncludeHalf, {CheckTotals, CheckTimeline}},
     {"exclude", {"CALLSPAN_MODE=time"}, kExcludeHalf, {CheckTotals}},
     {"roots", {"CALLSPAN_MODE=trace", "CALLSPAN_KEEP=slowest:2"}, kOneRoot, {CheckTotals}},
 };
 
-const Strings kModes = {"time", "trace", "count"};
+const Strings kModes = {"auto", "time", "trace", "count"};
 const Strings kNarrowed = {"budget", "include", "exclude", "roots"};
 
 // One or two programs for each kind of hazard, for the builds that cannot afford them all.

@@ -218,7 +218,8 @@ void RecordingBuilder::AddModule(const std::string& path, const std::string& bui
 uint32_t RecordingBuilder::AddFunction(const std::string& symbol, const std::string& file,
                                        uint32_t line, format::FunctionKind kind) {
   const uint32_t module = kind == format::FunctionKind::kSpan ? 0 : module_count_;
-  AddRecord(format::FunctionRecord{{}, ++function_count_, kind, module, line, 0}, {symbol, file});
+  AddRecord(format::FunctionRecord{{}, ++function_count_, kind, {}, module, line, 0},
+            {symbol, file});
   if (kind != format::FunctionKind::kLine) function_ids_[symbol] = function_count_;
   return function_count_;
 }

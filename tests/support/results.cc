@@ -22,7 +22,8 @@ Row RowFromJson(const Json& json) {
           .self_cpu_ns = number("self_cpu_ns"),
           .samples = number("samples"),
           .self_samples = number("self_samples"),
-          .timing = text("timing")};
+          .timing = text("timing"),
+          .calls_exact = !present("calls_exact") || json["calls_exact"].Bool()};
 }
 
 const Row* Find(const std::vector<Row>& rows, std::string_view name) {

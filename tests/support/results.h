@@ -32,6 +32,7 @@ struct Row {
   int64_t samples = kNull;
   int64_t self_samples = kNull;
   std::string timing;
+  bool calls_exact = true;
 };
 
 using CallCounts = std::map<std::string, int64_t>;

@@ -179,7 +179,8 @@ absl::Status RequireSessions(const Profile& profile) {
         profile.has.timeline ? ", or name the function here with --roots" : "");
   }
   if (profile.filter.has_roots()) return RequireTimeline(profile, "choosing roots when reading");
-  if (profile.mode == format::Mode::kCount || profile.mode == format::Mode::kSample) {
+  if (profile.mode == format::Mode::kSample ||
+      (profile.mode == format::Mode::kCount && profile.session_times.empty())) {
     return Error("sessions are not timed in ", ModeName(profile.mode),
                  " mode: record again with `callspan run --mode=trace`, or --mode=time for "
                  "percentiles alone");

@@ -102,8 +102,9 @@ void AddThreadTree(const ThreadTree& tree, const PathFilter& filter, Thread& thr
       thread.outside += node.self;
       continue;
     }
-    const Costs costs = {
-        is_frame ? node.calls : 0, node.self, {}, is_frame ? node.timing : uint8_t{0}};
+    const Costs costs =
+        is_frame ? Costs{node.calls, node.self, {}, node.timing, node.self_estimated, node.share}
+                 : Costs{0, node.self, {}};
     merged[place.owner].costs += costs;
     thread.costs += costs;
     if (is_frame && node.open) {

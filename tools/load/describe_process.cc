@@ -8,6 +8,19 @@
 #include "tools/base/text.h"
 
 namespace callspan {
+namespace {
+
+format::ProbeCost UsualProbeCost(const format::Process& header, const Records& records) {
+  const auto usual =
+      std::ranges::max_element(records.probe_costs, {}, [&](const format::ProbeCostRecord& cost) {
+        return std::ranges::count(
+            records.functions, cost.front_end,
+            [](const RecordedFunction& function) { return function.record.front_end; });
+      });
+  return usual != records.probe_costs.end() ? usual->cost : header.probe_cost;
+}
+
+}  // namespace
 
 using format::Mode;
 
@@ -49,6 +62,8 @@ Figures FiguresOf(Mode mode, const std::vector<Process>& processes) {
 void DescribeProcess(const ProcessFile& file, const Records& records, Process& process) {
   const format::Process& header = file.index.header;
   process.path = file.index.path;
+  process.probe_costs = records.probe_costs;
+  process.header.probe_cost = UsualProbeCost(header, records);
   process.host = file.index.Host();
   for (const auto& [name, value] : records.settings) {
     if (name == "command") {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// What the probes cost, estimated from the calls made and the calibration in the file. For counted
-// calls in a thread that has samples, see counted_time.h.
+// What the probes cost, estimated from the calls made and the calibration in the file.
 #ifndef CALLSPAN_TOOLS_LOAD_OVERHEAD_H_
 #define CALLSPAN_TOOLS_LOAD_OVERHEAD_H_
 
@@ -14,7 +13,7 @@ namespace callspan {
 struct ThreadTree;
 
 // Sets overhead_ns in each node, never above its CPU time. `correct` subtracts it from the times.
-void EstimateOverhead(const format::ProbeCost& cost, bool correct, ThreadTree& tree);
+void EstimateOverhead(const Process& process, bool correct, ThreadTree& tree);
 
 // Beyond this, the program's own time is less than the error in the probes' cost.
 inline constexpr double kHighestEstimate = 20;
@@ -22,7 +21,7 @@ inline constexpr double kHighestEstimate = 20;
 // CPU time as recorded over CPU time without the probes, if the file gives their cost.
 std::optional<double> EstimatedSlowdown(const Profile& profile);
 
-// Whether the probes took over half of the time that was measured.
+// Whether the probes took over half of the CPU time, which does not depend on the machine's load.
 bool IsMostlyOverhead(const Profile& profile, const Amount& amount);
 
 }  // namespace callspan

@@ -8,8 +8,8 @@
 
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
-#include "tools/load/counted_time.h"
 #include "tools/load/describe_process.h"
+#include "tools/load/version1_counted_time.h"
 #include "tools/recording/inputs.h"
 
 namespace callspan {
@@ -88,7 +88,11 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
   for (const format::QuietTimeRecord& quiet : records.quiet_times)
     file.quiet_times[quiet.tree] = quiet;
 
-  const ProcessContext context = {reader, records, file, statements, functions_};
+  absl::flat_hash_map<uint32_t, format::FrontEnd> front_ends;
+  for (const RecordedFunction& function : records.functions)
+    front_ends[function.record.id] = function.record.front_end;
+  const ProcessContext context = {reader, records, file, statements, front_ends, functions_};
+  const TallySurvey survey = SurveyTallies(context, frames);
   const size_t first_thread = profile_.threads.size();
   for (const auto& entry : records.threads) {
     const uint32_t id = entry.first;
@@ -96,7 +100,7 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
     profile_.threads.emplace_back(DescribeThread(record, file.clock)).process = index;
     std::optional<TreeSums> sums;
     const auto read_tree = [&] {
-      ThreadTree tree = ReadTree(context, frames, names, id);
+      ThreadTree tree = ReadTree(context, survey, frames, names, id);
       sums = tree.sums;
       return tree;
     };
@@ -113,11 +117,15 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
   return absl::OkStatus();
 }
 
-ThreadTree ProfileReader::ReadTree(const ProcessContext& process, const SampledFrames& frames,
-                                   CodeNames& names, uint32_t id) {
+ThreadTree ProfileReader::ReadTree(const ProcessContext& process, const TallySurvey& survey,
+                                   const SampledFrames& frames, CodeNames& names, uint32_t id) {
   if (profile_.mode == format::Mode::kSample) return stacks_.Read(frames, names, id);
   ThreadTree tree = ReadThreadTree(process, id);
-  AddCountedTime(process, frames, names, id, tree);
+  if (process.reader.header().budget_ppm != 0) {
+    AddUntimedCalls(process, survey, frames, id, tree);
+  } else {
+    AddVersion1CountedTime(process, frames, names, id, tree);
+  }
   return tree;
 }
 

@@ -18,6 +18,7 @@
 #include "tools/load/process_warnings.h"
 #include "tools/load/sampled_stacks.h"
 #include "tools/load/thread_tree.h"
+#include "tools/load/untimed_calls.h"
 #include "tools/profile/function_table.h"
 #include "tools/profile/profile.h"
 #include "tools/stream/recording_files.h"
@@ -49,8 +50,8 @@ class ProfileReader {
 
   absl::Status CheckProcesses() const;
   absl::Status ReadProcess(uint32_t index, ThreadVisitor visit);
-  ThreadTree ReadTree(const ProcessContext& process, const SampledFrames& frames, CodeNames& names,
-                      uint32_t id);
+  ThreadTree ReadTree(const ProcessContext& process, const TallySurvey& survey,
+                      const SampledFrames& frames, CodeNames& names, uint32_t id);
   // Returns the ids of the statements.
   IdMap<StatementId> InternFunctions(const Records& records, CodeNames& names,
                                      IdMap<FunctionId>& function_ids);

@@ -16,13 +16,6 @@ Amount MeasuredAmount(uint64_t wall_ns, uint64_t wait_ns, uint64_t preempted_ns)
           .preempted_ns = std::min(preempted_ns, wait_ns)};
 }
 
-FunctionId FunctionOf(const ProcessContext& process, const format::Node& node) {
-  const FunctionId function = process.file.functions.Get(node.function);
-  if (function != kNoFunction) return function;
-  process.reader.NoteDamage("the names of some functions are missing");
-  return process.functions.Intern({.symbol = "(unknown)"});
-}
-
 class TreeRebuilder : public SpanVisitor {
  public:
   explicit TreeRebuilder(std::vector<ThreadNode>& nodes) : nodes_(nodes) {}
@@ -55,6 +48,13 @@ class TreeRebuilder : public SpanVisitor {
 
 }  // namespace
 
+FunctionId FunctionWithId(const ProcessContext& process, uint32_t id) {
+  const FunctionId function = process.file.functions.Get(id);
+  if (function != kNoFunction) return function;
+  process.reader.NoteDamage("the names of some functions are missing");
+  return process.functions.Intern({.symbol = "(unknown)"});
+}
+
 ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree) {
   ThreadTree result;
   TreeSums& sums = result.sums.emplace();
@@ -64,19 +64,26 @@ ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree) {
     const bool shown = !is_root && node.function != 0 && (node.flags & format::kNodeHidden) == 0;
     const bool is_line = (node.flags & format::kNodeLine) != 0;
     const bool counted = (node.flags & format::kNodeCounted) != 0;
+    const auto front_end = process.front_ends.find(node.function);
     result.nodes.push_back({
         .parent = parent,
-        .function = shown && !is_line ? FunctionOf(process, node) : kNoFunction,
+        .function = shown && !is_line ? FunctionWithId(process, node.function) : kNoFunction,
         .statement = shown && is_line ? process.statements.Get(node.function) : kNoStatement,
         .flags = node.flags,
         .timing = counted ? kSampled : kMeasured,
-        .open = node.frame != format::kFrameClosed && !counted && !is_root && !is_line,
+        .open = node.frame != format::kFrameClosed && !is_root && !is_line,
+        .front_end =
+            front_end != process.front_ends.end() ? front_end->second : format::FrontEnd::kOther,
         .calls = node.calls,
         .self = MeasuredAmount(process.file.clock.DurationNs(node.self_ticks), node.wait_ns,
                                node.preempted_ns),
     });
   });
   if (result.nodes.empty()) result.nodes.emplace_back();
+  if (const auto overhead = process.records.overheads.find(tree);
+      overhead != process.records.overheads.end()) {
+    result.overhead = overhead->second;
+  }
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "tools/profile/costs.h"
 #include "tools/profile/function_table.h"
 #include "tools/profile/profile.h"
@@ -27,6 +28,9 @@ struct ThreadNode {
   uint16_t flags = 0;  // format::NodeFlags.
   uint8_t timing = 0;
   bool open = false;
+  bool self_estimated = false;
+  format::FrontEnd front_end = format::FrontEnd::kOther;
+  CallShare share = {};
   uint64_t calls = 0;
   Amount self = {};
 };
@@ -39,8 +43,11 @@ struct ThreadTree {
   bool sampled = false;          // Made of sampled stacks.
   // If so, each sampled frame and the node that has its samples.
   std::vector<std::pair<uint32_t, uint32_t>> frame_nodes;
-  // The cost of the counted calls' probes is in overhead_ns already, from the samples.
+  // In files of version 1, the samples give the cost of counted calls, which is then in
+  // overhead_ns.
   bool has_counted_overhead = false;
+  format::OverheadRecord overhead = {};
+  uint64_t unshown_tallied_calls = 0;
 };
 
 // The process that is being loaded.
@@ -49,8 +56,12 @@ struct ProcessContext {
   const Records& records;
   const ProcessFile& file;
   const IdMap<StatementId>& statements;
+  const absl::flat_hash_map<uint32_t, format::FrontEnd>& front_ends;  // By FunctionRecord::id.
   FunctionTable& functions;
 };
+
+// By FunctionRecord::id; a stand-in, after a warning, if the record is lost.
+FunctionId FunctionWithId(const ProcessContext& process, uint32_t id);
 
 ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree);
 

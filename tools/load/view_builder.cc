@@ -54,7 +54,7 @@ absl::Status ViewBuilder::AddThread(uint32_t index, absl::FunctionRef<ThreadTree
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(ThreadTree tree, TreeInRange(thread, whole_tree));
-  EstimateOverhead(profile_.processes[thread.process].header.probe_cost, options_.correct, tree);
+  EstimateOverhead(profile_.processes[thread.process], options_.correct, tree);
   thread.group = GroupOf(thread);
   profile_.filter.Classify(functions_);
   if (profile_.split == Split::kByThread) {

@@ -32,18 +32,46 @@ struct Amount {
 // Where times come from. A sum has the bits of its parts.
 enum Timing : uint8_t { kMeasured = 1, kSampled = 2, kMixed = kMeasured | kSampled };
 
+// Tallied calls are exact by function and thread, but only estimated by path.
+struct CallShare {
+  bool estimated = false;
+  // Arbitrary numbers, which add up to zero over all the paths of one function in one thread.
+  uint64_t balance = 0;
+
+  CallShare& operator+=(const CallShare& other) {
+    estimated |= other.estimated;
+    balance += other.balance;
+    return *this;
+  }
+
+  // For a sum over whole functions, which is exact unless some of their paths were left out.
+  void Settle() { estimated = balance != 0; }
+};
+
 struct Costs {
   uint64_t calls = 0;
   Amount self;   // In only.
   Amount total;  // In or under.
   uint8_t timing = 0;
+  // Samples have divided the measured time between `self` and callees that were not timed.
+  bool self_estimated = false;
+  CallShare share = {};
 
   Costs& operator+=(const Costs& other) {
     calls += other.calls;
     self += other.self;
     total += other.total;
     timing |= other.timing;
+    self_estimated |= other.self_estimated;
+    share += other.share;
     return *this;
+  }
+
+  // The part that does not depend on what is below.
+  Costs WithoutTotal() const {
+    Costs own = *this;
+    own.total = {};
+    return own;
   }
 
   bool empty() const {

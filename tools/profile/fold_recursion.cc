@@ -76,7 +76,7 @@ void FoldRecursiveNodes(FoldRecursion how, Profile& profile) {
   for (const Node& node : profile.nodes) {
     folder.LeaveUntil(node.depth);
     Node& folded = tree[folder.Enter(node.group, node.function, tree)];
-    folded.costs += {node.costs.calls, node.costs.self, {}, node.costs.timing};
+    folded.costs += node.costs.WithoutTotal();
     folded.unclosed |= node.unclosed;
   }
   tree.SumTotals();

@@ -63,6 +63,8 @@ struct Process {
   uint64_t end_ns = 0;
   uint64_t paused_ns = 0;
   std::vector<std::pair<std::string, std::string>> settings;
+  // By front end. header.probe_cost is that of the one with the most functions.
+  std::vector<format::ProbeCostRecord> probe_costs;
   format::Process header = {};  // pid, rank, flags, resources, probe_cost, anomalies and so on.
 };
 

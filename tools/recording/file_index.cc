@@ -36,6 +36,8 @@ bool IsKnown(ChunkKind kind) {
     case ChunkKind::kTimeline:
     case ChunkKind::kSampleFrames:
     case ChunkKind::kSamples:
+    case ChunkKind::kTallies:
+    case ChunkKind::kUnshownTallies:
     case ChunkKind::kSymbols:
     case ChunkKind::kCompressed:
       return true;

@@ -90,6 +90,16 @@ bool AddRecord(RecordKind kind, absl::string_view bytes, Records& records) {
       return Append(bytes, records.resource_samples);
     case RecordKind::kQuietTime:
       return Append(bytes, records.quiet_times);
+    case RecordKind::kTally:
+      return Append(bytes, records.tallies);
+    case RecordKind::kProbeCost:
+      return Append(bytes, records.probe_costs);
+    case RecordKind::kOverhead: {
+      format::OverheadRecord record;
+      if (!Parse(bytes, record)) return false;
+      records.overheads[record.tree] = record;
+      return true;
+    }
     case RecordKind::kSessionTimes:
       return Append(bytes, records.session_times);
   }
@@ -129,6 +139,24 @@ Records ReadRecords(const ProcessReader& reader) {
     records.threads[chunk.tree].tree = chunk.tree;
   }
   return records;
+}
+
+Tallies ReadTallies(const ProcessReader& reader, const Records& records, uint32_t tree) {
+  Tallies tallies;
+  std::vector<char> buffer;
+  for (const auto kind : {format::ChunkKind::kTallies, format::ChunkKind::kUnshownTallies}) {
+    for (const Chunk& chunk : reader.index().Chunks(kind, tree)) {
+      const absl::string_view bytes = reader.Read(chunk, buffer);
+      for (const format::TallyRecord& tally : records.tallies) {
+        const auto calls =
+            StructAt<uint64_t>(absl::ClippedSubstr(bytes, tally.index * sizeof(uint64_t)));
+        if (calls == 0) continue;
+        (kind == format::ChunkKind::kTallies ? tallies.calls[tally.function]
+                                             : tallies.unshown_calls) += calls;
+      }
+    }
+  }
+  return tallies;
 }
 
 }  // namespace callspan

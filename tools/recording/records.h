@@ -42,9 +42,20 @@ struct Records {
   std::vector<format::ResourceSampleRecord> resource_samples;
   std::vector<format::SessionTimesRecord> session_times;
   std::vector<format::QuietTimeRecord> quiet_times;
+  std::vector<format::TallyRecord> tallies;
+  std::vector<format::ProbeCostRecord> probe_costs;
+  std::map<uint32_t, format::OverheadRecord> overheads;  // By tree.
 };
 
 Records ReadRecords(const ProcessReader& reader);
+
+// One thread's calls of the functions that were tallied.
+struct Tallies {
+  std::map<uint32_t, uint64_t> calls;  // By FunctionRecord::id.
+  uint64_t unshown_calls = 0;          // Outside sessions, or under a hidden function.
+};
+
+Tallies ReadTallies(const ProcessReader& reader, const Records& records, uint32_t tree);
 
 }  // namespace callspan
 

@@ -43,6 +43,7 @@ namespace callspan {
   /* Written into the recording by the runtime. */          \
   X(kNoProbes, "no_probes")                                 \
   X(kNoLineProbes, "no_line_probes")                        \
+  X(kProbeVersion, "probe_version")                         \
   X(kNoSymbols, "no_symbols")                               \
   X(kNoLineTable, "no_line_table")                          \
   X(kOwnHooks, "own_hooks")                                 \

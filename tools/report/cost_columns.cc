@@ -75,18 +75,24 @@ std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const 
   const bool estimated = (costs.timing & kSampled) != 0 && profile_.mode != format::Mode::kSample &&
                          profile_.mode != format::Mode::kCount;
   const auto time = [&](uint64_t ns) { return (estimated ? "~" : "") + FormatDuration(ns); };
+  const auto self_time = [&](uint64_t ns) {
+    return (costs.self_estimated && !estimated && profile_.mode != format::Mode::kCount ? "~"
+                                                                                        : "") +
+           time(ns);
+  };
   const Amount& emphasized = by_self_ ? costs.self : costs.total;
   const double share = Fraction(has.TimeNs(emphasized), whole_ns);
 
   std::vector<std::pair<std::string, std::string>> cells;
-  if (has.calls) cells.emplace_back("calls", FormatCount(costs.calls));
+  if (has.calls)
+    cells.emplace_back("calls", (costs.share.estimated ? "~" : "") + FormatCount(costs.calls));
   cells.emplace_back(has.wall ? "total" : "total cpu", time(has.TimeNs(costs.total)));
   if (!by_self_) cells.emplace_back("%", FormatPercent(share));
-  cells.emplace_back(has.wall ? "self" : "self cpu", time(has.TimeNs(costs.self)));
+  cells.emplace_back(has.wall ? "self" : "self cpu", self_time(has.TimeNs(costs.self)));
   if (by_self_) cells.emplace_back("%", FormatPercent(share));
   if (has.wall && has.cpu) {
     if (wide || !by_self_) cells.emplace_back("total cpu", time(costs.total.cpu_ns));
-    if (wide || by_self_) cells.emplace_back("self cpu", time(costs.self.cpu_ns));
+    if (wide || by_self_) cells.emplace_back("self cpu", self_time(costs.self.cpu_ns));
   }
   const bool by_samples = sort_ == SortKey::kSamples || sort_ == SortKey::kSelfSamples;
   if (has.samples && (wide || by_samples || !has.calls)) {

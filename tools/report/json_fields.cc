@@ -28,6 +28,7 @@ void EndResult(const Warnings& warnings, JsonWriter& json) {
 
 void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.calls, "calls", costs.calls);
+  json.FieldIf(has.calls, "calls_exact", !costs.share.estimated);
   WriteTimes(has, costs, json);
 }
 
@@ -43,6 +44,7 @@ void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.overhead, "overhead_ns", costs.total.overhead_ns);
   json.FieldIf(has.overhead, "self_overhead_ns", costs.self.overhead_ns);
   json.Field("timing", TimingName(has, costs.timing));
+  json.Field("self_timing", TimingName(has, costs.timing | (costs.self_estimated ? kSampled : 0)));
 }
 
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json) {

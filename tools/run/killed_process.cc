@@ -43,7 +43,8 @@ uint64_t OffsetOfNode(const ProcessIndex& process, uint32_t tree, uint64_t numbe
 // Samples go on to the end by themselves.
 bool CanBeCharged(const format::Process& header, const Clock& clock) {
   return (header.flags & format::kExited) == 0 && clock.calibrated() &&
-         header.sample_interval_ns == 0 && header.control.actual == format::Activity::kRecording;
+         (header.sample_interval_ns == 0 || header.budget_ppm != 0) &&
+         header.control.actual == format::Activity::kRecording;
 }
 
 absl::Status Write(const ProcessIndex& process, const format::Process& header,

@@ -82,7 +82,7 @@ void AddRecords(const Image& image, std::vector<ProbedFunction>& functions) {
   std::set<std::string> with_lines;
   image.ForEach<abi::FunctionRecord>(abi::kRecordSection, [&](uint64_t address,
                                                               abi::FunctionRecord record) {
-    if (record.info_offset == 0) return;
+    if (record.version != abi::kProbeVersion) return;
     const uint64_t at = address + offsetof(abi::FunctionRecord, info_offset) + record.info_offset;
     const auto info = image.Read<abi::FunctionInfo>(at);
     std::string symbol = image.String(at + info.symbol_offset);

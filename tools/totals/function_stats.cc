@@ -26,6 +26,7 @@ std::vector<KeyedCosts> SumByKey(const std::vector<Node>& nodes, size_t key_coun
     rows[row].costs += recursion.Contribution(node.costs, id, node.end);
   }
   std::erase_if(rows, [](const KeyedCosts& row) { return row.costs.empty(); });
+  for (KeyedCosts& row : rows) row.costs.share.Settle();
   return rows;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/frontends/functions/hook_site.h"
 #include "runtime/frontends/names/function_names.h"
 #include "runtime/frontends/shadow_stack/shadow_stack.h"
+#include "runtime/overhead/probe_benchmark.h"
 #include "runtime/overhead/probe_cost.h"
 
 namespace callspan::runtime {
@@ -41,7 +42,7 @@ HookedModule* Hooked(const Module& module) {
 
 const FunctionEntry* FindNamed(const Module& module, uintptr_t function) {
   const HookedModule* hooked = Hooked(module);
-  const FunctionGroup* group = module.groups[kFunctionsFrontEnd];
+  const FunctionGroup* group = module.group(format::FrontEnd::kFunctions);
   if (hooked == nullptr || group == nullptr || function == module.image.bias) return nullptr;
   const uint32_t* index = hooked->names.IndexOf(function - module.image.bias);
   return index != nullptr ? &group->entries[*index] : nullptr;
@@ -109,7 +110,10 @@ void OnEntry(uintptr_t function, uintptr_t return_address, uintptr_t stack_point
   const KnownSite* known = static_cast<HookedModule*>(context)->sites.Find(hook_return);
   if (known != nullptr && known->function == function) [[likely]] {
     const uint32_t gate = LoadShared(known->entry->gate);
-    if (gate == 0) return;
+    if (gate == 0) {
+      local.skipped_ps += CostsOf(format::FrontEnd::kFunctions).skipped_ps;
+      return;
+    }
     const ShadowCall call =
         CallAt(known->site, function, return_address, stack_pointer, hook_return, frame_pointer);
     if (const ShadowCall* pushed = TryPush(call, known->site.MayInline(function))) [[likely]] {
@@ -136,14 +140,15 @@ HookedModule* AddHookedModule(Module& module) CALLSPAN_LOCKED {
     return nullptr;
   hooked->module = &module;
   hooked->names.Load(module, FunctionNames::Scope::kAllSymbols);
-  module.groups[kFunctionsFrontEnd] = hooked->names.AddGroup(&module);
+  module.group(format::FrontEnd::kFunctions) =
+      hooked->names.AddGroup(&module, format::FrontEnd::kFunctions);
   return hooked;
 }
 
 void Enable(Module& module) CALLSPAN_LOCKED {
   const abi::HookOwner owner = module.attachment->hook_owner;
   if (owner == abi::HookOwner::kProgram) {
-    WarnOfModule("own_hooks", module,
+    WarnOfModule(recording().records, "own_hooks", module,
                  " defines __cyg_profile_func_enter itself, so its functions are not recorded; "
                  "remove that, or build it with --callspan-frontend=pass");
   }
@@ -151,8 +156,6 @@ void Enable(Module& module) CALLSPAN_LOCKED {
   abi::FunctionHooks* hooks = &module.attachment->module->function_hooks;
   HookedModule* hooked = Hooked(module);
   if (hooked == nullptr && (hooked = AddHookedModule(module)) == nullptr) return;
-  AssumeHookCost();
-  WriteProbeCost(recording().file.process());
   hooked->entries.Clear();
   hooked->sites.Clear();
   hooks->context = hooked;
@@ -160,25 +163,29 @@ void Enable(Module& module) CALLSPAN_LOCKED {
   Publish(hooks->enter, OnEntry);
 }
 
+constinit HookedModule measured_module = {};
+constinit FunctionEntry measured_entry = {};
+
+CallCosts MeasureCosts() CALLSPAN_LOCKED {
+  constexpr uintptr_t kAddress = kNear;  // Stands for every address; nothing is read from it.
+  if (!measured_module.entries.Add(state.arena, kAddress, &measured_entry) ||
+      !measured_module.sites.Add(state.arena, kAddress, {kAddress, &measured_entry, {}})) {
+    return {};
+  }
+  // Through pointers, as the stub calls them.
+  static const volatile abi::FunctionHooks kHooks = {OnEntry, OnExit, &measured_module};
+  return MeasureProbes({.set_gate = [](uint32_t gate) { measured_entry.gate = gate; },
+                        .call =
+                            [] {
+                              kHooks.enter(kAddress, 0, kAddress, kAddress, kHooks.context, 0);
+                              kHooks.exit(kAddress, 0, kAddress, kAddress, kHooks.context);
+                            },
+                        .line = nullptr,
+                        .skipped_gate = 0});
+}
+
 }  // namespace
 
-const FrontEnd kInstrumentFunctions = {Enable, nullptr};
-
-void RunFunctionHooks(uint32_t gate) {
-  constexpr uintptr_t kAddress = kNear;  // Stands for every address; nothing is read from it.
-  static HookedModule hooked;
-  static FunctionEntry entry;
-  static volatile abi::FunctionHooks hooks;
-  if (hooks.enter == nullptr) {
-    if (!hooked.entries.Add(state.arena, kAddress, &entry) ||
-        !hooked.sites.Add(state.arena, kAddress, {kAddress, &entry, {}}))
-      return;
-    hooks.enter = OnEntry;
-    hooks.exit = OnExit;
-  }
-  entry.gate = gate;
-  hooks.enter(kAddress, 0, kAddress, kAddress, &hooked, 0);
-  hooks.exit(kAddress, 0, kAddress, kAddress, &hooked);
-}
+const FrontEnd kInstrumentFunctions = {format::FrontEnd::kFunctions, Enable, nullptr, MeasureCosts};
 
 }  // namespace callspan::runtime

@@ -10,9 +10,6 @@ namespace callspan::runtime {
 
 extern const FrontEnd kInstrumentFunctions;
 
-// Runs both hooks for a function of its own with that gate, to measure them.
-void RunFunctionHooks(uint32_t gate) CALLSPAN_LOCKED;
-
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_FRONTENDS_FUNCTIONS_INSTRUMENT_FUNCTIONS_H_

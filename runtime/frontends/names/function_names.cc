@@ -18,9 +18,6 @@ using select::Text;
 
 constexpr size_t kLoadingStackBytes = size_t{64} << 10;
 
-// Neighbouring functions get different slots of their caller's node.
-uint32_t SlotOf(uint64_t address) { return address * 0x9e3779b97f4a7c15 >> 40; }
-
 bool UsesSelectors(PatternKind kind) {
   const options::Options& options = state.options;
   return options.include.has(kind) || options.exclude.has(kind) ||
@@ -41,11 +38,6 @@ bool IsBetterName(const char* name, bool global, const char* other, bool other_g
 }
 
 }  // namespace
-
-void WarnOfModule(const char* code, const Module& module, const char* problem) {
-  static TextBuffer<PATH_MAX> message;
-  recording().records.Warn(code, message.Truncate(0).Add(module.path).Add(problem).c_str());
-}
 
 bool FunctionNames::Add(uint64_t address) {
   const uint32_t index = size();
@@ -114,13 +106,13 @@ void FunctionNames::LoadOnThisStack(const Module& module, Scope scope) {
   if (!ReadSymbols(named.Section(".symtab"), named.Section(".strtab"), scope)) {
     ReadSymbols(binary.Section(".dynsym"), binary.Section(".dynstr"), scope);
     if (UsesSelectors(PatternKind::kName) || UsesSelectors(PatternKind::kSymbol)) {
-      WarnOfModule("no_symbols", module,
+      WarnOfModule(recording().records, "no_symbols", module,
                    " is stripped or unreadable, so selectors know only the names that it exports; "
                    "put its debug file beside it, or build it with --callspan-frontend=pass");
     }
   }
   if (UsesSelectors(PatternKind::kFile) && !ReadSourceFiles(binary) && !ReadSourceFiles(debug)) {
-    WarnOfModule("no_line_table", module,
+    WarnOfModule(recording().records, "no_line_table", module,
                  " has no line table, or a compressed one, so file: selectors match nothing in it; "
                  "build it with -g and without -gz, or with --callspan-frontend=pass");
   }
@@ -135,28 +127,27 @@ void FunctionNames::Load(const Module& module, Scope scope) {
 
 FunctionDescription FunctionNames::Describe(const FunctionGroup& group, uint32_t index) {
   const Function& function = static_cast<const Function*>(group.context)[index];
-  return {.symbol = function.symbol,
-          .file = function.file,
-          .address = function.address,
-          .slot = SlotOf(function.address)};
+  return {.symbol = function.symbol, .file = function.file, .address = function.address};
 }
 
-FunctionGroup* FunctionNames::AddGroup(Module* module) const {
-  static constexpr FunctionSource kSource = {Describe, nullptr};
-  return AddFunctionGroup(recording().records, module, size(), &kSource, functions_.begin());
+FunctionGroup* FunctionNames::AddGroup(Module* module, format::FrontEnd front_end) const {
+  static constexpr FunctionSource kHooks = {format::FrontEnd::kFunctions, Describe, nullptr};
+  static constexpr FunctionSource kSleds = {format::FrontEnd::kXray, Describe, nullptr};
+  return AddFunctionGroup(recording().records, module, size(),
+                          front_end == format::FrontEnd::kXray ? &kSleds : &kHooks,
+                          functions_.begin());
 }
 
 FunctionGroup* AddLoneFunction(Module* module, uint64_t address, const char* symbol) {
   static constexpr FunctionSource kSource = {
+      format::FrontEnd::kFunctions,
       [](const FunctionGroup& group, uint32_t /*index*/) {
         return *static_cast<const FunctionDescription*>(group.context);
       },
       nullptr};
   auto* description = state.arena.New<FunctionDescription>();
   if (description == nullptr) return nullptr;
-  *description = {.symbol = state.arena.Copy(symbol),
-                  .address = address,
-                  .slot = SlotOf(reinterpret_cast<uintptr_t>(description))};
+  *description = {.symbol = state.arena.Copy(symbol), .address = address};
   return AddFunctionGroup(recording().records, module, 1, &kSource, description);
 }
 

@@ -25,7 +25,7 @@ class FunctionNames {
   // for hooks.
   void Load(const Module& module, Scope scope) CALLSPAN_LOCKED;
   // Applies the selectors, as AddFunctionGroup does.
-  FunctionGroup* AddGroup(Module* module) const CALLSPAN_LOCKED;
+  FunctionGroup* AddGroup(Module* module, format::FrontEnd front_end) const CALLSPAN_LOCKED;
 
   uint32_t size() const { return static_cast<uint32_t>(functions_.size()); }
   // Null if there is no such function.
@@ -47,9 +47,6 @@ class FunctionNames {
   ArenaVector<Function> functions_;
   AddressMap<uint32_t> indexes_;
 };
-
-// Says and stores the module's path, followed by `problem`.
-void WarnOfModule(const char* code, const Module& module, const char* problem) CALLSPAN_LOCKED;
 
 // A group for one function that no list holds. Null if there is no room.
 FunctionGroup* AddLoneFunction(Module* module, uint64_t address,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The front end for the probes of the Clang plugin.
+// The front end for the probes of the compiler plugins.
 #ifndef CALLSPAN_RUNTIME_FRONTENDS_PASS_PASS_H_
 #define CALLSPAN_RUNTIME_FRONTENDS_PASS_PASS_H_
 
@@ -8,9 +8,6 @@
 namespace callspan::runtime {
 
 extern const FrontEnd kPass;
-
-// The hooks for the mode, as they are while recording.
-abi::Hooks RecordingHooks();
 
 }  // namespace callspan::runtime
 

@@ -94,7 +94,7 @@ bool Leave(Token token) {
   const Node* open = local.cursor;
   while (open->depth > node->depth) open = ParentOf(open);
   const bool is_open = open->depth == node->depth && open->gate == node->gate;
-  const bool is_place = (token & abi::kTokenTagMask) == kTagPlace;
+  const bool is_place = (token & kTagMask) == kTagPlace;
   if (is_open) Resume(is_place ? reinterpret_cast<Token>(open) : open->parent);
   return is_open;
 }

@@ -9,6 +9,7 @@
 #include "runtime/frontends/names/function_names.h"
 #include "runtime/frontends/shadow_stack/shadow_stack.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/overhead/probe_benchmark.h"
 #include "runtime/overhead/probe_cost.h"
 
 namespace callspan::runtime {
@@ -137,7 +138,7 @@ const FunctionNames* NamesOf(Module& module) CALLSPAN_LOCKED {
     if (function != 0 && names->IndexOf(function) == nullptr) names->Add(function);
   }
   names->Load(module, FunctionNames::Scope::kAdded);
-  module.groups[kXrayFrontEnd] = names->AddGroup(&module);
+  module.group(format::FrontEnd::kXray) = names->AddGroup(&module, format::FrontEnd::kXray);
   return names;
 }
 
@@ -148,7 +149,7 @@ void PatchSelected(const Module& module, const FunctionNames& names) {
     for (const Sled* sled = attachment.sleds; sled != attachment.sleds_end; ++sled) {
       const uint64_t function = sled->is_entry() == entries ? FunctionOf(*sled, module.image) : 0;
       const uint32_t* index = function != 0 ? names.IndexOf(function) : nullptr;
-      if (index != nullptr && module.groups[kXrayFrontEnd]->entries[*index].gate != 0)
+      if (index != nullptr && module.group(format::FrontEnd::kXray)->entries[*index].gate != 0)
         Patch(*sled, *index, attachment);
     }
   }
@@ -158,19 +159,33 @@ void PatchSelected(const Module& module, const FunctionNames& names) {
 void Enable(Module& module) CALLSPAN_LOCKED {
   if (module.attachment->sleds == module.attachment->sleds_end) return;
   const FunctionNames* names = NamesOf(module);
-  const FunctionGroup* group = module.groups[kXrayFrontEnd];
+  const FunctionGroup* group = module.group(format::FrontEnd::kXray);
   if (names == nullptr || group == nullptr) return;
   module.attachment->module->sled_hooks = {SledEntryTrampoline, SledExitTrampoline, group->entries};
-  AssumeHookCost();
-  WriteProbeCost(recording().file.process());
   if (ProtectCode(module.image, PROT_READ | PROT_WRITE | PROT_EXEC)) {
     PatchSelected(module, *names);
   } else {
-    WarnOfModule("sleds_not_patched", module,
+    WarnOfModule(recording().records, "sleds_not_patched", module,
                  " is not recorded, because the system does not let its XRay sleds be patched; "
                  "build it with --callspan-frontend=pass");
   }
   ProtectCode(module.image, PROT_READ | PROT_EXEC);
+}
+
+constinit FunctionEntry measured_entry = {};
+
+// The trampolines are left out. They add a few nanoseconds, mostly while the clock is being read.
+CallCosts MeasureCosts() CALLSPAN_LOCKED {
+  static constexpr uint8_t kAfterCall[] = {kTestEax, 0, 0, 0, 0};
+  static constinit SledFrame frame = {&measured_entry, kAfterCall, 0};
+  return MeasureProbes({.set_gate = [](uint32_t gate) { measured_entry.gate = gate; },
+                        .call =
+                            [] {
+                              OnSledEntry(frame);
+                              OnSledExit(frame);
+                            },
+                        .line = nullptr,
+                        .skipped_gate = abi::kGateHooked});
 }
 
 }  // namespace
@@ -182,14 +197,16 @@ namespace {
 void Enable(Module& module) CALLSPAN_LOCKED {
   if (module.attachment->sleds == module.attachment->sleds_end) return;
   WarnOfModule(
-      "sleds_not_patched", module,
+      recording().records, "sleds_not_patched", module,
       " has XRay sleds, which are recorded only on x86-64; build it with --callspan-frontend=pass");
 }
+
+CallCosts MeasureCosts() { return {}; }
 
 }  // namespace
 
 #endif
 
-const FrontEnd kXray = {Enable, nullptr};
+const FrontEnd kXray = {format::FrontEnd::kXray, Enable, nullptr, MeasureCosts};
 
 }  // namespace callspan::runtime

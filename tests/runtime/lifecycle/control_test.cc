@@ -57,7 +57,7 @@ TEST_F(ControlTest, StoppingAndStartingInTheMiddleOfCallsGivesASoundTree) {
     Finish();
     const Results tree = Tree();
     EXPECT_EQ(tree.Calls("tick"), 1101);
-    EXPECT_EQ(tree.CallsByPath()["main;run_stage;tick"], 1001);
+    EXPECT_EQ(tree.CallsByPath()["main;run_stage;tick"], 1101);
     for (const Row& row : tree.rows) EXPECT_GE(row.wall_ns, row.self_wall_ns);
   }
   EXPECT_EQ(Calls("tick").size(), 1101);

@@ -70,8 +70,9 @@ TEST(Options, ReadsEachVariable) {
 }
 
 TEST(Options, EachBadValueGetsOneLineThatNamesIt) {
-  EXPECT_EQ(Parsed({"CALLSPAN_MODE=fast"}).errors,
-            Strings{"CALLSPAN_MODE='fast': expected off, time, trace, count, sample, or lines"});
+  EXPECT_EQ(
+      Parsed({"CALLSPAN_MODE=fast"}).errors,
+      Strings{"CALLSPAN_MODE='fast': expected off, time, trace, count, sample, lines, or auto"});
   for (const std::string bad :
        {"OUT=a%", "OUT=%d", "INCLUDE=f(", "EXCLUDE=@", "KEEP=5", "KEEP=slowest:0", "KEEP=slowest:3",
         "KEEP=over:1ms", "KEEP=last:", "DEPTH=0", "DEPTH=4294967297", "MIN_TIME=5", "BUDGET=10ms",

@@ -105,8 +105,9 @@ static UNTRACED void RunThread(void* (*body)(void*), void* argument, size_t stac
 // No test can set the processor's counter, but moving the time of the thread's last event looks
 // the same to the runtime.
 static UNTRACED void JumpClock(long long ticks) {
-  extern intptr_t __callspan_module[] __attribute__((visibility("hidden")));
-  *(volatile long long*)((char*)__builtin_thread_pointer() + __callspan_module[6] + LOCAL_LAST) -= ticks;
+  extern intptr_t __callspan_live_page[] __attribute__((visibility("hidden")));
+  char* variables = (char*)__builtin_thread_pointer() + __callspan_live_page[0] - LOCAL_TALLIES;
+  *(volatile long long*)(variables + LOCAL_LAST) -= ticks;
 }
 TRACED void jumping(long long ticks) { leaf(); JumpClock(ticks); leaf(); EFFECT(); }
 

@@ -49,7 +49,7 @@ TEST_F(RecordedTest, WatchFollowsARunningProgramUntilItIsKilled) {
   program.Wait();
   const Outcome watched = watcher.Wait();
   EXPECT_TRUE(watched.ok()) << watched;
-  EXPECT_TRUE(Contains(watched.out.substr(watched.out.rfind("still running")), "time mode"));
+  EXPECT_TRUE(Contains(watched.out.substr(watched.out.rfind("still running")), "auto mode"));
   EXPECT_EQ(Report().Calls("announce"), 1);
   EXPECT_EQ(Query({"info"})["processes"].Items()[0]["state"].String(), "killed");
 }

@@ -68,7 +68,7 @@ TEST_F(RunTest, LeavesOneSelfContainedFileForTheWholeTree) {
   BuildApp();
   const Outcome outcome = RunWith({"--", "sh", "-c", "./app fork && cd / && \"$OLDPWD/app\""});
   ASSERT_TRUE(outcome.ok()) << outcome;
-  EXPECT_TRUE(Contains(outcome.err, "wrote callspan.1.cspan (time mode, 3 processes"));
+  EXPECT_TRUE(Contains(outcome.err, "wrote callspan.1.cspan (auto mode, 3 processes"));
   EXPECT_TRUE(outcome.err.ends_with("next: callspan report callspan.1.cspan\n")) << outcome;
   Succeed({"rm", "app", "app.c"});
   EXPECT_EQ(dir().List(), Strings{"callspan.1.cspan"});

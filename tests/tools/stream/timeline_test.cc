@@ -147,7 +147,7 @@ TEST_F(TimelineTest, ScalesTicksAndAlignsHostsByWallClock) {
 }
 
 TEST_F(TimelineTest, FunctionIdsMayExceedOneUnit) {
-  recording_.AddRecord(format::FunctionRecord{{}, 4'000'000'000, {}, 1, 0, 0}, {"wide", ""});
+  recording_.AddRecord(format::FunctionRecord{{}, 4'000'000'000, {}, {}, 1, 0, 0}, {"wide", ""});
   thread_.Enter(4'000'000'000U).Work(3).Exit();
   EXPECT_EQ(Stream(), "wide[0 3]");
 }

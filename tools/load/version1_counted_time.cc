@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "tools/load/counted_time.h"
+#include "tools/load/version1_counted_time.h"
 
 #include <algorithm>
 #include <array>
@@ -12,13 +12,12 @@
 #include "runtime/format/node.h"
 #include "runtime/select/select_hosted.h"
 #include "tools/base/arithmetic.h"
+#include "tools/load/pools.h"
 
 namespace callspan {
 namespace {
 
 using format::SampleFrameKind;
-
-bool IsCounted(const ThreadNode& node) { return (node.flags & format::kNodeCounted) != 0; }
 
 bool IsRuntimeCode(const Function& function) {
   return absl::EndsWith(function.module, "/libcallspan.so") ||
@@ -80,10 +79,6 @@ class NodeFinder {
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> children_;
 };
 
-// What the samples saw, by the node where the thread was and the node whose time it is. The
-// overhead is the time of those that fell in probes.
-using Sightings = std::map<std::pair<uint32_t, uint32_t>, Amount>;
-
 Sightings FindSightings(const ProcessContext& process, const SampledFrames& frames,
                         CodeNames& names, uint32_t tree_id, const ThreadTree& tree) {
   NodeFinder finder(tree, process.functions, names);
@@ -98,23 +93,6 @@ Sightings FindSightings(const ProcessContext& process, const SampledFrames& fram
     sightings[{cursor, owner.value_or(cursor)}] += seen;
   }
   return sightings;
-}
-
-// Blocked time goes only to where the thread was seen blocked, unless the probes could not tell it
-// from CPU time.
-Amount ShareOf(const Amount& measured, const Amount& seen, const Amount& all_seen, bool has_waits) {
-  if (!has_waits) {
-    const uint64_t ns = Prorated(measured.wall_ns, seen.wall_ns, all_seen.wall_ns);
-    return {.wall_ns = ns, .cpu_ns = ns, .samples = seen.samples};
-  }
-  const uint64_t cpu_ns = Prorated(measured.cpu_ns, seen.cpu_ns, all_seen.cpu_ns);
-  const uint64_t preempted_ns = Prorated(measured.preempted_ns, seen.cpu_ns, all_seen.cpu_ns);
-  const uint64_t blocked_ns =
-      Prorated(measured.blocked_ns(), seen.blocked_ns(), all_seen.blocked_ns());
-  return {.wall_ns = cpu_ns + preempted_ns + blocked_ns,
-          .cpu_ns = cpu_ns,
-          .preempted_ns = preempted_ns,
-          .samples = seen.samples};
 }
 
 uint64_t CalibratedPs(const ThreadNode& node, const format::ProbeCost& cost) {
@@ -137,73 +115,10 @@ void LimitOverhead(const ThreadTree& tree, const format::ProbeCost& cost, Sighti
   }
 }
 
-Amount WithoutProbes(Amount seen) {
-  seen.wall_ns -= seen.overhead_ns;
-  seen.cpu_ns -= seen.overhead_ns;
-  return seen;
-}
-
-// A timed node and the counted nodes that hang from it.
-struct Pool {
-  Amount measured;
-  Amount seen;
-  Amount given;
-  uint64_t timed_probes_ps = 0;
-};
-
-void ShareOutPools(const Sightings& sightings, const format::Process& header, ThreadTree& tree) {
-  const bool has_waits = header.cpu_time != format::CpuTime::kOff;
-  std::vector<uint32_t> heads(tree.nodes.size());
-  std::map<uint32_t, Pool> pools;
-  for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
-    ThreadNode& node = tree.nodes[i];
-    heads[i] = IsCounted(node) ? heads[node.parent] : i;
-    if (IsCounted(node)) pools[heads[i]].measured += std::exchange(node.self, {});
-  }
-  for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
-    const ThreadNode& node = tree.nodes[i];
-    if (IsCounted(node)) continue;
-    const format::ProbeCost& cost = header.probe_cost;
-    if (pools.contains(i)) pools[i].timed_probes_ps += node.calls * cost.timed_inside_ps;
-    const uint32_t caller = heads[node.parent];
-    if (pools.contains(caller)) pools[caller].timed_probes_ps += node.calls * cost.timed_outside_ps;
-  }
-  for (const auto& [nodes, seen] : sightings) {
-    if (pools.contains(heads[nodes.first])) pools[heads[nodes.first]].seen += seen;
-  }
-  for (auto& [head, pool] : pools) {
-    pool.measured += std::exchange(tree.nodes[head].self, {});
-    // The time of an open call is measured only up to the thread's last timed event.
-    if (tree.nodes[head].open && pool.seen.wall_ns > pool.measured.wall_ns) {
-      pool.measured = pool.seen;
-    }
-    // The timed calls' probes are charged later, by their counts.
-    pool.measured.overhead_ns =
-        Excess(Prorated(pool.measured.cpu_ns, pool.seen.overhead_ns, pool.seen.cpu_ns),
-               pool.timed_probes_ps / 1000);
-  }
-  for (const auto& [nodes, seen] : sightings) {
-    const auto pool = pools.find(heads[nodes.first]);
-    if (pool == pools.end()) continue;
-    const Amount& measured = pool->second.measured;
-    Amount share =
-        ShareOf(measured, WithoutProbes(seen), WithoutProbes(pool->second.seen), has_waits);
-    share.overhead_ns = Prorated(measured.overhead_ns, share.cpu_ns, measured.cpu_ns);
-    tree.nodes[nodes.second].self += share;
-    pool->second.given += share;
-  }
-  for (const auto& [head, pool] : pools) {
-    tree.nodes[head].self += {.wall_ns = pool.measured.wall_ns - pool.given.wall_ns,
-                              .cpu_ns = pool.measured.cpu_ns - pool.given.cpu_ns,
-                              .preempted_ns = pool.measured.preempted_ns - pool.given.preempted_ns};
-    tree.nodes[head].self.overhead_ns += pool.measured.overhead_ns - pool.given.overhead_ns;
-  }
-}
-
 }  // namespace
 
-void AddCountedTime(const ProcessContext& process, const SampledFrames& frames, CodeNames& names,
-                    uint32_t tree_id, ThreadTree& tree) {
+void AddVersion1CountedTime(const ProcessContext& process, const SampledFrames& frames,
+                            CodeNames& names, uint32_t tree_id, ThreadTree& tree) {
   if (frames.IdsOf(tree_id).empty()) return;
   const format::Process& header = process.reader.header();
   Sightings sightings = FindSightings(process, frames, names, tree_id, tree);

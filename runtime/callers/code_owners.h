@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: Apache-2.0
+// Which function with probes a piece of code belongs to. A record cannot say where its code is, or
+// the linker would keep every function; so that is learned from the address that calls a hook.
+#ifndef CALLSPAN_RUNTIME_CALLERS_CODE_OWNERS_H_
+#define CALLSPAN_RUNTIME_CALLERS_CODE_OWNERS_H_
+
+#include <stdint.h>
+
+#include "runtime/modules/mappings.h"
+#include "runtime/unwind/frame_rules.h"
+
+namespace callspan::runtime {
+
+// For the code that one entry of the unwind tables covers. Never freed.
+struct CodeOwner {
+  uint32_t id;  // Of the function; zero until its probes have run, and if it has none.
+};
+
+// `address` is in the code, and `rules` are those for it. Null if the module has no probes.
+CodeOwner* OwnerOf(const Mapping& mapping, uintptr_t address, const FrameRules& rules);
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_CALLERS_CODE_OWNERS_H_

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/frontends/pass/events.h"
+
+#include "runtime/callers/careful_walk.h"
+#include "runtime/callers/quick_walk.h"
+#include "runtime/core/locate.h"
+#include "runtime/core/position.h"
+#include "runtime/core/recording.h"
+#include "runtime/core/slow_path.h"
+#include "runtime/core/step.h"
+#include "runtime/core/thread_tallies.h"
+
+namespace callspan::runtime {
+namespace {
+
+using format::UnwindReason;
+
+// The budget may change a gate between a probe's test and its call of the hook.
+uint32_t TallyOf(uint64_t word) {
+  return word >= abi::kTallyBias
+             ? static_cast<uint32_t>((word - abi::kTallyBias) / sizeof(uint64_t))
+             : 0;
+}
+
+uint32_t IdInWord(uint64_t word) {
+  const uint32_t tally = TallyOf(word);
+  return IdOf(tally != 0 ? LoadShared(TalliedFunction(tally).entry().gate)
+                         : static_cast<uint32_t>(word));
+}
+
+// Lets the hooks' assembly take this step by itself. Where callers may be tallied, only the exact
+// distance of a direct call shows that there is none.
+void LearnDistance(const Node* parent, Node* child, uintptr_t frame, bool is_direct) {
+  const uint64_t distance = parent->frame - frame;
+  if (parent->frame == kFrameUnknown ||
+      (HasBudget() && state.options.mode != format::Mode::kCount && !is_direct))
+    return;
+  const auto above = static_cast<int64_t>(distance - child->frame_distance);
+  const int64_t range =
+      above < 0 ? child->frame_range - above : Max<int64_t>(child->frame_range, above);
+  const bool widens =
+      range <= INT32_MAX && (!HasBudget() || state.options.mode == format::Mode::kCount);
+  child->frame_range = 0;
+  SignalFence();
+  if (!widens || above < 0) child->frame_distance = distance;
+  SignalFence();
+  if (widens) child->frame_range = static_cast<uint32_t>(range);
+}
+
+// What a quick walk costs, in units of a timed call: about one, and as much again for some frames.
+int32_t WalkUnits(const Callers& callers) {
+  return static_cast<int32_t>(1 + (callers.frames + 2 * callers.tallied_count) / 4);
+}
+
+void AccountWalk(const Callers& callers) {
+  local.bookkeeping_ps += WalkUnits(callers) * CostsOf(format::FrontEnd::kPass).recorded.timed_ps();
+}
+
+// Calls under these get no node, so it does not matter who makes them.
+bool IsInsideUnshown(const Node* cursor, uint32_t gate, uintptr_t frame) {
+  return !Admits(cursor, gate) &&
+         (FrameAddress(frame) <= cursor->frame || (cursor->frame & kFrameLoose) != 0) &&
+         (frame != cursor->frame || (frame & abi::kFrameMayBeShared) != 0);
+}
+
+bool TryEnter(uint32_t gate, const Site& site) {
+  Node* cursor = local.cursor;
+  if (IsInsideUnshown(cursor, gate, site.frame)) {
+    SkipCall();
+    if ((gate & kGateTimed) != 0) UseCredit(gate, nullptr);
+    return true;
+  }
+  if (!Admits(cursor, gate)) return false;
+  Node* child = CachedChild(cursor, gate);
+  if (child == nullptr) child = KnownChild(cursor, gate);
+  int32_t units = 1;
+  // A session has no callers, and those of a hidden call are not shown.
+  const bool is_placed =
+      child != nullptr &&
+      (cursor->frame - site.frame - child->frame_distance <= child->frame_range ||
+       ((child->flags & (kNodeSession | format::kNodeHidden)) != 0 &&
+        !Outlives(site.frame, cursor) && MayBeOnOwnStack(*local.thread, site.frame)));
+  if (!is_placed) {
+    Callers callers;
+    if (HasLostItsExit(cursor) || !QuickLocate(*local.thread, site, &callers)) return false;
+    uint32_t gate_bits = callers.on_fiber ? kGateOnFiber : 0;
+    Node* parent = cursor;
+    for (uint32_t i = callers.tallied_count; i-- > 0 && parent != nullptr; gate_bits = 0) {
+      parent = FindChild(local.thread->tree, parent, callers.tallied[i] | gate_bits);
+    }
+    if (parent != cursor || gate_bits != 0) {
+      child = parent != nullptr ? FindChild(local.thread->tree, parent, gate | gate_bits) : nullptr;
+    } else if (child != nullptr) {
+      LearnDistance(cursor, child, site.frame, callers.frames == 0);
+    }
+    AccountWalk(callers);
+    units += WalkUnits(callers);
+  }
+  if (child == nullptr) return local.thread->is_full;
+  if (!TryOpen(cursor, child, site.frame)) return false;
+  if ((gate & kGateTimed) != 0) UseCredit(gate, child, units);
+  return true;
+}
+
+// Whether the cursor is the caller by a distance that has been seen before.
+bool IsKnownStep(const Thread& thread, uint32_t gate, uintptr_t frame) {
+  const Node* child = FindChild(thread.tree, local.cursor, gate);
+  return child != nullptr &&
+         local.cursor->frame - frame - child->frame_distance <= child->frame_range;
+}
+
+void EnterSlowly(uint32_t gate, const Site& site) {
+  SlowPath slow(true);
+  Thread* thread = slow.thread();
+  if (thread == nullptr) return;
+  Callers callers;
+  const bool is_step = IsKnownStep(*thread, gate, site.frame);
+  const size_t node_count = thread->tree.node_count;
+  // A function's first call walks the stack in any case, to learn where its code is.
+  const bool is_quick = is_step || (FunctionWithId(IdOf(gate)).entry().has_code &&
+                                    QuickLocate(*thread, site, &callers) &&
+                                    callers.tallied_count == 0 && !callers.on_fiber);
+  const Located located =
+      is_quick ? Located{0, true} : Locate(*thread, site, IdOf(gate), Self::kEntering);
+  Node* parent = local.cursor;
+  Node* child = OpenChild(*thread, gate | located.gate_bits, site.frame);
+  if (child != nullptr && !is_step && located.is_adjacent) {
+    LearnDistance(parent, child, site.frame, is_quick && callers.frames == 0);
+  }
+  if (!is_quick || thread->tree.node_count != node_count ||
+      (child != nullptr && (child->flags & kNodeOverflow) != 0))
+    slow.Blame(gate);
+}
+
+void Tally(uint32_t tally) {
+  const SlowPath slow(true);
+  if (slow.thread() == nullptr) return;
+  RequireSamples(*slow.thread());
+  AddTally(*slow.thread(), tally);
+}
+
+// The open call of that function at the frame, with only its statements and spans, or calls that
+// were inlined in it, below. A signal handler may have cleared the frame of the innermost.
+Node* OpenCallAt(uint32_t id, uintptr_t frame) {
+  Node* node = local.cursor;
+  if (node->frame == format::kFrameClosed && node->function != 0 && IdOf(node->gate) == id)
+    return node;
+  for (; node->frame == frame; node = ParentOf(node)) {
+    if (IdOf(node->gate) == id) return node;
+  }
+  return nullptr;
+}
+
+// Whether a call that has no node at the cursor had none when it began.
+bool WasUnrecorded(uint64_t word, uintptr_t frame) {
+  const Node* cursor = local.cursor;
+  if ((cursor->flags & kNodeIdle) != 0) return (word & kGatesOutsideSessions) == 0;
+  if ((cursor->flags & kNodeBarrier) != 0 || local.thread->is_full) return frame <= cursor->frame;
+  // The function that began a span may return before it ends.
+  return IsFrameKnown(cursor->frame) && (cursor->frame & kFrameLoose) != 0 &&
+         (cursor->flags & kNodeSpan) != 0;
+}
+
+void ExitSlowly(uint64_t word, const Site& site) {
+  const uint32_t id = IdInWord(word);
+  if (IsSurelyPaused() && (local.cursor->function == 0 || IdOf(local.cursor->gate) != id)) return;
+  SlowPath slow(false);
+  Thread* thread = slow.thread();
+  if (thread == nullptr) {
+    if (local.cursor->function != 0 && IdOf(local.cursor->gate) == id)
+      MoveParkedCursor(ParentOf(local.cursor));
+    return;
+  }
+  Node* node = OpenCallAt(id, site.frame);
+  // A call that ended with the span above it must not be resumed.
+  if (node == nullptr && site.frame >= thread->cut_frames.low &&
+      site.frame <= thread->cut_frames.high) {
+    if (site.frame == thread->cut_frames.high) thread->cut_frames = {};
+    return;
+  }
+  if (node == nullptr) {
+    Locate(*thread, site, id, Self::kRunning);
+    node = OpenCallAt(id, site.frame);
+    if (TallyOf(word) == 0) slow.Blame(static_cast<uint32_t>(word));
+  }
+  if (node == nullptr) return;
+  CloseCallsUnder(*thread, node, UnwindReason::kAbandoned);
+  CloseCall(*thread);
+}
+
+void Rejoin(const Site& site) {
+  if (IsSurelyPaused()) return;
+  const SlowPath slow(false);
+  if (slow.thread() != nullptr) Locate(*slow.thread(), site, 0, Self::kRunning);
+}
+
+// After a call that may have taken the thread elsewhere. Returns false unless the cursor is still
+// the site's own call.
+bool IsStillOpen(const Site& site) {
+  if (!IsUpToDate() || local.cursor->frame != site.frame) return false;
+  Resume(TokenOf(local.cursor));
+  return true;
+}
+
+bool WantsNode(uint32_t id) {
+  const uint32_t gate = GateOf(id);
+  return gate != 0 && !IsTallied(gate) && Admits(local.cursor, gate);
+}
+
+// Zero if the unwind tables do not tell.
+uintptr_t FrameAt(const Site& site) {
+  QuickWalk quick(site);
+  if (quick.Next() == QuickWalk::Result::kFrame) return quick.frame();
+  const SignalBlock block;
+  CarefulWalk careful(site);
+  return careful.Next() ? careful.frame() : 0;
+}
+
+}  // namespace
+
+void callspan_step_enter(uint64_t word, const Site* site) {
+  const auto gate = static_cast<uint32_t>(word);
+  const uint32_t tally = TallyOf(word);
+  if ((tally == 0 && IsUpToDate() && TryEnter(gate, *site)) || IsSurelyPaused()) return;
+  if (tally != 0) return Tally(tally);
+  EnterSlowly(gate, *site);
+}
+
+void callspan_step_exit(uint64_t word, const Site* site) {
+  if (IsUpToDate()) {
+    if (const Node* node = OpenCallAt(IdInWord(word), site->frame)) return Exit(TokenOf(node));
+    if (WasUnrecorded(word, site->frame)) return;
+  }
+  ExitSlowly(word, *site);
+}
+
+bool callspan_step_tail(uint64_t word, const Site* site) {
+  if (local.cursor->frame == site->frame && local.cursor->depth < abi::kTailCallDepth) return true;
+  callspan_step_exit(word, site);
+  return false;
+}
+
+void callspan_step_rejoined(uint64_t /*word*/, const Site* site) {
+  // If the cursor is above the site, a longjmp has left no recorded call.
+  if (IsStillOpen(*site) ||
+      (IsUpToDate() && site->frame < local.cursor->frame && local.cursor->frame != kFrameUnknown))
+    return;
+  Rejoin(*site);
+}
+
+void callspan_step_switched(uint64_t /*word*/, const Site* site) {
+  if (IsStillOpen(*site)) return;
+  if (IsUpToDate()) {
+    if (local.thread == nullptr) return;
+    QuickWalk own(*site);
+    Callers callers;
+    if (own.Next() == QuickWalk::Result::kFrame && !WantsNode(own.id()) &&
+        QuickLocate(*local.thread, *site, &callers)) {
+      return AccountWalk(callers);
+    }
+  }
+  Rejoin(*site);
+}
+
+void callspan_step_line(uint64_t word, const Site* /*site*/) {
+  EnterLine(static_cast<uint32_t>(word));
+}
+
+void OnUnwind(uintptr_t pc, uintptr_t stack_pointer, uintptr_t frame_pointer, bool leaves) {
+  // An open call further below than this may be on another stack, and is left for Locate.
+  constexpr uintptr_t kReach = 64 << 10;
+  if (!IsUpToDate() || local.cursor->function == 0) return;
+  const uintptr_t frame = FrameAt({0, frame_pointer, 0, stack_pointer, pc});
+  const auto is_left = [&](const Node* node) {
+    const uintptr_t address = FrameAddress(node->frame);
+    return (node->frame & kFrameLoose) == 0 && address < frame + (leaves ? 1 : 0) &&
+           address + kReach > stack_pointer;
+  };
+  if (!is_left(local.cursor)) return;
+  if (!state.has_timeline && !is_left(PastTallied(ParentOf(local.cursor))))
+    return Exit(TokenOf(local.cursor));
+  const SlowPath slow(false);
+  if (slow.thread() == nullptr) return;
+  Node* survivor = local.cursor;
+  while (is_left(survivor)) survivor = PastTallied(ParentOf(survivor));
+  CloseCallsUnder(*slow.thread(), survivor, UnwindReason::kThrown);
+}
+
+}  // namespace callspan::runtime
