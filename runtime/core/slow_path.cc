@@ -15,6 +15,8 @@ namespace {
 
 using format::UnwindReason;
 
+constexpr uint64_t kLongestReadyingNs = 200 * kNsPerUs;
+
 // Closes the thread's calls as of the pause, but leaves the cursor where the program is.
 void Park(Thread& thread) {
   Node* place = PoolOf(local.cursor);
@@ -139,7 +141,10 @@ SlowPath::~SlowPath() {
   local.cursor = PastTallied(local.cursor);
   if (!thread_->is_full) FollowCursorWithTallies(*thread_);
   const uint64_t syscall_ticks = LoadShared(state.syscall_ticks);
-  const uint64_t ticks = BusyTicksSince(*thread_, start_ticks_) + syscall_ticks;
+  // Getting ready reads the CPU clock, at which the kernel may preempt the thread.
+  const uint64_t to_ready_ticks = Excess(ready_ticks_, start_ticks_);
+  const uint64_t work_ticks = BusyTicksSince(*thread_, ready_ticks_) + syscall_ticks;
+  const uint64_t ticks = work_ticks + (TicksToNs(to_ready_ticks) < kLongestReadyingNs ? to_ready_ticks : 4 * syscall_ticks);
   format::OverheadRecord& overhead = *thread_->overhead;
   overhead.bookkeeping_ps += TicksToNs(ticks) * 1000 + local.bookkeeping_ps;
   overhead.skipped_ps += local.skipped_ps;
@@ -147,7 +152,7 @@ SlowPath::~SlowPath() {
   // Getting ready is not the function's doing, but blocking and unblocking signals is.
   if (blamed_gate_ != 0) {
     ChargeSlowCall(blamed_gate_,
-                   TicksToNs(Excess(ticks, ready_ticks_ - start_ticks_) + syscall_ticks));
+                   TicksToNs(work_ticks + syscall_ticks));
   }
 }
 

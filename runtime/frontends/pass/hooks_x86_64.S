@@ -101,9 +101,8 @@ BEGIN callspan_hook_enter_\mode
   mov NODE_FRAME(%rcx), %rax
   sub %r10, %rax
   sub NODE_DISTANCE(%r11), %rax
-  mov NODE_RANGE(%r11), %edx
-  cmp %rdx, %rax
-  ja .Lundo\@
+  jnz .Lfar\@
+.Lnear\@:
 .if \budget
   testl $GATE_TIMED, NODE_GATE(%r11)
   jz .Lcounted\@
@@ -151,6 +150,11 @@ BEGIN callspan_hook_enter_\mode
   RESTORE
   ret
 .endif
+.Lfar\@:
+  mov NODE_RANGE(%r11), %edx
+  cmp %rdx, %rax
+  jbe .Lnear\@
+  jmp .Lundo\@
 .Lmissed\@:
   test %r11d, %fs:LOCAL_ADMITTED(%rsi)
   jnz .Lgeneral\@
@@ -176,9 +180,7 @@ BEGIN callspan_hook_exit_\mode
   jne .Lmissed\@
   cmp NODE_FRAME(%rcx), %r10
   jne .Lgeneral\@
-  testb $SPECIAL_NODES & 0xff, NODE_FLAGS(%rcx)
-  jnz .Lgeneral\@
-  testb $SPECIAL_NODES >> 8, NODE_FLAGS+1(%rcx)
+  testl $SPECIAL_NODES, NODE_FLAGS(%rcx)
   jnz .Lgeneral\@
 .if \budget
   test $GATE_TIMED, %r11d
