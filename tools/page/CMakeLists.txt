@@ -33,7 +33,8 @@ else()
 endif()
 
 find_package(ZLIB REQUIRED)
-callspan_folder_library(callspan_page callspan_totals callspan_calls callspan_diff callspan_symbols)
+callspan_folder_library(callspan_page callspan_report callspan_totals callspan_calls callspan_diff
+                        callspan_symbols)
 target_link_libraries(callspan_page PRIVATE ZLIB::ZLIB absl::flat_hash_map absl::time)
 set_source_files_properties(shell.cc PROPERTIES
   OBJECT_DEPENDS "${shell}" COMPILE_DEFINITIONS "CALLSPAN_PAGE_SHELL=\"${shell}\"")

@@ -46,8 +46,23 @@ std::string SectionElement(const char* name, absl::FunctionRef<void(JsonWriter&)
                       absl::Base64Escape(Deflate(text, size)), "</script>\n");
 }
 
-void WriteCosts(JsonWriter& json, const char* key, const Figures& has, size_t count,
+void WriteParagraphs(JsonWriter& json, const char* key,
+                     const std::vector<std::vector<std::string>>& paragraphs) {
+  WriteObjects(json, key, paragraphs,
+               [&](const auto& lines) { WriteColumn(json, "lines", lines, std::identity()); });
+}
+
+void WriteWarnings(JsonWriter& json, const char* key, const std::vector<Warning>& warnings) {
+  WriteObjects(json, key, warnings, [&](const Warning& warning) {
+    json.Field("code", warning.code).Field("count", warning.count);
+    json.Field("message", warning.message);
+  });
+}
+
+void WriteCosts(JsonWriter& json, const char* key, const CostFormat& format, size_t count,
                 absl::FunctionRef<const Costs&(size_t row)> costs_at) {
+  const Figures& has = format.has;
+  const bool has_waits = has.wall && has.cpu;
   const auto column = [&](const char* name, bool known, auto get) {
     if (!known) {
       json.Key(name).Null();
@@ -63,6 +78,9 @@ void WriteCosts(JsonWriter& json, const char* key, const Figures& has, size_t co
   column("selfWall", has.wall, [](const Costs& costs) { return costs.self.wall_ns; });
   column("cpu", has.cpu, [](const Costs& costs) { return costs.total.cpu_ns; });
   column("selfCpu", has.cpu, [](const Costs& costs) { return costs.self.cpu_ns; });
+  column("preempted", has_waits, [](const Costs& costs) { return costs.total.preempted_ns; });
+  column("selfPreempted", has_waits, [](const Costs& costs) { return costs.self.preempted_ns; });
+  column("marks", true, [&](const Costs& costs) { return format.marks.Of(costs, format.sort); });
   column("samples", has.samples, [](const Costs& costs) { return costs.total.samples; });
   column("selfSamples", has.samples, [](const Costs& costs) { return costs.self.samples; });
   column("overhead", has.overhead, [](const Costs& costs) { return costs.total.overhead_ns; });

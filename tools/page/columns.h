@@ -11,6 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "tools/base/json_writer.h"
+#include "tools/page/marks.h"
 #include "tools/profile/costs.h"
 #include "tools/profile/ids.h"
 
@@ -53,13 +54,24 @@ void WriteObjects(JsonWriter& json, const char* key, const Rows& rows, Write wri
   json.EndArray();
 }
 
-void WriteCosts(JsonWriter& json, const char* key, const Figures& has, size_t count,
+void WriteParagraphs(JsonWriter& json, const char* key,
+                     const std::vector<std::vector<std::string>>& paragraphs);
+void WriteWarnings(JsonWriter& json, const char* key, const std::vector<Warning>& warnings);
+
+// Which figures a table of costs has, and how its rows are marked.
+struct CostFormat {
+  const Figures& has;
+  Marks& marks;
+  SortKey sort = SortKey::kTotal;
+};
+
+void WriteCosts(JsonWriter& json, const char* key, const CostFormat& format, size_t count,
                 absl::FunctionRef<const Costs&(size_t row)> costs_at);
 
 // For rows that have a member `costs`.
 template <typename Row>
-void WriteCosts(JsonWriter& json, const Figures& has, const std::vector<Row>& rows) {
-  WriteCosts(json, "costs", has, rows.size(),
+void WriteCosts(JsonWriter& json, const CostFormat& format, const std::vector<Row>& rows) {
+  WriteCosts(json, "costs", format, rows.size(),
              [&](size_t row) -> const Costs& { return rows[row].costs; });
 }
 

@@ -5,14 +5,16 @@
 #include "tools/diff/diff.h"
 #include "tools/page/columns.h"
 #include "tools/page/sections.h"
+#include "tools/page/terminal_words.h"
 
 namespace callspan::page {
 namespace {
 
 template <typename Row>
-void WriteSides(const Figures& has, const std::vector<Row>& rows, JsonWriter& json) {
+void WriteSides(const Subject& subject, const Figures& has, const std::vector<Row>& rows,
+                JsonWriter& json) {
   for (const Side side : {kBase, kNew}) {
-    WriteCosts(json, side == kBase ? "base" : "next", has, rows.size(),
+    WriteCosts(json, side == kBase ? "base" : "next", {has, subject.marks}, rows.size(),
                [&](size_t row) -> const Costs& { return rows[row].costs[side]; });
   }
 }
@@ -42,33 +44,34 @@ const char* VerdictOf(const DiffRow& row) {
   return row.matters && row.significant == false && row.change != 0 ? "noise" : "";
 }
 
-void WriteRows(const Diff& diff, JsonWriter& json) {
-  json.Key("rows").BeginObject();
+void WriteComparison(const Subject& subject, const Diff& diff, JsonWriter& json) {
+  json.Field("metric", MetricName(diff.metric));
+  WriteParagraphs(json, "paragraphs", DiffParagraphs(diff));
+  WriteWarnings(json, "warnings", diff.warnings.all());
+  json.Field("wholeChange", diff.whole.change).Field("wholeChanged", diff.whole.changed);
   WriteColumn(json, "fn", diff.rows, &DiffRow::function);
   WriteColumn(json, "verdict", diff.rows, VerdictOf);
-  WriteSides(diff.has, diff.rows, json);
-  json.Key("change").BeginObject();
-  for (const Named<Metric>& metric : kMetricNames) {
-    WriteColumn(json, metric.name, diff.rows,
-                [&](const DiffRow& row) { return TotalChange(row, metric.value); });
-  }
-  json.EndObject().EndObject();
+  WriteColumn(json, "changed", diff.rows, &DiffRow::changed);
+  WriteColumn(json, "change", diff.rows, &DiffRow::change);
+  WriteColumn(json, "noise", diff.rows, &DiffRow::noise);
+  WriteSides(subject, diff.has, diff.rows, json);
 }
 
 }  // namespace
 
 std::string DiffSection(const Subject& subject) {
-  if (subject.options.diff == nullptr) return "";
-  const Diff& diff = *subject.options.diff;
+  const std::vector<Diff>& diffs = subject.options.diffs;
+  if (diffs.empty()) return "";
+  const Diff& first = diffs.front();
   return SectionElement("diff", [&](JsonWriter& json) {
-    json.Field("baseRuns", diff.runs[kBase]).Field("newRuns", diff.runs[kNew]);
-    json.Field("metric", MetricName(diff.metric));
-    WriteFunctions(subject.profile, diff, json);
-    WriteRows(diff, json);
+    json.Field("baseRuns", first.runs[kBase]).Field("newRuns", first.runs[kNew]);
+    WriteFunctions(subject.profile, first, json);
+    WriteObjects(json, "comparisons", diffs,
+                 [&](const Diff& diff) { WriteComparison(subject, diff, json); });
     json.Key("nodes").BeginObject();
-    WriteColumn(json, "parent", diff.nodes, &DiffNode::parent);
-    WriteColumn(json, "fn", diff.nodes, &DiffNode::function);
-    WriteSides(diff.has, diff.nodes, json);
+    WriteColumn(json, "parent", first.nodes, &DiffNode::parent);
+    WriteColumn(json, "fn", first.nodes, &DiffNode::function);
+    WriteSides(subject, first.has, first.nodes, json);
     json.EndObject();
   });
 }

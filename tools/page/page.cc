@@ -2,6 +2,7 @@
 #include "tools/page/page.h"
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tools/base/status_macros.h"
@@ -24,28 +25,36 @@ Profile MergeGroups(const Profile& profile) {
   return merged;
 }
 
+std::vector<Node> FoldedNodes(const Profile& profile, FoldRecursion how) {
+  Profile folded = profile;
+  FoldRecursiveNodes(how, folded);
+  return std::move(folded.nodes);
+}
+
 }  // namespace
 
 ViewOptions ViewForPage(ViewOptions options) {
   options.split = Split::kByThread;
   options.max_split_size = kMaxThreadPaths;
+  options.fold = FoldRecursion::kNone;
   return options;
 }
 
 absl::StatusOr<uint64_t> WritePage(Profile& profile, const PageOptions& options, std::FILE* out) {
   const Profile merged = MergeGroups(profile);
+  const std::vector<Node> thread_tree = FoldedNodes(profile, options.fold);
+  const std::vector<Node> merged_tree = FoldedNodes(merged, options.fold);
   Paths paths;
   std::vector<PathId> path_of_node;
-  paths.AddNodes(merged.nodes, path_of_node);
-  path_of_node.clear();
-  paths.AddNodes(profile.nodes, path_of_node);
-  const Subject subject = {profile, merged, path_of_node, options};
+  paths.AddNodes(merged_tree, path_of_node);
+  Marks marks(merged);
+  const Subject subject = {profile, merged, thread_tree, merged_tree, options, marks};
 
   ASSIGN_OR_RETURN(const std::string timeline, TimelineSection(subject, paths));
   ASSIGN_OR_RETURN(const std::string sessions, SessionsSection(subject));
   const std::string diff = DiffSection(subject);
   const std::string source = SourceSection(subject);
-  // Made last, since the others may add paths and warnings.
+  // Made last, since the others may add paths, marks and warnings.
   const std::string totals = ProfileSection(subject, paths);
 
   const absl::string_view shell = Shell();

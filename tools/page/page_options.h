@@ -4,12 +4,12 @@
 #define CALLSPAN_TOOLS_PAGE_PAGE_OPTIONS_H_
 
 #include <cstdint>
+#include <vector>
 
+#include "tools/diff/diff.h"
+#include "tools/profile/fold_recursion.h"
+#include "tools/recording/warnings.h"
 #include "tools/symbols/source_files.h"
-
-namespace callspan {
-struct Diff;
-}  // namespace callspan
 
 namespace callspan::page {
 
@@ -17,7 +17,12 @@ namespace callspan::page {
 inline constexpr uint64_t kDefaultTimelineCalls = 500'000;
 
 struct PageOptions {
-  const Diff* diff = nullptr;  // With its tree matched.
+  // The same runs compared by each metric. The first has its tree matched.
+  std::vector<Diff> diffs = {};
+  // What the terminal warns of once a time range is given.
+  std::vector<Warning> range_warnings = {};
+  // For the tree alone: the totals of functions are those of the calls as they were made.
+  FoldRecursion fold = FoldRecursion::kNone;
   bool all_threads = true;     // False if the profile was loaded with a choice of threads.
   bool source_text = true;
   SourceMap source_map = {};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/page/marks.h"
 #include "tools/page/page_options.h"
 #include "tools/profile/path_table.h"
 #include "tools/profile/profile.h"
@@ -20,17 +21,22 @@ using Paths = PathTable<PathId>;
 
 struct Subject {
   Profile& profile;       // As loaded: perhaps split by thread.
-  const Profile& merged;  // The same with one tree, whose nodes are the first paths.
-  const std::vector<PathId>& path_of_node;  // For the nodes of `profile`.
+  const Profile& merged;  // The same with one tree.
+  // The trees of those two with recursion folded. The nodes of the second are the first paths.
+  const std::vector<Node>& thread_tree;
+  const std::vector<Node>& merged_tree;
   const PageOptions& options;
+  Marks& marks;
 };
 
 inline uint64_t EndNs(const Profile& profile) {
   return std::max(profile.range.from_ns, std::min(profile.end_ns, profile.range.to_ns));
 }
 
-std::string ProfileSection(const Subject& subject, const Paths& paths);
+std::string ProfileSection(const Subject& subject, Paths& paths);
 absl::StatusOr<std::string> TimelineSection(const Subject& subject, Paths& paths);
+// The terminal's reason, or nothing if there are sessions.
+std::string WhyNoSessions(Profile& profile);
 absl::StatusOr<std::string> SessionsSection(const Subject& subject);
 std::string DiffSection(const Subject& subject);
 std::string SourceSection(const Subject& subject);

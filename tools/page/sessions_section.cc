@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <map>
+#include <set>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "tools/base/status_macros.h"
 #include "tools/calls/call_list.h"
 #include "tools/calls/explain.h"
 #include "tools/page/columns.h"
 #include "tools/page/sections.h"
+#include "tools/page/terminal_words.h"
+#include "tools/report/call_report.h"
 
 namespace callspan::page {
 namespace {
@@ -15,15 +18,10 @@ namespace {
 constexpr size_t kMaxListed = 100'000;
 constexpr size_t kMaxExplained = 200;
 constexpr size_t kMaxCauses = 8;
-constexpr size_t kMaxOtherThreads = 16;
 
-std::string PathText(const Profile& profile, const std::vector<FunctionId>& path) {
-  return absl::StrJoin(path, " › ", [&](std::string* out, FunctionId function) {
-    out->append(profile.functions[function].name);
-  });
-}
 
-void WriteExplanation(const Profile& profile, const Explanation& explanation, JsonWriter& json) {
+void WriteExplained(const Profile& profile, const Explanation& explanation, JsonWriter& json) {
+  json.Field("id", explanation.call.id.ToString());
   json.FieldIf(explanation.basis != TypicalBasis::kNone, "typicalWall",
                explanation.typical.wall_ns);
   WriteObjects(json, "causes", explanation.causes, [&](const Cause& cause) {
@@ -32,13 +30,7 @@ void WriteExplanation(const Profile& profile, const Explanation& explanation, Js
     json.FieldIf(profile.has.cpu, "extraCpu", cause.extra_cpu_ns());
     json.Field("extraCalls", cause.extra_calls());
   });
-  std::vector<OtherThread> others;
-  if (!explanation.waits.empty()) others = explanation.waits.front().others;
-  others.resize(std::min(others.size(), kMaxOtherThreads));
-  WriteObjects(json, "meanwhile", others, [&](const OtherThread& other) {
-    json.Field("thread", other.thread).Field("path", PathText(profile, other.path));
-    json.Field("wall", other.overlap_ns);
-  });
+  WriteParagraphs(json, "waits", WaitParagraphs(profile, explanation));
 }
 
 void WriteTimes(const TimeDistribution& times, JsonWriter& json) {
@@ -62,27 +54,39 @@ void WriteSessions(const Profile& profile, const std::vector<Call>& calls, JsonW
   WriteColumn(json, "thread", calls, &Call::thread);
   WriteColumn(json, "start", calls, &Call::start_ns);
   WriteColumn(json, "wall", calls, &Call::wall_ns);
+  WriteColumn(json, "whole", calls, [](const Call& call) { return IsWhole(call.flags); });
+  WriteColumn(json, "ending", calls, [](const Call& call) { return SpanFlagsText(call.flags); });
   if (profile.has.cpu) {
     WriteColumn(json, "cpu", calls, &Call::cpu_ns);
+    WriteColumn(json, "preempted", calls, &Call::preempted_ns);
   } else {
-    json.Key("cpu").Null();
+    json.Key("cpu").Null().Key("preempted").Null();
   }
   json.EndObject();
 }
 
-// The slowest of every root.
+// The slowest of every root, and of each of its threads.
 absl::StatusOr<std::vector<Explanation>> ExplainSlowest(Profile& profile, const CallList& list) {
   const size_t share = kMaxExplained / std::max<size_t>(list.functions.size(), 1) + 1;
   std::map<FunctionId, size_t> taken;
+  std::set<std::pair<FunctionId, uint32_t>> threads;
   std::vector<CallId> ids;
   for (const Call& call : list.calls) {
-    if (taken[call.function]++ < share) ids.push_back(call.id);
+    const bool leads_thread =
+ threads.size() < kMaxExplained && threads.emplace(call.function, call.thread).second;
+    if (taken[call.function]++ < share || leads_thread) ids.push_back(call.id);
   }
   if (ids.empty() || !profile.range.whole()) return std::vector<Explanation>();
   return ExplainCalls(profile, ids, kMaxCauses);
 }
 
 }  // namespace
+
+std::string WhyNoSessions(Profile& profile) {
+  const absl::Status status =
+      profile.nodes.empty() ? ListSessions(profile, {}).status() : RequireSessions(profile);
+  return std::string(status.message());
+}
 
 absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
   Profile& profile = subject.profile;
@@ -98,11 +102,11 @@ absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
 
   return SectionElement("sessions", [&](JsonWriter& json) {
     WriteObjects(json, "roots", list.functions, [&](const FunctionTimes& root) {
-      json.Field("fn", Index(root.function));
+      json.Field("fn", Index(root.function)).Field("calls", root.calls);
       WriteTimes(root.times, json);
       WriteSessions(profile, calls[root.function], json);
       WriteObjects(json, "explanations", explanations[root.function],
-                   [&](const Explanation& one) { WriteExplanation(profile, one, json); });
+                   [&](const Explanation& one) { WriteExplained(profile, one, json); });
     });
   });
 }

@@ -43,6 +43,11 @@ std::vector<File> GroupByFile(const Profile& profile, std::vector<LineCost> line
     files[position->second].self_ns += profile.has.TimeNs(line.costs.self);
     files[position->second].lines.push_back(std::move(line));
   }
+  // A function may have no line with costs, and still a file to be shown in.
+  for (const FunctionRow& row : FunctionCosts(profile)) {
+    const std::string& path = profile.functions[row.function].file;
+    if (!path.empty() && positions.try_emplace(path, files.size()).second) files.push_back({path});
+  }
   std::ranges::stable_sort(files, std::greater(), &File::self_ns);
   return files;
 }
@@ -74,18 +79,22 @@ Text TextOf(const Subject& subject, const std::string& path, size_t& bytes_left)
 
 std::string SourceSection(const Subject& subject) {
   const Profile& profile = subject.merged;
-  const bool by_line = RequireLines(profile).ok();
-  const std::vector<File> files =
-      GroupByFile(profile, by_line ? LineCosts(profile) : FunctionsAsLines(profile));
+  const absl::Status by_line = RequireLines(profile);
+  std::vector<LineCost> lines = by_line.ok() ? LineCosts(profile) : FunctionsAsLines(profile);
+  uint64_t without_source = 0;
+  for (const LineCost& line : lines) {
+    if (line.function == kNoFunction) without_source += line.costs.self.samples;
+  }
+  const std::vector<File> files = GroupByFile(profile, std::move(lines));
   size_t bytes_left = kMaxTextBytes;
   return SectionElement("source", [&](JsonWriter& json) {
-    json.Field("byLine", by_line);
+    json.Field("whyNoLines", by_line.message()).Field("samplesWithoutSource", without_source);
     WriteObjects(json, "files", files, [&](const File& file) {
       const auto [text, problem] = TextOf(subject, file.path, bytes_left);
       json.Field("path", file.path).Field("text", text).Field("problem", problem);
       WriteColumn(json, "line", file.lines, &LineCost::line);
       WriteColumn(json, "fn", file.lines, &LineCost::function);
-      WriteCosts(json, profile.has, file.lines);
+      WriteCosts(json, {profile.has, subject.marks, SortKey::kSelf}, file.lines);
     });
   });
 }

@@ -28,11 +28,19 @@ void ThinnedSums::AddCall(uint32_t thread, PathId node, const Span& span) {
 
 void ThinnedSums::AddWait(uint32_t thread, PathId node, const Wait& wait) {
   Spread(thread, node, wait.start_ns, wait.end_ns, wait.wait_ns, &Sums::wait_ns);
+  Spread(thread, node, wait.start_ns, wait.end_ns, wait.preempted_ns, &Sums::preempted_ns);
 }
 
-void ThinnedSums::AddSamples(uint32_t thread, PathId node, const Sample& sample) {
+void ThinnedSums::AddSamples(uint32_t thread, PathId node, const Sample& sample, uint64_t interval_ns) {
   const uint64_t end_ns = std::max(sample.end_ns, sample.start_ns + 1);
-  Spread(thread, node, sample.start_ns, end_ns, sample.count, &Sums::samples);
+  const auto spread = [&](uint64_t amount, uint64_t Sums::* field) {
+    Spread(thread, node, sample.start_ns, end_ns, amount, field);
+  };
+  const uint64_t time_ns = sample.count * interval_ns;
+  spread(sample.count, &Sums::samples);
+  spread(time_ns, &Sums::wall_ns);
+  if (sample.state != format::kRunning) spread(time_ns, &Sums::wait_ns);
+  if (sample.state == format::kPreempted) spread(time_ns, &Sums::preempted_ns);
 }
 
 void ThinnedSums::Spread(uint32_t thread, PathId node, uint64_t start_ns, uint64_t end_ns,
@@ -58,6 +66,7 @@ void ThinnedSums::WidenIfFull() {
       joined.calls += sums.calls;
       joined.wall_ns += sums.wall_ns;
       joined.wait_ns += sums.wait_ns;
+ joined.preempted_ns += sums.preempted_ns;
       joined.samples += sums.samples;
     }
     cells_ = std::move(wider);
@@ -91,7 +100,7 @@ void TrackBuilder::OnClose(const Span& span) {
     if ((span.flags & (kSpanResumed | kSpanStartClipped)) != 0) {
       track_.continued.emplace_back(span.start_ns, closed.node);
     }
-    level.push_back({span.start_ns, span.end_ns, closed.node, 0});
+    level.push_back({span.start_ns, span.end_ns, closed.node, 0, 0, span.flags});
     return;
   }
   ++counts_.calls;
@@ -125,7 +134,7 @@ void TrackBuilder::OnWait(const Wait& wait) {
   const PathId node = callers_.back().node;
   if (node == kNoPath || wait.wait_ns == 0) return;
   if (wait.wait_ns >= thinning_.min_wait_ns) {
-    track_.waits.push_back({wait.start_ns, wait.end_ns, node, wait.wait_ns});
+    track_.waits.push_back({wait.start_ns, wait.end_ns, node, wait.wait_ns, wait.preempted_ns});
     return;
   }
   ++counts_.waits;

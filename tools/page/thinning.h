@@ -24,6 +24,7 @@ class ThinnedSums {
     uint64_t calls = 0;
     uint64_t wall_ns = 0;  // In or under.
     uint64_t wait_ns = 0;  // In only.
+    uint64_t preempted_ns = 0;
     uint64_t samples = 0;
   };
   struct Row {
@@ -36,7 +37,7 @@ class ThinnedSums {
 
   void AddCall(uint32_t thread, PathId node, const Span& span);
   void AddWait(uint32_t thread, PathId node, const Wait& wait);
-  void AddSamples(uint32_t thread, PathId node, const Sample& sample);
+  void AddSamples(uint32_t thread, PathId node, const Sample& sample, uint64_t interval_ns);
 
   uint64_t slice_ns() const { return slice_ns_; }
   // For each thread, in order of time.
@@ -62,6 +63,8 @@ struct Interval {
   // The calls in a block, or zero for a single call; the time that a wait took; or the number of
   // samples.
   uint64_t amount;
+  uint64_t preempted_ns = 0;  // Of a wait.
+  uint32_t state = 0;  // The SpanFlags of a call, or the SampleState of samples.
 };
 
 struct Track {

@@ -10,6 +10,7 @@
 #include "tools/page/sections.h"
 #include "tools/page/thinning.h"
 #include "tools/profile/duration_census.h"
+#include "tools/report/call_report.h"
 #include "tools/stream/samples.h"
 #include "tools/stream/spans.h"
 
@@ -55,6 +56,7 @@ void WriteThinned(const std::vector<ThinnedSums::Row>& rows, JsonWriter& json) {
   WriteColumn(json, "calls", rows, [](const Row& row) { return row.sums.calls; });
   WriteColumn(json, "wall", rows, [](const Row& row) { return row.sums.wall_ns; });
   WriteColumn(json, "wait", rows, [](const Row& row) { return row.sums.wait_ns; });
+  WriteColumn(json, "preempted", rows, [](const Row& row) { return row.sums.preempted_ns; });
   WriteColumn(json, "samples", rows, [](const Row& row) { return row.sums.samples; });
   json.EndObject();
 }
@@ -62,10 +64,15 @@ void WriteThinned(const std::vector<ThinnedSums::Row>& rows, JsonWriter& json) {
 void WriteTrack(const Track& track, JsonWriter& json) {
   json.Field("thread", track.thread);
   WriteObjects(json, "levels", track.levels,
-               [&](const std::vector<Interval>& level) { WriteIntervals(level, "merged", json); });
+               [&](const std::vector<Interval>& level) {
+ WriteIntervals(level, "merged", json);
+ WriteColumn(json, "flags", level, &Interval::state);
+ });
   WriteIntervals(track.waits, "wait", json.Key("waits").BeginObject());
+  WriteColumn(json, "preempted", track.waits, &Interval::preempted_ns);
   json.EndObject();
   WriteIntervals(track.samples, "weight", json.Key("samples").BeginObject());
+  WriteColumn(json, "state", track.samples, &Interval::state);
   json.EndObject().Key("continued").BeginObject();
   WriteColumn(json, "time", track.continued, [](const auto& call) { return call.first; });
   WriteColumn(json, "node", track.continued, [](const auto& call) { return call.second; });
@@ -117,7 +124,9 @@ class Timeline {
     return absl::OkStatus();
   }
 
-  absl::Status AddSamples() {
+  absl::Status AddSamples(Paths& paths) {
+    std::vector<PathId> path_of_node;
+    paths.AddNodes(profile_.nodes, path_of_node);
     uint64_t count = 0;
     RETURN_IF_ERROR(ForEachSample([&](const Sample&) { ++count; }));
     sample_stride_ = StrideFor(count, subject_.options.timeline_calls);
@@ -125,12 +134,12 @@ class Timeline {
       notes_.push_back(absl::StrCat("one sample in ", sample_stride_, " is drawn"));
     std::vector<uint64_t> seen(tracks_.size());
     return ForEachSample([&](const Sample& sample) {
-      const PathId node = subject_.path_of_node[sample.node];
+      const PathId node = path_of_node[sample.node];
       if (seen[sample.thread]++ % sample_stride_ == 0) {
         tracks_[sample.thread].samples.push_back(
-            {sample.start_ns, sample.end_ns, node, sample.count});
+            {sample.start_ns, sample.end_ns, node, sample.count, 0, sample.state});
       } else {
-        sums_.AddSamples(sample.thread, node, sample);
+        sums_.AddSamples(sample.thread, node, sample, SampleIntervalNs());
       }
     });
   }
@@ -141,7 +150,10 @@ class Timeline {
     json.Field("start", profile_.range.from_ns).Field("end", EndNs(profile_));
     json.Field("thinning", absl::StrJoin(notes_, "; ")).Field("waitsThinned", waits_thinned_);
     json.Field("sliceWidth", sums_.slice_ns());
-    json.Field("sampleInterval", profile_.processes[0].header.sample_interval_ns);
+    json.Field("sampleInterval", SampleIntervalNs());
+    json.Key("flagTexts").BeginArray();
+    for (int flags = 0; flags <= UINT8_MAX; ++flags) json.Value(SpanFlagsText(static_cast<uint8_t>(flags)));
+    json.EndArray();
     json.Field("sampleStride", sample_stride_);
     const auto thinned = sums_.Rows(profile_.threads.size());
     WriteObjects(json, "tracks", tracks_, [&](const Track& track) {
@@ -157,6 +169,8 @@ class Timeline {
   }
 
  private:
+  uint64_t SampleIntervalNs() const { return profile_.processes[0].header.sample_interval_ns; }
+
   absl::Status ForEachSample(absl::FunctionRef<void(const Sample&)> visit) const {
     for (uint32_t process = 0; process < profile_.processes.size(); ++process) {
       RETURN_IF_ERROR(StreamSamples(profile_, process, visit));
@@ -196,7 +210,7 @@ absl::StatusOr<std::string> TimelineSection(const Subject& subject, Paths& paths
   const bool sampled = profile.mode == format::Mode::kSample;
   if (!sampled && !profile.has.timeline) return std::string();
   Timeline timeline(subject);
-  RETURN_IF_ERROR(sampled ? timeline.AddSamples() : timeline.AddCalls(paths));
+  RETURN_IF_ERROR(sampled ? timeline.AddSamples(paths) : timeline.AddCalls(paths));
   ASSIGN_OR_RETURN(const std::vector<Counter> counters, ReadCounters(profile));
   return SectionElement("timeline", [&](JsonWriter& json) { timeline.Write(counters, json); });
 }

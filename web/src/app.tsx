@@ -4,23 +4,25 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { profile } from './data/profile';
 import { NONE } from './data/schema';
 import { hasSection } from './data/sections';
-import { isExact } from './model/range';
+import { approximate } from './model/figures';
 import { timeline } from './model/tracks';
 import { choose, state } from './state';
 import { ChosenBar } from './ui/chosen_bar';
 import { dark } from './ui/colors';
-import { Loading } from './ui/controls';
+import { Loading, Missing } from './ui/controls';
 import { formatInstant } from './ui/format';
 import { Help } from './ui/help';
-import { useKeys } from './ui/keys';
+import { sendToView, useKeys } from './ui/keys';
+import { Notices } from './ui/notices';
 import { hideTooltip, Tooltip } from './ui/tooltip';
-import { DiffView } from './views/diff';
+import { ComparedFacts, DiffView } from './views/diff/diff';
 import { FlameView } from './views/flame';
 import { FunctionsView } from './views/functions';
 import { GraphView } from './views/graph';
 import { OverviewView } from './views/overview';
-import { SessionsView } from './views/sessions';
-import { SourceView } from './views/source';
+import { SessionsView } from './views/sessions/sessions';
+import { SourceView } from './views/source/source';
+import { playing } from './views/timeline/samples';
 import { TimelineView } from './views/timeline/timeline';
 import { TreeView } from './views/tree';
 
@@ -44,12 +46,15 @@ const VIEWS: View[] = [
   { id: 'diff', title: 'Diff', Content: DiffView, lacksData: !hasSection('diff') },
 ];
 
+const MOVING_KEYS = ['ArrowUp', 'ArrowDown', 'ArrowLeft', 'ArrowRight', 'Home', 'End'];
+
 function toggleTheme(): void {
   state.theme.value = dark.value ? 'light' : 'dark';
 }
 
 function clearOneThing(): void {
-  if (state.search.value) state.search.value = '';
+  if (playing.value) playing.value = false;
+  else if (state.search.value) state.search.value = '';
   else if (state.range.value) state.range.value = null;
   else if (state.thread.value !== NONE) state.thread.value = NONE;
   else choose(NONE);
@@ -57,13 +62,12 @@ function clearOneThing(): void {
 
 function RangeChip() {
   const range = state.range.value;
-  const loaded = range && timeline();
-  if (!range || !loaded) return null;
+  if (!range) return null;
   const [from, to] = range.map((time) => formatInstant(time, (range[1] - range[0]) / 100));
-  const exact = isExact(loaded, range);
+  const exact = !approximate.value;
   const title = exact
     ? 'Clear the range'
-    : 'Thinned calls are estimated in so short a range. Click to clear it.';
+    : 'What was thinned is estimated in this range. Click to clear it.';
   return (
     <button class="chip" title={title} onClick={() => (state.range.value = null)}>
       {!exact && '≈ '}
@@ -73,7 +77,7 @@ function RangeChip() {
 }
 
 function ThreadChoice() {
-  if (!profile.threadNodes) return null;
+  if (!profile.byThread) return null;
   return (
     <select
       aria-label="Thread"
@@ -103,9 +107,11 @@ export function App() {
   const help = useRef<HTMLDialogElement>(null);
   const view = VIEWS.find(({ id }) => id === state.view.value) ?? OVERVIEW;
   const awaitsRange = state.range.value && hasSection('timeline') && !timeline();
-  useLayoutEffect(hideTooltip, [view]);
+  const isEmpty = profile.whyEmpty && !['', 'sessions', 'diff'].includes(view.id);
+  useLayoutEffect(hideTooltip, [view, state.search.value]);
   useKeys({
     ...Object.fromEntries(VIEWS.map(({ id }, index) => [index + 1, () => (state.view.value = id)])),
+    ...Object.fromEntries(MOVING_KEYS.map((key) => [key, () => sendToView(key)])),
     '/': () => search.current?.select(),
     '?': () => help.current?.showModal(),
     t: toggleTheme,
@@ -120,6 +126,9 @@ export function App() {
           {profile.command}
         </code>
         <span class="tag">{profile.mode}</span>
+        {profile.runs > 1 && view.id !== 'diff' && (
+          <span class="tag loud">sum of {profile.runs} runs</span>
+        )}
         <span class="hint" />
         <RangeChip />
         <ThreadChoice />
@@ -130,9 +139,10 @@ export function App() {
           placeholder="Search  /"
           value={state.search.value}
           onInput={(event) => (state.search.value = event.currentTarget.value)}
-          onKeyDown={(event) =>
-            ['Enter', 'Escape'].includes(event.key) && event.currentTarget.blur()
-          }
+          onKeyDown={(event) => {
+            if (event.key === 'Escape') state.search.value = '';
+            if (['Enter', 'Escape'].includes(event.key)) event.currentTarget.blur();
+          }}
         />
         <button class="button" aria-label="Light or dark" onClick={toggleTheme}>
           ◐
@@ -157,8 +167,17 @@ export function App() {
           </button>
         ))}
       </nav>
-      <main aria-label={view.title}>{awaitsRange ? <Loading /> : <view.Content />}</main>
-      <ChosenBar />
+      <Notices />
+      <main aria-label={view.title}>
+        {isEmpty ? (
+          <Missing what="calls or samples" how={profile.whyEmpty} />
+        ) : awaitsRange ? (
+          <Loading />
+        ) : (
+          <view.Content />
+        )}
+      </main>
+      <ChosenBar facts={view.id === 'diff' && hasSection('diff') ? <ComparedFacts /> : undefined} />
       <Tooltip />
       <Help dialog={help} />
     </div>

@@ -77,6 +77,7 @@ const FIELDS = {
   'Self wall': 'self_wall_ns',
   CPU: 'cpu_ns',
   'Self CPU': 'self_cpu_ns',
+  Preempted: 'preempted_ns',
   Samples: 'samples',
   'Self samples': 'self_samples',
 };
@@ -102,9 +103,11 @@ export async function expectFunctions(
   for (const wanted of expected) {
     const row = rows.find((entry) => entry.Function === wanted.label);
     for (const [title, value] of Object.entries(costCells(wanted))) {
+      if (row && !(title in row) && /samples/i.test(title) && 'Calls' in row && 'Wall' in row)
+        continue;
       const error = Math.abs(Number(row?.[title]) - Number(value));
       expect(error, `${title} of ${wanted.label}`).toBeLessThanOrEqual(
-        title.includes('CPU') ? tolerance : /wall/i.test(title) ? wallTolerance : 0,
+        /CPU|Preempted/.test(title) ? tolerance : /wall/i.test(title) ? wallTolerance : 0,
       );
     }
   }
@@ -140,4 +143,30 @@ export function press(page: Page, name: string): Promise<void> {
 
 export function chosenName(page: Page): Locator {
   return page.getByLabel('Chosen function').locator('.name');
+}
+
+/** Returns the options that give the terminal the same range. */
+export async function dragRange(page: Page, from: number, to: number): Promise<string[]> {
+  const ruler = page.getByRole('application', { name: 'Time scale' });
+  await ruler.hover(await pointIn(ruler, from, 10));
+  await page.mouse.down();
+  await ruler.hover(await pointIn(ruler, to, 10));
+  await page.mouse.up();
+  await expect.poll(() => fragmentNumbers(page, 'range')).toHaveLength(2);
+  const [start, end] = fragmentNumbers(page, 'range');
+  return [`--from=${start}ns`, `--to=${end}ns`];
+}
+
+export async function showClerk(page: Page, url: string, view: string): Promise<void> {
+  await page.goto(url);
+  await page.getByRole('grid', { name: 'Threads' }).getByText('clerk').click();
+  await showView(page, view);
+}
+
+export function selectedRow(page: Page, table: string): Locator {
+  return page.getByRole('grid', { name: table, exact: true }).getByRole('row', { selected: true });
+}
+
+export async function pressKeys(page: Page, ...keys: string[]): Promise<void> {
+  for (const key of keys) await page.keyboard.press(key);
 }

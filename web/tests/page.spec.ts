@@ -4,16 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import {
-  allTabs,
-  chosenName,
-  fragmentNumbers,
-  fragmentValue,
-  press,
-  readFacts,
-  showView,
-  test,
-} from './fixtures';
+import { allTabs, chosenName, fragmentValue, press, readFacts, showView, test } from './fixtures';
 import { CALLSPAN, HOSTILE_NAME } from './shop';
 
 test('markup in a function, a thread or a source line stays text', async ({ page, shop }) => {
@@ -88,7 +79,7 @@ test('a view without data says what gives it', async ({ page, shop }) => {
 
 test('a garbled fragment does no harm', async ({ page, shop }) => {
   await page.goto(
-    `${shop.page('trace')}#fn=999&thread=x&range=9_1&zoom=7_a&window=_&sample=5&file=9&root=4&metric=%&sort=__proto__`,
+    `${shop.page('trace')}#fn=999&thread=x&range=9_1&flame.zoom=7_a&timeline.window=_&timeline.sample=5&timeline.call=0_1_0.5&source.file=9&sessions.root=4&tree.metric=%&functions.sort=__proto__&tree.path=9_9`,
   );
   for (const tab of await allTabs(page)) {
     await tab.click();
@@ -99,7 +90,9 @@ test('a garbled fragment does no harm', async ({ page, shop }) => {
 
 test('a tree 15,000 deep is drawn in every view', async ({ page, shop }) => {
   const odd = shop.function('deep', 'odd', '--to=1000s');
-  await page.goto(`${shop.page('deep')}#fn=${odd.function_id}&range=0_${1e12}&direction=up`);
+  await page.goto(
+    `${shop.page('deep')}#fn=${odd.function_id}&range=0_${1e12}&tree.direction=up&flame.direction=up`,
+  );
   for (const view of ['Flame graph', 'Tree', 'Call graph', 'Timeline']) {
     await showView(page, view);
     await expect(page.locator('canvas[width], [role=gridcell]').first()).toBeVisible();
@@ -108,23 +101,6 @@ test('a tree 15,000 deep is drawn in every view', async ({ page, shop }) => {
     Calls: odd.calls,
     Wall: odd.wall_ns,
   });
-});
-
-test('the keyboard is enough', async ({ page, shop }) => {
-  await page.goto(`${shop.page('time')}#metric=calls`);
-  await expect(page.getByRole('main')).toBeVisible();
-  await page.keyboard.press('2');
-  await expect(page.locator('canvas')).toBeVisible();
-  await page.getByRole('application').focus();
-  for (const key of ['ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter'])
-    await page.keyboard.press(key);
-  await expect(chosenName(page)).toHaveText('price_item');
-  await expect.poll(() => fragmentNumbers(page, 'zoom')).toHaveLength(3);
-  await page.keyboard.press('3');
-  await page.getByRole('grid').press('ArrowDown');
-  await expect(chosenName(page)).toHaveText('even');
-  await page.keyboard.type('/rest');
-  await expect(page.getByRole('row')).toHaveCount(2);
 });
 
 test('the theme follows the system until it is chosen', async ({ page, shop }) => {

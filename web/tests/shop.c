@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 // Two threads serve orders; one order stalls.
-// usage: shop [ITEMS_PER_ORDER [WORK_PER_ITEM [DEPTH]]]
+// usage: shop [ITEMS_PER_ORDER [WORK_PER_ITEM [DEPTH [die]]]]
 #define _GNU_SOURCE
 #include <callspan/callspan.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,6 +15,7 @@ enum { kOrders = 200, kStalledOrder = kOrders - 1 };
 static int items = 3;
 static int work = 3000;
 static int stalled_depth = 4;
+static int dies;
 static volatile unsigned sink;
 static struct timespec opened;
 static pthread_t other_clerk;
@@ -45,9 +48,13 @@ void restock(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   const long us = (now.tv_sec - opened.tv_sec) * 1000000 + (now.tv_nsec - opened.tv_nsec) / 1000;
   usleep(100000 + 2 * us);
+  if (dies) raise(SIGKILL);
 }
 
 void serve(int order) {
+  char label[32];
+  snprintf(label, sizeof label, "GET /orders/%d", order);
+  callspan_label_session(label);
   for (int i = 0; i < items; i++) price_item();
   even(order == kStalledOrder ? stalled_depth : 4);
   hostile();
@@ -67,6 +74,7 @@ int main(int argc, char** argv) {
   if (argc > 1) items = atoi(argv[1]);
   if (argc > 2) work = atoi(argv[2]);
   if (argc > 3) stalled_depth = atoi(argv[3]);
+  dies = argc > 4;
   clock_gettime(CLOCK_MONOTONIC, &opened);
   pthread_t first_clerk;
   pthread_create(&other_clerk, NULL, clerk, NULL);

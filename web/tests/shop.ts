@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Records shop.c with the callspan under test, once for each way of recording it.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,15 +12,21 @@ export const SOURCE = join(HERE, 'shop.c');
 export const HOSTILE_NAME = '</script><img src=x onerror=alert(1)><!--';
 
 const RECORDINGS = {
-  time: ['--', './shop'],
-  more: ['--', './shop', '6'],
+  auto: ['--', './shop', '2000', '3'],
+  time: ['--mode=time', '--', './shop'],
+  more: ['--mode=time', '--', './shop', '6'],
   trace: ['--mode=trace', '--', './shop'],
   sessions: ['--mode=trace', '--roots=serve', '--', './shop'],
-  roots: ['--roots=serve', '--include=serve,no_such_function', '--', './shop'],
+  roots: ['--mode=time', '--roots=serve', '--include=serve,no_such_function', '--', './shop'],
   sample: ['--mode=sample', '--', './shop', '3', '40000'],
+  wallSample: ['--mode=sample', '--sample-clock=wall', '--', './shop', '3', '20000'],
+  kept: ['--mode=trace', '--roots=serve', '--keep=slowest:5', '--', './shop'],
+  killed: ['--mode=trace', '--roots=serve', '--', './shop', '3', '3000', '4', 'die'],
+  noRoot: ['--mode=trace', '--roots=no_such_function', '--', './shop'],
+  brief: ['--mode=sample', '--sample-clock=wall', '--sample-interval=20ms', '--', './shop'],
   deep: ['--mode=trace', '--', './shop', '0', '1', '15000'],
   count: ['--mode=count', '--', './shop'],
-  countedRoots: ['--mode=count', '--roots=serve', '--', './shop'],
+  sampledRoots: ['--mode=sample', '--roots=serve', '--', './shop'],
   lines: ['--mode=lines', '--', './shop'],
 };
 export type Recording = keyof typeof RECORDINGS;
@@ -55,7 +61,9 @@ export class Shop {
 
   record(recording: Recording): string {
     const file = join(this.folder, `${recording}.cspan`);
-    if (!existsSync(file)) this.callspan('run', '-o', file, ...RECORDINGS[recording]);
+    // `run` has the status of the program, which may be killed.
+    if (!existsSync(file))
+      spawnSync(CALLSPAN, ['run', '-o', file, ...RECORDINGS[recording]], { cwd: this.folder });
     return file;
   }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 import { expect } from '@playwright/test';
 import { readFileSync } from 'node:fs';
-import { readTable, test } from './fixtures';
+import { readTable, selectedRow, test } from './fixtures';
 import { SOURCE } from './shop';
 
 test.use({ viewport: { width: 1440, height: 2200 } });
@@ -34,4 +34,29 @@ test('--no-source keeps the figures and leaves out the text', async ({ page, sho
 test('a source file that is gone is said to be', async ({ page, shop }) => {
   await page.goto(`${shop.page('time', `--source-map=${SOURCE}=gone.c`)}#view=source`);
   await expect(page.getByRole('note')).toContainText('gone.c was not found');
+});
+
+test('hits are shares of all hits', async ({ page, shop }) => {
+  await page.goto(`${shop.page('lines')}#view=source&source.metric=calls`);
+  await expect(page.getByRole('grid', { name: 'Files' }).locator('small')).toHaveText('100%');
+});
+
+test('a line that only calls has the samples of its callees', async ({ page, shop }) => {
+  const clerk = shop.function('sample', 'clerk');
+  await page.goto(`${shop.page('sample')}#view=source&fn=${clerk.function_id}`);
+  const lines = shop.rows('lines', 'lines', 'sample', '--function=clerk');
+  expect(await readTable(page, 'Source')).toEqual(
+    expect.arrayContaining(
+      lines.map(({ line, samples }) =>
+        expect.objectContaining({ Line: `${line}`, 'With callees': samples }),
+      ),
+    ),
+  );
+});
+
+test('a search offers lines, and a link leads to the same one', async ({ page, shop }) => {
+  await page.goto(`${shop.page('time')}#view=source&search=usleep`);
+  await page.getByRole('grid', { name: 'Matching lines' }).getByText('usleep').click();
+  await page.reload();
+  await expect(selectedRow(page, 'Source')).toContainText('usleep(');
 });

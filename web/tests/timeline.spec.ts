@@ -2,7 +2,11 @@
 import { expect, type Page } from '@playwright/test';
 import {
   chosenName,
+  dragRange,
   expectFunctions,
+  pressKeys,
+  readFacts,
+  showClerk,
   fragmentNumbers,
   pointIn,
   press,
@@ -11,7 +15,7 @@ import {
   showView,
   test,
 } from './fixtures';
-import type { Shop } from './shop';
+import type { Row, Shop } from './shop';
 
 const ROWS_TOP = 30;
 const ROUNDING_NS = 100;
@@ -20,33 +24,19 @@ function tracksOf(page: Page) {
   return page.getByRole('application', { name: 'Timeline' });
 }
 
-/** Returns the options that give the terminal the same range. */
-async function dragRange(page: Page, from: number, to: number): Promise<string[]> {
-  const ruler = page.getByRole('application', { name: 'Time scale' });
-  await ruler.hover(await pointIn(ruler, from, 10));
-  await page.mouse.down();
-  await ruler.hover(await pointIn(ruler, to, 10));
-  await page.mouse.up();
-  await expect.poll(() => fragmentNumbers(page, 'range')).toHaveLength(2);
-  const [start, end] = fragmentNumbers(page, 'range');
-  return [`--from=${start}ns`, `--to=${end}ns`];
-}
-
 function stallOf(shop: Shop) {
   const [call] = shop.rows('calls', 'calls', 'trace', '--function=restock');
   return { start: call?.start_ns ?? 0, wall: call?.wall_ns ?? 0 };
 }
 
-async function showClerk(page: Page, url: string): Promise<void> {
-  await page.goto(url);
-  await page.getByRole('grid', { name: 'Threads' }).getByText('clerk').click();
-  await showView(page, 'Timeline');
-}
-
 test('the timeline zooms to a single call, and shades its wait', async ({ page, shop }) => {
   const { start, wall } = stallOf(shop);
   const middle = start + Math.round(wall / 2);
-  await showClerk(page, `${shop.page('trace')}#window=${middle - 1000}_${middle + 1000}`);
+  await showClerk(
+    page,
+    `${shop.page('trace')}#timeline.window=${middle - 1000}_${middle + 1000}`,
+    'Timeline',
+  );
   const tracks = tracksOf(page);
   await tracks.hover(await pointIn(tracks, 0.5, ROWS_TOP - 4));
   await expect(page.getByRole('tooltip')).toContainText('Waiting in restock');
@@ -55,7 +45,7 @@ test('the timeline zooms to a single call, and shades its wait', async ({ page, 
   await expect(chosenName(page)).toHaveText('restock');
   const margin = Math.ceil(0.06 * wall);
   await expect
-    .poll(() => fragmentNumbers(page, 'window'))
+    .poll(() => fragmentNumbers(page, 'timeline.window'))
     .toEqual([Math.max(0, start - margin), start + wall + margin]);
   await expect(page.getByRole('application', { name: 'Memory' })).toBeVisible();
 });
@@ -75,14 +65,18 @@ test("a marker's label ends before the next marker", async ({ page, shop }) => {
   };
   // The stall lies between the two markers, and takes a twelfth of the width.
   const { start, wall } = stallOf(shop);
-  await showClerk(page, `${shop.page('trace')}#window=${start - 6 * wall}_${start + 6 * wall}`);
+  await showClerk(
+    page,
+    `${shop.page('trace')}#timeline.window=${start - 6 * wall}_${start + 6 * wall}`,
+    'Timeline',
+  );
   await expect.poll(labels).toEqual([[expect.stringMatching(/…$/), expect.anything()]]);
   expect((await labels())[0]?.[1]).toBeLessThan(1440 / 12);
 });
 
 test('the wheel and the keys move the timeline', async ({ page, shop }) => {
-  const shown = () => fragmentNumbers(page, 'window');
-  await page.goto(`${shop.page('trace')}#view=timeline&window=1000000_2000000`);
+  const shown = () => fragmentNumbers(page, 'timeline.window');
+  await page.goto(`${shop.page('trace')}#view=timeline&timeline.window=1000000_2000000`);
   await tracksOf(page).hover(await pointIn(tracksOf(page), 0, 100));
   await page.mouse.wheel(0, -240);
   await expect.poll(shown).toEqual([1000000, 1500000]);
@@ -125,7 +119,7 @@ test('a page of part of a trace counts only the calls that began in it', async (
 });
 
 test('samples can be stepped through, played and filtered', async ({ page, shop }) => {
-  await showClerk(page, shop.page('sample'));
+  await showClerk(page, shop.page('sample'), 'Timeline');
   await press(page, 'Next sample');
   await page.keyboard.press('.');
   await expect(page.getByRole('status')).toContainText('Sample 2 of');
@@ -140,36 +134,72 @@ test('samples can be stepped through, played and filtered', async ({ page, shop 
   await expectFunctions(page, shop.functions('sample', '--thread=clerk', ...range));
 });
 
-test('a click on an outlier opens its timeline and its explanation', async ({ page, shop }) => {
-  const sessions = shop.rows('sessions', 'sessions', 'sessions');
-  const slowest = sessions[0]?.id ?? '';
-  await page.goto(`${shop.page('sessions')}#view=sessions&session=${sessions[5]?.id}`);
-  await expect(page.getByRole('status')).toHaveText('400 sessions');
-  expect((await readTable(page, 'Sessions')).slice(0, 5)).toMatchObject(
-    sessions
-      .slice(0, 5)
-      .map((row) => ({ Session: `${row.id} `, Wall: row.wall_ns, CPU: row.cpu_ns })),
+test('a range of wall-clock samples gives the figures of --from and --to', async ({
+  page,
+  shop,
+}) => {
+  await page.goto(`${shop.page('wallSample')}#view=timeline`);
+  const range = await dragRange(page, 0.1, 0.6);
+  await showView(page, 'Functions');
+  await expectFunctions(page, shop.functions('wallSample', ...range));
+});
+
+test('figures are marked in a range that rests on thinned calls', async ({ page, shop }) => {
+  const { start } = stallOf(shop);
+  await page.goto(
+    `${shop.page('trace', '--max-calls=50')}#view=functions&range=${start | 1}_${start + 3001}`,
   );
-
-  await page.locator(`[data-session="${slowest}"]`).click();
-  const [cause] = shop.rows('causes', 'explain', 'sessions', `--id=${slowest}`);
-  const first = page.getByLabel('Causes').getByRole('listitem').first();
-  await expect(first).toContainText('restockmore waiting');
-  await expect(first.locator('data')).toHaveAttribute('value', `${cause?.extra_wall_ns}`);
-  await tracksOf(page).hover(await pointIn(tracksOf(page), 0.7, ROWS_TOP + 1.5 * ROW_HEIGHT));
-  await expect(page.getByRole('tooltip').locator('strong')).toHaveText('restock');
+  await expect(page.getByRole('row').filter({ hasText: 'restock' })).toContainText('≈');
 });
 
-test('roots whose runs were not timed still get a page', async ({ page, shop }) => {
-  for (const url of [shop.page('countedRoots'), shop.page('time', '--roots=serve')]) {
-    await page.goto(`${url}#view=sessions`);
-    await expect(page.getByRole('main')).toContainText('has no sessions');
-  }
+test('a range of kept sessions has the warning of the terminal', async ({ page, shop }) => {
+  const { warnings } = shop.json<{ warnings: { message: string }[] }>(
+    'report',
+    'kept',
+    '--to=1000s',
+  );
+  expect(warnings).not.toEqual([]);
+  await page.goto(`${shop.page('kept')}#view=functions&range=0_${1e12}`);
+  await expect(page.getByLabel('Warnings').getByRole('listitem')).toContainText(
+    warnings.map(({ message }) => message),
+  );
 });
 
-test('roots without a timeline still have their histogram', async ({ page, shop }) => {
-  await page.goto(`${shop.page('roots')}#view=sessions`);
-  await expect(page.getByRole('status')).toHaveText('400 sessions');
-  await expect(page.getByLabel('Latency histogram')).toContainText(/p50.*p90.*p99.*max/);
-  await expect(page.getByRole('main')).toContainText('--keep=slowest');
+test("a call's tooltip has the figures of `calls`, by keyboard too", async ({ page, shop }) => {
+  const [call] = shop.rows('calls', 'calls', 'trace', '--function=restock');
+  const { start_ns = 0, wall_ns = 0, cpu_ns, wait_ns = 0, preempted_ns = 0 } = call ?? ({} as Row);
+  await showClerk(
+    page,
+    `${shop.page('trace')}#timeline.window=${start_ns + 1}_${start_ns + wall_ns}`,
+    'Timeline',
+  );
+  await expect(tracksOf(page).locator('canvas')).toBeVisible();
+  await pressKeys(page, 'ArrowDown', 'ArrowDown', 'ArrowDown');
+  const tooltip = page.getByRole('tooltip');
+  await expect(tooltip.locator('strong')).toHaveText('restock');
+  expect(await readFacts(tooltip)).toMatchObject({
+    Wall: wall_ns,
+    CPU: cpu_ns,
+    Blocked: wait_ns - preempted_ns,
+    Preempted: preempted_ns,
+  });
+
+  await pressKeys(page, 'ArrowUp', 'ArrowLeft');
+  await expect(tooltip.locator('strong')).toHaveText('serve');
+  const before = shop
+    .rows('calls', 'calls', 'trace', '--function=serve', '--thread=clerk')
+    .sort((a, b) => (a.start_ns ?? 0) - (b.start_ns ?? 0))
+    .at(-2);
+  await expect
+    .poll(() => readFacts(tooltip))
+    .toMatchObject({ Wall: before?.wall_ns, CPU: before?.cpu_ns });
+});
+
+test('stepping goes on from a click, and Esc stops playing', async ({ page, shop }) => {
+  await showClerk(page, shop.page('wallSample'), 'Timeline');
+  await tracksOf(page).click(await pointIn(tracksOf(page), 0.1, ROWS_TOP + ROW_HEIGHT / 2));
+  await page.keyboard.press('.');
+  await expect(page.getByRole('status')).toContainText(/Sample (?!1 )\d+ of/);
+  await pressKeys(page, 'p', 'Escape');
+  await expect(page.getByRole('button', { name: 'Play samples' })).toBeVisible();
 });

@@ -10,7 +10,7 @@ import {
   readFacts,
   readTable,
   ROW_HEIGHT,
-  showView,
+  showClerk,
   test,
 } from './fixtures';
 import type { Row } from './shop';
@@ -24,7 +24,8 @@ test('the overview gives the totals and the hottest functions', async ({ page, s
   const tiles = {
     'Wall time': wall,
     'CPU time': cpu,
-    Waiting: wall - cpu,
+    Blocked: wall - cpu - total(functions, 'self_preempted_ns'),
+    Preempted: total(functions, 'self_preempted_ns'),
     Calls: total(functions, 'calls'),
     'Probe cost': total(functions, 'self_overhead_ns'),
   };
@@ -40,19 +41,23 @@ test('the overview gives the totals and the hottest functions', async ({ page, s
   );
 });
 
-test('the overview shows every warning', async ({ page, shop }) => {
-  const { warnings } = shop.json<{ warnings: { message: string }[] }>('report', 'roots');
-  expect(warnings.length).toBeGreaterThan(0);
-  await page.goto(shop.page('roots'));
-  await expect(page.getByLabel('Warnings').getByRole('listitem')).toContainText(
-    warnings.map((warning) => warning.message),
-  );
-});
-
-for (const recording of ['time', 'count', 'sample', 'lines'] as const) {
-  test(`the function table is the report, in ${recording} mode`, async ({ page, shop }) => {
+for (const recording of [
+  'auto',
+  'time',
+  'count',
+  'sample',
+  'wallSample',
+  'lines',
+  'trace',
+] as const) {
+  test(`the function table is the report, of all threads and of one: ${recording}`, async ({
+    page,
+    shop,
+  }) => {
     await page.goto(`${shop.page(recording)}#view=functions`);
     await expectFunctions(page, shop.functions(recording));
+    await showClerk(page, shop.page(recording), 'Functions');
+    await expectFunctions(page, shop.functions(recording, '--thread=clerk'));
   });
 }
 
@@ -62,11 +67,19 @@ test('options mean what they do in the report', async ({ page, shop }) => {
   await expectFunctions(page, shop.functions('time', ...options));
 });
 
-test('choosing a thread gives the figures of --thread', async ({ page, shop }) => {
-  await page.goto(shop.page('time'));
-  await page.getByRole('grid', { name: 'Threads' }).getByText('clerk').click();
-  await showView(page, 'Functions');
-  await expectFunctions(page, shop.functions('time', '--thread=clerk'));
+test('folding recursion changes the tree, and not the totals of functions', async ({
+  page,
+  shop,
+}) => {
+  await page.goto(`${shop.page('time', '--fold-recursion=full')}#view=functions`);
+  await expectFunctions(page, shop.functions('time'));
+  await page.goto(`${shop.page('time', '--fold-recursion=full')}#view=tree&search=odd`);
+  const odd = shop
+    .rows('nodes', 'tree', 'time', '--fold-recursion=full')
+    .find(({ name }) => name === 'odd');
+  expect(await readTable(page, 'Call tree')).toContainEqual(
+    expect.objectContaining({ 'Call path': 'odd', Calls: odd?.calls, Wall: odd?.wall_ns }),
+  );
 });
 
 test('the function table sorts and searches', async ({ page, shop }) => {
@@ -98,7 +111,7 @@ test('the tree has the paths of `tree`', async ({ page, shop }) => {
 
 test('the tree turns upside down, counting recursion once', async ({ page, shop }) => {
   const even = shop.function('time', 'even');
-  await page.goto(`${shop.page('time')}#view=tree&direction=up&metric=calls&search=even`);
+  await page.goto(`${shop.page('time')}#view=tree&tree.direction=up&tree.metric=calls&search=even`);
   await page.getByRole('grid').getByText('even').click();
   await page.keyboard.press('ArrowRight');
   const title = 'Function, then its callers';
@@ -116,7 +129,7 @@ test('the flame graph is sized by the metric, and zooms', async ({ page, shop })
     await flame.hover(await pointIn(flame, share, (depth + 0.5) * ROW_HEIGHT));
     return tooltip.locator('strong');
   };
-  await page.goto(`${shop.page('time')}#view=flame&metric=calls`);
+  await page.goto(`${shop.page('time')}#view=flame&flame.metric=calls`);
   // Of the 13 calls of an order, 8 are in or under even and 3 are of price_item.
   await expect(await hover(0.6, 3)).toHaveText('even');
   await expect(await hover(0.63, 3)).toHaveText('price_item');
@@ -125,7 +138,7 @@ test('the flame graph is sized by the metric, and zooms', async ({ page, shop })
 
   await flame.dblclick(await pointIn(flame, 0.3, 3.5 * ROW_HEIGHT));
   await expect(await hover(0.95, 3)).toHaveText('even');
-  await expect.poll(() => fragmentNumbers(page, 'zoom')).toHaveLength(3);
+  await expect.poll(() => fragmentNumbers(page, 'flame.zoom')).toHaveLength(3);
   await page.reload();
   await expect(await hover(0.9, 3)).toHaveText('even');
   await expect(chosenName(page)).toHaveText('even');

@@ -12,8 +12,8 @@ if(CALLSPAN_BUILD_PAGE AND CALLSPAN_NODE AND CALLSPAN_NPM)
   endforeach()
   add_test(NAME Page.InstallsItsPackages WORKING_DIRECTORY "${work}"
            COMMAND "${CALLSPAN_NPM}" ci --prefer-offline --loglevel=error)
-  add_test(NAME Page.WorksInChromium WORKING_DIRECTORY "${work}" COMMAND "${CALLSPAN_NPM}" test)
+  add_test(NAME Page.WorksInBrowsers WORKING_DIRECTORY "${work}" COMMAND "${CALLSPAN_NPM}" test)
   set_tests_properties(Page.InstallsItsPackages PROPERTIES FIXTURES_SETUP page_packages)
-  set_tests_properties(Page.WorksInChromium PROPERTIES
+  set_tests_properties(Page.WorksInBrowsers PROPERTIES
     FIXTURES_REQUIRED page_packages ENVIRONMENT "TESTED_CALLSPAN=$<TARGET_FILE:callspan>")
 endif()

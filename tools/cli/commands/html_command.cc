@@ -38,6 +38,22 @@ absl::StatusOr<page::PageOptions> PageOptionsOf(const Arguments& arguments) {
   return options;
 }
 
+// Verdicts and order depend on the metric, so the runs are compared by each that `diff` offers.
+absl::StatusOr<std::vector<Diff>> CompareByEachMetric(DiffOptions options) {
+  std::vector<Diff> diffs;
+  options.match_tree = true;
+  ASSIGN_OR_RETURN(Diff first, CompareRuns(options));
+  diffs.push_back(std::move(first));
+  options.match_tree = false;
+  for (const Metric metric : {Metric::kCpu, Metric::kWall, Metric::kCalls}) {
+    if (metric == diffs[0].metric || !HasMetric(diffs[0].has, metric)) continue;
+    options.metric = metric;
+    ASSIGN_OR_RETURN(Diff diff, CompareRuns(options));
+    diffs.push_back(std::move(diff));
+  }
+  return diffs;
+}
+
 // The profile is the new side of the comparison, so a warning that both have is not counted twice.
 void AddComparisonWarnings(const Diff& diff, Profile& profile) {
   for (const Warning& warning : diff.warnings.all()) {
@@ -45,6 +61,19 @@ void AddComparisonWarnings(const Diff& diff, Profile& profile) {
       continue;
     profile.warnings.Add(warning);
   }
+}
+
+// A range can be chosen in the page. Loading the shortest one shows what any would warn of.
+absl::StatusOr<std::vector<Warning>> RangeWarnings(const LoadOptions& load, const Profile& whole) {
+  std::vector<Warning> added;
+  if (!whole.has.timeline) return added;
+  ASSIGN_OR_RETURN(const Profile instant, LoadProfile(load, {.range = {0, 1}}));
+  for (const Warning& warning : instant.warnings.all()) {
+    if (std::ranges::count(whole.warnings.all(), warning.code, &Warning::code) == 0) {
+      added.push_back(warning);
+    }
+  }
+  return added;
 }
 
 absl::Status OpenInBrowser(const std::string& path) {
@@ -68,18 +97,18 @@ absl::StatusOr<Written> Write(const Arguments& arguments, const std::string& pat
   ASSIGN_OR_RETURN(const ViewOptions view, ViewOptionsOf(arguments));
   ASSIGN_OR_RETURN(Profile profile, LoadProfile(load, page::ViewForPage(view)));
   options.all_threads = view.threads.empty();
-  Diff diff;
+  options.fold = view.fold;
+  ASSIGN_OR_RETURN(options.range_warnings, RangeWarnings(load, profile));
   if (arguments.Has(kBaseRuns)) {
-    ASSIGN_OR_RETURN(diff, CompareRuns({.inputs = {arguments.GetAll(kBaseRuns), load.inputs},
-                                        .load = load,
-                                        .view = view,
-                                        .match_tree = true}));
-    options.diff = &diff;
-    AddComparisonWarnings(diff, profile);
+    ASSIGN_OR_RETURN(options.diffs,
+                     CompareByEachMetric({.inputs = {arguments.GetAll(kBaseRuns), load.inputs},
+                                          .load = load,
+                                          .view = page::ViewForPage(view)}));
   }
   ASSIGN_OR_RETURN(OutputFile file, CreateOutput(profile, path));
   ASSIGN_OR_RETURN(const uint64_t bytes, page::WritePage(profile, options, file.stream()));
   RETURN_IF_ERROR(file.Commit());
+  if (!options.diffs.empty()) AddComparisonWarnings(options.diffs[0], profile);
   return Written{std::move(profile), bytes};
 }
 

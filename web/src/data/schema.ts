@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The sections that the C++ in the folder above writes into the page. Tables are stored by column.
+// The sections that the C++ in tools/page writes into the page. Tables are stored by column.
 // Times are nanoseconds, counted from the start of the recording.
 
 export type Column = ArrayLike<number>;
@@ -14,6 +14,10 @@ export interface StoredCosts {
   selfWall: Column | null;
   cpu: Column | null;
   selfCpu: Column | null;
+  preempted: Column | null;
+  selfPreempted: Column | null;
+  /** A bit for each of ProfileSection.marks. */
+  marks: Column | null;
   samples: Column | null;
   selfSamples: Column | null;
   overhead: Column | null;
@@ -31,30 +35,62 @@ export interface Warning {
   message: string;
 }
 
+/** A sign that the terminal puts on a figure or a name. */
+export interface Mark {
+  sign: string;
+  meaning: string;
+  on: 'calls' | 'total' | 'self' | 'name';
+}
+
+/** Text as the terminal prints it. */
+export interface Paragraph {
+  lines: string[];
+}
+
+/** What threads have of the rows of a table. */
+export interface ThreadParts {
+  thread: Column;
+  row: Column;
+  costs: StoredCosts;
+}
+
 export interface ProfileSection {
   mode: string;
   command: string;
+  runs: number;
   duration: number;
   slowdown: number | null;
   corrected: boolean;
   /** One row. */
   total: StoredCosts;
   facts: { label: string; value: string }[];
+  /** A count of samples under `below` has the error `ofOne` times its square root. */
+  samplingError: { ofOne: number; below: number };
+  /** From here to `marks` are the terminal's words. A text is empty where it does not apply. */
+  whyEmpty: string;
+  whyNoSessions: string;
+  note: string;
+  info: string;
+  /** Of the processes that did not exit. */
+  states: string[];
   warnings: Warning[];
+  rangeWarnings: Warning[];
+  marks: Mark[];
   functions: {
     name: string[];
     signature: string[];
     module: string[];
     file: string[];
     line: Column;
-    caveat: ('' | 'sampled' | 'probes')[];
+
     costs: StoredCosts;
   };
-  nodes: Paths & { costs: StoredCosts };
+  /** `unclosed` lists the nodes in which a call never ended. */
+  nodes: Paths & { costs: StoredCosts; unclosed: number[] };
   edges: { caller: Column; callee: Column; costs: StoredCosts };
   threads: { name: string[]; pid: Column; costs: StoredCosts };
-  /** Each thread's share of the paths that it ran; null if there is one thread, or too many. */
-  threadNodes: { thread: Column; node: Column; costs: StoredCosts } | null;
+  /** Null if there is one thread, or too many. */
+  byThread: Record<'nodes' | 'functions' | 'edges', ThreadParts> | null;
 }
 
 /** Intervals in order of time. Each starts `gap` after the end of the one before. */
@@ -64,16 +100,20 @@ export interface StoredIntervals {
   node: Column;
 }
 
+/** The states of samples. */
+export const RUNNING = 0;
+export const PREEMPTED = 2;
+
 export interface StoredTrack {
   thread: number;
   /** What a call's probes cost it and its caller. Zero unless the times are to be corrected. */
   probePs: { inside: number; outside: number };
   /** One for each depth. `merged` is zero for a call, or the number of calls thinned into a block. */
-  levels: (StoredIntervals & { merged: Column })[];
+  levels: (StoredIntervals & { merged: Column; flags: Column })[];
   /** `wait` is the part of the interval spent off the CPU. */
-  waits: StoredIntervals & { wait: Column };
+  waits: StoredIntervals & { wait: Column; preempted: Column };
   /** Each is `weight` samples in a row that found the same stack. */
-  samples: StoredIntervals & { weight: Column };
+  samples: StoredIntervals & { weight: Column; state: Column };
   /** The starts of calls that began earlier, which do not count as calls there. */
   continued: { time: Column; node: Column };
   markers: { time: Column; text: string[] };
@@ -84,6 +124,7 @@ export interface StoredTrack {
     calls: Column;
     wall: Column;
     wait: Column;
+    preempted: Column;
     samples: Column;
   };
 }
@@ -106,6 +147,8 @@ export interface TimelineSection {
   sampleInterval: number;
   /** One sample in so many is in the tracks. */
   sampleStride: number;
+  /** By the `flags` of a call, such as " [thrown]". */
+  flagTexts: string[];
   tracks: StoredTrack[];
   counters: Counter[];
 }
@@ -120,14 +163,17 @@ export interface Cause {
 }
 
 export interface Explanation {
+  id: string;
   typicalWall: number | null;
   causes: Cause[];
-  /** What other threads were in during the longest wait. */
-  meanwhile: { thread: number; path: string; wall: number }[];
+  /** Each is a sentence, then a table of what other threads were in. */
+  waits: Paragraph[];
 }
 
 export interface Root {
   fn: number;
+  calls: number;
+  /** Those of `calls` that the percentiles and the histogram cover. */
   count: number;
   percentiles: { label: string; wall: number }[];
   histogram: { low: Column; high: Column; count: Column };
@@ -138,9 +184,13 @@ export interface Root {
     thread: Column;
     start: Column;
     wall: Column;
+    /** Whether its start and its end were both seen. */
+    whole: boolean[];
+    ending: string[];
     cpu: Column | null;
+    preempted: Column | null;
   };
-  /** For the first sessions. */
+  /** For the slowest sessions. */
   explanations: Explanation[];
 }
 
@@ -155,26 +205,42 @@ export interface SourceFile {
 }
 
 export interface SourceSection {
-  /** Whether costs are known by line. If not, each function's are given at its first line. */
-  byLine: boolean;
+  /** Empty if costs are known by line. If not, each function's are given at its first line. */
+  whyNoLines: string;
+  samplesWithoutSource: number;
   files: SourceFile[];
 }
 
-export interface Comparison {
+export interface Sides {
   base: StoredCosts;
   next: StoredCosts;
+}
+
+/** The result of `diff` for one metric. Its costs are medians of the runs. */
+export interface Comparison extends Sides {
+  metric: string;
+  paragraphs: Paragraph[];
+  warnings: Warning[];
+  wholeChange: number | null;
+  wholeChanged: boolean;
+  /** A row of DiffSection.functions. */
+  fn: Column;
+  verdict: string[];
+  changed: boolean[];
+  change: (number | null)[];
+  noise: (number | null)[];
 }
 
 export interface DiffSection {
   baseRuns: number;
   newRuns: number;
-  /** The one that the verdicts are about. */
-  metric: string;
+
   /** Those of both sides. `fn` is the function in the profile, or NONE if only the base has it. */
   functions: { name: string[]; fn: Column };
-  /** Here and in `nodes`, `fn` is a row of `functions` above. `change` has a column a metric. */
-  rows: Comparison & { fn: Column; verdict: string[]; change: Record<string, (number | null)[]> };
-  nodes: Comparison & Paths;
+  /** The default comes first. */
+  comparisons: Comparison[];
+  /** Means of the runs, so that callees add up. `fn` is a row of `functions`. */
+  nodes: Sides & Paths;
 }
 
 export interface Sections {

@@ -3,24 +3,24 @@ import { at } from '../data/columns';
 import type { Column, StoredCosts } from '../data/schema';
 
 export interface Costs extends StoredCosts {
-  wait: Column | null;
-  selfWait: Column | null;
+  blocked: Column | null;
+  selfBlocked: Column | null;
   /** Calls in or under a path. Only paths and totals have it. */
   callsUnder: Column | null;
 }
 
-export type CostKey = keyof Costs;
+export type CostKey = Exclude<keyof Costs, 'marks'>;
 
 export function difference(whole: Column | null, part: Column | null): Column | null {
   if (!whole || !part) return null;
   return Float64Array.from(whole, (value, row) => Math.max(0, value - at(part, row)));
 }
 
-export function withWaiting(costs: StoredCosts, callsUnder: Column | null = null): Costs {
+export function withBlocked(costs: StoredCosts, callsUnder: Column | null = null): Costs {
   return {
     ...costs,
-    wait: difference(costs.wall, costs.cpu),
-    selfWait: difference(costs.selfWall, costs.selfCpu),
+    blocked: difference(difference(costs.wall, costs.cpu), costs.preempted),
+    selfBlocked: difference(difference(costs.selfWall, costs.selfCpu), costs.selfPreempted),
     callsUnder,
   };
 }
@@ -32,8 +32,10 @@ export const COST_TITLES: Record<CostKey, string> = {
   selfWall: 'Self wall',
   cpu: 'CPU',
   selfCpu: 'Self CPU',
-  wait: 'Waiting',
-  selfWait: 'Self waiting',
+  blocked: 'Blocked',
+  selfBlocked: 'Self blocked',
+  preempted: 'Preempted',
+  selfPreempted: 'Self preempted',
   samples: 'Samples',
   selfSamples: 'Self samples',
   overhead: 'Probe cost',
@@ -72,10 +74,17 @@ export const METRICS: Metric[] = [
     remedy: `${TIMED}, without --cpu-time=off`,
   },
   {
-    id: 'wait',
-    title: 'Waiting',
-    total: 'wait',
-    self: 'selfWait',
+    id: 'blocked',
+    title: 'Blocked',
+    total: 'blocked',
+    self: 'selfBlocked',
+    remedy: `${TIMED}, without --cpu-time=off`,
+  },
+  {
+    id: 'preempted',
+    title: 'Preempted',
+    total: 'preempted',
+    self: 'selfPreempted',
     remedy: `${TIMED}, without --cpu-time=off`,
   },
   {

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
-// The figures that the views show. Those of the whole recording are the terminal's, as written
-// into the page. Only for a thread or a range chosen here are they summed again, by the same rules.
+// The figures that the views show. Those of the recording and of each thread are the terminal's, as
+// written into the page. Only for a range chosen here are they summed again, by the same rules.
 import { computed } from '@preact/signals';
 import { group, sum } from 'd3-array';
 import { add, at, rowsOf } from '../data/columns';
 import { profile } from '../data/profile';
-import { NONE, type Column, type StoredCosts } from '../data/schema';
+import { NONE, type Column, type StoredCosts, type ThreadParts } from '../data/schema';
 import { state } from '../state';
-import { METRICS, WALL, withWaiting, type Costs } from './costs';
-import { selfCostsInRange, type SelfCosts } from './range';
+import { METRICS, WALL, withBlocked, type Costs } from './costs';
+import { isExact, selfCostsInRange, type SelfCosts } from './range';
 import { timeline } from './tracks';
 import { Tree } from './tree';
 
@@ -23,10 +23,10 @@ export const tree = new Tree(profile.nodes);
 
 function complete(stored: Record<keyof Figures, StoredCosts>): Figures {
   return {
-    total: withWaiting(stored.total, stored.total.calls),
-    nodes: withWaiting(stored.nodes, stored.nodes.calls && tree.sumUp(stored.nodes.calls)),
-    functions: withWaiting(stored.functions),
-    edges: withWaiting(stored.edges),
+    total: withBlocked(stored.total, stored.total.calls),
+    nodes: withBlocked(stored.nodes, stored.nodes.calls && tree.sumUp(stored.nodes.calls)),
+    functions: withBlocked(stored.functions),
+    edges: withBlocked(stored.edges),
   };
 }
 
@@ -55,6 +55,9 @@ function groupSummer(size: number, groups: Column) {
     selfWall: gather(nodes.selfWall),
     cpu: gather(nodes.cpu, outermost),
     selfCpu: gather(nodes.selfCpu),
+    preempted: gather(nodes.preempted, outermost),
+    selfPreempted: gather(nodes.selfPreempted),
+    marks: null,
     samples: gather(nodes.samples, outermost),
     selfSamples: gather(nodes.selfSamples),
     overhead: null,
@@ -83,32 +86,49 @@ function fromSelfCosts(self: SelfCosts): Figures {
     ...self,
     wall: self.selfWall && tree.sumUp(self.selfWall),
     cpu: self.selfCpu && tree.sumUp(self.selfCpu),
+    preempted: self.selfPreempted && tree.sumUp(self.selfPreempted),
+    marks: whole.nodes.marks,
     samples: self.selfSamples && tree.sumUp(self.selfSamples),
     overhead: null,
   };
   const { total, functions, edges } = summers.value;
-  return complete({ nodes, total: total(nodes), functions: functions(nodes), edges: edges(nodes) });
+  return complete({
+    nodes,
+    total: total(nodes),
+    functions: { ...functions(nodes), marks: whole.functions.marks },
+    edges: edges(nodes),
+  });
 }
 
-function selfCostsOfThread({
-  thread,
-  node,
-  costs,
-}: NonNullable<typeof profile.threadNodes>): SelfCosts {
-  const rows = rowsOf(thread).filter((row) => thread[row] === state.thread.value);
+/** A table of `size` rows with one thread's costs. */
+function partOf({ thread, row, costs }: ThreadParts, chosen: number, size: number): StoredCosts {
+  const own = rowsOf(thread).filter((part) => thread[part] === chosen);
   const spread = (column: Column | null) => {
     if (!column) return null;
-    const byNode = new Float64Array(tree.size);
-    for (const row of rows) add(byNode, at(node, row), at(column, row));
-    return byNode;
+    const byRow = new Float64Array(size);
+    for (const part of own) byRow[at(row, part)] = at(column, part);
+    return byRow;
   };
-  return {
-    calls: spread(costs.calls),
-    selfWall: spread(costs.selfWall),
-    selfCpu: spread(costs.selfCpu),
-    selfSamples: spread(costs.selfSamples),
-  };
+  const part = { ...costs };
+  for (const key of Object.keys(costs) as (keyof StoredCosts)[]) part[key] = spread(costs[key]);
+  return part;
 }
+
+function figuresOfThread(parts: NonNullable<typeof profile.byThread>, thread: number): Figures {
+  const { name, costs } = profile.threads;
+  return complete({
+    total: partOf({ thread: rowsOf(name), row: [], costs }, thread, 1),
+    nodes: partOf(parts.nodes, thread, tree.size),
+    functions: partOf(parts.functions, thread, profile.functions.name.length),
+    edges: partOf(parts.edges, thread, profile.edges.caller.length),
+  });
+}
+
+/** Whether the range's figures rest on a share of what was thinned. */
+export const approximate = computed(() => {
+  const loaded = state.range.value && timeline();
+  return Boolean(loaded && state.range.value && !isExact(loaded, state.range.value));
+});
 
 export const figures = computed((): Figures => {
   const range = state.range.value;
@@ -118,9 +138,7 @@ export const figures = computed((): Figures => {
     const tracks = loaded.tracks.filter((track) => thread === NONE || track.thread === thread);
     return fromSelfCosts(selfCostsInRange(tree, loaded, tracks, range));
   }
-  return thread !== NONE && profile.threadNodes
-    ? fromSelfCosts(selfCostsOfThread(profile.threadNodes))
-    : whole;
+  return thread !== NONE && profile.byThread ? figuresOfThread(profile.byThread, thread) : whole;
 });
 
 export const metric = computed(() => {
@@ -144,10 +162,12 @@ export function matchesSearch(text: string): boolean {
 /** Whether each function matches the search; null if there is none. */
 export const matches = computed(() => {
   if (!state.search.value.trim()) return null;
-  const { name, file } = profile.functions;
-  return name.map(
+  const { name, file, signature } = profile.functions;
+  const named = name.map(
     (text, fn) => matchesSearch(text) || matchesSearch(file[fn]?.split('/').pop() ?? ''),
   );
+  // The name of a class would otherwise find every function that takes one.
+  return named.includes(true) ? named : signature.map(matchesSearch);
 });
 
 /** The chosen metric in or under the functions that match the search. */

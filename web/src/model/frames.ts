@@ -8,6 +8,8 @@ import type { Tree } from './tree';
 
 export abstract class Frame {
   readonly depth: number;
+  /** A hash of its path, which is the same for any metric, thread and range. */
+  readonly key: number;
   private madeChildren?: Frame[];
 
   constructor(
@@ -17,6 +19,7 @@ export abstract class Frame {
     readonly weight: number,
   ) {
     this.depth = parent ? parent.depth + 1 : 0;
+    this.key = parent ? (Math.imul(parent.key, 0x9e3779b1) + fn + 1) >>> 0 : 0;
   }
 
   /** Heaviest first. */
@@ -29,6 +32,10 @@ export abstract class Frame {
     const path: Frame[] = [this];
     for (let above = this.parent; above; above = above.parent) path.push(above);
     return path.reverse().slice(1);
+  }
+
+  get functions(): number[] {
+    return this.path.map((step) => step.fn);
   }
 
   /** Follows the functions as far as they lead. */
@@ -44,6 +51,8 @@ export abstract class Frame {
 
   /** This frame's share of a column of node costs. `total` says that it includes subtrees. */
   abstract cost(column: Column, total: boolean): number;
+  /** The nodes whose costs it has. */
+  abstract get nodes(): number[];
   protected abstract makeChildren(): Frame[];
 }
 
@@ -63,6 +72,10 @@ export class CalleeFrame extends Frame {
     const { tree, weights } = source;
     const weight = parent ? at(weights, node) : sum(tree.children(NONE), (top) => at(weights, top));
     super(parent, tree.fn[node] ?? NONE, weight);
+  }
+
+  get nodes(): number[] {
+    return this.parent ? [this.node] : [];
   }
 
   cost(column: Column, total: boolean): number {
@@ -102,6 +115,10 @@ export class CallerFrame extends Frame {
       fn,
       sum(climbs.origins, (node) => at(source.weights, node)),
     );
+  }
+
+  get nodes(): number[] {
+    return this.climbs.origins;
   }
 
   cost(column: Column, total: boolean): number {

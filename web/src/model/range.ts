@@ -2,14 +2,18 @@
 // The costs of a range of time: what the timeline shows there, plus the sums of what was thinned.
 import { add, at, clamp } from '../data/columns';
 import { profile } from '../data/profile';
-import { NONE, type Column, type StoredCosts } from '../data/schema';
+import { NONE, PREEMPTED, RUNNING, type Column, type StoredCosts } from '../data/schema';
 import type { Interval } from '../state';
 import { difference } from './costs';
-import { forEachIn, type Timeline, type Track } from './tracks';
+import { forEachIn, forEachWaitIn, type Timeline, type Track } from './tracks';
 import type { Tree } from './tree';
 
-export type SelfCosts = Pick<StoredCosts, 'calls' | 'selfWall' | 'selfCpu' | 'selfSamples'>;
-type Sums = Record<'calls' | 'wall' | 'wait' | 'samples', Float64Array>;
+export type SelfCosts = Pick<
+  StoredCosts,
+  'calls' | 'selfWall' | 'selfCpu' | 'selfPreempted' | 'selfSamples'
+>;
+const SUMMED = ['calls', 'wall', 'wait', 'preempted', 'samples'] as const;
+type Sums = Record<(typeof SUMMED)[number], Float64Array>;
 
 const SLICES_WORTH_SNAPPING = 8;
 
@@ -19,8 +23,11 @@ export function snapToSlices({ thinning, sliceWidth }: Timeline, [from, to]: Int
   return [Math.round(from / step) * step, Math.round(to / step) * step];
 }
 
-export function isExact({ thinning, sliceWidth }: Timeline, range: Interval): boolean {
-  return !thinning || range.every((time) => time % sliceWidth === 0);
+export function isExact(
+  { thinning, sliceWidth, sampleStride }: Timeline,
+  range: Interval,
+): boolean {
+  return !thinning || (sampleStride === 1 && range.every((time) => time % sliceWidth === 0));
 }
 
 function addShown(sums: Sums, { levels, continued, waits }: Track, range: Interval): void {
@@ -35,9 +42,9 @@ function addShown(sums: Sums, { levels, continued, waits }: Track, range: Interv
     const time = at(continued.time, row);
     if (time >= range[0] && time < range[1]) add(sums.calls, at(continued.node, row), -1);
   }
-  forEachIn(waits, range, (row, overlap) => {
-    const share = overlap / Math.max(1, at(waits.end, row) - at(waits.start, row));
-    add(sums.wait, at(waits.node, row), Math.round(share * at(waits.wait, row)));
+  forEachWaitIn(waits, range, (node, wait, preempted) => {
+    add(sums.wait, node, wait);
+    add(sums.preempted, node, preempted);
   });
 }
 
@@ -47,7 +54,11 @@ function addSamples(sums: Sums, { samples }: Track, interval: number, [from, to]
     const weight = at(samples.weight, row);
     const since = (time: number) =>
       time === 0 ? weight : clamp(Math.floor((end - time) / interval) + 1, 0, weight);
-    add(sums.samples, at(samples.node, row), since(from) - since(to));
+    const [node, count] = [at(samples.node, row), since(from) - since(to)];
+    add(sums.samples, node, count);
+    add(sums.wall, node, count * interval);
+    if (samples.state[row] !== RUNNING) add(sums.wait, node, count * interval);
+    if (samples.state[row] === PREEMPTED) add(sums.preempted, node, count * interval);
   });
 }
 
@@ -56,7 +67,7 @@ function addThinned(sums: Sums, { thinned }: Track, width: number, [from, to]: I
     const start = at(thinned.slice, row) * width;
     const share = clamp((Math.min(to, start + width) - Math.max(from, start)) / width, 0, 1);
     if (share === 0) continue;
-    for (const key of ['calls', 'wall', 'wait', 'samples'] as const) {
+    for (const key of SUMMED) {
       add(sums[key], at(thinned.node, row), Math.round(share * at(thinned[key], row)));
     }
   }
@@ -76,7 +87,13 @@ function selfOf(tree: Tree, totals: Column): Float64Array {
 
 function sumsInRange(tree: Tree, timeline: Timeline, tracks: Track[], range: Interval): Sums {
   const zeros = () => new Float64Array(tree.size);
-  const sums = { calls: zeros(), wall: zeros(), wait: zeros(), samples: zeros() };
+  const sums = {
+    calls: zeros(),
+    wall: zeros(),
+    wait: zeros(),
+    preempted: zeros(),
+    samples: zeros(),
+  };
   for (const track of tracks) {
     addShown(sums, track, range);
     addSamples(sums, track, timeline.sampleInterval, range);
@@ -107,25 +124,18 @@ export function selfCostsInRange(
 ): SelfCosts {
   const sums = sumsInRange(tree, timeline, tracks, range);
   const selfSamples = profile.total.samples && sums.samples;
-  if (!timeline.hasCalls) {
-    const { costs } = profile.nodes;
-    const sampled = (whole: Column | null) =>
-      whole &&
-      sums.samples.map(
-        (count, node) =>
-          count && Math.round((count * at(whole, node)) / at(costs.selfSamples, node)),
-      );
-    return {
-      calls: null,
-      selfWall: sampled(costs.selfWall),
-      selfCpu: sampled(costs.selfCpu),
-      selfSamples,
-    };
-  }
-  const selfWall = selfOf(tree, sums.wall);
-  for (const track of profile.corrected ? tracks : []) {
+  const selfPreempted = profile.total.preempted && sums.preempted;
+  // Samples are summed where they fell, and calls with their callees.
+  const selfWall = timeline.hasCalls ? selfOf(tree, sums.wall) : sums.wall;
+  for (const track of profile.corrected && timeline.hasCalls ? tracks : []) {
     correct(selfWall, tree, sumsInRange(tree, timeline, [track], range), track);
   }
   const selfCpu = profile.total.cpu && difference(selfWall, sums.wait);
-  return { calls: sums.calls, selfWall, selfCpu, selfSamples };
+  return {
+    calls: profile.total.calls && sums.calls,
+    selfWall: profile.total.wall && selfWall,
+    selfCpu,
+    selfPreempted,
+    selfSamples,
+  };
 }

@@ -30,3 +30,9 @@ export function frameCost(frame: Frame, key: CostKey): number {
   const isTotal = METRICS.some((entry) => entry.total === key);
   return frame.cost(figures.value.nodes[key] ?? [], isTotal);
 }
+
+export function frameMarks(frame: Frame): number {
+  // Counts that are estimates by path are exact by function.
+  if (bottomUp.value && frame.depth === 1) return at(figures.value.functions.marks, frame.fn);
+  return frame.nodes.reduce((bits, node) => bits | at(figures.value.nodes.marks, node), 0);
+}

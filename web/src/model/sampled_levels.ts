@@ -5,9 +5,7 @@ import { NONE } from '../data/schema';
 import type { Level, Track } from './tracks';
 import type { Tree } from './tree';
 
-/** In intervals. Frames last through a shorter silence, as when the thread is preempted. */
-const LONGEST_SILENCE = 50;
-
+/** A silence longer than `spacing` ends every frame, as it does in an exported timeline. */
 export function levelsFromSamples(tree: Tree, samples: Track['samples'], spacing: number): Level[] {
   const levels: Record<'start' | 'end' | 'node', number[]>[] = [];
   const open: number[] = [];
@@ -20,7 +18,7 @@ export function levelsFromSamples(tree: Tree, samples: Track['samples'], spacing
     }
   };
   samples.start.forEach((start, row) => {
-    if (start - latest > LONGEST_SILENCE * spacing) closeAbove(NONE);
+    if (start - latest > spacing) closeAbove(NONE);
     const entered = [];
     let node = at(samples.node, row);
     for (; node !== NONE && !isOpen[node]; node = at(tree.parent, node)) entered.push(node);
@@ -40,5 +38,6 @@ export function levelsFromSamples(tree: Tree, samples: Track['samples'], spacing
     end: Float64Array.from(end),
     node,
     merged: [],
+    flags: [],
   }));
 }

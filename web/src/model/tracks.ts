@@ -11,15 +11,15 @@ export interface Intervals {
   node: Column;
 }
 
-export type Level = Intervals & { merged: Column };
+export type Level = Intervals & { merged: Column; flags: Column };
 
 export interface Track extends Pick<
   StoredTrack,
   'thread' | 'probePs' | 'continued' | 'markers' | 'thinned'
 > {
   levels: Level[];
-  waits: Intervals & { wait: Column };
-  samples: Intervals & { weight: Column };
+  waits: Intervals & { wait: Column; preempted: Column };
+  samples: Intervals & { weight: Column; state: Column };
 }
 
 export interface Timeline extends Omit<TimelineSection, 'tracks'> {
@@ -68,4 +68,17 @@ export function forEachIn(
   ) {
     visit(row, Math.min(to, at(end, row)) - Math.max(from, at(start, row)));
   }
+}
+
+/** Visits the waits that overlap a range, with the parts of them that fall in it. */
+export function forEachWaitIn(
+  waits: Track['waits'],
+  range: readonly [number, number],
+  visit: (node: number, wait: number, preempted: number) => void,
+): void {
+  forEachIn(waits, range, (row, overlap) => {
+    const share = overlap / Math.max(1, at(waits.end, row) - at(waits.start, row));
+    const part = (column: Column) => Math.round(share * at(column, row));
+    visit(at(waits.node, row), part(waits.wait), part(waits.preempted));
+  });
 }

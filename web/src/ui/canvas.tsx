@@ -82,9 +82,18 @@ interface CanvasProps extends Omit<ComponentProps<'div'>, 'class'> {
   describe?: (point: Point) => ComponentChildren;
   contentHeight?: number;
   box?: RefObject<HTMLDivElement | null>;
+  onScrolled?: (top: number) => void;
 }
 
-export function Canvas({ label, draw, describe, contentHeight = 0, box, ...rest }: CanvasProps) {
+export function Canvas({
+  label,
+  draw,
+  describe,
+  contentHeight = 0,
+  box,
+  onScrolled,
+  ...rest
+}: CanvasProps) {
   const ownBox = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(box ?? ownBox);
@@ -112,7 +121,11 @@ export function Canvas({ label, draw, describe, contentHeight = 0, box, ...rest 
       class={`canvas ${rest.class}`}
       role="application"
       aria-label={label}
-      onScroll={(event) => setTop(event.currentTarget.scrollTop)}
+      onScroll={(event) => {
+        setTop(event.currentTarget.scrollTop);
+        onScrolled?.(event.currentTarget.scrollTop);
+      }}
+      onBlur={hideTooltip}
       onMouseMove={(event) => showTooltip(event, event.buttons ? null : describe?.(pointOf(event)))}
       onMouseLeave={hideTooltip}
     >

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 // Colour never carries a meaning alone, and the pairs that matter (CPU and waiting, faster and
 // slower) are blue and orange, which every common kind of colour blindness tells apart.
-import { computed, signal } from '@preact/signals';
+import { computed } from '@preact/signals';
 import { group } from 'd3-array';
 import { at, clamp, largestFirst, rowsOf } from '../data/columns';
 import { profile } from '../data/profile';
 import { state } from '../state';
 import { scopesOf } from './names';
+import { mediaQuery } from './size';
 
-const systemPreference = matchMedia('(prefers-color-scheme: dark)');
-const systemIsDark = signal(systemPreference.matches);
-systemPreference.addEventListener('change', (event) => (systemIsDark.value = event.matches));
+const systemIsDark = mediaQuery('(prefers-color-scheme: dark)');
 
 export const dark = computed(() =>
   state.theme.value ? state.theme.value === 'dark' : systemIsDark.value,
@@ -24,6 +23,7 @@ const INKS = [
   'raised',
   'accent',
   'wait',
+  'preempted',
   'cpu',
   'faded',
 ] as const;

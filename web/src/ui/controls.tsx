@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
+import { batch } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { profile } from '../data/profile';
 import { METRICS, type Costs, type Metric } from '../model/costs';
 import { figures, metric } from '../model/figures';
 import { state } from '../state';
+import { Prose } from './notices';
 
 interface Choice {
   id: string;
@@ -67,10 +69,13 @@ export function DirectionChoices() {
         { id: 'up', title: 'Bottom-up' },
       ]}
       chosen={state.direction.value}
-      onChoose={(id) => {
-        state.direction.value = id;
-        state.zoom.value = [];
-      }}
+      onChoose={(id) =>
+        batch(() => {
+          state.direction.value = id;
+          state.path.value = [];
+          if (state.view.value === 'flame') state.zoom.value = [];
+        })
+      }
     />
   );
 }
@@ -85,18 +90,20 @@ export function Toolbar({ children, hint }: { children?: ComponentChildren; hint
 }
 
 /** Stands in for a view whose data the recording lacks. */
-export function Missing({ what, how, options }: { what: string; how: string; options: string }) {
+export function Missing({ what, how, command }: { what: string; how: string; command?: string }) {
   return (
     <div class="empty">
-      <h2>
-        This {profile.mode} recording has no {what}
-      </h2>
-      <p>{how}</p>
-      <code>
-        callspan run {options} -- {profile.command}
-      </code>
+      <h2>This recording has no {what}</h2>
+      <p class="sentence">
+        <Prose text={how} />
+      </p>
+      {command && <code>{command}</code>}
     </div>
   );
+}
+
+export function runCommand(options: string): string {
+  return `callspan run ${options} -- ${profile.command}`;
 }
 
 export function Loading() {

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 // Costs as text, and as columns of a table.
 import { at } from '../data/columns';
+import { profile } from '../data/profile';
 import { COST_TITLES, isCount, type CostKey, type Costs } from '../model/costs';
-import { figures, metric } from '../model/figures';
+import { approximate, figures, metric } from '../model/figures';
 import { formatCost, formatCount, formatShare, signed } from './format';
+import { Signs } from './marks';
 import type { TableColumn } from './table';
 import type { Fact } from './tooltip';
 
@@ -11,10 +13,18 @@ interface FigureProps {
   kind: CostKey;
   value: number;
   change?: boolean;
+  /** Given for a figure of the chosen thread and range, which is then marked if it is approximate. */
+  marks?: number;
+}
+
+function SamplingError({ samples }: { samples: number }) {
+  const { ofOne, below } = profile.samplingError;
+  if (samples <= 0 || samples >= below) return null;
+  return <span class="muted">±{(ofOne * Math.sqrt(samples)).toFixed(0)}</span>;
 }
 
 /** A rounded figure that gives the exact one when pointed at. */
-export function Figure({ kind, value, change }: FigureProps) {
+export function Figure({ kind, value, change, marks }: FigureProps) {
   const format = (size: number) => formatCost(kind, size);
   return (
     <data
@@ -22,7 +32,10 @@ export function Figure({ kind, value, change }: FigureProps) {
       class={value === 0 ? 'zero' : ''}
       title={isCount(kind) ? undefined : `${formatCount(value)} ns`}
     >
+      {marks !== undefined && approximate.value && value !== 0 && '≈'}
+      <Signs bits={marks ?? 0} on={kind} />
       {change ? signed(value, format) : format(value)}
+      {/samples/i.test(kind) && !change && <SamplingError samples={value} />}
     </data>
   );
 }
@@ -31,10 +44,15 @@ export function grandTotal(key: CostKey): number {
   return at(figures.value.total[key === 'overhead' ? 'wall' : key], 0);
 }
 
-export function Share({ kind, value, whole = grandTotal(kind) }: FigureProps & { whole?: number }) {
+export function Share({
+  kind,
+  value,
+  marks,
+  whole = grandTotal(kind),
+}: FigureProps & { whole?: number }) {
   return (
     <span class="share" style={{ '--share': Math.min(1, value / (whole || 1)) }}>
-      <Figure kind={kind} value={value} />
+      <Figure kind={kind} value={value} marks={marks} />
       <small>{value ? formatShare(value, whole) : ''}</small>
     </span>
   );
@@ -46,15 +64,26 @@ const SHOWN_COSTS: CostKey[] = [
   'selfWall',
   'cpu',
   'selfCpu',
-  'wait',
-  'selfWait',
+  'blocked',
+  'selfBlocked',
+  'preempted',
+  'selfPreempted',
   'samples',
   'selfSamples',
 ];
 
+/** Samples beside measured times only crowd a table. */
+const SHOWN_IF_CHOSEN: CostKey[] = [
+  'selfBlocked',
+  'selfPreempted',
+  ...(profile.total.calls && profile.total.wall ? (['samples', 'selfSamples'] as const) : []),
+];
+
 export function costKeys(costs: Costs): CostKey[] {
   return SHOWN_COSTS.filter(
-    (key) => costs[key] && (key !== 'selfWait' || metric.value.self === key),
+    (key) =>
+      costs[key] &&
+      (!SHOWN_IF_CHOSEN.includes(key) || key === metric.value.self || key === metric.value.total),
   );
 }
 
@@ -62,21 +91,39 @@ export function costColumn<Row>(
   key: CostKey,
   valueOf: (row: Row) => number,
   withShare = false,
+  marksOf?: (row: Row) => number,
 ): TableColumn<Row> {
   return {
     title: COST_TITLES[key],
-    width: withShare ? '142px' : isCount(key) ? '104px' : '92px',
+    width: `${Math.max(withShare ? 138 : isCount(key) ? 104 : 84, 7 * COST_TITLES[key].length + 26)}px`,
     numeric: true,
     sortValue: valueOf,
     cell: (row) =>
       withShare ? (
-        <Share kind={key} value={valueOf(row)} />
+        <Share kind={key} value={valueOf(row)} marks={marksOf?.(row)} />
       ) : (
-        <Figure kind={key} value={valueOf(row)} />
+        <Figure kind={key} value={valueOf(row)} marks={marksOf?.(row)} />
       ),
   };
 }
 
-export function costFacts(keys: CostKey[], valueOf: (key: CostKey) => number): Fact[] {
-  return keys.map((key) => [COST_TITLES[key], <Share kind={key} value={valueOf(key)} />]);
+/** For rows that are those of `costs`. */
+export function columnOf(costs: Costs, key: CostKey, withShare = false): TableColumn<number> {
+  return costColumn(
+    key,
+    (row) => at(costs[key], row),
+    withShare,
+    (row) => at(costs.marks, row),
+  );
+}
+
+export function costFacts(
+  keys: CostKey[],
+  valueOf: (key: CostKey) => number,
+  marks: number,
+): Fact[] {
+  return keys.map((key) => [
+    COST_TITLES[key],
+    <Share kind={key} value={valueOf(key)} marks={marks} />,
+  ]);
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 // Draws frames from the top down, each as wide as its weight.
-import type { Signal } from '@preact/signals';
+import { batch } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Frame } from '../model/frames';
+import { state } from '../state';
 import {
   Canvas,
   drawLabel,
@@ -15,6 +16,7 @@ import {
   type Surface,
 } from './canvas';
 import { useSize } from './size';
+import { showTooltipIn } from './tooltip';
 
 const NARROWEST_DRAWN = 0.5;
 const ROWS_AT_A_TIME = 64;
@@ -46,8 +48,10 @@ function layOut(root: Frame, zoomed: Frame, width: number, rowsBelow: number): B
   return rows;
 }
 
-function neighbour(frame: Frame, key: string): Frame | undefined {
-  const siblings = frame.parent?.children ?? [];
+/** Sideways it is the next frame in `row`, or else a sibling that is not drawn. */
+function neighbour(frame: Frame, key: string, row: Box[]): Frame | undefined {
+  const beside = (frames: Frame[]) =>
+    frames[frames.indexOf(frame) + (key === 'ArrowLeft' ? -1 : 1)];
   switch (key) {
     case 'ArrowUp':
       return frame.parent ?? frame;
@@ -55,7 +59,7 @@ function neighbour(frame: Frame, key: string): Frame | undefined {
       return frame.children[0] ?? frame;
     case 'ArrowLeft':
     case 'ArrowRight':
-      return siblings[siblings.indexOf(frame) + (key === 'ArrowLeft' ? -1 : 1)] ?? frame;
+      return beside(row.map((box) => box.frame)) ?? beside(frame.parent?.children ?? []) ?? frame;
     default:
       return undefined;
   }
@@ -83,37 +87,44 @@ function drawBox(surface: Surface, { frame, x, width }: Box, style: FrameStyle):
 
 interface FlameGraphProps {
   root: Frame;
-  zoom: Signal<number[]>;
   style: FrameStyle;
   onChoose: (frame: Frame) => void;
 }
 
-export function FlameGraph({ root, zoom, style, onChoose }: FlameGraphProps) {
+export function FlameGraph({ root, style, onChoose }: FlameGraphProps) {
   const box = useRef<HTMLDivElement>(null);
   const { width } = useSize(box);
   const [rowsBelow, setRowsBelow] = useState(ROWS_AT_A_TIME);
-  const [focusPath, setFocusPath] = useState<number[]>();
+  const { zoom, path } = state;
   const zoomed = root.descend(zoom.value);
-  const focused = focusPath ? root.descend(focusPath) : zoomed;
+  const focused = path.value.length > 0 ? root.descend(path.value) : zoomed;
   const rows = useMemo(() => layOut(root, zoomed, width, rowsBelow), [zoomed, width, rowsBelow]);
 
   const frameAt = ({ x, y }: Point) =>
     rows[Math.floor(y / ROW_HEIGHT)]?.find((entry) => x >= entry.x && x < entry.x + entry.width)
       ?.frame;
-  const zoomTo = (frame?: Frame) => (zoom.value = frame?.path.map((step) => step.fn) ?? []);
-  const focus = (frame?: Frame) => {
-    if (!frame) return;
-    setFocusPath(frame.path.map((step) => step.fn));
-    onChoose(frame);
+  const zoomTo = (frame?: Frame) => (zoom.value = frame?.functions ?? []);
+  const focus = (frame?: Frame) =>
+    batch(() => {
+      if (!frame) return;
+      path.value = frame.functions;
+      onChoose(frame);
+    });
+  const moveTo = (frame: Frame) => {
+    const drawn = rows[frame.depth]?.find((entry) => entry.frame === frame);
+    batch(() => {
+      focus(frame);
+      if (!drawn || !frame.parent) zoomTo(frame);
+    });
+    const y = frame.depth * ROW_HEIGHT;
+    scrollIntoView(box.current, y, ROW_HEIGHT);
+    showTooltipIn(box.current, drawn?.x ?? 0, y + ROW_HEIGHT / 2, style.describe(frame));
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
-    const next = neighbour(focused, event.key);
-    if (next) {
-      focus(next);
-      if (!rows[next.depth]?.some((entry) => entry.frame === next)) zoomTo(next);
-      scrollIntoView(box.current, next.depth * ROW_HEIGHT, ROW_HEIGHT);
-    } else if (event.key === 'Enter') zoomTo(focused);
+    const next = neighbour(focused, event.key, rows[focused.depth] ?? []);
+    if (next) moveTo(next);
+    else if (event.key === 'Enter') zoomTo(focused);
     else if (event.key === 'Backspace') zoomTo(zoomed.parent ?? root);
     else return;
     event.preventDefault();
@@ -125,7 +136,7 @@ export function FlameGraph({ root, zoom, style, onChoose }: FlameGraphProps) {
     for (const entry of rows.slice(Math.floor(surface.top / ROW_HEIGHT), last).flat()) {
       surface.context.globalAlpha = entry.frame.depth < zoomed.depth ? 0.55 : 1;
       drawBox(surface, entry, style);
-      if (focusPath && entry.frame === focused) {
+      if (path.value.length > 0 && entry.frame === focused) {
         outline(surface, surface.inks.accent, entry.x, focused.depth * ROW_HEIGHT, entry.width);
       }
     }
@@ -133,7 +144,7 @@ export function FlameGraph({ root, zoom, style, onChoose }: FlameGraphProps) {
 
   return (
     <Canvas
-      class="flame"
+      class="flame primary"
       label="Flame graph"
       tabIndex={0}
       box={box}
@@ -150,7 +161,8 @@ export function FlameGraph({ root, zoom, style, onChoose }: FlameGraphProps) {
   );
 }
 
-export function ResetZoom({ zoom }: { zoom: Signal<number[]> }) {
+export function ResetZoom() {
+  const { zoom } = state;
   return zoom.value.length === 0 ? null : (
     <button class="button" onClick={() => (zoom.value = [])}>
       Reset zoom

@@ -63,3 +63,13 @@ export function signed(value: number, format: (size: number) => string): string 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
+
+/** The shortest end of a path that no other of `paths` has. */
+export function distinctEnd(path: string, paths: string[]): string {
+  const parts = path.split('/');
+  for (let first = parts.length - 1; first > 0; first--) {
+    const end = parts.slice(first).join('/');
+    if (!paths.some((other) => other !== path && other.endsWith(`/${end}`))) return end;
+  }
+  return path;
+}

@@ -7,7 +7,7 @@ const KEYS: [title: string, keys: [keys: string, action: string][]][] = [
     'Everywhere',
     [
       ['1 … 9', 'Change the view'],
-      ['/', 'Search by function or file'],
+      ['/', 'Search by function, signature, file, source text or session label'],
       ['Esc', 'Clear the search, the filters, then the chosen function'],
       ['t', 'Light or dark'],
       ['?', 'This list'],
@@ -25,6 +25,7 @@ const KEYS: [title: string, keys: [keys: string, action: string][]][] = [
     'Tables and the tree',
     [
       ['↑ ↓ Home End', 'Move from row to row'],
+      ['Enter', 'Open the row'],
       ['← →', 'Close, open'],
       ['*', 'Open the hot paths below'],
     ],
@@ -34,6 +35,9 @@ const KEYS: [title: string, keys: [keys: string, action: string][]][] = [
     [
       ['w s', 'Zoom in, out'],
       ['a d', 'Pan'],
+      ['← ↑ ↓ →', 'Move from call to call'],
+      ['Enter', 'Zoom to the call'],
+      ['c', 'Close or open its thread'],
       ['0', 'Show the whole run'],
       ['r', 'Filter the other views to what is on screen'],
       ['Shift', 'With a drag, choose a range; with the wheel, scroll'],

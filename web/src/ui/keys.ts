@@ -25,3 +25,11 @@ export function useKeys(actions: Record<string, () => void>): void {
     return () => removeEventListener('keydown', onKeyDown);
   });
 }
+
+/** Hands a key to the view's main table or drawing, unless the focus is in one already. */
+export function sendToView(key: string): void {
+  if (document.activeElement?.matches('[role=grid], [role=application]')) return;
+  const target = document.querySelector<HTMLElement>('main .primary');
+  target?.focus();
+  target?.dispatchEvent(new KeyboardEvent('keydown', { key }));
+}

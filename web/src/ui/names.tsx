@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 // C++ names are long, and their end tells most. So where one does not fit, its parameters go first,
 // then its outer scopes.
+import { computed } from '@preact/signals';
+import { group } from 'd3-array';
+import { rowsOf } from '../data/columns';
 import { functionName, profile } from '../data/profile';
 import { choose } from '../state';
 import { baseName } from './format';
@@ -62,21 +65,51 @@ export function placeOf(fn: number): string {
   return baseName(file[fn]) + (line[fn] ? `:${line[fn]}` : '');
 }
 
-export function Name({ name, title = name }: { name: string; title?: string }) {
+/** Overloads and instances of a template look alike once they are clipped, so they are numbered. */
+const twinNumbers = computed(() => {
+  const { name } = profile.functions;
+  const families = group(rowsOf(name), (fn) => {
+    const { scope, leaf } = partsOf(name[fn] ?? '');
+    return `${scopesOf(scope).at(-2)?.replace(/<.*/, '')} ${leaf}`;
+  });
+  return new Map(
+    [...families.values()]
+      .filter((family) => family.length > 1)
+      .flatMap((family) => family.map((fn, place) => [fn, place + 1] as const)),
+  );
+});
+
+export function twinNumber(fn: number): number | undefined {
+  return twinNumbers.value.get(fn);
+}
+
+export function Name({
+  name,
+  title = name,
+  twin,
+}: {
+  name: string;
+  title?: string;
+  twin?: number;
+}) {
   const { scope, leaf, suffix } = partsOf(name);
+  // The terminal numbers those that nothing else tells apart.
+  const isNumbered = /^ #\d+$/.test(suffix);
   return (
-    <span class="name" title={title}>
+    <span class="name" title={title} data-twin={isNumbered ? undefined : twin}>
       <span class="scope">
         <bdi>{scope}</bdi>
       </span>
       <span class="leaf">{leaf}</span>
-      <span class="suffix">{suffix}</span>
+      <span class={isNumbered ? 'suffix whole' : 'suffix'}>{suffix}</span>
     </span>
   );
 }
 
 export function FunctionName({ fn }: { fn: number }) {
-  return <Name name={functionName(fn)} title={profile.functions.signature[fn]} />;
+  return (
+    <Name name={functionName(fn)} title={profile.functions.signature[fn]} twin={twinNumber(fn)} />
+  );
 }
 
 export function FunctionLink({ fn }: { fn: number }) {

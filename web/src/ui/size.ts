@@ -1,6 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
+import { signal, type Signal } from '@preact/signals';
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
+
+export function mediaQuery(query: string): Signal<boolean> {
+  const list = matchMedia(query);
+  const matches = signal(list.matches);
+  list.addEventListener('change', (event) => (matches.value = event.matches));
+  return matches;
+}
+
+export const phoneWidth = mediaQuery('(max-width: 600px)');
 
 export interface Size {
   width: number;

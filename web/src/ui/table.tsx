@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 // A table of any length: only the rows on screen exist.
-import type { Signal } from '@preact/signals';
+
 import { range } from 'd3-array';
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { clamp } from '../data/columns';
+import type { Choice } from '../state';
 import { useSize } from './size';
 
 const ROW_HEIGHT = 24;
@@ -38,7 +39,7 @@ export function sortRows<Row>(rows: Row[], columns: TableColumn<Row>[], order: s
 
 export interface Sorting {
   order: string;
-  setting: Signal<string>;
+  setting: Choice<string>;
 }
 
 function Heading<Row>({ column, sorting }: { column: TableColumn<Row>; sorting?: Sorting }) {
@@ -69,30 +70,37 @@ interface TableProps<Row> {
   rows: Row[];
   columns: TableColumn<Row>[];
   selected?: Row;
-  onSelect: (row: Row) => void;
+  /** Without it, the arrows move a cursor of the table's own, and one click opens a row. */
+  onSelect?: (row: Row) => void;
   /** Enter, or a double click. */
   onOpen?: (row: Row) => void;
   /** Returns whether it used the key. */
   onKey?: (row: Row, key: string) => boolean;
   sorting?: Sorting;
   empty?: string;
+  /** Takes the arrow keys while nothing else in the view has the focus. */
+  primary?: boolean;
 }
 
 export function Table<Row>({
   label,
   rows,
   columns,
-  selected,
+  selected: given,
   onSelect,
   onOpen,
   onKey,
   sorting,
   empty,
+  primary,
 }: TableProps<Row>) {
   const id = useId();
   const box = useRef<HTMLDivElement>(null);
   const { height } = useSize(box);
   const [top, setTop] = useState(0);
+  const [cursor, setCursor] = useState<Row>();
+  const selected = onSelect ? given : cursor;
+  const select = (row: Row) => (onSelect ? onSelect(row) : setCursor(() => row));
   const current = selected === undefined ? -1 : rows.indexOf(selected);
   const page = Math.max(1, Math.floor(height / ROW_HEIGHT) - 2);
 
@@ -116,7 +124,7 @@ export function Table<Row>({
     const step = steps[event.key];
     const row = rows[step ? clamp(current + step, 0, rows.length - 1) : current];
     if (row === undefined) return;
-    if (step) onSelect(row);
+    if (step) select(row);
     else if (event.key === 'Enter') onOpen?.(row);
     else if (!onKey?.(row, event.key)) return;
     event.preventDefault();
@@ -127,7 +135,7 @@ export function Table<Row>({
   return (
     <div
       ref={box}
-      class="table"
+      class={primary ? 'table primary' : 'table'}
       role="grid"
       tabIndex={0}
       aria-label={label}
@@ -159,8 +167,8 @@ export function Table<Row>({
               role="row"
               aria-rowindex={index + 2}
               aria-selected={index === current}
-              onClick={() => onSelect(row)}
-              onDblClick={() => onOpen?.(row)}
+              onClick={() => (onSelect ?? onOpen)?.(row)}
+              onDblClick={() => onSelect && onOpen?.(row)}
             >
               {columns.map((column) => (
                 <div role="gridcell" class={column.numeric ? 'numeric' : ''}>

@@ -1,12 +1,28 @@
 // SPDX-License-Identifier: Apache-2.0
 import { signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
+import { phoneWidth } from './size';
 
 const OFFSET = 14;
 const shown = signal<{ x: number; y: number; content: ComponentChildren } | null>(null);
 
-export function showTooltip(event: MouseEvent, content: ComponentChildren): void {
+export function showTooltip(
+  event: Pick<MouseEvent, 'clientX' | 'clientY'>,
+  content: ComponentChildren,
+): void {
   shown.value = content ? { x: event.clientX, y: event.clientY, content } : null;
+}
+
+/** For the keyboard: shows it at a point of what `box` scrolls. */
+export function showTooltipIn(
+  box: HTMLElement | null,
+  x: number,
+  y: number,
+  content: ComponentChildren,
+): void {
+  if (!box) return;
+  const { left, top } = box.getBoundingClientRect();
+  showTooltip({ clientX: left + x, clientY: top + y - box.scrollTop }, content);
 }
 
 export function hideTooltip(): void {
@@ -17,9 +33,11 @@ export function Tooltip() {
   if (!shown.value) return null;
   const { x, y, content } = shown.value;
   const style = {
-    ...(x < innerWidth * 0.6
-      ? { left: `${x + OFFSET}px` }
-      : { right: `${innerWidth - x + OFFSET}px` }),
+    ...(phoneWidth.value
+      ? { left: '8px' }
+      : x < innerWidth * 0.6
+        ? { left: `${x + OFFSET}px` }
+        : { right: `${innerWidth - x + OFFSET}px` }),
     ...(y < innerHeight * 0.6
       ? { top: `${y + OFFSET}px` }
       : { bottom: `${innerHeight - y + OFFSET}px` }),

@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
 import { functionName } from '../data/profile';
-import { figures, matchedTotal, matches, metric } from '../model/figures';
-import { bottomUp, frameCost, rootFrame, weightKey } from '../model/root_frame';
+import { approximate, figures, matchedTotal, matches, metric } from '../model/figures';
+import { bottomUp, frameCost, frameMarks, rootFrame, weightKey } from '../model/root_frame';
 import { choose, state } from '../state';
 import { functionColors } from '../ui/colors';
 import { DirectionChoices, MetricChoices, Toolbar } from '../ui/controls';
 import { costFacts, costKeys, grandTotal, Share } from '../ui/figure';
 import { FlameGraph, ResetZoom, type FrameStyle } from '../ui/flame_graph';
 import { formatCost } from '../ui/format';
+import { Legend, signsOn } from '../ui/marks';
 import { placeOf } from '../ui/names';
 import { Details } from '../ui/tooltip';
 
 const style: FrameStyle = {
   name: (frame) => (frame.parent ? functionName(frame.fn) : 'all'),
-  detail: (frame) => formatCost(weightKey.value, frame.weight),
+  detail: (frame) =>
+    (approximate.value ? '≈' : '') +
+    signsOn(frameMarks(frame), weightKey.value) +
+    formatCost(weightKey.value, frame.weight),
   color: (frame) =>
     matches.value?.[frame.fn] === false ? undefined : functionColors.value[frame.fn],
   isChosen: (frame) => frame.parent !== null && frame.fn === state.fn.value,
@@ -23,13 +27,13 @@ const style: FrameStyle = {
     const callee = bottomUp.value && frame.depth > 1 ? frame.path[0] : undefined;
     return (
       <Details
-        title={style.name(frame)}
+        title={`${style.name(frame)} ${signsOn(frameMarks(frame), 'name')}`.trimEnd()}
         note={
           callee
             ? `The costs of ${functionName(callee.fn)} when reached from here`
             : placeOf(frame.fn)
         }
-        facts={costFacts(keys, (key) => frameCost(frame, key))}
+        facts={costFacts(keys, (key) => frameCost(frame, key), frameMarks(frame))}
       />
     );
   },
@@ -42,7 +46,7 @@ export function ProfileFlameGraph() {
   return (
     <FlameGraph
       root={rootFrame.value}
-      zoom={state.zoom}
+
       style={style}
       onChoose={(frame) => choose(frame.fn)}
     />
@@ -56,7 +60,7 @@ export function FlameView() {
       <Toolbar hint="Click to choose · double-click to zoom">
         <DirectionChoices />
         <MetricChoices />
-        <ResetZoom zoom={state.zoom} />
+        <ResetZoom />
         {matches.value && (
           <span class="matched" role="status">
             In or under matches{' '}
@@ -65,6 +69,7 @@ export function FlameView() {
         )}
       </Toolbar>
       <ProfileFlameGraph />
+      <Legend of={[figures.value.nodes.marks]} />
     </>
   );
 }

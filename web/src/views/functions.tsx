@@ -1,58 +1,68 @@
 // SPDX-License-Identifier: Apache-2.0
-import { at } from '../data/columns';
+import { at, largestFirst } from '../data/columns';
 import { functionName, profile } from '../data/profile';
-import { COST_TITLES, type CostKey } from '../model/costs';
+import { COST_TITLES, totalKey, type CostKey } from '../model/costs';
 import { activeFunctions, figures, matches, metric } from '../model/figures';
 import { choose, state } from '../state';
 import { functionColors } from '../ui/colors';
 import { MetricChoices, Toolbar } from '../ui/controls';
-import { costColumn, costKeys } from '../ui/figure';
-import { formatTime, plural } from '../ui/format';
+import { columnOf, costKeys, Figure } from '../ui/figure';
+import { plural } from '../ui/format';
+import { Legend, Signs } from '../ui/marks';
 import { FunctionName, placeOf } from '../ui/names';
+import { mediaQuery } from '../ui/size';
 import { sortRows, Table, type TableColumn } from '../ui/table';
+
+/** In a narrower one, names need the room of their places, which the bar below has too. */
+const wideWindow = mediaQuery('(min-width: 1400px)');
 
 export function Swatch({ fn }: { fn: number }) {
   return <i class="swatch" style={{ background: functionColors.value[fn] }} />;
 }
 
-const CAVEATS = {
-  sampled: 'Its calls are exact; its time is estimated from samples',
-  probes: 'Most of its self time is the cost of the probes. See callspan advise.',
-};
-
-function Caveat({ fn }: { fn: number }) {
-  const caveat = profile.functions.caveat[fn];
-  return caveat ? (
-    <span class="tag" title={CAVEATS[caveat]}>
-      {caveat}
-    </span>
-  ) : null;
-}
-
 export const nameColumn: TableColumn<number> = {
   title: 'Function',
-  width: 'minmax(220px, 1fr)',
+  width: 'minmax(min(220px, 48vw), 1fr)',
   sortValue: functionName,
   cell: (fn) => (
     <>
       <Swatch fn={fn} />
       <FunctionName fn={fn} />
-      <Caveat fn={fn} />
+      <Signs bits={at(figures.value.functions.marks, fn)} on="name" />
     </>
   ),
 };
 
 export function functionCostColumn(key: CostKey): TableColumn<number> {
-  const column = figures.value.functions[key];
-  return costColumn(
+  return columnOf(
+    figures.value.functions,
     key,
-    (fn) => at(column, fn),
     key === metric.value.self || key === metric.value.total,
   );
 }
 
 export function matchingFunctions(): number[] {
   return activeFunctions.value.filter((fn) => matches.value?.[fn] !== false);
+}
+
+/** Offers the functions that match the search, in a view that shows only one at a time. */
+export function Matches() {
+  if (!matches.value) return null;
+  const { functions } = figures.value;
+  return (
+    <Table
+      label="Matches"
+      rows={largestFirst(matchingFunctions(), functions[totalKey(functions, metric.value)])}
+      columns={[
+        { ...nameColumn, title: 'Matching functions', width: 'minmax(0, 1fr)' },
+        columnOf(functions, totalKey(functions, metric.value)),
+      ]}
+      selected={state.fn.value}
+      onSelect={choose}
+      primary
+      empty="No function matches."
+    />
+  );
 }
 
 export function showInGraph(): void {
@@ -69,10 +79,13 @@ function allColumns(): TableColumn<number>[] {
       width: '100px',
       numeric: true,
       sortValue: perCall,
-      cell: (fn) => formatTime(perCall(fn)),
+      cell: (fn) => (
+        <Figure kind="wall" value={Math.round(perCall(fn))} marks={at(costs.marks, fn)} />
+      ),
     });
   }
   if (costs.overhead) columns.push(functionCostColumn('overhead'));
+  if (!wideWindow.value) return columns;
   columns.push({
     title: 'Place',
     width: '150px',
@@ -104,7 +117,9 @@ export function FunctionsView() {
         onSelect={choose}
         onOpen={showInGraph}
         sorting={{ order, setting: state.sort }}
+        primary
       />
+      <Legend of={[figures.value.functions.marks]} />
     </>
   );
 }

@@ -2,19 +2,21 @@
 // The call graph around the chosen function, beside the full lists of its callers and callees.
 import { graphlib, layout } from '@dagrejs/dagre';
 import { group } from 'd3-array';
-import { useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { at, largestFirst, rowsOf } from '../data/columns';
 import { functionName, profile } from '../data/profile';
 import { NONE, type Column } from '../data/schema';
-import { totalKey } from '../model/costs';
-import { chosenOrHottest, figures, matches, metric } from '../model/figures';
+import { totalKey, type CostKey, type Costs } from '../model/costs';
+import { approximate, chosenOrHottest, figures, matches, metric } from '../model/figures';
 import { choose } from '../state';
 import { functionColors } from '../ui/colors';
 import { MetricChoices, Toolbar } from '../ui/controls';
-import { costColumn, grandTotal } from '../ui/figure';
-import { formatCost, formatCount, formatShare } from '../ui/format';
-import { FunctionName, scopesOf, shorten } from '../ui/names';
+import { columnOf, grandTotal } from '../ui/figure';
+import { formatCost, formatShare } from '../ui/format';
+import { Legend, signsOn } from '../ui/marks';
+import { FunctionName, scopesOf, shorten, twinNumber } from '../ui/names';
 import { Table } from '../ui/table';
+import { Matches } from './functions';
 
 const { caller, callee } = profile.edges;
 const BOX = { width: 196, height: 58 };
@@ -106,6 +108,11 @@ function curveThrough(points: Place[]): string {
   return steps.join('');
 }
 
+function markedCost(costs: Costs, key: CostKey, row: number): string {
+  const signs = (approximate.value ? '≈' : '') + signsOn(at(costs.marks, row), key);
+  return signs + formatCost(key, at(costs[key], row));
+}
+
 function Arrow({ edge, points, x, y }: Place & { edge: number; points: Place[] }) {
   const { edges } = figures.value;
   const key = totalKey(edges, metric.value);
@@ -118,11 +125,11 @@ function Arrow({ edge, points, x, y }: Place & { edge: number; points: Place[] }
         marker-end="url(#head)"
       />
       <text x={x} y={y - 2}>
-        {formatCost(key, weight)}
+        {markedCost(edges, key, edge)}
       </text>
       {edges.calls && key !== 'calls' && (
         <text x={x} y={y + 11} class="muted">
-          {formatCount(at(edges.calls, edge))}×
+          {markedCost(edges, 'calls', edge)}×
         </text>
       )}
     </g>
@@ -144,7 +151,7 @@ function Box({ fn, x, y }: Place & { fn: number }) {
       role="button"
       tabindex={0}
       aria-pressed={fn === chosenOrHottest.value}
-      opacity={matches.value?.[fn] === false ? 0.35 : 1}
+      opacity={matches.value?.[fn] === false ? 0.6 : 1}
       onClick={() => choose(fn)}
       onKeyDown={(event) => event.key === 'Enter' && choose(fn)}
     >
@@ -166,9 +173,12 @@ function Box({ fn, x, y }: Place & { fn: number }) {
       </text>
       <text y={3 - lift} class="major">
         {fit(scopes.at(-1) ?? '')}
+        <tspan class="minor" dx={3} dy={-4}>
+          {!functionName(fn).includes(' #') && twinNumber(fn)}
+        </tspan>
       </text>
       <text y={19 - lift} class="minor">
-        {formatCost(key, at(costs[key], fn))} · {share(key)}
+        {markedCost(costs, key, fn)} · {share(key)}
         {key !== metric.value.self && ` · self ${share(metric.value.self)}`}
       </text>
     </g>
@@ -195,9 +205,10 @@ function Neighbours({
       rows={edgesBy(near)(fn)}
       columns={[
         { title, width: 'minmax(120px, 1fr)', cell: (edge) => <FunctionName fn={at(far, edge)} /> },
-        ...keys.map((kind) => costColumn(kind, (edge: number) => at(edges[kind], edge))),
+        ...keys.map((kind) => columnOf(edges, kind)),
       ]}
-      onSelect={(edge) => choose(at(far, edge))}
+      onOpen={(edge) => choose(at(far, edge))}
+      primary
       empty="None recorded."
     />
   );
@@ -209,6 +220,12 @@ export function GraphView() {
     () => (fn === NONE ? null : layOut(fn)),
     [fn, figures.value, metric.value],
   );
+  const pane = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    pane.current
+      ?.querySelector('[aria-pressed=true]')
+      ?.scrollIntoView({ block: 'center', inline: 'center' });
+  }, [drawing]);
   if (!drawing) return <p class="empty">No function ran here.</p>;
   const { width, height } = drawing.size;
   return (
@@ -217,7 +234,7 @@ export function GraphView() {
         <MetricChoices />
       </Toolbar>
       <div class="split">
-        <div class="graph">
+        <div class="graph" ref={pane}>
           <svg
             aria-label="Call graph"
             viewBox={`0 0 ${width} ${height}`}
@@ -247,10 +264,12 @@ export function GraphView() {
           </svg>
         </div>
         <aside class="side">
+          <Matches />
           <Neighbours title="Callers" fn={fn} near={callee} far={caller} />
           <Neighbours title="Callees" fn={fn} near={caller} far={callee} />
         </aside>
       </div>
+      <Legend of={[figures.value.edges.marks]} />
     </>
   );
 }

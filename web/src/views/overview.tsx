@@ -3,12 +3,15 @@ import type { ComponentChildren } from 'preact';
 import { at, largestFirst, rowsOf } from '../data/columns';
 import { profile } from '../data/profile';
 import { NONE } from '../data/schema';
-import { totalKey, type CostKey } from '../model/costs';
+import { totalKey, withBlocked, type CostKey } from '../model/costs';
 import { figures, metric } from '../model/figures';
 import { choose, state } from '../state';
-import { MetricChoices } from '../ui/controls';
+import { MetricChoices, Missing } from '../ui/controls';
 import { costColumn, Figure, grandTotal } from '../ui/figure';
-import { formatCount, formatShare, formatTime, plural } from '../ui/format';
+import { formatShare, formatTime, plural } from '../ui/format';
+import { Legend } from '../ui/marks';
+import { Prose } from '../ui/notices';
+import { phoneWidth } from '../ui/size';
 import { Table, type TableColumn } from '../ui/table';
 import { Facts } from '../ui/tooltip';
 import { ProfileFlameGraph } from './flame';
@@ -37,7 +40,7 @@ function CostTile({ title, kind, note }: { title: string; kind: CostKey; note: s
   return (
     column && (
       <Tile title={title} note={note}>
-        <Figure kind={kind} value={at(column, 0)} />
+        <Figure kind={kind} value={at(column, 0)} marks={0} />
       </Tile>
     )
   );
@@ -48,9 +51,9 @@ function Tiles() {
   const ofWall = (kind: CostKey) =>
     `${formatShare(grandTotal(kind), grandTotal('wall'))} of wall time`;
   const probes =
-    profile.slowdown === null
+    profile.slowdown === null || state.thread.value !== NONE
       ? 'estimated'
-      : `an estimated ${profile.slowdown.toFixed(2)}× slowdown`;
+      : `about ${profile.slowdown.toFixed(2)}× slower`;
   return (
     <div class="tiles">
       <Tile
@@ -65,7 +68,8 @@ function Tiles() {
         kind="cpu"
         note={figures.value.total.wall ? ofWall('cpu') : 'summed over threads'}
       />
-      <CostTile title="Waiting" kind="wait" note={ofWall('wait')} />
+      <CostTile title="Blocked" kind="blocked" note={ofWall('blocked')} />
+      <CostTile title="Preempted" kind="preempted" note={ofWall('preempted')} />
       <CostTile title="Calls" kind="calls" note={`on ${plural(profile.nodes.fn.length, 'path')}`} />
       <CostTile
         title="Samples"
@@ -84,7 +88,9 @@ function Tiles() {
 function Hottest() {
   const costs = figures.value.functions;
   const { self } = metric.value;
-  const keys = new Set<CostKey>([self, totalKey(costs, metric.value), 'calls']);
+  const keys = new Set<CostKey>(
+    phoneWidth.value ? [self] : [self, totalKey(costs, metric.value), 'calls'],
+  );
   return (
     <Table
       label="Hottest functions"
@@ -93,23 +99,29 @@ function Hottest() {
       selected={state.fn.value}
       onSelect={choose}
       onOpen={showInGraph}
+      primary
     />
   );
 }
 
 function Threads() {
-  const { name, costs } = profile.threads;
-  const keys = (['wall', 'cpu', 'samples'] as const).filter((key) => costs[key]).slice(-2);
+  const { name } = profile.threads;
+  const costs = withBlocked(profile.threads.costs);
+  const keys = (
+    costs.blocked
+      ? (['cpu', 'blocked', 'preempted'] as const)
+      : (['wall', 'cpu', 'samples'] as const)
+  ).filter((key) => costs[key]);
   const columns: TableColumn<number>[] = [
     {
       title: 'Thread',
-      width: 'minmax(100px, 1fr)',
+      width: 'minmax(60px, 1fr)',
       cell: (row) => <span class="clipped">{name[row]}</span>,
     },
     ...keys.map((key) => costColumn(key, (row: number) => at(costs[key], row))),
   ];
   const toggle = (row: number) => {
-    if (profile.threadNodes) state.thread.value = state.thread.value === row ? NONE : row;
+    if (profile.byThread) state.thread.value = state.thread.value === row ? NONE : row;
   };
   return (
     <Table
@@ -126,18 +138,10 @@ export function OverviewView() {
   return (
     <div class="overview">
       <Tiles />
-      {profile.warnings.length > 0 && (
-        <ul class="warnings" aria-label="Warnings">
-          {profile.warnings.map(({ code, count, message }) => (
-            <li class="notice">
-              <span class="tag">
-                {code}
-                {count > 1 && ` × ${formatCount(count)}`}
-              </span>{' '}
-              {message}
-            </li>
-          ))}
-        </ul>
+      {profile.note && (
+        <p class="muted">
+          <Prose text={profile.note} />
+        </p>
       )}
       <div class="cards">
         <section class="card">
@@ -145,7 +149,12 @@ export function OverviewView() {
             <h2>Hottest functions</h2>
             <MetricChoices />
           </header>
-          <Hottest />
+          {profile.whyEmpty ? (
+            <Missing what="calls or samples" how={profile.whyEmpty} />
+          ) : (
+            <Hottest />
+          )}
+          <Legend of={[figures.value.functions.marks]} />
         </section>
         <section class="card">
           <header>
@@ -162,11 +171,17 @@ export function OverviewView() {
         <section class="card">
           <header>
             <h2>Threads</h2>
-            {profile.threadNodes && <span class="muted">click one to filter</span>}
+            {profile.byThread && <span class="muted">click one to filter</span>}
           </header>
           <Threads />
         </section>
       </div>
+      <details class="info">
+        <summary>
+          All that <code>callspan info</code> says
+        </summary>
+        <pre>{profile.info}</pre>
+      </details>
     </div>
   );
 }

@@ -2,8 +2,9 @@
 // Draws one thread. The work depends on the number of pixels, not on the number of calls.
 import { at } from '../../data/columns';
 import { functionName, threadLabel } from '../../data/profile';
+import { PREEMPTED, RUNNING } from '../../data/schema';
 import { matches, tree } from '../../model/figures';
-import { firstEndingAfter, type Intervals, type Level } from '../../model/tracks';
+import { firstEndingAfter, timeline, type Intervals, type Level } from '../../model/tracks';
 import { state } from '../../state';
 import { drawLabel, outline, ROW_HEIGHT, type Surface } from '../../ui/canvas';
 import { functionColors } from '../../ui/colors';
@@ -75,7 +76,10 @@ function drawLevel(surface: Surface, axis: Axis, level: Level, y: number): void 
   for (const [row, x, width] of wide) {
     const fn = at(tree.fn, at(level.node, row));
     const merged = at(level.merged, row);
-    const duration = () => formatTime(at(level.end, row) - at(level.start, row));
+    const duration = () =>
+      (timeline()?.hasCalls ? '' : '~') +
+      formatTime(at(level.end, row) - at(level.start, row)) +
+      (timeline()?.flagTexts[at(level.flags, row)] ?? '');
     if (merged) {
       if (width > 130)
         drawLabel(surface, plural(merged, 'thinned call'), () => '', x, y - 3, width);
@@ -86,24 +90,28 @@ function drawLevel(surface: Surface, axis: Axis, level: Level, y: number): void 
   }
 }
 
-function hatching({ context, inks }: Surface): CanvasPattern | string {
+/** Blocked time is hatched one way, and preempted time the other. */
+function hatching({ context }: Surface, ink: string, rising: boolean): CanvasPattern | string {
   const tile = new OffscreenCanvas(6, 6);
   const pen = tile.getContext('2d');
-  if (!pen) return inks.wait;
-  pen.fillStyle = inks.wait;
-  for (let i = 0; i < tile.width; i++) pen.fillRect(i, tile.height - 1 - i, 1, 1);
-  return context.createPattern(tile, 'repeat') ?? inks.wait;
+  if (!pen) return ink;
+  pen.fillStyle = ink;
+  for (let i = 0; i < tile.width; i++) pen.fillRect(i, rising ? tile.height - 1 - i : i, 1, 1);
+  return context.createPattern(tile, 'repeat') ?? ink;
 }
 
 function drawWaits(surface: Surface, axis: Axis, { track, rowsTop, levels }: PlacedLane): void {
   const { context, inks } = surface;
-  const pattern = hatching(surface);
+  const blocked = { ink: inks.wait, pattern: hatching(surface, inks.wait, true) };
+  const preempted = { ink: inks.preempted, pattern: hatching(surface, inks.preempted, false) };
   const { waits } = track;
   forEachVisible(waits, axis, (row, x, width) => {
     const share = Math.min(1, at(waits.wait, row) / (at(waits.end, row) - at(waits.start, row)));
     const cover = Math.min(1, at(waits.wait, row) / axis.nsPerPixel);
     context.globalAlpha = Math.max(0.2, Math.min(share, cover));
-    context.fillStyle = inks.wait;
+    const { ink, pattern } =
+      2 * at(waits.preempted, row) > at(waits.wait, row) ? preempted : blocked;
+    context.fillStyle = ink;
     context.fillRect(x, rowsTop - STRIP_HEIGHT + 1, width, STRIP_HEIGHT - 3);
     if (width < NARROWEST_SEPARATE) return;
     let depth = 0;
@@ -163,7 +171,13 @@ export function drawLane(surface: Surface, axis: Axis, lane: PlacedLane): void {
     drawLevel(surface, axis, level, lane.rowsTop + (first + index) * ROW_HEIGHT);
   });
   const ticks = new Fills();
-  forEachVisible(lane.track.samples, axis, (_, x, width) => ticks.add(surface.inks.cpu, x, width));
+  const { samples } = lane.track;
+  const { cpu, wait, preempted } = surface.inks;
+  const inkOf = (found: number) =>
+    found === RUNNING ? cpu : found === PREEMPTED ? preempted : wait;
+  forEachVisible(samples, axis, (row, x, width) =>
+    ticks.add(inkOf(at(samples.state, row)), x, width),
+  );
   ticks.paint(surface, lane.rowsTop - STRIP_HEIGHT + 1, STRIP_HEIGHT - 3);
   drawWaits(surface, axis, lane);
 }

@@ -90,17 +90,16 @@ export function turnWheel(timeline: Timeline, event: WheelEvent): void {
 export function timelineKeys(timeline: Timeline): Record<string, () => void> {
   const zoomIn = () => zoomBy(timeline, 1 / KEY_ZOOM);
   const zoomOut = () => zoomBy(timeline, KEY_ZOOM);
-  const left = () => panBy(timeline, -KEY_PAN);
-  const right = () => panBy(timeline, KEY_PAN);
+
   return {
     w: zoomIn,
     '+': zoomIn,
     s: zoomOut,
     '-': zoomOut,
-    a: left,
-    ArrowLeft: left,
-    d: right,
-    ArrowRight: right,
+    a: () => panBy(timeline, -KEY_PAN),
+
+    d: () => panBy(timeline, KEY_PAN),
+
     0: () => (state.window.value = null),
     r: () => (state.range.value = snapToSlices(timeline, shownWindow(timeline))),
   };

@@ -49,10 +49,10 @@ export const shownLanes = computed(() =>
   ),
 );
 
-export function place(lanes: Lane[], closed: ReadonlySet<number>): PlacedLane[] {
+export function place(lanes: Lane[], closed: readonly number[]): PlacedLane[] {
   let bottom = 0;
   return lanes.map((lane) => {
-    const isClosed = closed.has(lane.track.thread);
+    const isClosed = closed.includes(lane.track.thread);
     const levels = isClosed ? [] : lane.levels;
     const top = bottom;
     const rowsTop = top + HEADING_HEIGHT + STRIP_HEIGHT;

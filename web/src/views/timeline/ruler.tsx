@@ -3,6 +3,7 @@
 import { tickStep, ticks } from 'd3-array';
 import { useMemo } from 'preact/hooks';
 import { add, at } from '../../data/columns';
+import { RUNNING } from '../../data/schema';
 import { forEachIn, type Intervals, type Timeline } from '../../model/tracks';
 import { state } from '../../state';
 import { Canvas, pointOf, type Surface } from '../../ui/canvas';
@@ -74,16 +75,19 @@ function activity(timeline: Timeline, lanes: Lane[]) {
   const axis = new Axis(wholeRun(timeline), MAP_BINS);
   const busy = new Float64Array(MAP_BINS);
   const waiting = new Float64Array(MAP_BINS);
-  const spread = (bins: Float64Array, intervals: Intervals) => {
+  const spread = (bins: Float64Array, intervals: Intervals, takes?: (row: number) => boolean) => {
     for (let bin = 0; bin < MAP_BINS; bin++) {
-      forEachIn(intervals, [axis.timeAt(bin), axis.timeAt(bin + 1)], (_, overlap) =>
-        add(bins, bin, overlap),
+      forEachIn(
+        intervals,
+        [axis.timeAt(bin), axis.timeAt(bin + 1)],
+        (row, overlap) => takes?.(row) !== false && add(bins, bin, overlap),
       );
     }
   };
   for (const { levels, track } of lanes) {
     if (levels[0]) spread(busy, levels[0]);
     spread(waiting, track.waits);
+    spread(waiting, track.samples, (row) => track.samples.state[row] !== RUNNING);
   }
   return { busy, waiting, peak: Math.max(1, ...busy) };
 }

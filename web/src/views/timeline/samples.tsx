@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Steps through the samples in order of time, or plays them.
-import { computed, signal } from '@preact/signals';
+import { batch, computed, signal } from '@preact/signals';
 import { bisector } from 'd3-array';
 import { useEffect } from 'preact/hooks';
 import { at, clamp } from '../../data/columns';
@@ -35,26 +35,50 @@ export const currentSample = computed(() =>
   state.sample.value === NONE ? undefined : samplesInOrder.value[state.sample.value],
 );
 
-const playing = signal(false);
+export const playing = signal(false);
 
-/** With no current sample, starts at the first on screen. */
+let resumeAt: number | undefined;
+
+/** Makes the next step go to the first sample from a time. */
+export function resumeSamplesAt(time: number): void {
+  resumeAt = time;
+}
+
+/** With no current sample on screen, starts at the first that is. */
 export function stepSamples(timeline: Timeline, step: number): void {
   const samples = samplesInOrder.value;
   const [start, end] = shownWindow(timeline);
-  const next = currentSample.value
-    ? state.sample.value + step
-    : bisector((sample: Sample) => sample.time).left(samples, start);
-  state.sample.value = clamp(next, NONE, samples.length - 1);
-  if (next >= samples.length - 1) playing.value = false;
-  const time = currentSample.value?.time ?? start;
-  if (time < start || time > end) centreOn(timeline, time);
+  const isOnScreen = (time = -1) => time >= start && time <= end;
+  const from = isOnScreen(resumeAt)
+    ? resumeAt
+    : isOnScreen(currentSample.value?.time)
+      ? undefined
+      : start;
+  const next =
+    from === undefined
+      ? state.sample.value + step
+      : bisector((sample: Sample) => sample.time).left(samples, from);
+  resumeAt = undefined;
+  batch(() => {
+    state.sample.value = clamp(next, 0, samples.length - 1);
+    if (next >= samples.length - 1) playing.value = false;
+    const time = currentSample.value?.time ?? start;
+    if (!isOnScreen(time)) centreOn(timeline, time);
+  });
 }
 
+/** After the last sample, starts again at the first. */
 export function togglePlaying(): void {
-  playing.value = !playing.value;
+  batch(() => {
+    playing.value = !playing.value;
+    if (!playing.value || state.sample.value < samplesInOrder.value.length - 1) return;
+    state.sample.value = NONE;
+    state.window.value = null;
+  });
 }
 
 export function SampleControls({ timeline }: { timeline: Timeline }) {
+  useEffect(() => () => void (playing.value = false), []);
   useEffect(() => {
     if (!playing.value) return undefined;
     const timer = setInterval(() => stepSamples(timeline, 1), PLAY_STEP_MS);
@@ -108,7 +132,7 @@ export function SampleStack({ timeline }: { timeline: Timeline }) {
             cell: (node) => nameColumn.cell(fnOf(node)),
           },
         ]}
-        onSelect={(node) => choose(fnOf(node))}
+        onOpen={(node) => choose(fnOf(node))}
       />
     </aside>
   );

@@ -1,55 +1,58 @@
 // SPDX-License-Identifier: Apache-2.0
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { batch } from '@preact/signals';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { at } from '../../data/columns';
 import { functionName, profile, threadLabel } from '../../data/profile';
 import { NONE } from '../../data/schema';
 import { tree } from '../../model/figures';
-import { forEachIn, type Timeline } from '../../model/tracks';
+import type { Timeline } from '../../model/tracks';
 import { choose, state } from '../../state';
-import { Canvas, pointOf, ROW_HEIGHT, type Point, type Surface } from '../../ui/canvas';
-import { formatInstant, formatTime, plural } from '../../ui/format';
-import { placeOf } from '../../ui/names';
-import { Details, type Fact } from '../../ui/tooltip';
-import { Axis, framed, shownWindow } from './axis';
+import {
+  Canvas,
+  outline,
+  pointOf,
+  ROW_HEIGHT,
+  scrollIntoView,
+  type Point,
+  type Surface,
+} from '../../ui/canvas';
+import { formatInstant, formatTime } from '../../ui/format';
+import { Details, showTooltipIn } from '../../ui/tooltip';
+import { Axis, centreOn, framed, shownWindow } from './axis';
+import { callOf, callWithin, describeCall, neighbour, type Call } from './calls';
 import { drawLane } from './draw_lane';
 import { dragOrClick, turnWheel } from './gestures';
 import { HEADING_HEIGHT, place, rowAt, type Lane, type PlacedLane } from './lanes';
 import { drawGrid, drawRange } from './ruler';
-import { currentSample } from './samples';
+import { currentSample, resumeSamplesAt } from './samples';
 
 const MARKER_REACH = 8;
 
-function callAt(lane: PlacedLane, axis: Axis, { x, y }: Point) {
-  const level = lane.levels[Math.floor((y - lane.rowsTop) / ROW_HEIGHT)];
-  const row = level && rowAt(level, axis, x);
-  if (!level || row === undefined) return undefined;
-  const start = at(level.start, row);
-  return {
-    fn: at(tree.fn, at(level.node, row)),
-    start,
-    wall: at(level.end, row) - start,
-    merged: at(level.merged, row),
-  };
+function callAt(lane: PlacedLane | undefined, axis: Axis, { x, y }: Point) {
+  const depth = Math.floor((y - (lane?.rowsTop ?? 0)) / ROW_HEIGHT);
+  const level = lane?.levels[depth];
+  return callOf(lane, depth, level && rowAt(level, axis, x));
 }
 
-function describeCall(timeline: Timeline, lane: PlacedLane, axis: Axis, point: Point) {
-  const call = callAt(lane, axis, point);
-  if (!call) return null;
-  const facts: Fact[] = [
-    ['Start', formatInstant(call.start, axis.nsPerPixel)],
-    [timeline.hasCalls ? 'Wall' : 'Seen for', formatTime(call.wall)],
-  ];
-  if (call.merged) {
-    const note = `The longest is of ${functionName(call.fn)}. To see each, write the page with --from and --to.`;
-    return <Details title={plural(call.merged, 'thinned call')} note={note} facts={facts} />;
-  }
-  if (timeline.hasCalls && profile.total.cpu && !timeline.waitsThinned) {
-    let wait = 0;
-    const { waits } = lane.track;
-    forEachIn(waits, [call.start, call.start + call.wall], (row) => (wait += at(waits.wait, row)));
-    facts.push(['CPU', formatTime(Math.max(0, call.wall - wait))], ['Waiting', formatTime(wait)]);
-  }
-  return <Details title={functionName(call.fn)} note={placeOf(call.fn)} facts={facts} />;
+function topOf({ lane, depth }: Call): number {
+  return lane.rowsTop + depth * ROW_HEIGHT;
+}
+
+function select(call: Call | undefined): void {
+  batch(() => {
+    choose(call?.fn ?? NONE);
+    state.call.value = call ? [call.lane.track.thread, call.depth, call.row] : [];
+  });
+}
+
+function zoomTo(call: Call | undefined): void {
+  if (call) state.window.value = framed(call.start, call.end - call.start);
+}
+
+function toggleLane(thread: number): void {
+  const others = state.closedLanes.value.filter((closed) => closed !== thread);
+  state.closedLanes.value =
+    others.length < state.closedLanes.value.length ? others : [...others, thread];
 }
 
 function describeHeading({ track }: PlacedLane, axis: Axis, x: number) {
@@ -77,27 +80,36 @@ function describeWait({ track: { waits } }: PlacedLane, axis: Axis, x: number) {
   const row = rowAt(waits, axis, x);
   if (row === undefined) return null;
   const title = `Waiting in ${functionName(at(tree.fn, at(waits.node, row)))}`;
-  return <Details title={title} facts={[['Off the CPU', formatTime(at(waits.wait, row))]]} />;
+  return (
+    <Details
+      title={title}
+      facts={[
+        ['Blocked', formatTime(at(waits.wait, row) - at(waits.preempted, row))],
+        ['Preempted', formatTime(at(waits.preempted, row))],
+      ]}
+    />
+  );
 }
 
-interface TracksProps {
-  timeline: Timeline;
-  lanes: Lane[];
-  /** The thread to scroll to. */
-  thread?: number;
-}
-
-export function Tracks({ timeline, lanes, thread = NONE }: TracksProps) {
+export function Tracks({ timeline, lanes }: { timeline: Timeline; lanes: Lane[] }) {
   const box = useRef<HTMLDivElement>(null);
-  const [closed, setClosed] = useState<ReadonlySet<number>>(new Set());
-  const placed = useMemo(() => place(lanes, closed), [lanes, closed]);
+  const placed = useMemo(
+    () => place(lanes, state.closedLanes.value),
+    [lanes, state.closedLanes.value],
+  );
+  const [thread = NONE, depth = 0, row] = state.call.value;
+  const selected = callOf(
+    placed.find(({ track }) => track.thread === thread),
+    depth,
+    row,
+  );
   const laneAt = ({ y }: Point) => placed.find((lane) => y < lane.bottom);
   const axisOf = ({ width }: { width: number }) => new Axis(shownWindow(timeline), width);
 
+  const scroll = Math.max(0, state.scroll.value);
   useLayoutEffect(() => {
-    const lane = placed.find((entry) => entry.track.thread === thread);
-    if (lane && box.current) box.current.scrollTop = lane.top;
-  }, [thread]);
+    if (box.current && Math.abs(box.current.scrollTop - scroll) > 1) box.current.scrollTop = scroll;
+  }, [scroll]);
 
   const draw = (surface: Surface) => {
     const axis = axisOf(surface);
@@ -105,6 +117,14 @@ export function Tracks({ timeline, lanes, thread = NONE }: TracksProps) {
     for (const lane of placed) {
       if (lane.bottom > surface.top && lane.top < surface.top + surface.height)
         drawLane(surface, axis, lane);
+    }
+    if (
+      selected?.fn === state.fn.value &&
+      selected.end > axis.window[0] &&
+      selected.start < axis.window[1]
+    ) {
+      const x = axis.xOf(selected.start);
+      outline(surface, surface.inks.accent, x, topOf(selected), axis.xOf(selected.end) - x);
     }
     drawRange(surface, axis);
     const sample = currentSample.value;
@@ -118,28 +138,46 @@ export function Tracks({ timeline, lanes, thread = NONE }: TracksProps) {
     if (!lane) return null;
     if (point.y < lane.top + HEADING_HEIGHT) return describeHeading(lane, axisOf(point), point.x);
     if (point.y < lane.rowsTop) return describeWait(lane, axisOf(point), point.x);
-    return describeCall(timeline, lane, axisOf(point), point);
+    const call = callAt(lane, axisOf(point), point);
+    return call && describeCall(timeline, call, axisOf(point).nsPerPixel);
   };
 
   const onClick = (point: Point) => {
     const lane = laneAt(point);
     if (!lane) return;
-    if (point.y >= lane.top + HEADING_HEIGHT)
-      return choose(callAt(lane, axisOf(point), point)?.fn ?? NONE);
-    const next = new Set(closed);
-    if (!next.delete(lane.track.thread)) next.add(lane.track.thread);
-    setClosed(next);
+    if (point.y < lane.top + HEADING_HEIGHT) return toggleLane(lane.track.thread);
+    resumeSamplesAt(axisOf(point).timeAt(point.x));
+    select(callAt(lane, axisOf(point), point));
   };
 
-  const zoomToCall = (point: Point) => {
-    const lane = laneAt(point);
-    const call = lane && callAt(lane, axisOf(point), point);
-    if (call) state.window.value = framed(call.start, call.wall);
+  const moveTo = (call: Call | undefined) => {
+    if (!call || !box.current) return;
+    const [from, to] = shownWindow(timeline);
+    batch(() => {
+      select(call);
+      if (call.end < from || call.start > to) centreOn(timeline, call.start);
+    });
+    resumeSamplesAt(call.start);
+    scrollIntoView(box.current, topOf(call) - HEADING_HEIGHT, HEADING_HEIGHT + ROW_HEIGHT);
+    const axis = axisOf({ width: box.current.clientWidth });
+    const details = describeCall(timeline, call, axis.nsPerPixel);
+    showTooltipIn(box.current, axis.xOf(call.start), topOf(call) + ROW_HEIGHT / 2, details);
+  };
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    const shown = shownWindow(timeline);
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === 'Enter') zoomTo(selected);
+    else if (event.key === 'c' && thread !== NONE) toggleLane(thread);
+    else if (!event.key.startsWith('Arrow')) return;
+    else if (selected) moveTo(neighbour(selected, event.key, placed, shown) ?? selected);
+    else moveTo(placed.map((lane) => callWithin(lane, 0, shown)).find(Boolean));
+    event.preventDefault();
   };
 
   return (
     <Canvas
-      class="tracks"
+      class="tracks primary"
       label="Timeline"
       tabIndex={0}
       box={box}
@@ -147,7 +185,12 @@ export function Tracks({ timeline, lanes, thread = NONE }: TracksProps) {
       draw={draw}
       describe={describe}
       onPointerDown={(event) => dragOrClick(timeline, event, onClick)}
-      onDblClick={(event) => zoomToCall(pointOf(event))}
+      onDblClick={(event) => {
+        const point = pointOf(event);
+        zoomTo(callAt(laneAt(point), axisOf(point), point));
+      }}
+      onKeyDown={onKeyDown}
+      onScrolled={(top) => (state.scroll.value = Math.round(top) || NONE)}
       onWheel={(event) => turnWheel(timeline, event)}
     />
   );

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 // The latencies of one root: bars for all its sessions, and a dot for each that can be opened.
-import { least, range } from 'd3-array';
+import { extent, least, range } from 'd3-array';
 import { useRef } from 'preact/hooks';
-import { add, at, clamp } from '../data/columns';
-import type { Root } from '../data/schema';
-import { formatTime, plural } from '../ui/format';
-import { useSize } from '../ui/size';
-import { Details, hideTooltip, showTooltip } from '../ui/tooltip';
+import { add, at, clamp } from '../../data/columns';
+import type { Column, Root } from '../../data/schema';
+import { formatTime, plural } from '../../ui/format';
+import { useSize } from '../../ui/size';
+import { Details, hideTooltip, showTooltip } from '../../ui/tooltip';
+import type { Narrowed } from './narrow';
 
 const PLOT = { left: 20, top: 34, height: 86 };
 const DOTS_Y = PLOT.top + PLOT.height + 11;
@@ -16,14 +17,21 @@ const DOT_SPACING = 9;
 const LABEL_WIDTH = 92;
 
 /** Latencies span decades, so the scale is logarithmic. */
-function scaleFor({ histogram: { low, high } }: Root, width: number) {
-  const first = Math.log10(Math.max(1, at(low, 0))) - 0.05;
-  const last = Math.log10(Math.max(2, at(high, high.length - 1))) + 0.05;
+function scaleFor({ histogram: { low, high }, rows }: Narrowed, walls: Column, width: number) {
+  // A session that never ended has a dot, but is in no bar.
+  const [least = 1, most = 2] = extent([
+    ...Array.from(low),
+    ...Array.from(high),
+    ...rows.map((row) => at(walls, row)),
+  ]);
+  const first = Math.log10(Math.max(1, least)) - 0.05;
+  const last = Math.log10(Math.max(2, most)) + 0.05;
   const room = width - 2 * PLOT.left;
   const xOf = (wall: number) =>
     PLOT.left + (room * (Math.log10(Math.max(1, wall)) - first)) / (last - first);
   const wallAt = (x: number) => 10 ** (first + ((x - PLOT.left) / room) * (last - first));
-  const steps = last - first < 1 ? range(1, 10) : last - first < 4 ? [1, 2, 5] : [1];
+  const steps =
+    room / (last - first) > 1000 ? range(1, 10) : room / (last - first) > 200 ? [1, 2, 5] : [1];
   const ticks = range(Math.floor(first), last)
     .flatMap((decade) => steps.map((step) => step * 10 ** decade))
     .filter((wall) => wall >= 10 ** first && wall <= 10 ** last);
@@ -33,7 +41,7 @@ function scaleFor({ histogram: { low, high } }: Root, width: number) {
 type Scale = ReturnType<typeof scaleFor>;
 
 /** A bar is no narrower than a bucket of the recording, so none is empty by chance. */
-function binned({ histogram: { low, high, count } }: Root, { xOf }: Scale, width: number) {
+function binned({ histogram: { low, high, count } }: Narrowed, { xOf }: Scale, width: number) {
   const barWidth = Math.max(BAR_WIDTH, xOf(1e6 * (1 + 1 / 32)) - xOf(1e6));
   const counts = new Float64Array(Math.ceil(width / barWidth));
   for (let row = 0; row < count.length; row++) {
@@ -43,16 +51,16 @@ function binned({ histogram: { low, high, count } }: Root, { xOf }: Scale, width
   return { barWidth, counts };
 }
 
-function Percentiles({ root, xOf }: { root: Root } & Scale) {
-  const freeFrom = [0, 0];
-  return root.percentiles.map(({ label, wall }, index) => {
+/** Each label takes the first line that has room for it. */
+function Percentiles({ times, xOf, width }: { times: Narrowed; width: number } & Scale) {
+  const freeFrom = times.percentiles.map(() => -Infinity);
+  return times.percentiles.map(({ label, wall }) => {
     const x = xOf(wall);
-    const line = x >= at(freeFrom, 0) || at(freeFrom, 0) <= at(freeFrom, 1) ? 0 : 1;
-    const last = index === root.percentiles.length - 1;
-    const left = Math.max(at(freeFrom, line), last ? x - LABEL_WIDTH : x);
+    const left = x + LABEL_WIDTH > width ? x - LABEL_WIDTH : x;
+    const line = freeFrom.findIndex((free) => free <= left);
     freeFrom[line] = left + LABEL_WIDTH;
     return (
-      <g class="percentile">
+      <g class="percentile" data-wall={wall}>
         <line x1={x} x2={x} y1={4 + 14 * line} y2={PLOT.top + PLOT.height} />
         <text
           x={left < x ? x - 4 : left + 4}
@@ -67,20 +75,21 @@ function Percentiles({ root, xOf }: { root: Root } & Scale) {
 }
 
 interface HistogramProps {
-  root: Root;
+  times: Narrowed;
+  sessions: Root['sessions'];
   selected: number;
   onOpen: (session: number) => void;
 }
 
-function Plot({ root, selected, onOpen, width }: HistogramProps & { width: number }) {
-  const scale = scaleFor(root, width);
+function Plot({ times, sessions, selected, onOpen, width }: HistogramProps & { width: number }) {
+  const scale = scaleFor(times, sessions.wall, width);
   const { xOf, wallAt } = scale;
-  const { barWidth, counts } = binned(root, scale, width);
+  const { barWidth, counts } = binned(times, scale, width);
   const tallest = Math.log1p(Math.max(...counts));
-  const { wall, id, label } = root.sessions;
+  const { wall, id, label, ending } = sessions;
   const dots = new Map<number, number>();
-  for (let row = wall.length - 1; row >= 0; row--)
-    dots.set(Math.round(xOf(at(wall, row)) / DOT_SPACING), row);
+  for (const row of times.rows.toReversed())
+    if (row !== selected) dots.set(Math.round(xOf(at(wall, row)) / DOT_SPACING), row);
   if (selected >= 0) dots.set(Infinity, selected);
 
   const bar = (count: number, index: number) => {
@@ -117,7 +126,7 @@ function Plot({ root, selected, onOpen, width }: HistogramProps & { width: numbe
         </g>
       ))}
       {Array.from(counts, (count, index) => count > 0 && bar(count, index))}
-      <Percentiles root={root} {...scale} />
+      <Percentiles times={times} width={width} {...scale} />
       {Array.from(dots.values(), (row) => (
         <circle
           class={row === selected ? 'dot selected' : 'dot'}
@@ -129,7 +138,7 @@ function Plot({ root, selected, onOpen, width }: HistogramProps & { width: numbe
             showTooltip(
               event,
               <Details
-                title={`Session ${id[row]}`}
+                title={`Session ${id[row]}${ending[row]}`}
                 note={label[row]}
                 facts={[['Wall', formatTime(at(wall, row))]]}
               />,

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/page/marks.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "tools/report/cost_columns.h"
+
+namespace callspan::page {
+
+namespace {
+
+std::string KindOf(const std::string& title) {
+  if (title == "calls" || title == "name") return title;
+  return title.starts_with("self") ? "self" : "total";
+}
+
+}  // namespace
+
+uint32_t Marks::BitOf(const Mark& mark) {
+  const auto place = static_cast<size_t>(std::ranges::find(all_, mark) - all_.begin());
+  if (place == all_.size()) all_.push_back(mark);
+  return uint32_t{1} << place;
+}
+
+uint32_t Marks::Of(const Costs& costs, SortKey sort) {
+  if (costs.empty()) return 0;
+  CostColumns columns(profile_, sort, {});
+  const std::vector<std::string> cells = columns.Cells(costs, 0, "");
+  const std::string legend = columns.Legend();
+  uint32_t bits = 0;
+  for (const absl::string_view line : absl::StrSplit(legend, '\n', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> words = absl::StrSplit(line, absl::MaxSplits(' ', 1));
+    const auto& [sign, meaning] = words;
+    const std::vector<Column> titles = columns.Columns("name");
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (absl::StrContains(cells[i], sign)) bits |= BitOf({sign, meaning, KindOf(titles[i].title)});
+    }
+  }
+  return bits;
+}
+
+}  // namespace callspan::page

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: Apache-2.0
+// The prose around the terminal's tables. The page quotes it, so that the two cannot disagree.
+#ifndef CALLSPAN_TOOLS_PAGE_TERMINAL_WORDS_H_
+#define CALLSPAN_TOOLS_PAGE_TERMINAL_WORDS_H_
+
+#include <string>
+#include <vector>
+
+#include "tools/calls/explain.h"
+#include "tools/diff/diff.h"
+#include "tools/profile/profile.h"
+
+namespace callspan::page {
+
+using Lines = std::vector<std::string>;
+
+// What `report` says under its table, as one paragraph.
+std::string ReportNote(const Profile& profile);
+
+// What `info` says of the processes that did not exit, and of where their threads were.
+Lines UnfinishedStates(const Profile& profile);
+
+// The paragraphs of `diff` but for its table: the summary, where changes start, and the verdict.
+std::vector<Lines> DiffParagraphs(const Diff& diff);
+
+// The paragraph of `explain` for each wait: a sentence, then a table of the other threads.
+std::vector<Lines> WaitParagraphs(const Profile& profile, const Explanation& explanation);
+
+}  // namespace callspan::page
+
+#endif  // CALLSPAN_TOOLS_PAGE_TERMINAL_WORDS_H_
