@@ -27,10 +27,11 @@ function(callspan_guest_objects name)
 endfunction()
 
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cc *.S)
-list(FILTER sources EXCLUDE REGEX "^(entry|stub)/")
+list(FILTER sources EXCLUDE REGEX "^(entry|preload|stub)/")
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)
+callspan_guest_objects(callspan_preload_objects preload/foreign_libc.cc)
 callspan_guest_objects(callspan_module_objects stub/module.cc stub/sled_stubs_x86_64.S)
 callspan_guest_objects(callspan_api_objects stub/api.cc)
 # The API is reached by ordinary calls, and under Clang <stdlib.h> needs the floating-point registers.
@@ -68,10 +69,21 @@ callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_inert.o" KEEP "__*" OBJECTS
 callspan_joined_object("${module_object}" KEEP "__callspan_*" "callspan_*"
   OBJECTS callspan_module_objects callspan_api_objects)
 
+# Any C library must be able to load it: see preload/foreign_libc.cc. Linking with libc itself would
+# add symbol versions. libdl brings libc in, and is where glibc before 2.34 has dlsym.
+set(loadable_object "${CMAKE_CURRENT_BINARY_DIR}/loadable_runtime.o")
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map")
 add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
-  COMMAND "${CMAKE_C_COMPILER}" -shared -o "${CALLSPAN_LIB_DIR}/libcallspan.so" "${shared_object}"
-          -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,-z,defs
-  DEPENDS "${shared_object}" VERBATIM)
+  COMMAND "${CMAKE_C_COMPILER}" -r -nostdlib -o "${loadable_object}" "${shared_object}" -lc_nonshared
+  COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=!_GLOBAL_OFFSET_TABLE_" "--weaken-symbol=*"
+          --rename-section .init_array=callspan_constructors "${loadable_object}"
+  COMMAND "${CMAKE_C_COMPILER}" -shared -nodefaultlibs -o "${CALLSPAN_LIB_DIR}/libcallspan.so"
+          "${loadable_object}" $<TARGET_OBJECTS:callspan_preload_objects>
+          "-Wl,--version-script=${exports}"
+          -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,--no-as-needed -l:libdl.so.2
+  DEPENDS "${shared_object}" "${exports}" callspan_preload_objects
+          $<TARGET_OBJECTS:callspan_preload_objects>
+  VERBATIM)
 
 add_library(callspan_stub STATIC "${module_object}" stub/function_hooks.cc
             stub/personality_c.cc stub/personality_cxx.cc stub/personality_passing.cc)

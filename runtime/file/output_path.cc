@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "runtime/format/file.h"
+#include "runtime/format/file_start.h"
 #include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
@@ -30,7 +31,9 @@ Path scratch;
 char link_target[PATH_MAX];
 bool names_directory = false;
 
-void ExpandPattern(const format::Process& process) {
+// Returns whether the name holds the pid.
+bool ExpandPattern(const format::Process& process) {
+  bool has_pid = false;
   path.Truncate(0);
   if (pattern.c_str()[0] != '/') path.Add(directory.c_str());
   for (const char* c = pattern.c_str(); *c != '\0'; ++c) {
@@ -38,6 +41,7 @@ void ExpandPattern(const format::Process& process) {
       path.Add(*c);
     } else if (*++c == 'p') {
       path.AddNumber(process.pid);
+      has_pid = true;
     } else if (*c == 'h') {
       path.Add(process.host);
     } else if (*c == 'r') {
@@ -46,6 +50,7 @@ void ExpandPattern(const format::Process& process) {
       path.Add(*c);
     }
   }
+  return has_pid;
 }
 
 size_t LastIndexOf(const Path& text, char wanted) {
@@ -91,14 +96,8 @@ int PrepareName(Path& name, bool make_directories) {
 
 // A process that has called exec no longer holds its file's lock.
 bool IsOfThisRunOrAlive(int descriptor, const format::Process& process) {
-  static struct {
-    format::FileHeader file;
-    format::ChunkHeader chunk;
-    format::Process process;
-  } old;
-  if (Syscall(SYS_pread64, descriptor, &old, sizeof(old), 0) != sizeof(old) ||
-      memcmp(old.file.magic, format::kMagic, sizeof(format::kMagic)) != 0 ||
-      old.chunk.kind != format::ChunkKind::kProcess) {
+  static format::FileStart old;
+  if (Syscall(SYS_pread64, descriptor, &old, sizeof(old), 0) != sizeof(old) || !old.IsRecording()) {
     return false;
   }
   if (old.process.run_id == process.run_id) return true;
@@ -184,9 +183,10 @@ int CreateOutputFile(const format::Process& process) {
   if (pattern.size() == 0) {
     result = CreateFirstFreeNumber(process);
   } else {
-    ExpandPattern(process);
+    // Pids come again, above all in containers, so a name with one replaces nothing.
+    const bool may_replace = !ExpandPattern(process);
     result = PrepareName(path, names_directory);
-    if (result == 0) result = TryCreate(process, !names_directory);
+    if (result == 0) result = TryCreate(process, may_replace);
     if (result == kTaken) result = CreateBesideTaken(process);
   }
   if (result >= 0) return result;

@@ -19,9 +19,11 @@ namespace {
 
 using format::Mode;
 
-// Open MPI; MPICH and Intel MPI; PMIx; MVAPICH; Slurm.
-constexpr const char* kRankVariables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                          "MV2_COMM_WORLD_RANK", "SLURM_PROCID"};
+// Open MPI; MPICH and Intel MPI; PMIx; MVAPICH; Cray PALS; Flux; Slurm, which may have started any
+// of the others.
+constexpr const char* kRankVariables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK",    "PMIX_RANK",
+                                          "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "FLUX_TASK_RANK",
+                                          "SLURM_PROCID"};
 
 int rank = -1;
 format::Process process;

@@ -11,6 +11,7 @@
 #include "tools/diff/diff_causes.h"
 #include "tools/diff/diff_verdicts.h"
 #include "tools/diff/function_identity.h"
+#include "tools/diff/run_checks.h"
 #include "tools/diff/significance.h"
 #include "tools/load/load.h"
 #include "tools/profile/path_table.h"
@@ -49,6 +50,7 @@ class Comparison {
 
   absl::Status Add(Side side, Profile profile) {
     RETURN_IF_ERROR(CheckRun(profile));
+    run_checks_.Check(side, profile, diff_);
     ++diff_.runs[side];
     for (const Warning& warning : profile.warnings.all()) {
       diff_.warnings.Add(warning);
@@ -108,18 +110,14 @@ class Comparison {
     if (const absl::Status status = RequireMetric(profile, diff_.metric); !status.ok()) {
       return Error(path, ": ", status.message());
     }
-    if (profile.processes[0].status == ProcessStatus::kKilled) {
-      diff_.warnings.Add(WarningCode::kRunUnfinished,
-                         path +
-                             " is of a program that was killed, or left by _exit or exec: it "
-                             "may have done only part of its work");
-    }
     WarnOfOtherSettings(profile.processes[0].settings);
     // A gate must not pass just because a run recorded nothing.
-    if (profile.nodes.empty() && options_.fail_over) {
+    if (profile.nodes.empty() && options_.fail_over && !profile.warnings.damaged()) {
       return Error(path, " has no function that is selected, so there is nothing to compare: ",
                    "check the selectors, and see `callspan info`");
     }
+    diff_.sample_interval_ns =
+        std::max(diff_.sample_interval_ns, profile.processes[0].header.sample_interval_ns);
     diff_.has.wall &= profile.has.wall;
     diff_.has.cpu &= profile.has.cpu;
     diff_.has.overhead &= profile.has.overhead;
@@ -164,6 +162,7 @@ class Comparison {
   const DiffOptions& options_;
   Diff diff_;
   Settings base_settings_;
+  RunChecks run_checks_;
   FunctionIdentities identities_;
   RunCosts whole_;
   std::vector<RunCosts> functions_;

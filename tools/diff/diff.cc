@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/diff/diff.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace callspan {
+
+void Diff::AddDoubt(WarningCode code, const std::string& summary, const std::string& message) {
+  if (std::ranges::count(doubts, summary) == 0) doubts.push_back(summary);
+  warnings.Add(code, message);
+}
 
 std::optional<double> TotalChange(const DiffRow& row, Metric metric) {
   if (!row.present[kBase] || !row.present[kNew]) return std::nullopt;

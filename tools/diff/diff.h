@@ -43,6 +43,9 @@ enum class DiffCause {
   kCallee,       // `other` changed, or something under it.
   kCallerCount,  // `other` calls it more often, or less.
   kCallerCost,   // The calls that `other` makes changed, and the rest did not.
+  // Samples alone cannot tell the number of calls from their cost.
+  kTimeInCallee,   // It spends more time in `other`, or less.
+  kTimeForCaller,  // It takes more time when `other` calls it, or less.
 };
 
 struct DiffRow {
@@ -59,6 +62,8 @@ struct DiffRow {
   // The function matters, and its change is significant or, without a test, large.
   bool changed = false;
   bool regression = false;
+  // It is no regression, but the runs are too few or too noisy to rule one out.
+  bool undecided = false;
   // The function changed, and not just because a caller or a callee did.
   bool origin = false;
   DiffCause cause = DiffCause::kNone;
@@ -78,13 +83,19 @@ struct Diff {
   Metric metric = Metric::kCpu;
   std::optional<double> fail_over;
   Sides<size_t> runs = {};
+  uint64_t sample_interval_ns = 0;  // The longest of any run; zero if none has samples.
   std::vector<Function> functions;  // Of both sides, matched.
   DiffRow whole;                    // All functions together.
   // Where regressions start, then where other changes do, then the rest; each largest first.
   std::vector<DiffRow> rows;
   std::vector<DiffNode> nodes;  // Only with DiffOptions::match_tree.
   bool regressed = false;
+  // Why the gate cannot pass, in a few words each. The warnings say more.
+  std::vector<std::string> doubts;
   Warnings warnings;
+
+  void AddDoubt(WarningCode code, const std::string& summary, const std::string& message);
+  bool Undecided() const { return fail_over && !regressed && !doubts.empty(); }
 
   uint64_t Value(const DiffRow& row, Side side) const { return TotalOf(row.costs[side], metric); }
   double Delta(const DiffRow& row) const {

@@ -63,6 +63,12 @@ double AtOldCost(const DiffEdge& edge) {
   return IsOnBothSides(edge) ? PerCall(edge, kBase) * edge.calls[kNew] : edge.total[kNew];
 }
 
+DiffCause WithoutCallCounts(DiffCause cause) {
+  using enum DiffCause;
+  if (cause == kCallCount || cause == kCallCost) return kTimeInCallee;
+  return cause == kCallerCount || cause == kCallerCost ? kTimeForCaller : cause;
+}
+
 class CauseFinder {
  public:
   explicit CauseFinder(Diff& diff) : diff_(diff), accounts_(diff.rows.size()) {}
@@ -162,7 +168,7 @@ class CauseFinder {
       part = &account.own;
       row.origin = row.changed;
     }
-    row.cause = part->cause;
+    row.cause = diff_.has.calls ? part->cause : WithoutCallCounts(part->cause);
     row.other = part->other;
   }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "tools/base/units.h"
@@ -15,8 +16,12 @@ namespace {
 constexpr double kFalseAlarmRate = 0.01;
 // A few runs may agree more closely than times ever repeat.
 constexpr double kLeastTimeNoise = 0.005;
-// Between single runs, a smaller change of time is passed over.
-constexpr double kLeastUntestedChange = 0.05;
+// Single runs of one program often differ by a fifth in a function's time. So a change between two
+// counts only from this factor, and if it is this share of the whole.
+constexpr double kLeastUntestedFactor = 1.3;
+constexpr double kLeastUntestedShare = 0.03;
+// With a change in the number of calls, which has no noise, this change of time is enough.
+constexpr double kLeastChangeWithCalls = 0.05;
 constexpr double kUntestedDeviations = 4;
 // A change with a lower p-value is likely, and gets a second test against the rest of the program.
 constexpr double kLikelyChange = 0.02;
@@ -64,7 +69,10 @@ class Judge {
 
   // `tests` is the number of rows that could raise an alarm.
   void Test(const RunCosts& costs, const RunCosts& whole, size_t tests, DiffRow& row) const {
-    if (auto test = TestForChange(Totals(costs, kBase), Totals(costs, kNew), LeastNoise(row))) {
+    std::optional<NoiseTest> test =
+        TestForChange(Totals(costs, kBase), Totals(costs, kNew), LeastNoise(row));
+    const bool may_be_over = test ? MayBeOverLimit(*test, row) : IsOverLimit(row);
+    if (test) {
       if (test->p_value < kLikelyChange) {
         const std::optional<NoiseTest> relative = TestAgainstRest(costs, whole, row);
         if (relative && relative->p_value < test->p_value) test = relative;
@@ -76,13 +84,42 @@ class Judge {
     row.changed =
         row.matters && diff_.Delta(row) != 0 && row.significant.value_or(IsLargeChange(row));
     row.regression = row.changed && IsOverLimit(row);
+    row.undecided = row.matters && !row.regression && may_be_over;
   }
 
+  // A machine that is slower in one run slows most functions alike, which is none's own change.
+  void MeasureDrift(const std::vector<DiffRow>& rows) {
+    constexpr size_t kLeastWitnesses = 3;
+    std::vector<double> factors;
+    for (const DiffRow& row : rows) {
+      const auto base = static_cast<double>(SelfOf(row.costs[kBase], diff_.metric));
+      const auto now = static_cast<double>(SelfOf(row.costs[kNew], diff_.metric));
+      if (std::min(base, now) >
+          options_.min_share * static_cast<double>(diff_.Value(diff_.whole, kBase))) {
+        factors.push_back(now / base);
+      }
+    }
+    std::ranges::sort(factors);
+    if (factors.size() < kLeastWitnesses) return;
+    drift_ = std::midpoint(factors[(factors.size() - 1) / 2], factors[factors.size() / 2]);
+  }
+
+ private:
   bool IsOverLimit(const DiffRow& row) const {
     return options_.fail_over && row.change && *row.change > *options_.fail_over;
   }
 
- private:
+  // Small functions are always noisy. One keeps the gate from passing only if its rise is likely,
+  // or if what noise may hide beyond the limit is a share of the whole that matters.
+  bool MayBeOverLimit(const NoiseTest& test, const DiffRow& row) const {
+    if (!options_.fail_over || !row.change) return false;
+    if (IsOverLimit(row) && test.p_value < kLikelyChange) return true;
+    const double hidden =
+        (test.most_change - *options_.fail_over) * static_cast<double>(diff_.Value(row, kBase));
+    return test.noise > 0 &&
+           hidden > options_.min_share * static_cast<double>(diff_.Value(diff_.whole, kBase));
+  }
+
   std::vector<uint64_t> Totals(const RunCosts& costs, Side side) const {
     return Series(costs[side], diff_.runs[side],
                   [&](const Costs& run) { return TotalOf(run, diff_.metric); });
@@ -130,6 +167,14 @@ class Judge {
     return 1 / std::sqrt(static_cast<double>(samples));
   }
 
+  // The same for a function whose hot calls `auto` mode has sampled rather than timed.
+  double EstimateNoise(const DiffRow& row) const {
+    if (diff_.has.samples) return SamplingNoise(row);
+    if (((row.costs[kBase].timing | row.costs[kNew].timing) & kSampled) == 0) return 0;
+    const uint64_t ns = std::max({diff_.Value(row, kBase), diff_.Value(row, kNew), uint64_t{1}});
+    return std::sqrt(static_cast<double>(diff_.sample_interval_ns) / static_cast<double>(ns));
+  }
+
   double LeastNoise(const DiffRow& row) const {
     return diff_.metric == Metric::kCalls ? 0 : std::max(kLeastTimeNoise, SamplingNoise(row));
   }
@@ -137,44 +182,58 @@ class Judge {
   bool IsLargeChange(const DiffRow& row) const {
     if (diff_.metric == Metric::kCalls) return true;
     const double change = std::abs(row.change.value_or(1));
-    return change > kUntestedDeviations * SamplingNoise(row) &&
-           (change >= kLeastUntestedChange || IsOverLimit(row));
+    if (change <= kUntestedDeviations * EstimateNoise(row)) return false;
+    if (row.function != kNoFunction && row.costs[kBase].calls != row.costs[kNew].calls &&
+        std::abs(TotalChange(row, Metric::kCalls).value_or(1)) >= change / 2) {
+      return change >= kLeastChangeWithCalls;
+    }
+    const auto whole = static_cast<double>(diff_.Value(diff_.whole, kBase));
+    if (std::abs(diff_.Delta(row)) < kLeastUntestedShare * whole) return false;
+    const auto stands_out = [&](double usual) {
+      const double factor = (1 + *row.change) / usual;
+      return factor >= kLeastUntestedFactor || factor <= 1 / kLeastUntestedFactor;
+    };
+    return !row.change || (stands_out(1) && (row.function == kNoFunction || stands_out(drift_)));
   }
 
   const DiffOptions& options_;
   const Diff& diff_;
+  double drift_ = 1;
 };
 
-void WarnOfWeakGate(const Judge& judge, const DiffOptions& options, Diff& diff) {
+void DoubtWeakGate(const DiffOptions& options, Diff& diff) {
   if (!options.fail_over) return;
   if (!diff.whole.matters) {
-    diff.warnings.Add(WarningCode::kTooShort,
-                      absl::StrCat("the runs take less than ", FormatDuration(options.min_ns),
-                                   ", so nothing can fail: run longer, or use --metric=calls"));
+    diff.AddDoubt(WarningCode::kTooShort, "the runs are too short",
+                  absl::StrCat("the runs take less than ", FormatDuration(options.min_ns),
+                               ", so no rise can be seen: run longer, or use --metric=calls"));
   } else if (!diff.whole.significant && diff.metric != Metric::kCalls) {
     diff.warnings.Add(WarningCode::kSingleRuns,
-                      "with one run a side, noise can fail the gate: record five a side, or use "
-                      "--metric=calls");
+                      "with one run a side, noise can fail the gate or hide a rise: record five a "
+                      "side, or use --metric=calls");
   }
-  const auto undecided = std::ranges::count_if(diff.rows, [&](const DiffRow& row) {
-    return row.matters && !row.changed && judge.IsOverLimit(row);
-  });
-  if (undecided == 0) return;
-  diff.warnings.Add(WarningCode::kTooNoisy,
-                    absl::StrCat(FormatCount(undecided, "function"),
-                                 " rose by more than the limit, but by no more than noise could "
-                                 "explain: more runs, or longer ones, would tell"));
+  const auto count = std::ranges::count_if(diff.rows, &DiffRow::undecided);
+  if (count == 0 && !diff.whole.undecided) return;
+  const auto first = std::ranges::find_if(diff.rows, &DiffRow::undecided);
+  const std::string where =
+      count == 0 ? "the whole program" : diff.functions[first->function].label;
+  diff.AddDoubt(
+      WarningCode::kTooNoisy, "the runs are too noisy",
+      absl::StrCat("the runs are too noisy to rule out a rise over the limit in ", where,
+                   count > 1 ? " and " + FormatCount(count - 1, "other function") : "",
+                   ": record more runs or longer ones, raise the limit, or use --metric=calls"));
 }
 
 }  // namespace
 
 void JudgeChanges(const DiffOptions& options, const RunCosts& whole,
                   const std::vector<RunCosts>& functions, Diff& diff) {
-  const Judge judge(options, diff);
+  Judge judge(options, diff);
   diff.whole = judge.Summarize(kNoFunction, whole);
   for (FunctionId id{}; id < functions.size(); ++id) {
     diff.rows.push_back(judge.Summarize(id, functions[id]));
   }
+  judge.MeasureDrift(diff.rows);
   const size_t tests = 1 + std::ranges::count_if(diff.rows, &DiffRow::matters);
   judge.Test(whole, whole, tests, diff.whole);
   // The small functions are many, and would otherwise be significant by chance.
@@ -182,7 +241,7 @@ void JudgeChanges(const DiffOptions& options, const RunCosts& whole,
     judge.Test(functions[row.function], whole, row.matters ? tests : functions.size() + 1, row);
   }
   diff.regressed = diff.whole.regression || std::ranges::any_of(diff.rows, &DiffRow::regression);
-  WarnOfWeakGate(judge, options, diff);
+  DoubtWeakGate(options, diff);
 }
 
 }  // namespace callspan

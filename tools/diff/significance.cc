@@ -52,6 +52,18 @@ Values WithoutOutliers(Values sorted, double deviation) {
   return {sorted.begin(), std::ranges::upper_bound(sorted, limit)};
 }
 
+// The t that is exceeded, upwards, one time in twenty.
+double UpperQuantile(size_t degrees_of_freedom) {
+  constexpr double kBothTails = 0.1;
+  double low = 0;
+  double high = 8;
+  while (high - low > 0.001) {
+    const double middle = std::midpoint(low, high);
+    (StudentTail(middle, degrees_of_freedom) > kBothTails ? low : high) = middle;
+  }
+  return high;
+}
+
 }  // namespace
 
 uint64_t Median(std::vector<uint64_t> values) {
@@ -85,10 +97,12 @@ std::optional<NoiseTest> TestForChange(const std::vector<uint64_t>& first,
   const Values b = WithoutOutliers(all_b, usual_noise);
   const double noise = PooledDeviation(a, b, least_noise);
   const double difference = Mean(b) - Mean(a);
-  if (noise == 0) return NoiseTest{difference == 0 ? 1.0 : 0.0, 0};
+  if (noise == 0) return NoiseTest{difference == 0 ? 1.0 : 0.0, 0, std::expm1(difference)};
   const double error =
       noise * std::sqrt(1 / static_cast<double>(a.size()) + 1 / static_cast<double>(b.size()));
-  return NoiseTest{StudentTail(difference / error, a.size() + b.size() - 2), noise};
+  const size_t freedom = a.size() + b.size() - 2;
+  return NoiseTest{StudentTail(difference / error, freedom), noise,
+                   std::expm1(difference + UpperQuantile(freedom) * error)};
 }
 
 }  // namespace callspan

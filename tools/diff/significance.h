@@ -18,6 +18,8 @@ double StudentTail(double t, size_t degrees_of_freedom);
 struct NoiseTest {
   double p_value;
   double noise;  // The standard deviation of one run, as a fraction of its value.
+  // The greatest change that the values leave likely (95%, one-sided): 0.1 is 10% more.
+  double most_change = 0;
 };
 
 // A two-sided t-test on logarithms, less the few values that are far too high. It takes the noise

@@ -37,7 +37,11 @@ class Names {
   std::string Refer(const std::string& name) {
     const auto [id, added] = ids_.try_emplace(name, ids_.size() + 1);
     const std::string number = absl::StrCat("(", id->second, ")");
-    return added ? absl::StrCat(number, " ", name.empty() ? "???" : Printable(name)) : number;
+    if (!added) return number;
+    if (name.empty()) return number + " ???";
+    // Readers skip the spaces before a name, and take a number without one for a reference.
+    const char* quote = name.starts_with(' ') ? "\"" : "";
+    return absl::StrCat(number, " ", quote, Printable(name), quote);
   }
 
  private:

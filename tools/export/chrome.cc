@@ -179,7 +179,7 @@ class ChromeWriter final : public TimelineWriter {
 }  // namespace
 
 absl::Status WriteChrome(Profile& profile, const Options& options, OutputFile& out) {
-  return WriteTimeline(profile, options, Make<ChromeWriter>, out);
+  return WriteTimeline(profile, options, Make<ChromeWriter>, out, kPerfettoMaxDepth);
 }
 
 }  // namespace callspan::exports

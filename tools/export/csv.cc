@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
@@ -13,10 +12,27 @@
 namespace callspan::exports {
 namespace {
 
-// A spreadsheet would run such a cell, quoted or not.
+// A spreadsheet would run such a cell, quoted or not. Some take full-width signs for the usual
+// ones.
 bool LooksLikeFormula(absl::string_view text) {
-  const size_t first = text.find_first_not_of(' ');
-  return first != absl::string_view::npos && absl::StrContains("=+-@\t\r\n", text[first]);
+  text.remove_prefix(std::min(text.find_first_not_of(" \""), text.size()));
+  constexpr const char* kStarts[] = {"=",  "+",      "-",      "@",      "\t",    "\r",
+                                     "\n", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
+  return std::ranges::any_of(kStarts,
+                             [&](const char* start) { return absl::StartsWith(text, start); });
+}
+
+// A spreadsheet that splits at semicolons or tabs does not see the quotes around a field, and
+// starts a cell after each of those and after each line end.
+std::string Guarded(absl::string_view text) {
+  std::string guarded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool starts_cell = i == 0 || absl::StrContains(";\t\r\n", text[i - 1]);
+    const bool within_line_end = i > 0 && text.substr(i - 1, 2) == "\r\n";
+    if (starts_cell && !within_line_end && LooksLikeFormula(text.substr(i))) guarded += '\'';
+    guarded.append(text[i] == '"' ? 2 : 1, text[i]);
+  }
+  return guarded;
 }
 
 class CsvWriter final : public TableWriter {
@@ -44,11 +60,12 @@ class CsvWriter final : public TableWriter {
 
   TableWriter& Text(absl::string_view text) override {
     Null();
-    sink_.Append(LooksLikeFormula(text) ? "\"'" : "\"");
-    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"'; })) {
+    sink_.Append("\"");
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != ';'; };
+    if (std::ranges::all_of(text, is_plain) && !LooksLikeFormula(text)) {
       sink_.Append(text);
     } else {
-      sink_.Append(absl::StrReplaceAll(ValidUtf8(text), {{"\"", "\"\""}}));
+      sink_.Append(Guarded(ValidUtf8(text)));
     }
     sink_.Append("\"");
     return *this;

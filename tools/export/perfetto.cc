@@ -209,7 +209,7 @@ class PerfettoWriter final : public TimelineWriter {
 }  // namespace
 
 absl::Status WritePerfetto(Profile& profile, const Options& options, OutputFile& out) {
-  return WriteTimeline(profile, options, Make<PerfettoWriter>, out);
+  return WriteTimeline(profile, options, Make<PerfettoWriter>, out, kPerfettoMaxDepth);
 }
 
 }  // namespace callspan::exports

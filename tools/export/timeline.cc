@@ -96,20 +96,22 @@ class SizeMeter final : public TimelineWriter {
 };
 
 absl::StatusOr<Thinning> FitToSize(Profile& profile, const Options& options,
-                                   MakeWriter* make_writer) {
+                                   MakeWriter* make_writer, uint32_t max_depth) {
   SizeMeter meter(profile, make_writer);
   const auto progress = [&](double done) {
     options.progress(done * kMeasuringShare);
     return true;
   };
-  RETURN_IF_ERROR(RunPass(profile, {options.min_ns}, progress, meter).status());
+  RETURN_IF_ERROR(
+      RunPass(profile, {.min_ns = options.min_ns, .max_depth = max_depth}, progress, meter)
+          .status());
   return meter.Fit(options);
 }
 
 }  // namespace
 
 absl::Status WriteTimeline(Profile& profile, const Options& options, MakeWriter* make_writer,
-                           OutputFile& out) {
+                           OutputFile& out, uint32_t max_depth) {
   if (!HasTimeline(profile)) {
     return Error(RequireTimeline(profile, "this export").message(),
                  ", or export the totals with --format=speedscope or pprof");
@@ -117,20 +119,29 @@ absl::Status WriteTimeline(Profile& profile, const Options& options, MakeWriter*
   Thinning thinning = {options.min_ns};
   double done_before = 0;
   if (options.max_bytes != kNoSizeLimit) {
-    ASSIGN_OR_RETURN(thinning, FitToSize(profile, options, make_writer));
+    ASSIGN_OR_RETURN(thinning, FitToSize(profile, options, make_writer, max_depth));
     done_before = kMeasuringShare;
   }
+  thinning.max_depth = max_depth;
   ByteSink sink(out.stream());
   const auto progress = [&](double done) {
     options.progress(done_before + done * (1 - done_before));
     return !sink.failed();
   };
-  ASSIGN_OR_RETURN(const uint64_t markers_left_out,
+  ASSIGN_OR_RETURN(const LeftOut left_out,
                    RunPass(profile, thinning, progress, *make_writer(profile, sink)));
-  if (markers_left_out != 0) {
+  if (left_out.deep_calls != 0) {
+    profile.warnings.Add(
+        WarningCode::kDeepCallsLeftOut,
+        absl::StrCat(
+            "Perfetto cannot show a depth of over ", max_depth, ", so the export lacks ",
+            FormatCount(left_out.deep_calls, profile.has.timeline ? "deeper call" : "deeper frame"),
+            ", whose time shows as their caller's: --format=speedscope keeps them"));
+  }
+  if (left_out.markers != 0) {
     profile.warnings.Add(WarningCode::kMarkersLeftOut,
                          absl::StrCat("to stay within ", FormatBytes(options.max_bytes),
-                                      ", the last ", FormatCount(markers_left_out, "marker"),
+                                      ", the last ", FormatCount(left_out.markers, "marker"),
                                       " had to go: keep all with --max-size=none"));
   }
   return absl::OkStatus();

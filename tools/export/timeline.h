@@ -24,8 +24,13 @@ std::unique_ptr<TimelineWriter> Make(const Profile& profile, ByteSink& sink) {
   return std::make_unique<FormatWriter>(profile, sink);
 }
 
+// Perfetto ignores the start of a slice below 512 others, but not its end, which then closes an
+// outer one. One level is left for markers.
+inline constexpr uint32_t kPerfettoMaxDepth = 511;
+
+// Calls below `max_depth` others are left out.
 absl::Status WriteTimeline(Profile& profile, const Options& options, MakeWriter* make_writer,
-                           OutputFile& out);
+                           OutputFile& out, uint32_t max_depth = ~uint32_t{0});
 
 }  // namespace callspan::exports
 

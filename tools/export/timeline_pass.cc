@@ -21,7 +21,7 @@ class Pass final : public SpanVisitor {
   Pass(Profile& profile, const Thinning& thinning, PassProgress progress, TimelineWriter& writer)
       : profile_(profile), thinning_(thinning), progress_(progress), writer_(writer) {}
 
-  absl::StatusOr<uint64_t> Run() {
+  absl::StatusOr<LeftOut> Run() {
     const auto count = static_cast<uint32_t>(profile_.threads.size());
     for (uint32_t thread = 0; thread < count; ++thread)
       work_ += 1 + TimelineBytes(profile_, thread);
@@ -35,20 +35,26 @@ class Pass final : public SpanVisitor {
       EndThread();
     }
     writer_.Finish();
-    return markers_left_out_;
+    return left_out_;
   }
 
   void OnOpen(const Span& span) override {
+    if (++open_calls_ > thinning_.max_depth) {
+      ++left_out_.deep_calls;
+      return;
+    }
     if (span.depth == 0) SwitchTo(span.tid);
     writer_.OnOpen(span);
   }
 
-  void OnClose(const Span& span) override { writer_.OnClose(span); }
+  void OnClose(const Span& span) override {
+    if (open_calls_-- <= thinning_.max_depth) writer_.OnClose(span);
+  }
 
   void OnMarker(const Marker& marker) override {
     marker_bytes_ += writer_.MaxBytes(marker);
     if (marker_bytes_ > thinning_.marker_bytes) {
-      ++markers_left_out_;
+      ++left_out_.markers;
       return;
     }
     SwitchTo(marker.tid);
@@ -112,13 +118,14 @@ class Pass final : public SpanVisitor {
   uint64_t work_ = 0;
   uint64_t done_ = 0;
   uint64_t marker_bytes_ = 0;
-  uint64_t markers_left_out_ = 0;
+  uint32_t open_calls_ = 0;
+  LeftOut left_out_;
 };
 
 }  // namespace
 
-absl::StatusOr<uint64_t> RunPass(Profile& profile, const Thinning& thinning, PassProgress progress,
-                                 TimelineWriter& writer) {
+absl::StatusOr<LeftOut> RunPass(Profile& profile, const Thinning& thinning, PassProgress progress,
+                                TimelineWriter& writer) {
   return Pass(profile, thinning, progress, writer).Run();
 }
 

@@ -15,14 +15,20 @@ namespace callspan::exports {
 struct Thinning {
   uint64_t min_ns = 0;
   uint64_t marker_bytes = ~uint64_t{0};  // Markers end when they have taken this much.
+  uint32_t max_depth = ~uint32_t{0};
+};
+
+struct LeftOut {
+  uint64_t markers = 0;
+  uint64_t deep_calls = 0;
 };
 
 // Called with the fraction that is done, and returns whether to go on.
 using PassProgress = absl::FunctionRef<bool(double)>;
 
-// Gives the writer everything, and finishes it. Returns the number of markers left out.
-absl::StatusOr<uint64_t> RunPass(Profile& profile, const Thinning& thinning, PassProgress progress,
-                                 TimelineWriter& writer);
+// Gives the writer everything, and finishes it.
+absl::StatusOr<LeftOut> RunPass(Profile& profile, const Thinning& thinning, PassProgress progress,
+                                TimelineWriter& writer);
 
 }  // namespace callspan::exports
 

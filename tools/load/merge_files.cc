@@ -7,13 +7,17 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/strings/str_format.h"
+#include "runtime/format/records.h"
 #include "tools/base/errors.h"
 #include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/load/code_names.h"
+#include "tools/recording/copies.h"
 #include "tools/recording/file_index.h"
 #include "tools/recording/liveness.h"
 #include "tools/recording/process_reader.h"
+#include "tools/recording/runs.h"
 #include "tools/recording/writer.h"
 
 namespace callspan {
@@ -32,9 +36,21 @@ bool SameFile(const struct stat& first, const struct stat& second) {
   return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+void AddExitStatus(int status, RecordingWriter& writer) {
+  struct {
+    format::SettingRecord record = {{format::SettingRecord::kKind, sizeof(*this)}};
+    char strings[32] = {};
+  } setting;
+  absl::SNPrintF(std::ranges::copy(kExitStatusSetting, setting.strings).out, sizeof("255"), "%d",
+                 status);
+  writer.AddChunk(format::ChunkKind::kRecords,
+                  {reinterpret_cast<const char*>(&setting), sizeof(setting)});
+}
+
 // Writes every process but `present`, which the file has already.
 absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const ProcessIndex* present,
-                            RecordingWriter& writer, Warnings& warnings) {
+                            const MergeOptions& options, RecordingWriter& writer,
+                            Warnings& warnings) {
   Binaries binaries;
   const auto write = [&](const ProcessIndex& process) -> absl::Status {
     ASSIGN_OR_RETURN(const ProcessReader reader, ProcessReader::Open(process, warnings));
@@ -42,6 +58,7 @@ absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const Pr
     const Records records = ReadRecords(reader);
     const std::string symbols = CodeNames(reader, records, binaries).SymbolsToEmbed();
     if (!symbols.empty()) writer.AddChunk(format::ChunkKind::kSymbols, symbols);
+    if (options.exit_status) AddExitStatus(*options.exit_status, writer);
     return absl::OkStatus();
   };
   if (present != nullptr) RETURN_IF_ERROR(write(*present));
@@ -74,11 +91,12 @@ const ProcessIndex* FindBase(const std::vector<ProcessIndex>& processes,
 }
 
 absl::Status Extend(const ProcessIndex& base, const std::vector<ProcessIndex>& processes,
-                    const std::string& output, Warnings& warnings) {
+                    const MergeOptions& options, Warnings& warnings) {
+  const std::string& output = options.output;
   std::FILE* file = std::fopen(base.path.c_str(), "r+e");
   if (file == nullptr) return SystemError("write", base.path);
   RecordingWriter writer(file, base.file_length, false);
-  const absl::Status status = WriteProcesses(processes, &base, writer, warnings);
+  const absl::Status status = WriteProcesses(processes, &base, options, writer, warnings);
   const bool failed = std::ferror(file) != 0;
   if (std::fclose(file) != 0 || failed) return SystemError("write", output);
   RETURN_IF_ERROR(status);
@@ -97,25 +115,26 @@ absl::Status WriteAnew(const std::vector<ProcessIndex>& processes, const MergeOp
                  "): name a file");
   }
   RecordingWriter writer(file.stream(), 0, options.compress);
-  RETURN_IF_ERROR(WriteProcesses(processes, nullptr, writer, warnings));
+  RETURN_IF_ERROR(WriteProcesses(processes, nullptr, options, writer, warnings));
   return file.Commit();
 }
 
 }  // namespace
 
 absl::StatusOr<MergeResult> MergeFiles(const MergeOptions& options) {
+  if (IsLocked(options.output)) {
+    return Error(options.output,
+                 " is the recording of a process that is still running: name another file");
+  }
+  Warnings of_inputs;
+  ASSIGN_OR_RETURN(std::vector<ProcessIndex> processes, IndexFiles(options.inputs, of_inputs));
+  KeepFurthestCopies(processes);
   MergeResult result;
-  ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes,
-                   IndexFiles(options.inputs, result.warnings));
-  for (const ProcessIndex& process : processes) {
-    if (process.running && !options.consume_inputs &&
-        SameFile(StatusOf(process.path), StatusOf(options.output))) {
-      return Error(options.output, " is the recording of process ", process.header.pid,
-                   ", which is still running: name another file");
-    }
+  for (const Warning& warning : of_inputs.all()) {
+    if (!warning.Is(WarningCode::kRepeatedProcess)) result.warnings.Add(warning);
   }
   const ProcessIndex* base = FindBase(processes, options, result.warnings);
-  RETURN_IF_ERROR(base != nullptr ? Extend(*base, processes, options.output, result.warnings)
+  RETURN_IF_ERROR(base != nullptr ? Extend(*base, processes, options, result.warnings)
                                   : WriteAnew(processes, options, result.warnings));
   const struct stat output = StatusOf(options.output);
   result.process_count = processes.size();

@@ -4,6 +4,7 @@
 #define CALLSPAN_TOOLS_LOAD_MERGE_FILES_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct MergeOptions {
   bool compress = false;
   // Removes the inputs after success. A large one may then become the output without being copied.
   bool consume_inputs = false;
+  // That of the `callspan run` that made the inputs, which each process then stores.
+  std::optional<int> exit_status = {};
 };
 
 struct MergeResult {
@@ -26,8 +29,8 @@ struct MergeResult {
   Warnings warnings;  // Damage to the inputs, which the output also records.
 };
 
-// Takes time linear in the size of the inputs, and memory for one chunk. On failure the inputs and
-// any earlier output are as they were.
+// A process that is in several inputs is written once. Takes time linear in the size of the inputs,
+// and memory for one chunk. On failure the inputs and any earlier output are as they were.
 absl::StatusOr<MergeResult> MergeFiles(const MergeOptions& options);
 
 }  // namespace callspan

@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "runtime/format/file.h"
+#include "runtime/format/file_start.h"
 #include "tools/base/errors.h"
+#include "tools/base/input_file.h"
 #include "tools/base/status_macros.h"
+#include "tools/recording/copies.h"
 #include "tools/recording/runs.h"
 
 namespace callspan {
@@ -68,16 +71,47 @@ absl::StatusOr<Paths> Expand(const std::string& name) {
   return paths;
 }
 
+// A reader ignores the bytes past a recording's length, and so all but the first of several that
+// were joined. Other faults of the file are left for the reader to name.
+absl::Status RefuseJoinedRecordings(const std::string& path) {
+  std::error_code absent;
+  if (!fs::is_regular_file(path, absent)) return absl::OkStatus();
+  const absl::StatusOr<InputFile> file = InputFile::Open(path);
+  format::FileStart start = {};
+  if (!file.ok() || file->Read(0, &start, sizeof(start)) != sizeof(start) || !start.IsRecording()) {
+    return absl::OkStatus();
+  }
+  const absl::string_view magic(format::kMagic, sizeof(format::kMagic));
+  std::string block(format::kChunkAlignment * 1024, '\0');
+  for (uint64_t offset = start.file.length; offset < file->CurrentSize(); offset += block.size()) {
+    const absl::string_view bytes(block.data(), file->Read(offset, block.data(), block.size()));
+    const size_t found = bytes.find(magic);
+    if (found == absl::string_view::npos) continue;
+    return Error(path, " holds recordings that were joined end to end, as by `cat`: name the ",
+                 "originals, or join them with `callspan merge`. `head -c ", offset + found,
+                 "` gives back the first, and `tail -c +", offset + found + 1, "` the rest");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<Paths> ResolveInputs(const Paths& names) {
-  if (names.empty()) return NewestRun();
+absl::StatusOr<Paths> ListInputs(const Paths& names) {
   Paths all;
+  if (names.empty()) {
+    ASSIGN_OR_RETURN(all, NewestRun());
+  }
   for (const std::string& name : names) {
     ASSIGN_OR_RETURN(const Paths paths, Expand(name));
     all.insert(all.end(), paths.begin(), paths.end());
   }
+  for (const std::string& path : all) RETURN_IF_ERROR(RefuseJoinedRecordings(path));
   return all;
+}
+
+absl::StatusOr<Paths> ResolveInputs(const Paths& names) {
+  ASSIGN_OR_RETURN(const Paths paths, ListInputs(names));
+  return WithoutCopies(paths);
 }
 
 }  // namespace callspan

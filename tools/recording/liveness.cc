@@ -6,28 +6,34 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tools/base/input_file.h"
+#include "tools/base/text.h"
+#include "tools/recording/proc_files.h"
 
 namespace callspan {
+namespace {
 
-bool MayBeInUse(const std::string& path) {
+// The errno with which a lock on the file is refused, or zero.
+int LockError(const std::string& path) {
+  // Merely opening a device or a pipe can disturb it.
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return 0;
   const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return false;
-  const bool refused = flock(fd, LOCK_SH | LOCK_NB) != 0;
+  if (fd < 0) return 0;
+  const int error = flock(fd, LOCK_SH | LOCK_NB) != 0 ? errno : 0;
   close(fd);
-  return refused;
+  return error;
 }
 
-bool IsRunning(const format::Process& header, const std::string& host, const std::string& path) {
-  if ((header.flags & format::kExited) != 0 || !MayBeInUse(path)) return false;
-  utsname machine = {};
-  if (uname(&machine) != 0 || host != machine.nodename) return true;
-  const absl::StatusOr<InputFile> file =
-      InputFile::Open(absl::StrCat("/proc/", header.pid, "/stat"));
+bool IsAliveSince(uint32_t pid, uint64_t birth) {
+  const absl::StatusOr<InputFile> file = InputFile::Open(ProcPath(pid, "stat"));
   if (!file.ok()) return false;
   char buffer[1024];
   const absl::string_view line(buffer, file->Read(0, buffer, sizeof(buffer)));
@@ -37,7 +43,37 @@ bool IsRunning(const format::Process& header, const std::string& host, const std
     return number - 2 < rest.size() ? rest[number - 2] : "";
   };
   const bool only_zombie_left = field(3) == "Z" && field(20) == "1";
-  return field(22) == absl::StrCat(header.birth) && !only_zombie_left;
+  return field(22) == absl::StrCat(birth) && !only_zombie_left;
+}
+
+// A pid namespace changes the pid that a process has here, and a time namespace its birth. So the
+// process is told from its forks among those that have the file mapped.
+bool RunsInNamespace(const format::Process& header, const std::string& path) {
+  std::error_code vanished;
+  const std::string name = std::filesystem::canonical(path, vanished).filename();
+  bool may_be_a_fork = false;
+  for (const uint32_t pid : NumberedEntries("/proc")) {
+    const auto files = SharedFiles(pid);
+    const bool maps_it = files && std::ranges::count(*files, name, BaseName) != 0;
+    if (files && !maps_it) continue;
+    if (InnerPid(pid) == header.pid && (maps_it || IsAliveSince(pid, header.birth))) return true;
+    may_be_a_fork = true;
+  }
+  // Whoever holds the lock is then out of sight, as in another container.
+  return !may_be_a_fork && IsLocked(path);
+}
+
+}  // namespace
+
+bool MayBeInUse(const std::string& path) { return LockError(path) != 0; }
+
+bool IsLocked(const std::string& path) { return LockError(path) == EWOULDBLOCK; }
+
+bool IsRunning(const format::Process& header, const std::string& host, const std::string& path) {
+  if ((header.flags & format::kExited) != 0 || !MayBeInUse(path)) return false;
+  utsname machine = {};
+  if (uname(&machine) != 0 || host != machine.nodename) return true;
+  return IsAliveSince(header.pid, header.birth) || RunsInNamespace(header, path);
 }
 
 }  // namespace callspan

@@ -11,6 +11,9 @@ namespace callspan {
 // False only if neither the recording process nor any of its forks holds its lock on the file.
 bool MayBeInUse(const std::string& path);
 
+// True only if a recording process or one of its forks holds that lock, wherever it runs.
+bool IsLocked(const std::string& path);
+
 // Whether the recorded process still writes its file.
 bool IsRunning(const format::Process& header, const std::string& host, const std::string& path);
 

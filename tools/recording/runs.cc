@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,7 +17,6 @@ namespace {
 // What ties a file to the others of its run.
 struct File {
   std::string path;
-  std::vector<std::string> recordings = {};  // One for each process: equal in a copy of it.
   // The file is kin to one that offers what it seeks.
   std::vector<std::string> offers = {};
   std::vector<std::string> seeks = {};
@@ -66,7 +63,6 @@ File Describe(const std::string& path) {
     const format::Process& header = process.header;
     const std::string self = process.Identity();
     const std::string parent = process.ParentIdentity();
-    file.recordings.push_back(absl::StrCat(self, " ", header.start_realtime_ns));
     const std::string run = absl::StrCat("run ", header.run_id);
     if (header.run_id != 0) relate(run, run);
     relate("is " + self, "is " + self);
@@ -176,25 +172,10 @@ std::vector<std::vector<std::string>> GroupIntoRuns(const std::vector<std::strin
 
 std::vector<std::string> RunOfFile(const std::string& path, const std::vector<std::string>& paths) {
   const std::vector<File> files = DescribeAll(paths);
-  std::vector<Run> runs = FindRuns(files);
-  std::vector<const File*>& members =
-      std::ranges::find_if(runs, [&](const Run& run) {
-        return std::ranges::count(run.files, path, &File::path) != 0;
-      })->files;
-  // A merged file or a saved copy may lie beside the original. File dates cannot choose between
-  // them, since a running program's stores do not change the date of its file.
-  std::ranges::stable_sort(members, std::greater(), [&](const File* file) {
-    return std::tuple(file->end_ns, file->recordings.size(), file->path == path);
-  });
-  std::vector<const File*> chosen;
-  std::set<std::string> taken;
-  for (const File* member : members) {
-    const auto is_taken = [&](const std::string& recording) { return taken.contains(recording); };
-    if (std::ranges::any_of(member->recordings, is_taken)) continue;
-    taken.insert(member->recordings.begin(), member->recordings.end());
-    chosen.push_back(member);
-  }
-  return SortedPaths(chosen);
+  const std::vector<Run> runs = FindRuns(files);
+  return SortedPaths(std::ranges::find_if(runs, [&](const Run& run) {
+                       return std::ranges::count(run.files, path, &File::path) != 0;
+                     })->files);
 }
 
 }  // namespace callspan

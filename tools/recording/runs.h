@@ -11,11 +11,13 @@ namespace callspan {
 // Until it ends, `callspan run -o X` keeps its processes' files in the folder X + this.
 inline constexpr char kPartsSuffix[] = ".parts";
 
+// The setting in which `callspan run` stores its program's exit status, as a shell gives it.
+inline constexpr char kExitStatusSetting[] = "exit_status";
+
 // The files of each run, the earliest run first. An unreadable file is a run by itself.
 std::vector<std::vector<std::string>> GroupIntoRuns(const std::vector<std::string>& paths);
 
-// The files among `paths` that are of the same run as `path`, which is one of them. Of two copies
-// of a process, only the one that goes further is taken.
+// The files among `paths` that are of the same run as `path`, which is one of them.
 std::vector<std::string> RunOfFile(const std::string& path, const std::vector<std::string>& paths);
 
 }  // namespace callspan

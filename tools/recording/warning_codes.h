@@ -31,6 +31,8 @@ namespace callspan {
   X(kEarlierSelectors, "earlier_selectors")                 \
   /* `diff`. */                                             \
   X(kRunUnfinished, "run_unfinished")                       \
+  X(kRunFailed, "run_failed")                               \
+  X(kRunCutShort, "run_cut_short")                          \
   X(kSettingsDiffer, "settings_differ")                     \
   X(kTooShort, "too_short")                                 \
   X(kSingleRuns, "single_runs")                             \
@@ -38,6 +40,7 @@ namespace callspan {
   /* `export`. */                                           \
   X(kEmpty, "empty")                                        \
   X(kCallsLeftOut, "calls_left_out")                        \
+  X(kDeepCallsLeftOut, "deep_calls_left_out")               \
   X(kMarkersLeftOut, "markers_left_out")                    \
   X(kFunctionsLeftOut, "functions_left_out")                \
   /* Written into the recording by the runtime. */          \

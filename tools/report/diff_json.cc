@@ -10,8 +10,15 @@ namespace callspan {
 namespace {
 
 // In the order of DiffCause.
-constexpr const char* kCauseNames[] = {"",       "own_code",     "call_count", "call_cost",
-                                       "callee", "caller_count", "caller_cost"};
+constexpr const char* kCauseNames[] = {"",
+                                       "own_code",
+                                       "call_count",
+                                       "call_cost",
+                                       "callee",
+                                       "caller_count",
+                                       "caller_cost",
+                                       "time_in_callee",
+                                       "time_for_caller"};
 
 void WriteChanges(const Diff& diff, const DiffRow& row, JsonWriter& json) {
   json.Key("changes").BeginObject();
@@ -30,6 +37,7 @@ void WriteFigures(const Diff& diff, const DiffRow& row, JsonWriter& json) {
   json.Field("change", row.change).Field("significant", row.significant);
   json.Field("p_value", row.p_value).Field("noise", row.noise);
   json.Field("matters", row.matters).Field("regression", row.regression);
+  json.Field("undecided", row.undecided);
   WriteChanges(diff, row, json);
   for (const Side side : {kBase, kNew}) {
     json.Key(side == kBase ? "base_costs" : "new_costs");
@@ -48,7 +56,7 @@ void WriteDiff(const Diff& diff, size_t limit, JsonWriter& json) {
   BeginResult(diff.mode, json);
   json.Field("metric", MetricName(diff.metric)).Field("fail_over", diff.fail_over);
   json.Field("base_runs", diff.runs[kBase]).Field("new_runs", diff.runs[kNew]);
-  json.Field("regression", diff.regressed);
+  json.Field("regression", diff.regressed).Field("undecided", diff.Undecided());
   WriteFigures(diff, diff.whole, json.Key("whole").BeginObject());
   json.EndObject().Key("functions").BeginArray();
   for (const DiffRow& row : std::span(diff.rows).first(std::min(limit, diff.rows.size()))) {

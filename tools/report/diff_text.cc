@@ -63,7 +63,9 @@ std::string Reason(const Diff& diff, const DiffRow& row, Quote quote) {
   const char* take = rose ? " take longer" : " take less time";
   if (row.cause == DiffCause::kNone) return "";
   if (row.cause == DiffCause::kOwnCode) return ", in its own code";
+  const char* amount = rose ? " more time" : " less time";
   if (row.other == kNoFunction) {
+    if (!diff.has.calls) return "";
     return absl::StrCat(": its outermost calls", row.cause == DiffCause::kCallerCost ? take
                                                  : rose                              ? " are more"
                                                         : " are fewer");
@@ -78,6 +80,10 @@ std::string Reason(const Diff& diff, const DiffRow& row, Quote quote) {
       return absl::StrCat(": ", other, " calls it", often);
     case DiffCause::kCallerCost:
       return absl::StrCat(": its calls from ", other, take);
+    case DiffCause::kTimeInCallee:
+      return absl::StrCat(": it spends", amount, " in ", other);
+    case DiffCause::kTimeForCaller:
+      return absl::StrCat(": ", other, " spends", amount, " in it");
     default:
       return ", mostly under " + other;
   }
@@ -92,10 +98,14 @@ std::vector<std::string> Findings(const Diff& diff, Quote quote) {
                                  Movement(diff, row), Reason(diff, row, quote)));
   }
   if (count > lines.size()) lines.push_back(absl::StrCat("and ", count - lines.size(), " more"));
+  if (count > 0 && !diff.has.calls) {
+    lines.emplace_back("Samples do not tell the number of calls from the time of each.");
+  }
   return lines;
 }
 
 std::string Verdict(const Diff& diff) {
+  if (diff.Undecided()) return absl::StrCat("No verdict: ", absl::StrJoin(diff.doubts, "; "), ".");
   if (diff.fail_over) {
     const std::string limit = absl::StrFormat("%g%%", *diff.fail_over * 100);
     return diff.regressed ? absl::StrCat("Regression: a rise of over ", limit, " in ",
@@ -127,6 +137,7 @@ TitledCells CellsOf(const Diff& diff, const DiffRow& row, bool wide) {
 
 const char* MarkOf(const DiffRow& row) {
   if (row.origin) return row.regression ? "!" : "*";
+  if (row.undecided) return "?";
   return row.changed ? "." : "";
 }
 
@@ -139,6 +150,7 @@ std::string Legend(const Diff& diff, Quote quote) {
   };
   explain("!", "a regression starts here");
   explain("*", "a change starts here");
+  explain("?", "too noisy to tell");
   explain(".", "follows from another");
   return notes.empty() ? "" : absl::StrJoin(notes, "   ") + "\n";
 }
@@ -173,7 +185,8 @@ std::string DiffText(const Diff& diff, size_t limit, const TextStyle& style) {
     absl::StrAppend(&text, "\nWhere changes start:\n  ", absl::StrJoin(findings, "\n  "), "\n");
   }
   if (const std::string verdict = Verdict(diff); !verdict.empty()) {
-    absl::StrAppend(&text, "\n", diff.regressed ? style.Alert(verdict) : verdict, "\n");
+    absl::StrAppend(&text, "\n",
+                    diff.regressed || diff.Undecided() ? style.Alert(verdict) : verdict, "\n");
   }
   return text;
 }

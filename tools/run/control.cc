@@ -16,29 +16,20 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
-#include "runtime/format/file.h"
+#include "runtime/format/file_start.h"
 #include "tools/base/errors.h"
 #include "tools/base/input_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/text.h"
+#include "tools/recording/proc_files.h"
 
 namespace callspan {
 namespace {
 
-// How a file that the runtime writes begins.
-struct FileStart {
-  format::FileHeader file;
-  format::ChunkHeader chunk;
-  format::Process process;
-};
+using format::FileStart;
 
 constexpr off_t kControlOffset = offsetof(FileStart, process) + offsetof(format::Process, control);
 constexpr char kDeleted[] = " (deleted)";
-
-std::string ProcPath(uint32_t pid, const char* name) {
-  return absl::StrCat("/proc/", pid, "/", name);
-}
 
 std::optional<FileStart> ReadStart(const std::string& path) {
   // The program may have mapped a device, which merely opening can disturb.
@@ -46,32 +37,24 @@ std::optional<FileStart> ReadStart(const std::string& path) {
   if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
   const absl::StatusOr<InputFile> file = InputFile::Open(path);
   FileStart start = {};
-  if (!file.ok() || file->Read(0, &start, sizeof(start)) != sizeof(start) ||
-      std::memcmp(start.file.magic, format::kMagic, sizeof(format::kMagic)) != 0 ||
-      start.file.version != format::kVersion || start.chunk.kind != format::ChunkKind::kProcess) {
+  if (!file.ok() || file->Read(0, &start, sizeof(start)) != sizeof(start) || !start.IsRecording() ||
+      start.file.version != format::kVersion) {
     return std::nullopt;
   }
   return start;
 }
 
-// The files that the process has mapped for writing, from their start.
-std::set<std::string> SharedFiles(uint32_t pid) {
-  std::set<std::string> paths;
-  std::ifstream maps(ProcPath(pid, "maps"));
-  for (std::string line; std::getline(maps, line);) {
-    const size_t slash = line.find('/');
-    if (slash != std::string::npos && line.find(" rw-s 00000000 ") < slash) {
-      paths.insert(absl::StrReplaceAll(line.substr(slash), {{"\\012", "\n"}}));
-    }
-  }
-  return paths;
-}
-
 // A forked child has its parent's file mapped too.
 std::optional<LiveRecording> OwnRecording(uint32_t pid) {
-  for (const std::string& path : SharedFiles(pid)) {
-    const std::optional<FileStart> start = ReadStart(path);
-    if (start && start->process.pid == pid) return LiveRecording{pid, path};
+  for (const std::string& mapped : SharedFiles(pid).value_or(std::set<std::string>())) {
+    // In a container the path starts at the process's root; after a mere chroot, at ours.
+    for (const std::string& path : {ProcPath(pid, "root") + mapped, mapped}) {
+      const std::optional<FileStart> start = ReadStart(path);
+      if (!start || start->process.pid != InnerPid(pid)) continue;
+      std::error_code absent;
+      return LiveRecording{pid, start->process.pid,
+                           std::filesystem::equivalent(path, mapped, absent) ? mapped : path};
+    }
   }
   return std::nullopt;
 }
@@ -86,18 +69,9 @@ bool IsCallspanRun(uint32_t pid) {
 
 std::vector<uint32_t> Descendants(uint32_t ancestor) {
   std::multimap<uint32_t, uint32_t> children;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
-       entry.increment(error)) {
-    uint32_t pid = 0;
+  for (const uint32_t pid : NumberedEntries("/proc")) {
     uint32_t parent = 0;
-    if (!absl::SimpleAtoi(entry->path().filename().string(), &pid)) continue;
-    std::ifstream status(ProcPath(pid, "status"));
-    for (std::string line; parent == 0 && std::getline(status, line);) {
-      if (line.starts_with("PPid:") && absl::SimpleAtoi(line.substr(5), &parent)) {
-        children.emplace(parent, pid);
-      }
-    }
+    if (absl::SimpleAtoi(StatusField(pid, "PPid"), &parent)) children.emplace(parent, pid);
   }
   std::vector<uint32_t> found = {ancestor};
   for (size_t i = 0; i < found.size(); ++i) {
@@ -108,7 +82,7 @@ std::vector<uint32_t> Descendants(uint32_t ancestor) {
 }
 
 absl::Status NotRecordingError(uint32_t pid) {
-  for (const std::string& path : SharedFiles(pid)) {
+  for (const std::string& path : SharedFiles(pid).value_or(std::set<std::string>())) {
     if (!path.ends_with(absl::StrCat(format::kFileExtension, kDeleted))) continue;
     return Error("the recording of process ", pid, " is gone: ", Printable(path),
                  ". Start the program again, and leave its file in place while it runs");
@@ -146,7 +120,8 @@ absl::Status RequestActivity(const LiveRecording& recording, format::Activity ac
   const absl::Cleanup closer = [&] { close(file); };
   timespec now = {};
   clock_gettime(CLOCK_MONOTONIC, &now);
-  const uint64_t now_ns = now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
+  const uint64_t now_ns = now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec +
+                          MonotonicOffsetNs(recording.pid) - MonotonicOffsetNs(getpid());
   if (pwrite(file, &now_ns, sizeof(now_ns),
              kControlOffset + offsetof(format::Control, requested_monotonic_ns)) < 0 ||
       pwrite(file, &activity, sizeof(activity),
@@ -158,7 +133,7 @@ absl::Status RequestActivity(const LiveRecording& recording, format::Activity ac
 
 absl::StatusOr<format::Control> ReadControl(const LiveRecording& recording) {
   const std::optional<FileStart> start = ReadStart(recording.path);
-  if (!start || start->process.pid != recording.pid ||
+  if (!start || start->process.pid != recording.inner_pid ||
       access(ProcPath(recording.pid, "").c_str(), F_OK) != 0) {
     return Error("process ", recording.pid,
                  " has ended: read its recording with `callspan report`");

@@ -14,6 +14,7 @@ namespace callspan {
 
 struct LiveRecording {
   uint32_t pid;
+  uint32_t inner_pid;  // As the process knows itself, in its pid namespace.
   std::string path;
 };
 

@@ -79,11 +79,13 @@ absl::Status ChargeUntilDeath(const ProcessIndex& process, const Death& death) {
   const Clock clock(header, header.start_realtime_ns);
   if (!CanBeCharged(header, clock)) return absl::OkStatus();
   format::ClockReading& end = header.clocks[header.latest_clock % 2];
-  if (death.monotonic_ns <= end.monotonic_ns) return absl::OkStatus();
-  end = {header.start.ticks + Prorated(death.monotonic_ns - header.start.monotonic_ns,
-                                       end.ticks - header.start.ticks,
-                                       end.monotonic_ns - header.start.monotonic_ns),
-         death.monotonic_ns};
+  const uint64_t lived_ns = death.realtime_ns
+                                ? Excess(*death.realtime_ns, header.start_realtime_ns)
+                                : Excess(death.monotonic_ns, header.start.monotonic_ns);
+  const uint64_t known_ns = end.monotonic_ns - header.start.monotonic_ns;
+  if (lived_ns <= known_ns) return absl::OkStatus();
+  end = {header.start.ticks + Prorated(lived_ns, end.ticks - header.start.ticks, known_ns),
+         header.start.monotonic_ns + lived_ns};
 
   Warnings warnings;
   ASSIGN_OR_RETURN(const ProcessReader reader, ProcessReader::Open(process, warnings));

@@ -5,6 +5,7 @@
 #define CALLSPAN_TOOLS_RUN_KILLED_PROCESS_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "tools/recording/file_index.h"
@@ -13,6 +14,8 @@ namespace callspan {
 
 struct Death {
   uint64_t monotonic_ns;
+  // The wall clock, unless it has stepped. Unlike the other, it is the same in all time namespaces.
+  std::optional<uint64_t> realtime_ns;
   uint64_t cpu_ns;  // Of the whole process.
 };
 

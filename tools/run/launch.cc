@@ -7,65 +7,127 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdio>
+#include <optional>
 
 #include "tools/process/process.h"
+#include "tools/run/inherited_files.h"
+#include "tools/run/signal_witness.h"
 
 namespace callspan::driver {
 namespace {
 
-bool IsJobStop(int signal) { return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU; }
+constexpr timespec kNoWait = {};
 
-// The terminal signals the whole process group, and the program knows what it sent itself.
-bool ReachedProgramAlready(const siginfo_t& info, pid_t program) {
-  if (info.si_code != SI_KERNEL) return info.si_pid == program;
-  const int signal = info.si_signo;
-  return signal == SIGINT || signal == SIGQUIT || signal == SIGWINCH || IsJobStop(signal);
-}
-
-void RaiseUnblocked(int signal) {
-  sigset_t only, before;
+sigset_t SetOf(int signal) {
+  sigset_t only;
   sigemptyset(&only);
   sigaddset(&only, signal);
+  return only;
+}
+
+// Has the signal take its default action on this process.
+void Suffer(int signal) {
+  const sigset_t only = SetOf(signal);
+  sigset_t before;
+  ::signal(signal, SIG_DFL);
   raise(signal);
   sigprocmask(SIG_UNBLOCK, &only, &before);
   sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
-// Collects the children that have ended. True if the program is one of them.
-bool Reap(pid_t program, Ending& ending) {
-  bool program_ended = false;
-  int status = 0;
-  pid_t pid = 0;
-  while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-    if (pid != program) continue;
-    program_ended = true;
-    ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    ending.exit_code = WIFSIGNALED(status) ? 128 + ending.signal : WEXITSTATUS(status);
+// Stands in for the program towards whoever started `callspan run`: gets its signals, and stops
+// when it stops. All signals must be blocked.
+class StandIn {
+ public:
+  explicit StandIn(pid_t program) : program_(program), witness_(program) {}
+
+  Ending AwaitEnd(const sigset_t& blocked) const {
+    constexpr timespec kCheckInterval = {0, 100'000'000};
+    ErrorStreamWatch errors(program_);
+    while (true) {
+      siginfo_t info;
+      const int signal = sigtimedwait(&blocked, &info, errors.active() ? &kCheckInterval : nullptr);
+      if (signal == SIGCHLD) {
+        if (const std::optional<Ending> ending = FollowChildren()) return *ending;
+      } else if (signal > 0) {
+        PassOn(info);
+      } else if (errno == EAGAIN) {
+        errors.Check();
+      }
+    }
   }
-  ending.descendants_remain = pid == 0;
-  return program_ended;
+
+ private:
+  std::optional<Ending> FollowChildren() const {
+    int status = 0;
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
+      if (pid != program_) continue;
+      if (WIFEXITED(status)) return Ending{.exit_code = WEXITSTATUS(status)};
+      if (WIFSIGNALED(status)) {
+        return Ending{.exit_code = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
+      }
+      StopLikeProgram(WSTOPSIG(status));
+    }
+    return std::nullopt;
+  }
+
+  // A shell waits for this process to stop, not for the program.
+  void StopLikeProgram(int signal) const {
+    sigset_t pending;
+    sigpending(&pending);
+    // Stopping would discard a SIGCONT that is yet to be passed on.
+    if (sigismember(&pending, SIGCONT) != 0) return;
+    witness_.WatchStoppedProgram(true);
+    Suffer(signal);
+    witness_.WatchStoppedProgram(false);
+  }
+
+  void PassOn(const siginfo_t& info) const {
+    const int signal = info.si_signo;
+    if (info.si_code == SI_USER && info.si_pid == witness_.pid()) return;
+    // A queued signal has one receiver.
+    const bool queued = info.si_code == SI_QUEUE;
+    const std::optional<bool> widespread = queued ? false : witness_.AlsoGot(info);
+    pid_t receiver = program_;
+    if (info.si_pid == program_) {
+      // The program means its parent, as a server does that reports that it is ready.
+      receiver = getppid();
+      if (widespread.value_or(true) || receiver <= 1) return;
+    } else if (widespread.value_or(info.si_code == SI_KERNEL) && getpgid(program_) == getpgrp()) {
+      DiscardRepeats(signal);
+      return;
+    }
+    queued ? sigqueue(receiver, signal, info.si_value) : kill(receiver, signal);
+  }
+
+  // Standard signals that come in a burst merge, and not alike here and in the witness.
+  void DiscardRepeats(int signal) const {
+    const sigset_t only = SetOf(signal);
+    siginfo_t info;
+    while (signal < SIGRTMIN && sigtimedwait(&only, &info, &kNoWait) > 0) witness_.AlsoGot(info);
+  }
+
+  const pid_t program_;
+  const SignalWitness witness_;
+};
+
+// Collects the children that have ended.
+bool AnyChildRemains() {
+  pid_t pid = 0;
+  while ((pid = waitpid(-1, nullptr, WNOHANG)) > 0) {
+  }
+  return pid == 0;
 }
 
-Ending ForwardSignalsUntilEnd(pid_t program, const sigset_t& blocked) {
-  Ending ending;
-  while (true) {
-    siginfo_t info;
-    const int signal = sigwaitinfo(&blocked, &info);
-    if (signal == SIGCHLD && Reap(program, ending)) return ending;
-    if (signal == SIGCHLD || signal < 0) continue;
-    if (info.si_code == SI_QUEUE) {
-      sigqueue(program, signal, info.si_value);
-    } else if (!ReachedProgramAlready(info, program)) {
-      kill(program, signal);
-    }
-    // The shell waits for this process to stop, not for the program.
-    if (IsJobStop(signal)) RaiseUnblocked(signal);
-  }
+// Constant, unless the wall clock is set or the machine sleeps.
+std::chrono::nanoseconds WallClockLead() {
+  return std::chrono::system_clock::now().time_since_epoch() -
+         std::chrono::steady_clock::now().time_since_epoch();
 }
 
 void DiscardPending(const sigset_t& blocked) {
-  constexpr timespec kNoWait = {};
   while (sigtimedwait(&blocked, nullptr, &kNoWait) > 0) {
   }
 }
@@ -86,7 +148,11 @@ Ending FailedStart(const std::string& program, int error) {
 
 absl::StatusOr<Ending> Launch(const Words& command) {
   int errors[2];
-  if (pipe2(errors, O_CLOEXEC) != 0) return SystemError("run", command[0]);
+  int gate[2];
+  if (pipe2(errors, O_CLOEXEC) != 0 || pipe2(gate, O_CLOEXEC) != 0) {
+    return SystemError("run", command[0]);
+  }
+  const std::chrono::nanoseconds lead = WallClockLead();
   // Orphans become children of this process, which is how it knows that some outlive the program.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   sigset_t all, inherited_mask;
@@ -98,6 +164,9 @@ absl::StatusOr<Ending> Launch(const Words& command) {
   const pid_t program = fork();
   if (program < 0) return SystemError("run", command[0]);
   if (program == 0) {
+    // The program starts once the stand-in is ready for its signals.
+    close(gate[1]);
+    if (char unused = 0; read(gate[0], &unused, 1) < 0) _exit(kExitOwnFailure);
     signal(SIGCHLD, inherited_handler);
     sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
     Exec(command);
@@ -105,10 +174,17 @@ absl::StatusOr<Ending> Launch(const Words& command) {
     _exit(write(errors[1], &error, sizeof(error)) < 0 ? kExitOwnFailure : kExitCannotRun);
   }
   close(errors[1]);
+  close(gate[0]);
+  std::optional<StandIn> stand_in(std::in_place, program);
+  ReleaseInheritedFiles();
+  close(gate[1]);
   int error = 0;
   const bool failed = read(errors[0], &error, sizeof(error)) == sizeof(error);
   close(errors[0]);
-  const Ending ending = ForwardSignalsUntilEnd(program, all);
+  Ending ending = stand_in->AwaitEnd(all);
+  stand_in.reset();
+  ending.descendants_remain = AnyChildRemains();
+  ending.wall_clock_stepped = abs(WallClockLead() - lead) > std::chrono::milliseconds(10);
 
   // From here on an interrupt is meant for this process, but a failed write must only be an error.
   DiscardPending(all);
@@ -123,8 +199,7 @@ int EndLike(const Ending& ending) {
     std::fflush(nullptr);
     // A core dump of this process would replace the program's.
     prctl(PR_SET_DUMPABLE, 0);
-    signal(ending.signal, SIG_DFL);
-    RaiseUnblocked(ending.signal);
+    Suffer(ending.signal);
   }
   return ending.exit_code;
 }

@@ -19,8 +19,9 @@ inline constexpr int kExitNotFound = 127;
 struct Ending {
   int exit_code = 0;
   int signal = 0;
-  std::string start_error;  // Why the program did not start, if it did not.
+  std::string start_error = {};  // Why the program did not start, if it did not.
   bool descendants_remain = false;
+  bool wall_clock_stepped = false;  // While the program ran.
 };
 
 // The program gets this process's environment.

@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "absl/strings/match.h"
@@ -36,9 +37,24 @@ bool IsStatic(absl::string_view file) {
   return true;
 }
 
+// The runtime holds the names of its variables, even in a stripped program.
+bool HasRuntime(const std::string& program) {
+  const absl::StatusOr<MappedFile> mapped = MappedFile::Open(FindProgram(program).value_or(""));
+  return mapped.ok() && absl::StartsWith(mapped->bytes(), ELFMAG) &&
+         absl::StrContains(mapped->bytes(), "CALLSPAN_SAMPLE_INTERVAL");
+}
+
 }  // namespace
 
-std::string WhyNothingWasRecorded(const std::string& program, bool sampled) {
+std::string WhyNothingWasRecorded(const Words& command, bool sampled) {
+  const std::string& program = command[0];
+  if (const auto built = std::ranges::find_if(command, HasRuntime);
+      built != command.begin() && built != command.end()) {
+    return absl::StrCat(*built, " has the runtime, but ", program,
+                        " did not start it, or cleared the CALLSPAN_ variables from its "
+                        "environment, as sudo and `env -i` do. Put `callspan run` after ",
+                        program, ", directly before ", *built);
+  }
   const std::string path = FindProgram(program).value_or(program);
   if (IsPrivileged(path)) {
     return program +
@@ -48,8 +64,7 @@ std::string WhyNothingWasRecorded(const std::string& program, bool sampled) {
   const absl::StatusOr<MappedFile> mapped = MappedFile::Open(path);
   const absl::string_view file = mapped.ok() ? mapped->bytes() : "";
   const bool is_elf = absl::StartsWith(file, ELFMAG);
-  // The runtime holds the names of its variables, even in a stripped program.
-  if (is_elf && absl::StrContains(file, "CALLSPAN_SAMPLE_INTERVAL")) {
+  if (HasRuntime(program)) {
     return program + " has the runtime, but did not start a recording";
   }
   if (IsStatic(file)) {
@@ -61,7 +76,9 @@ std::string WhyNothingWasRecorded(const std::string& program, bool sampled) {
     return "the runtime was not loaded into " + program +
            ". Link it with `callspan cc` or `callspan c++`";
   }
-  return program + (is_elf ? " has no probes" : " started no program that has probes") +
+  return program +
+         (is_elf ? " has no probes"
+                 : " started no program that has probes, or cleared its environment") +
          ". Build with `callspan cc` or `callspan c++`, or sample it as it is with "
          "`callspan run --mode=sample`";
 }

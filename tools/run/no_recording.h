@@ -4,10 +4,12 @@
 
 #include <string>
 
+#include "tools/process/words.h"
+
 namespace callspan::driver {
 
-// The cause and the remedy, for a run of `program` in which no process wrote a file.
-std::string WhyNothingWasRecorded(const std::string& program, bool sampled);
+// The cause and the remedy, for a run of `command` in which no process wrote a file.
+std::string WhyNothingWasRecorded(const Words& command, bool sampled);
 
 }  // namespace callspan::driver
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/run/run_output.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,16 +55,9 @@ absl::Status CheckReplaceable(const std::string& path) {
   return absl::OkStatus();
 }
 
-// Creates the folder if need be, and holds a lock on it until this process ends. False if it is
-// another's.
-absl::StatusOr<bool> Lock(const std::string& folder, const std::string& output) {
-  if (mkdir(folder.c_str(), ACCESSPERMS) != 0 && errno != EEXIST)
-    return SystemError("write", output);
-  const int fd = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+bool Exists(const std::string& path) {
   struct stat info;
-  if (fd < 0 || fstat(fd, &info) != 0) return false;
-  // Some network file systems have no locks, which is no reason to refuse.
-  return info.st_uid == geteuid() && (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
+  return lstat(path.c_str(), &info) == 0;
 }
 
 }  // namespace
@@ -86,6 +77,7 @@ absl::StatusOr<RunOutput> RunOutput::Prepare(const std::string& out) {
     if (!folder.empty()) fs::create_directories(folder, error);
     RETURN_IF_ERROR(output.ClaimFreeName(folder));
     output.pattern_ = pattern;
+    output.replaces_ = Expanded(pattern, {1, "", 0}) == Expanded(pattern, {2, "", 0});
   } else if (path == "-" || fs::is_fifo(path, error)) {
     return Error("cannot write ", path, ": a recording cannot go into a pipe");
   } else if (fs::is_other(path, error)) {
@@ -93,6 +85,7 @@ absl::StatusOr<RunOutput> RunOutput::Prepare(const std::string& out) {
     RETURN_IF_ERROR(CheckReplaceable(path));
     RETURN_IF_ERROR(output.ClaimFreeName(fs::temp_directory_path(error) / ""));
     output.pattern_ = out;
+    output.replaces_ = true;
   } else {
     RETURN_IF_ERROR(CheckReplaceable(path));
     RETURN_IF_ERROR(output.ClaimName(path));
@@ -100,38 +93,51 @@ absl::StatusOr<RunOutput> RunOutput::Prepare(const std::string& out) {
   return output;
 }
 
+absl::StatusOr<bool> RunOutput::ClaimIfFree(const std::string& path, const std::string& output) {
+  if (Exists(path)) return false;
+  parts_dir_ = path + kPartsSuffix;
+  pattern_ = Escaped(path);
+  ASSIGN_OR_RETURN(const bool taken, lock_.Take(parts_dir_, FolderLock::Existing::kRefuse, output));
+  if (!taken) return false;
+  // Another run may have finished under this name just now.
+  if (!Exists(path)) return true;
+  Release(false);
+  return false;
+}
+
 absl::Status RunOutput::ClaimFreeName(const std::string& folder) {
   for (int number = 1;; ++number) {
     const std::string path =
         absl::StrCat(folder, format::kFilePrefix, number, format::kFileExtension);
-    const auto is_taken = [&] {
-      struct stat info;
-      return lstat(path.c_str(), &info) == 0;
-    };
-    if (is_taken()) continue;
-    parts_dir_ = path + kPartsSuffix;
-    pattern_ = Escaped(path);
-    if (mkdir(parts_dir_.c_str(), ACCESSPERMS) == 0) {
-      // Another run may have finished under this name just now.
-      if (!is_taken()) return Lock(parts_dir_, path).status();
-      rmdir(parts_dir_.c_str());
-    } else if (errno != EEXIST) {
-      return SystemError("write", folder.empty() ? path : folder);
-    }
+    ASSIGN_OR_RETURN(const bool claimed, ClaimIfFree(path, folder.empty() ? path : folder));
+    if (claimed) return absl::OkStatus();
   }
 }
 
 absl::Status RunOutput::ClaimName(const std::string& path) {
   parts_dir_ = path + kPartsSuffix;
   pattern_ = Escaped(path);
-  ASSIGN_OR_RETURN(const bool locked, Lock(parts_dir_, path));
-  if (locked && Parts().empty()) return absl::OkStatus();
-  const std::string other = WithPid(path, getpid());
-  if (!locked) return ClaimName(other);
-  earlier_parts_dir_ = other + kPartsSuffix;
+  ASSIGN_OR_RETURN(replaces_, lock_.Take(parts_dir_, FolderLock::Existing::kTakeOver, path));
+  if (replaces_ && Parts().empty()) return absl::OkStatus();
+  for (int attempt = 1;; ++attempt) {
+    const std::string other = WithPid(path, getpid(), attempt);
+    if (!replaces_) {
+      ASSIGN_OR_RETURN(const bool claimed, ClaimIfFree(other, path));
+      if (claimed) return absl::OkStatus();
+    } else if (!Exists(other) && !Exists(other + kPartsSuffix)) {
+      earlier_parts_dir_ = other + kPartsSuffix;
+      break;
+    }
+  }
   if (rename(parts_dir_.c_str(), earlier_parts_dir_.c_str()) != 0)
     return SystemError("move", parts_dir_);
+  lock_.Release();
   return ClaimName(path);
+}
+
+void RunOutput::Release(bool still_needed) {
+  lock_.Release();
+  if (!still_needed) rmdir(parts_dir_.c_str());
 }
 
 std::string RunOutput::OutVariable() const {
@@ -143,7 +149,7 @@ std::vector<std::string> RunOutput::Parts() const {
   std::vector<std::string> parts;
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(parts_dir_, unreadable)) {
-    parts.push_back(entry.path());
+    if (entry.path().extension() == format::kFileExtension) parts.push_back(entry.path());
   }
   std::ranges::sort(parts);
   return parts;
@@ -155,11 +161,6 @@ absl::StatusOr<std::string> RunOutput::Destination(const ProcessIdentity& proces
   std::error_code reported_on_writing;
   fs::create_directories(path.parent_path(), reported_on_writing);
   return path.string();
-}
-
-std::string WithPid(const std::string& path, uint32_t pid) {
-  fs::path named = path;
-  return named.replace_extension(absl::StrCat(".", pid, named.extension().string()));
 }
 
 }  // namespace callspan::driver

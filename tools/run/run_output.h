@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/run/output_names.h"
 
 namespace callspan::driver {
 
@@ -33,18 +34,25 @@ class RunOutput {
   // The file that a process's part belongs in, whose folder this creates. It is the same for all,
   // unless the user asked for a directory or used %.
   absl::StatusOr<std::string> Destination(const ProcessIdentity& process) const;
+  // Whether a finished recording at a destination gives way. It does only under a name that the
+  // user chose: pids come again, above all in containers.
+  bool replaces() const { return replaces_; }
+
+  // Gives up the folder of parts, which is removed if it is empty and not `still_needed`.
+  void Release(bool still_needed);
 
  private:
+  // True if neither `path` nor its folder of parts existed, and both are now this run's.
+  absl::StatusOr<bool> ClaimIfFree(const std::string& path, const std::string& output);
   absl::Status ClaimFreeName(const std::string& folder);
   absl::Status ClaimName(const std::string& path);
 
   std::string pattern_;
   std::string parts_dir_;
   std::string earlier_parts_dir_;
+  bool replaces_ = false;
+  FolderLock lock_;
 };
-
-// "out.cspan" becomes "out.1234.cspan".
-std::string WithPid(const std::string& path, uint32_t pid);
 
 }  // namespace callspan::driver
 

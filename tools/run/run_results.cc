@@ -11,12 +11,14 @@
 #include <optional>
 #include <vector>
 
+#include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
 #include "tools/load/merge_files.h"
 #include "tools/process/words.h"
 #include "tools/recording/file_index.h"
+#include "tools/recording/liveness.h"
 #include "tools/run/killed_process.h"
 
 namespace callspan::driver {
@@ -27,7 +29,8 @@ constexpr size_t kMostFilesNamed = 8;
 // The parts that go into one file.
 struct PartGroup {
   format::Process first;
-  std::vector<std::string> parts;
+  bool may_replace;  // What is at its destination.
+  std::vector<std::string> parts = {};
 };
 
 struct SortedParts {
@@ -35,20 +38,17 @@ struct SortedParts {
   std::vector<std::string> running;           // Descriptions.
 };
 
-bool IsBeingRecorded(const std::string& path) {
-  Warnings unused;
-  const absl::StatusOr<std::vector<ProcessIndex>> processes = IndexFile(path, unused);
-  return processes.ok() && std::ranges::any_of(*processes, &ProcessIndex::running);
-}
-
 // The death of the recorded program, which has just ended.
-Death DeathNow() {
+Death DeathNow(const Ending& ending) {
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
   rusage usage = {};
   getrusage(RUSAGE_CHILDREN, &usage);
   const absl::Duration cpu =
       absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
-  return {static_cast<uint64_t>(now.count()), static_cast<uint64_t>(absl::ToInt64Nanoseconds(cpu))};
+  const std::optional<uint64_t> realtime_ns = absl::GetCurrentTimeNanos();
+  return {static_cast<uint64_t>(now.count()),
+          ending.wall_clock_stepped ? std::nullopt : realtime_ns,
+          static_cast<uint64_t>(absl::ToInt64Nanoseconds(cpu))};
 }
 
 // With `death`, the open calls of the program last until then.
@@ -70,10 +70,10 @@ absl::Status SortPart(const RunOutput& output, const std::string& part,
                    output.Destination({header.pid, process.Host(), header.rank}));
   // A child may have chosen a mode of its own, and one file holds one mode.
   const auto other = sorted.finished.find(destination);
-  if (other != sorted.finished.end() && other->second.first.mode != header.mode) {
-    destination = WithPid(destination, header.pid);
-  }
-  sorted.finished.try_emplace(destination, header).first->second.parts.push_back(part);
+  const bool apart = other != sorted.finished.end() && other->second.first.mode != header.mode;
+  if (apart) destination = WithPid(destination, header.pid);
+  const PartGroup group = {header, output.replaces() && !apart};
+  sorted.finished.try_emplace(destination, group).first->second.parts.push_back(part);
   return absl::OkStatus();
 }
 
@@ -99,16 +99,29 @@ std::string NextCommand(const format::Process& process, const Words& files) {
   return JoinForShell(words);
 }
 
+// Changes `path` if the recording that is there must stay.
+absl::StatusOr<MergeResult> MergeGroup(const PartGroup& group, const Ending& ending,
+                                       std::string& path) {
+  const bool reserves = !group.may_replace || IsLocked(path);
+  if (reserves) {
+    ASSIGN_OR_RETURN(path, ReserveFile(path, group.first.pid));
+  }
+  absl::StatusOr<MergeResult> merged = MergeFiles({.inputs = group.parts,
+                                                   .output = path,
+                                                   .consume_inputs = true,
+                                                   .exit_status = ending.exit_code});
+  if (reserves && !merged.ok()) unlink(path.c_str());
+  return merged;
+}
+
 // Returns the files that were written.
 Words Merge(const std::map<std::string, PartGroup>& groups, const std::string& parts_dir,
-            SayFunction say) {
+            const Ending& ending, SayFunction say) {
   Words files;
   std::vector<std::string> lines;
   for (const auto& [destination, group] : groups) {
-    const std::string path =
-        IsBeingRecorded(destination) ? WithPid(destination, group.first.pid) : destination;
-    const absl::StatusOr<MergeResult> merged =
-        MergeFiles({.inputs = group.parts, .output = path, .consume_inputs = true});
+    std::string path = destination;
+    const absl::StatusOr<MergeResult> merged = MergeGroup(group, ending, path);
     if (!merged.ok()) {
       say(absl::StrCat(merged.status().message(), ". The recording is whole in ", parts_dir,
                        "; see `", JoinForShell({"callspan", "report", parts_dir}), "`"));
@@ -126,21 +139,21 @@ Words Merge(const std::map<std::string, PartGroup>& groups, const std::string& p
 
 }  // namespace
 
-bool CollectResults(const RunOutput& output, bool descendants_remain, SayFunction say) {
+bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say) {
   const std::vector<std::string> parts = output.Parts();
   // With several parts, it is not known which process died just now, nor whose the CPU time is.
-  const std::optional<Death> death = parts.size() == 1 ? std::optional(DeathNow()) : std::nullopt;
+  const std::optional<Death> death =
+      parts.size() == 1 ? std::optional(DeathNow(ending)) : std::nullopt;
   SortedParts sorted;
   for (const std::string& part : parts) {
     const absl::Status status = SortPart(output, part, death, sorted, say);
     if (!status.ok()) say(absl::StrCat("left ", part, " unmerged: ", status.message()));
   }
-  const Words files = Merge(sorted.finished, output.parts_dir(), say);
+  const Words files = Merge(sorted.finished, output.parts_dir(), ending, say);
   SayFirstFew(sorted.running, say);
   // A process that is still alive may yet start others, which need the folder.
-  if (!descendants_remain) {
-    rmdir(output.parts_dir().c_str());
-  } else if (sorted.running.empty()) {
+  output.Release(ending.descendants_remain);
+  if (ending.descendants_remain && sorted.running.empty()) {
     say("children of the program are still running; what they record goes to " +
         output.parts_dir());
   }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "tools/run/launch.h"
 #include "tools/run/run_output.h"
 
 namespace callspan::driver {
@@ -14,7 +15,7 @@ namespace callspan::driver {
 using SayFunction = absl::FunctionRef<void(const std::string&)>;
 
 // Returns false if no process wrote a file. A part that cannot be merged stays, and is named.
-bool CollectResults(const RunOutput& output, bool descendants_remain, SayFunction say);
+bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say);
 
 }  // namespace callspan::driver
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "tools/symbols/split_units.h"
 
 namespace callspan {
 namespace {
@@ -84,15 +85,6 @@ UnitIndex IndexUnit(const Dwarf_Die& unit) {
   return index;
 }
 
-// The skeleton of split DWARF has the addresses and lines; its other half has the functions.
-Dwarf_Die FullUnit(Dwarf_Die unit) {
-  uint8_t type = 0;
-  Dwarf_Die split = {};
-  const bool known =
-      dwarf_cu_info(unit.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) == 0;
-  return known && type == DW_UT_skeleton && split.addr != nullptr ? split : unit;
-}
-
 // The entry that declares what `die` defines or inlines.
 Dwarf_Die Declaration(Dwarf_Die die) {
   for (int i = 0; i < kMaxOriginLinks; ++i) {
@@ -159,7 +151,9 @@ std::optional<Dwarf_Die> FindInlinedCall(Dwarf_Die scope, uint64_t address) {
 
 class DebugInfo::Index {
  public:
-  explicit Index(Elf* elf) : dwarf_(dwarf_begin_elf(elf, DWARF_C_READ, nullptr)) {
+  Index(const ElfFile& file, const std::string& module_path)
+      : dwarf_(dwarf_begin_elf(file.elf(), DWARF_C_READ, nullptr)),
+        split_units_(file, module_path) {
     // Clang writes no .debug_aranges, so the units are asked one by one.
     Dwarf_Die die;
     for (Dwarf_CU* unit = nullptr;
@@ -202,7 +196,7 @@ class DebugInfo::Index {
   }
 
   bool InOneFunction(const Dwarf_Die& unit, uint64_t first, uint64_t second) {
-    const RangeTable& functions = IndexOf(FullUnit(unit)).functions;
+    const RangeTable& functions = IndexOf(split_units_.FullUnit(unit)).functions;
     const std::optional<Dwarf_Die> one = functions.Find(first);
     const std::optional<Dwarf_Die> other = functions.Find(second);
     return one.value_or(Dwarf_Die{}).addr == other.value_or(Dwarf_Die{}).addr;
@@ -210,7 +204,8 @@ class DebugInfo::Index {
 
   CodeLocation Frames(const Dwarf_Die& unit, uint64_t address) {
     CodeLocation frames;
-    for (std::optional<Dwarf_Die> scope = IndexOf(FullUnit(unit)).functions.Find(address);
+    for (std::optional<Dwarf_Die> scope =
+             IndexOf(split_units_.FullUnit(unit)).functions.Find(address);
          scope.has_value() && frames.size() < kMaxInlineDepth;
          scope = FindInlinedCall(*scope, address)) {
       if (!frames.empty()) frames.back().place = PlaceOf(*scope, DW_AT_call_file, DW_AT_call_line);
@@ -243,11 +238,13 @@ class DebugInfo::Index {
   }
 
   Dwarf* dwarf_;
+  SplitUnits split_units_;
   RangeTable units_;
   std::map<const Dwarf_CU*, UnitIndex> indexes_;
 };
 
-DebugInfo::DebugInfo(const ElfFile& file) : index_(std::make_unique<Index>(file.elf())) {}
+DebugInfo::DebugInfo(const ElfFile& file, const std::string& module_path)
+    : index_(std::make_unique<Index>(file, module_path)) {}
 
 DebugInfo::~DebugInfo() = default;
 

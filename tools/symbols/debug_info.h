@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "tools/symbols/code_location.h"
 #include "tools/symbols/elf_file.h"
@@ -14,7 +15,8 @@ namespace callspan {
 class DebugInfo {
  public:
   // The file must outlive this, and need not have any debug information.
-  explicit DebugInfo(const ElfFile& file);
+  // `module_path` names the program or library that it describes.
+  DebugInfo(const ElfFile& file, const std::string& module_path);
   ~DebugInfo();
 
   // Whatever is unknown is left empty, the symbol included.

@@ -7,16 +7,19 @@
 #include <gelf.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include <cstring>
+#include <new>
 
-#include "absl/strings/escaping.h"
+#include "runtime/elf/debug_places.h"
 #include "tools/base/errors.h"
+#include "tools/base/mapped_file.h"
 
 namespace callspan {
 namespace {
 
-constexpr char kSystemDebugRoot[] = "/usr/lib/debug";
+constexpr uint32_t kCompressedWithZstd = 2;  // ELFCOMPRESS_ZSTD, which glibc has from 2.37.
 
 // Calls visit(section, header, name).
 template <typename Visitor>
@@ -32,10 +35,11 @@ void ForEachSection(Elf* elf, Visitor visit) {
   }
 }
 
-uint32_t Checksum(Elf* elf) {
-  size_t size = 0;
-  const char* bytes = elf_rawfile(elf, &size);
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes), size);
+// Of the file as it is on disk.
+uint32_t Checksum(const std::string& path) {
+  const absl::StatusOr<MappedFile> file = MappedFile::Open(path);
+  const absl::string_view bytes = file.ok() ? file->bytes() : "";
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 }  // namespace
@@ -46,9 +50,45 @@ absl::StatusOr<std::unique_ptr<ElfFile>> ElfFile::Open(const std::string& path) 
   if (descriptor < 0) return SystemError("open", path);
   elf_version(EV_CURRENT);
   std::unique_ptr<ElfFile> file(
-      new ElfFile(path, descriptor, elf_begin(descriptor, ELF_C_READ_MMAP, nullptr)));
+      new ElfFile(path, descriptor, elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, nullptr)));
   if (elf_kind(file->elf_) != ELF_K_ELF) return Error(path, " is not an ELF file");
+  file->DecompressZstdSections();
   return file;
+}
+
+void ElfFile::DecompressZstdSections() {
+  ForEachSection(elf_, [&](Elf_Scn* section, GElf_Shdr header, absl::string_view) {
+    GElf_Chdr compression;
+    if (gelf_getchdr(section, &compression) == nullptr ||
+        compression.ch_type != kCompressedWithZstd) {
+      return;
+    }
+    Elf_Data* data = elf_getdata(section, nullptr);
+    const size_t start = gelf_fsize(elf_, ELF_T_CHDR, 1, EV_CURRENT);
+    // A damaged file may claim any size.
+    std::unique_ptr<char[]> bytes(new (std::nothrow) char[compression.ch_size]);
+    if (bytes == nullptr ||
+        ZSTD_decompress(bytes.get(), compression.ch_size, static_cast<char*>(data->d_buf) + start,
+                        data->d_size - start) != compression.ch_size) {
+      return;
+    }
+    data->d_type = ELF_T_BYTE;
+    data->d_buf = decompressed_.emplace_back(std::move(bytes)).get();
+    data->d_size = compression.ch_size;
+    header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
+    gelf_update_shdr(section, &header);
+  });
+}
+
+Elf_Data* ElfFile::DebugSection(const std::string& name) const {
+  const std::string old_style_name = ".z" + name.substr(1);
+  Elf_Data* data = nullptr;
+  ForEachSection(elf_, [&](Elf_Scn* section, const GElf_Shdr& header, absl::string_view own_name) {
+    if (own_name != name && own_name != old_style_name) return;
+    if ((header.sh_flags & SHF_COMPRESSED) != 0 && elf_compress(section, 0, 0) < 0) return;
+    data = elf_getdata(section, nullptr);
+  });
+  return data != nullptr && data->d_buf != nullptr ? data : nullptr;
 }
 
 ElfFile::~ElfFile() {
@@ -85,13 +125,23 @@ std::vector<ElfFile::Symbol> ElfFile::FunctionSymbols() const {
     if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) return;
     Elf_Data* data = elf_getdata(section, nullptr);
     GElf_Sym symbol;
+    const char* source = "";
+    uint32_t source_number = 0;
     for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
       const int type = GELF_ST_TYPE(symbol.st_info);
-      if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF) continue;
       const char* name = elf_strptr(elf_, header.sh_link, symbol.st_name);
-      if (name == nullptr || *name == '\0') continue;
+      if (name == nullptr) continue;
+      // The local symbols of each object file follow its STT_FILE.
+      if (type == STT_FILE) {
+        source = name;
+        ++source_number;
+      }
+      if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
+          *name == '\0')
+        continue;
+      const bool global = GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
       symbols.push_back(
-          {symbol.st_value, symbol.st_size, name, GELF_ST_BIND(symbol.st_info) != STB_LOCAL});
+          {symbol.st_value, symbol.st_size, name, global, global ? "" : source, source_number});
     }
   });
   return symbols;
@@ -124,11 +174,11 @@ std::unique_ptr<ElfFile> ElfFile::FindLinkedDebugFile() const {
   if (name == nullptr) return nullptr;
   const std::string directory = path_.substr(0, path_.rfind('/') + 1);
   const std::string build_id = BuildId();
-  for (const std::string& place :
-       {directory, directory + ".debug/", kSystemDebugRoot + directory}) {
-    absl::StatusOr<std::unique_ptr<ElfFile>> file = Open(place + name);
+  for (const auto& [root, folder] : runtime::kDebugLinkPlaces) {
+    absl::StatusOr<std::unique_ptr<ElfFile>> file =
+        Open(absl::StrCat(root, directory, folder, name));
     if (!file.ok() || !(*file)->HasSection(".symtab")) continue;
-    if (build_id.empty() ? Checksum((*file)->elf_) == checksum : (*file)->BuildId() == build_id) {
+    if (build_id.empty() ? Checksum((*file)->path_) == checksum : (*file)->BuildId() == build_id) {
       return *std::move(file);
     }
   }
@@ -137,9 +187,10 @@ std::unique_ptr<ElfFile> ElfFile::FindLinkedDebugFile() const {
 
 std::unique_ptr<ElfFile> ElfFile::FindSystemDebugFile(const std::string& build_id) {
   if (build_id.empty()) return nullptr;
-  const std::string hex = absl::BytesToHexString(build_id);
-  absl::StatusOr<std::unique_ptr<ElfFile>> file = Open(absl::StrCat(
-      kSystemDebugRoot, "/.build-id/", hex.substr(0, 2), "/", hex.substr(2), ".debug"));
+  std::string path;
+  runtime::SpellBuildIdPath(reinterpret_cast<const uint8_t*>(build_id.data()), build_id.size(),
+                            [&](const char* piece) { path += piece; });
+  absl::StatusOr<std::unique_ptr<ElfFile>> file = Open(path);
   if (!file.ok() || (*file)->BuildId() != build_id) return nullptr;
   return *std::move(file);
 }

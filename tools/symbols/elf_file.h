@@ -3,14 +3,14 @@
 #ifndef CALLSPAN_TOOLS_SYMBOLS_ELF_FILE_H_
 #define CALLSPAN_TOOLS_SYMBOLS_ELF_FILE_H_
 
+#include <libelf.h>
+
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-
-struct Elf;
 
 namespace callspan {
 
@@ -21,6 +21,10 @@ class ElfFile {
     uint64_t size;
     const char* name;  // Lives as long as the file.
     bool global;
+    // For a local symbol, the source file's name without its directory, if the table has it. Each
+    // object file has its own `source_number`.
+    const char* source;
+    uint32_t source_number;
   };
 
   struct Section {
@@ -35,10 +39,15 @@ class ElfFile {
   ElfFile& operator=(const ElfFile&) = delete;
   ~ElfFile();
 
+  // Its sections that were compressed with zstd, which libelf knows only from 0.189, are plain.
   Elf* elf() const { return elf_; }
+  bool had_zstd_sections() const { return !decompressed_.empty(); }
+  const std::string& path() const { return path_; }
 
   std::string BuildId() const;  // Raw bytes; empty if there is none.
   bool HasSection(const std::string& name) const;
+  // The data that libdw reads, decompressed. Null if there is none.
+  Elf_Data* DebugSection(const std::string& name) const;
   std::vector<Section> CodeSections() const;
   std::vector<Symbol> FunctionSymbols() const;
   // From the index of the unwind tables, which stripping leaves; in ascending order.
@@ -53,9 +62,12 @@ class ElfFile {
   ElfFile(std::string path, int descriptor, Elf* elf)
       : path_(std::move(path)), descriptor_(descriptor), elf_(elf) {}
 
+  void DecompressZstdSections();
+
   std::string path_;
   int descriptor_;  // libdw finds split DWARF relative to it.
   Elf* elf_;
+  std::vector<std::unique_ptr<char[]>> decompressed_;
 };
 
 }  // namespace callspan

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <tuple>
 
 #include "absl/strings/match.h"
@@ -42,7 +43,7 @@ absl::StatusOr<Symbolizer> Symbolizer::Open(const std::string& path, const std::
     }
   }
   symbolizer.debug_info_ = std::make_unique<DebugInfo>(
-      symbolizer.debug_file_ != nullptr ? *symbolizer.debug_file_ : file);
+      symbolizer.debug_file_ != nullptr ? *symbolizer.debug_file_ : file, path);
   symbolizer.IndexSymbols();
   return symbolizer;
 }
@@ -77,7 +78,44 @@ CodeLocation Symbolizer::Lookup(uint64_t address) {
       location.front().definition = debug_info_->Lookup(symbol->address).front().place;
     }
   }
+  if (location.front().definition.file.empty() && location.front().place.file.empty()) {
+    if (const ElfFile::Symbol* symbol = FindSymbol(address)) {
+      location.front().definition.file = SourceOfTwin(*symbol);
+    }
+  }
   return location;
+}
+
+// What tells a static function from others of its name. Empty if there are none.
+std::string Symbolizer::SourceOfTwin(const ElfFile::Symbol& symbol) {
+  if (*symbol.source == '\0') return "";
+  if (namesakes_.empty()) {
+    for (const ElfFile::Symbol& each : symbols_)
+      namesakes_.emplace(OriginalSymbol(each.name), &each);
+  }
+  const std::string name = OriginalSymbol(symbol.name);
+  bool has_global = false;
+  bool has_own_body = false;
+  bool in_other_source = false;
+  std::set<uint32_t> of_same_file_name;
+  for (auto [entry, end] = namesakes_.equal_range(name); entry != end; ++entry) {
+    const ElfFile::Symbol& other = *entry->second;
+    if (*other.source == '\0') {
+      has_global = true;
+    } else if (other.source_number == symbol.source_number) {
+      has_own_body |= other.name == name;
+    } else {
+      in_other_source = true;
+      if (std::strcmp(other.source, symbol.source) == 0)
+        of_same_file_name.insert(other.source_number);
+    }
+  }
+  // The parts and copies of a global function, such as "f.cold", are local symbols too.
+  if (has_global ? !has_own_body : !in_other_source) return "";
+  if (of_same_file_name.empty()) return symbol.source;
+  const auto earlier =
+      std::distance(of_same_file_name.begin(), of_same_file_name.lower_bound(symbol.source_number));
+  return absl::StrCat(symbol.source, " #", earlier + 1);
 }
 
 const ElfFile::Symbol* Symbolizer::FindSymbol(uint64_t address) const {

@@ -4,6 +4,7 @@
 #define CALLSPAN_TOOLS_SYMBOLS_SYMBOLIZER_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,6 +33,7 @@ class Symbolizer {
   Symbolizer() = default;
 
   void IndexSymbols();
+  std::string SourceOfTwin(const ElfFile::Symbol& symbol);
   const ElfFile::Symbol* FindSymbol(uint64_t address) const;
   std::string MakeUpName(uint64_t address) const;
 
@@ -41,6 +43,8 @@ class Symbolizer {
   std::unique_ptr<DebugInfo> debug_info_;
   bool uses_system_debug_file_ = false;
   std::vector<ElfFile::Symbol> symbols_;  // One for each address, in ascending order.
+  // By OriginalSymbol. Filled when a static function without debug information is first met.
+  std::multimap<std::string, const ElfFile::Symbol*> namesakes_;
   std::vector<ElfFile::Section> sections_;
   std::vector<uint64_t> function_starts_;
 };

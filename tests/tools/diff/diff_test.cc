@@ -139,7 +139,7 @@ TEST_F(DiffTest, ACalleeIsNotBlamedWhenItsCostlyCallerRunsMoreOften) {
 
 TEST_F(DiffTest, NoiseIsNoChange) {
   WriteChange({});
-  const Outcome outcome = Diff({"--fail-over=0%"});
+  const Outcome outcome = Diff({"--fail-over=5%"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
   EXPECT_TRUE(Contains(outcome.out, "medians of 5 base and 5 new runs"));
   EXPECT_FALSE(RowOf("main")["significant"].Bool());
@@ -198,14 +198,62 @@ TEST_F(DiffTest, SmallFunctionsAndWaitingPassByDefault) {
   EXPECT_EQ(Diff({"--fail-over=0%", "--metric=calls"}).exit_code, 0);
 }
 
-TEST_F(DiffTest, RiseWithinTheNoisePassesWithAWarning) {
+TEST_F(DiffTest, RiseWithinTheNoiseIsNoVerdict) {
   for (const uint64_t ms : {1, 8, 20}) {
     WriteRuns("base", {.parse_own_ns = ms * kMs}, 1);
     WriteRuns("new", {.parse_own_ns = 2 * ms * kMs}, 1);
   }
   const Outcome outcome = Diff({"--fail-over=5%"});
-  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_EQ(outcome.exit_code, 4) << outcome;
   EXPECT_TRUE(Contains(outcome.err, "more runs"));
+}
+
+TEST_F(DiffTest, EqualMediansProveNothingIfTheRunsAreNoisy) {
+  for (const uint64_t ms : {20, 30, 45}) {
+    for (const char* side : {"base", "new"}) WriteRuns(side, {.render_mix_ns = ms * kMs}, 1, 0);
+  }
+  const Outcome outcome = Diff({"--fail-over=10%"});
+  EXPECT_EQ(outcome.exit_code, 4) << outcome;
+  EXPECT_TRUE(Contains(outcome.out, "No verdict: the runs are too noisy."));
+  EXPECT_TRUE(RowOf("render", {"--fail-over=10%"})["undecided"].Bool());
+  EXPECT_EQ(Diff({"--fail-over=200%"}).exit_code, 0);
+}
+
+TEST_F(DiffTest, SingleRunsNameOnlyWhatStandsOut) {
+  const std::vector<uint64_t> base = {301, 27, 52, 11, 7};
+  // The first was changed. The rest vary, and then the machine is also half again as slow.
+  const std::vector<uint64_t> sides[] = {base, {142, 31, 55, 13, 10}, {213, 46, 82, 19, 12}};
+  for (size_t side = 0; side < std::size(sides); ++side) {
+    WriteRun(std::to_string(side), [&](RecordingBuilder& recording) {
+      ThreadBuilder& thread = recording.AddThread().Enter("main");
+      for (size_t i = 0; i < base.size(); ++i) {
+        thread.Call("f" + std::to_string(i), sides[side][i] * kMs);
+      }
+      thread.Exit();
+    });
+  }
+  for (const char* side : {"1", "2"}) {
+    for (const Json& row : Query({"diff", "0", side})["functions"].Items()) {
+      EXPECT_EQ(row["origin"].Bool(), row["name"].String() == "f0") << row["name"].String();
+    }
+  }
+  EXPECT_EQ(Callspan({"diff", "0", "1", "--fail-over=10%"}).exit_code, 4);
+}
+
+TEST_F(DiffTest, SamplesSayNothingOfSingleCalls) {
+  dir().Write("app.c", R"(
+#include <stdlib.h>
+#include <time.h>
+void spin(void) { for (clock_t end = clock() + 10000; clock() < end;) for (volatile int i = 0; i < 99999; ++i) {} }
+void steady(void) { for (int i = 0; i < 20; ++i) spin(); }
+void often(int calls) { while (calls--) spin(); }
+int main(int argc, char** argv) { steady(); often(atoi(argv[1])); }
+)");
+  Succeed({"gcc", "app.c", "-o", "app"});
+  Succeed({CallspanPath(), "run", "--mode=sample", "-o", "base/", "./app", "5"});
+  Succeed({CallspanPath(), "run", "--mode=sample", "-o", "new/", "./app", "40"});
+  EXPECT_EQ(RowOf("often")["cause"].String(), "time_in_callee");
+  EXPECT_TRUE(Contains(Diff().out, "it spends more time in spin"));
 }
 
 TEST_F(DiffTest, OneDisturbedRunHidesNoRegression) {

@@ -388,6 +388,34 @@ TEST_F(ExportTest, CsvHasTheFiguresOfTheReportAndNoFormula) {
   EXPECT_EQ(cpu_ns, expected);
 }
 
+TEST_F(ExportTest, NoNameStartsAFormulaOrIsBlank) {
+  RecordingBuilder recording(Mode::kTime);
+  ThreadBuilder& thread = recording.AddThread();
+  for (const char* name : {"a;=1+1; @b\n-c;\"+d", "\uFF1D2", "  "}) {
+    thread.Enter(recording.AddFunction(name, "", 0, format::FunctionKind::kSpan)).Work(5).Exit();
+  }
+  dir().Write(kRecording, recording.Bytes());
+  const std::string csv = Export({"--format=csv"}).out;
+  EXPECT_TRUE(Contains(csv, "\"a;'=1+1;' @b\n'-c;'\"\"+d\""));
+  EXPECT_TRUE(Contains(csv, "\"'\uFF1D2\""));
+  EXPECT_TRUE(Contains(Export({"--format=callgrind"}).out, ") \"  \"\n"));
+}
+
+TEST_F(ExportTest, CallsTooDeepForPerfettoAreLeftOutAndCounted) {
+  RecordingBuilder recording(Mode::kTrace);
+  ThreadBuilder& thread = recording.AddThread();
+  for (int depth = 0; depth < 600; ++depth) thread.Enter(depth < 511 ? "upper" : "lower").Work(1);
+  for (int depth = 0; depth < 600; ++depth) thread.Exit();
+  thread.Call("later", 5);
+  dir().Write(kRecording, recording.Bytes());
+  for (const char* file : {"out.pftrace", "out.json"}) {
+    EXPECT_TRUE(Contains(Export({"-o", file}).err, "lacks 89 deeper calls"));
+  }
+  EXPECT_FALSE(Contains(dir().Read("out.json"), "lower"));
+  EXPECT_TRUE(Contains(dir().Read("out.json"), "later"));
+  EXPECT_FALSE(Contains(Export({"-o", "out.speedscope"}).err, "warning"));
+}
+
 TEST_F(ExportTest, EveryCsvTableHasRowsAsWideAsItsHeading) {
   WriteRecording();
   const Strings tables = {"functions", "tree",     "edges",   "calls",

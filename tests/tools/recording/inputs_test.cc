@@ -95,7 +95,8 @@ TEST_F(InputsTest, DefaultIsTheNewestRunWithAllItsProcesses) {
   EXPECT_EQ(Report({}).CallsByName(), run);
   Succeed({CallspanPath(), "merge", "-o", "all.cspan"});
   EXPECT_EQ(Report({}).CallsByName(), run);
-  EXPECT_EQ(Report({"."}).warnings, (CallCounts{{"repeated_process", 3}}));
+  EXPECT_EQ(Report({".", "fork.cspan"}).Calls("fork"), 1);
+  EXPECT_EQ(Report({"."}).warnings, CallCounts{});
 }
 
 TEST_F(InputsTest, ARunUnderWayIsReadFromItsParts) {

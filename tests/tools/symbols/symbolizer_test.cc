@@ -70,6 +70,47 @@ TEST_F(SymbolizerTest, FindsInlinedFramesInEachKindOfDwarf) {
   }
 }
 
+TEST_F(SymbolizerTest, ReadsZstdSections) {
+  Build({"g++", "-g"});
+  Succeed({"objcopy", "--compress-debug-sections=zstd", "app"});
+  ExpectInlinedFrames();
+  Build({"clang++-19", "-g", "-gsplit-dwarf"});
+  for (const char* file : {"app", "app.dwo"}) {
+    Succeed({"objcopy", "--compress-debug-sections=zstd", file});
+  }
+  ExpectInlinedFrames();
+}
+
+TEST_F(SymbolizerTest, ReadsAPackageOfSplitUnits) {
+  dir().Write("other.cc", "int Other(int x) { return x + 1; }");
+  for (const auto& [compiler, version] :
+       {std::pair("g++", "-gdwarf-4"), {"clang++-19", "-gdwarf-4"}, {"clang++-19", "-gdwarf-5"}}) {
+    SCOPED_TRACE(std::string(compiler) + " " + version);
+    Build({compiler, version, "-gsplit-dwarf"});
+    Succeed({compiler, version, "-gsplit-dwarf", "-c", "other.cc"});
+    Succeed({"llvm-dwp-19", "other.dwo", "app.dwo", "-o", "app.dwp"});
+    Succeed({"rm", "other.dwo", "app.dwo"});
+    ExpectInlinedFrames();
+  }
+}
+
+TEST_F(SymbolizerTest, TellsStaticTwinsApartWithoutDebugInformation) {
+  const std::string twin = "static void helper(void) {}\n";
+  dir().Write("a/u.c", twin + "static void alone(void) {}\nint main(void) { alone(); helper(); }");
+  dir().Write("b/u.c", twin + "void b(void) { helper(); }");
+  dir().Write("v.c", twin + "void v(void) { helper(); }");
+  Succeed({"gcc", "-Wl,--build-id", "a/u.c", "b/u.c", "v.c", "-o", "app"});
+  const std::unique_ptr<ElfFile> file = ElfFile::Open(dir().Path("app")).value();
+  build_id_ = file->BuildId();
+  Strings sources;
+  for (const ElfFile::Symbol& symbol : file->FunctionSymbols()) {
+    const SourceFrame frame = Open()->Lookup(symbol.address).front();
+    if (!frame.definition.file.empty())
+      sources.push_back(frame.symbol + " " + frame.definition.file);
+  }
+  EXPECT_EQ(sources, (Strings{"helper u.c #1", "helper u.c #2", "helper v.c"}));
+}
+
 TEST_F(SymbolizerTest, QualifiesNamesThatAreNotMangled) {
   Build({"g++", "-g"});
   EXPECT_EQ(Lookup().at(1).symbol, "outer::Middle");

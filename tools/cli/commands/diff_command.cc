@@ -18,6 +18,7 @@ namespace {
 using Files = std::vector<std::string>;
 
 constexpr size_t kMarkdownRows = 15;
+constexpr int kExitNoVerdict = 4;
 
 Named<Metric> Choice(Metric metric) { return {MetricName(metric), metric}; }
 
@@ -28,8 +29,9 @@ const auto kBaseRuns = TextOption(
     {"base", "RECORDING...", "The runs before the change: files, or directories of them"});
 const auto kNewRuns =
     TextOption({"new", "RECORDING...", "The runs after it (default: the newest run here)"});
-const auto kFailOver = PercentOption(
-    {"fail-over", "PERCENT", "Exit with 1 if a function rises by more, beyond noise"});
+const auto kFailOver =
+    PercentOption({"fail-over", "PERCENT",
+                   "Exit with 1 if a function rises by more, and 4 if that cannot be told"});
 const auto kMinPercent = PercentOption(
     {"min-percent", "PERCENT", "Ignore functions with less of the whole (default 1%)"});
 const auto kMinTime = DurationOption(
@@ -102,7 +104,9 @@ absl::StatusOr<int> RunDiff(const Arguments& arguments) {
   }
   const int status = FinishView(diff.warnings);
   // A verdict on part of a file is no verdict.
-  return status == kExitDone && diff.regressed ? kExitRegression : status;
+  if (status != kExitDone) return status;
+  if (diff.regressed) return kExitRegression;
+  return diff.Undecided() ? kExitNoVerdict : status;
 }
 
 }  // namespace

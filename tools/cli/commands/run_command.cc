@@ -52,7 +52,7 @@ OptionOf<std::string> OptionFor(const VariableInfo& variable) {
   if (is(Variable::kStart)) option.suggestions = {"now", "paused"};
   if (is(Variable::kOut)) option.letter = 'o';
   if (!is(Variable::kMode)) return TextOption(option);
-  option.help = "What to record (default time)";
+  option.help = "What to record (default auto)";
   std::vector<Named<std::string>> modes;
   for (const char* mode : format::kModeNames) modes.push_back({mode, mode});
   return ChoiceOption(option, modes);
@@ -130,7 +130,7 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Settings settings, SettleVariables(arguments));
   if (settings.mode == format::Mode::kOff) return RunUnrecorded(command);
   ASSIGN_OR_RETURN(const driver::Installation installation, driver::Installation::Find());
-  const absl::StatusOr<driver::RunOutput> output = driver::RunOutput::Prepare(settings.out);
+  absl::StatusOr<driver::RunOutput> output = driver::RunOutput::Prepare(settings.out);
   if (!output.ok()) {
     Say(absl::StrCat(output.status().message(),
                      ". The program runs unrecorded; choose a writable place with -o"));
@@ -147,11 +147,11 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   if (sampled) driver::ExportPreload(installation);
   ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
 
-  const bool recorded = driver::CollectResults(*output, ending.descendants_remain, Say);
+  const bool recorded = driver::CollectResults(*output, ending, Say);
   if (!ending.start_error.empty()) {
     Say(ending.start_error);
   } else if (!recorded && !ending.descendants_remain) {
-    Say("nothing was recorded: " + driver::WhyNothingWasRecorded(command[0], sampled));
+    Say("nothing was recorded: " + driver::WhyNothingWasRecorded(command, sampled));
   }
   return driver::EndLike(ending);
 }
