@@ -12,6 +12,9 @@ namespace callspan::page {
 
 namespace {
 
+// A narrow table has every kind of cell, and is quicker to format.
+constexpr size_t kNarrowWidth = 80;
+
 std::string KindOf(const std::string& title) {
   if (title == "calls" || title == "name") return title;
   return title.starts_with("self") ? "self" : "total";
@@ -27,16 +30,19 @@ uint32_t Marks::BitOf(const Mark& mark) {
 
 uint32_t Marks::Of(const Costs& costs, SortKey sort) {
   if (costs.empty()) return 0;
-  CostColumns columns(profile_, sort, {});
+  CostColumns columns(profile_, sort, {.width = kNarrowWidth});
   const std::vector<std::string> cells = columns.Cells(costs, 0, "");
   const std::string legend = columns.Legend();
+  std::vector<Column>& titles = titles_[sort];
+  if (titles.empty()) titles = columns.Columns("name");
   uint32_t bits = 0;
   for (const absl::string_view line : absl::StrSplit(legend, '\n', absl::SkipEmpty())) {
     const std::pair<std::string, std::string> words = absl::StrSplit(line, absl::MaxSplits(' ', 1));
     const auto& [sign, meaning] = words;
-    const std::vector<Column> titles = columns.Columns("name");
+
     for (size_t i = 0; i < cells.size(); ++i) {
-      if (absl::StrContains(cells[i], sign)) bits |= BitOf({sign, meaning, KindOf(titles[i].title)});
+      if (absl::StrContains(cells[i], sign))
+        bits |= BitOf({sign, meaning, KindOf(titles[i].title)});
     }
   }
   return bits;

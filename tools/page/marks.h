@@ -4,10 +4,12 @@
 #define CALLSPAN_TOOLS_PAGE_MARKS_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "tools/profile/profile.h"
+#include "tools/report/text_table.h"
 #include "tools/totals/report_rows.h"
 
 namespace callspan::page {
@@ -35,6 +37,7 @@ class Marks {
 
   const Profile& profile_;
   std::vector<Mark> all_;
+  std::map<SortKey, std::vector<Column>> titles_;
 };
 
 }  // namespace callspan::page

@@ -26,6 +26,7 @@ Profile MergeGroups(const Profile& profile) {
 }
 
 std::vector<Node> FoldedNodes(const Profile& profile, FoldRecursion how) {
+  if (how == FoldRecursion::kNone) return profile.nodes;
   Profile folded = profile;
   FoldRecursiveNodes(how, folded);
   return std::move(folded.nodes);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
+import { batch } from '@preact/signals';
 import type { FunctionComponent } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { profile } from './data/profile';
@@ -50,6 +51,14 @@ const MOVING_KEYS = ['ArrowUp', 'ArrowDown', 'ArrowLeft', 'ArrowRight', 'Home', 
 
 function toggleTheme(): void {
   state.theme.value = dark.value ? 'light' : 'dark';
+}
+
+/** Rows of the tree that were closed before must not hide a match. */
+function searchFor(text: string): void {
+  batch(() => {
+    state.search.value = text;
+    state.closed.value = [];
+  });
 }
 
 function clearOneThing(): void {
@@ -138,7 +147,7 @@ export function App() {
           aria-label="Search"
           placeholder="Search  /"
           value={state.search.value}
-          onInput={(event) => (state.search.value = event.currentTarget.value)}
+          onInput={(event) => searchFor(event.currentTarget.value)}
           onKeyDown={(event) => {
             if (event.key === 'Escape') state.search.value = '';
             if (['Enter', 'Escape'].includes(event.key)) event.currentTarget.blur();

@@ -81,7 +81,7 @@ function cutOff(): string[] {
       (element) =>
         element.getBoundingClientRect().right > innerWidth + 1 && !scrolls(element.parentElement),
     )
-    .map((element) => element.outerHTML.slice(0, 80));
+    .map((element) => `${element.tagName} ${element.textContent}`);
 }
 
 for (const width of [390, 768, 1280]) {

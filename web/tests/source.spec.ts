@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 import { expect } from '@playwright/test';
 import { readFileSync } from 'node:fs';
-import { readTable, selectedRow, test } from './fixtures';
+import { chosenName, readTable, selectedRow, test } from './fixtures';
 import { SOURCE } from './shop';
 
 test.use({ viewport: { width: 1440, height: 2200 } });
@@ -59,4 +59,19 @@ test('a search offers lines, and a link leads to the same one', async ({ page, s
   await page.getByRole('grid', { name: 'Matching lines' }).getByText('usleep').click();
   await page.reload();
   await expect(selectedRow(page, 'Source')).toContainText('usleep(');
+});
+
+test("a function's link leads to its own file, or says why not", async ({ page, shop }) => {
+  await page.goto(`${shop.page('wallSample')}#view=source`);
+  for (const { function_id, file, label } of shop.functions('wallSample')) {
+    await page.evaluate(
+      (fn) => (location.hash = `view=source&fn=${fn}&source.file=0`),
+      function_id,
+    );
+    await expect(chosenName(page)).toHaveText(label);
+    await page.locator('.place').press('Enter');
+    await expect(page.getByRole('main')).toContainText(
+      file ? `Line${file}` : `${label} has no source`,
+    );
+  }
 });

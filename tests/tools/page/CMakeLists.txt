@@ -4,8 +4,9 @@ callspan_folder_test(page_test callspan_page)
 if(CALLSPAN_BUILD_PAGE AND CALLSPAN_NODE AND CALLSPAN_NPM)
   set(web "${PROJECT_SOURCE_DIR}/web")
   set(work "${CMAKE_CURRENT_BINARY_DIR}/web")
-  file(GLOB_RECURSE browser_tests RELATIVE "${web}" CONFIGURE_DEPENDS "${web}/tests/*")
-  file(REMOVE_RECURSE "${work}/tests")
+  file(GLOB_RECURSE browser_tests RELATIVE "${web}" CONFIGURE_DEPENDS
+       "${web}/src/*.ts" "${web}/tests/*")
+  file(REMOVE_RECURSE "${work}/src" "${work}/tests")
   foreach(file .npmrc package.json package-lock.json playwright.config.ts tsconfig.json
                ${browser_tests})
     configure_file("${web}/${file}" "${work}/${file}" COPYONLY)

@@ -121,7 +121,7 @@ export function Listing({
         columns={columns}
         selected={selected}
         onSelect={(line) => goToLine({ file, line })}
-        empty="No line has costs."
+        empty="No line of this file has costs: they count at the lines that call into it."
         primary
       />
     </div>

@@ -80,7 +80,9 @@ function Files({ files, shown, all }: { files: File[]; shown?: File; all: number
   return (
     <Table
       label="Files"
-      rows={files.toSorted((a, b) => costOf(b) - costOf(a))}
+      rows={files
+        .filter((file) => file.line.length > 0 || file === shown)
+        .sort((a, b) => costOf(b) - costOf(a))}
       columns={columns}
       selected={shown}
       onSelect={select}
