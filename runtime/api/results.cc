@@ -4,102 +4,14 @@
 #include <string.h>
 
 #include "runtime/api/api.h"
+#include "runtime/api/function_totals.h"
 #include "runtime/core/recording.h"
-#include "runtime/core/thread_tallies.h"
-#include "runtime/functions/function_table.h"
 #include "runtime/lifecycle/start_stop.h"
 #include "runtime/os/side_stack.h"
 #include "runtime/select/candidate.h"
 
 namespace callspan::runtime::api {
 namespace {
-
-template <typename T>
-class PageArray {
- public:
-  explicit PageArray(size_t count)
-      : bytes_(Max<size_t>(count, 1) * sizeof(T)), items_(static_cast<T*>(MapPages(bytes_))) {}
-  ~PageArray() {
-    if (items_ != nullptr) UnmapPages(items_, bytes_);
-  }
-  PageArray(const PageArray&) = delete;
-  PageArray& operator=(const PageArray&) = delete;
-
-  bool ok() const { return items_ != nullptr; }
-  T& operator[](size_t index) const { return items_[index]; }
-
- private:
-  size_t bytes_;
-  T* items_;
-};
-
-struct Times {
-  void operator+=(const Times& more) {
-    ticks += more.ticks;
-    wait_ns += more.wait_ns;
-  }
-
-  uint64_t ticks;
-  uint64_t wait_ns;
-};
-
-struct FunctionTotals {
-  uint64_t calls;
-  Times self;
-  Times total;
-  uint32_t open_calls;
-  bool counted;  // Some of its calls have no time.
-};
-
-// A node's place in a walk of the tree. It is found by the node's slot in the tree's own table.
-struct Links {
-  const Node* first_child;
-  const Node* next_sibling;
-  Times total;
-};
-
-size_t SlotOf(const CallTree& tree, const Node* node) {
-  size_t index = HashChild(node->parent, node->gate);
-  while (tree.table->entries()[index & tree.table->mask] != node) ++index;
-  return index & tree.table->mask;
-}
-
-// Statements and hidden calls are self time of their parent.
-uint32_t OwnerOf(const Node* node) {
-  while ((node->flags & (format::kNodeLine | format::kNodeHidden)) != 0) node = ParentOf(node);
-  return node->function;
-}
-
-bool AddTree(const CallTree& tree, const PageArray<FunctionTotals>& functions) CALLSPAN_LOCKED {
-  const PageArray<Links> all_links(tree.table->mask + 1);
-  if (!all_links.ok()) return false;
-  const auto links = [&](const Node* node) -> Links& { return all_links[SlotOf(tree, node)]; };
-  ForEachNode(tree, [&](const Node& node) {
-    links(&node).total = {node.self_ticks, node.wait_ns};
-    functions[OwnerOf(&node)].self += links(&node).total;
-    functions[node.function].calls += (node.flags & format::kNodeHidden) == 0 ? node.calls : 0;
-    functions[node.function].counted |= (node.flags & format::kNodeCounted) != 0;
-    if (node.parent == 0) return;
-    links(&node).next_sibling = links(ParentOf(&node)).first_child;
-    links(ParentOf(&node)).first_child = &node;
-  });
-  for (const Node* node = tree.root; node != nullptr;) {
-    Links& own = links(node);
-    if (const Node* child = own.first_child) {
-      own.first_child = links(child).next_sibling;
-      ++functions[child->function].open_calls;
-      node = child;
-      continue;
-    }
-    if (node->parent != 0) {
-      FunctionTotals& function = functions[node->function];
-      if (--function.open_calls == 0) function.total += own.total;
-      links(ParentOf(node)).total += own.total;
-    }
-    node = ParentOf(node);
-  }
-  return true;
-}
 
 struct Row {
   callspan_function function;
@@ -120,13 +32,10 @@ bool FillRow(size_t index, const FunctionTotals& totals, Row& row) {
   const CalledFunction& called = recording().functions[index + 1];
   if (called.record->kind == format::FunctionKind::kLine) return false;
   const auto* symbol = reinterpret_cast<const char*>(called.record + 1);
-  const bool has_wall = state.timed && !totals.counted;
-  const bool has_cpu = has_wall && state.options.cpu_time != format::CpuTime::kOff;
-  const auto wall = [&](const Times& times) {
-    return has_wall ? static_cast<int64_t>(TicksToNs(times.ticks)) : -1;
-  };
-  const auto cpu = [&](const Times& times) {
-    return has_cpu ? static_cast<int64_t>(Excess(TicksToNs(times.ticks), times.wait_ns)) : -1;
+  const auto wall = [](const Times& times) { return static_cast<int64_t>(times.wall_ns()); };
+  const auto cpu = [](const Times& times) {
+    const bool has_cpu = state.options.cpu_time != format::CpuTime::kOff;
+    return has_cpu ? static_cast<int64_t>(times.running_ns) : -1;
   };
   row.function = {symbol,
                   symbol,
@@ -136,7 +45,8 @@ bool FillRow(size_t index, const FunctionTotals& totals, Row& row) {
                   wall(totals.total),
                   wall(totals.self),
                   cpu(totals.total),
-                  cpu(totals.self)};
+                  cpu(totals.self),
+                  totals.estimated};
   RunOnSideStack(select::kStackBytes, [&] { SpellName(row); });
   return true;
 }
@@ -152,16 +62,7 @@ int AddTrees(const PageArray<FunctionTotals>& functions, size_t room, size_t* co
   BringFileUpToDate();
   *count = recording().functions.size();
   if (*count > room) return EAGAIN;
-  for (const Thread* thread : recording().threads.all()) {
-    if (!AddTree(thread->tree, functions)) return ENOMEM;
-    ForEachTally(*thread, [&](uint32_t tally, uint64_t calls, bool shown) {
-      if (!shown || calls == 0) return;
-      FunctionTotals& function = functions[TalliedFunction(tally).entry().file_id];
-      function.calls += calls;
-      function.counted = true;
-    });
-  }
-  return 0;
+  return AddUpFunctions(functions) ? 0 : ENOMEM;
 }
 
 }  // namespace
@@ -180,7 +81,7 @@ int VisitFunctions(callspan_visitor* visit, void* context) {
     if (result == EAGAIN) continue;
     for (size_t i = 0; result == 0 && i < count; ++i) {
       const FunctionTotals& totals = functions[i + 1];
-      if ((totals.calls != 0 || totals.self.ticks != 0) && FillRow(i, totals, row[0])) {
+      if ((totals.calls != 0 || totals.self.wall_ns() != 0) && FillRow(i, totals, row[0])) {
         visit(&row[0].function, context);
       }
     }

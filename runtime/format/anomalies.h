@@ -38,7 +38,13 @@ enum class Severity : uint8_t {
     "sampled stacks could not be followed to their outermost frame")                               \
   X(kBudgetMissed, "budget_missed", kLoss,                                                         \
     "recording costs more than CALLSPAN_BUDGET, though hot functions are only counted: leave the " \
-    "hottest out, as `callspan advise` suggests")
+    "hottest out, as `callspan advise` suggests")                                                  \
+  X(kNoTimer, "no_timer", kLoss,                                                                   \
+    "a thread got no CPU timer (the signal queue is full, or a filter forbids it), so it is not "  \
+    "sampled: the time of its untimed calls is their callers', or [unsampled]")                    \
+  X(kKernelTooOld, "kernel_too_old", kLoss,                                                        \
+    "samples could interrupt sleeps before Linux 5.9 (5.16 on AArch64), so none are taken: hot "   \
+    "functions have exact counts but rough times. CALLSPAN_MODE=time measures every call")
 
 enum class Anomaly : uint32_t {
 #define CALLSPAN_ANOMALY_ENUMERATOR(name, code, severity, message) name,

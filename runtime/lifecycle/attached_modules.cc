@@ -15,10 +15,16 @@ FrontEnds front_ends;
 bool enabled = false;
 bool tallies_allowed = true;
 
+// Sample mode uses only the plugins' probes, to learn of new threads.
+bool IsUsed(const FrontEnd& front_end) {
+  return state.timed || front_end.kind == format::FrontEnd::kPass;
+}
+
 void Update(const Module& module) {
   for (size_t i = 0; i < front_ends.count; ++i) {
     const FrontEnd& front_end = *front_ends.list[i];
-    if (front_end.update != nullptr) front_end.update(module, tallies_allowed && IsRecording());
+    if (front_end.update != nullptr && IsUsed(front_end))
+      front_end.update(module, tallies_allowed && IsRecording());
   }
 }
 
@@ -26,7 +32,9 @@ void Enable(Module& module) CALLSPAN_LOCKED {
   const abi::Attachment& attachment = *module.attachment;
   Syscall(SYS_madvise, attachment.live_page, attachment.live_page_size, MADV_WIPEONFORK);
   Update(module);
-  for (size_t i = 0; i < front_ends.count; ++i) front_ends.list[i]->enable(module);
+  for (size_t i = 0; i < front_ends.count; ++i) {
+    if (IsUsed(*front_ends.list[i])) front_ends.list[i]->enable(module);
+  }
 }
 
 template <typename Visit>
@@ -67,7 +75,6 @@ void RemoveModule(const abi::Attachment* attachment) {
 }
 
 void EnableModules() {
-  if (state.options.mode == format::Mode::kSample) return;
   enabled = true;
   ForEachAttached(Enable);
   recording().selector_warnings.Update();

@@ -181,6 +181,7 @@ void ServeDueWork() {
     recording().probe_costs.Update();
     UpdateGap();
     ReconsiderDemotions();
+    TendSampler();
   }
   ScheduleNextPoll();
 }

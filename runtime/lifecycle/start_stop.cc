@@ -45,6 +45,7 @@ bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
   if (inherited != nullptr) {
     inherited->file.descriptor().Close();
     inherited->resident_sizes[0].Close();
+    CloseSampler(*inherited);
   }
   inherited = state.arena.Make<Recording>();
   if (inherited == nullptr) Say({"no memory is left. The program runs unrecorded."});

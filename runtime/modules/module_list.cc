@@ -19,13 +19,23 @@ bool HasDirectory(const char* name) {
   return *name == '/';
 }
 
+// As in `ld.so ./app`: the program wants a loader, yet the kernel has loaded none. /proc/self/exe
+// is then the loader, which has put the program's own headers and name in the auxiliary vector.
+bool WasStartedByLoader() {
+  const auto* segments = reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR));
+  for (size_t i = 0; i < getauxval(AT_PHNUM); ++i) {
+    if (segments[i].p_type == PT_INTERP) return getauxval(AT_BASE) == 0;
+  }
+  return false;
+}
+
 const char* AbsolutePath(const char* name) CALLSPAN_LOCKED {
   static char text[PATH_MAX];
   static TextBuffer<PATH_MAX> path;
   path.Truncate(0);
   if (name[0] == '\0') {
     const long size = Syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", text, sizeof(text));
-    if (size > 0) return path.Add(text, size).c_str();
+    if (size > 0 && !WasStartedByLoader()) return path.Add(text, size).c_str();
     name = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   } else if (strncmp(name, "linux-vdso", strlen("linux-vdso")) == 0 && !HasDirectory(name)) {
     return name;

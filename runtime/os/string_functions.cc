@@ -52,6 +52,9 @@ int memcmp(const void* left, const void* right, size_t size) {
   return 0;
 }
 
+// Clang calls this where only equality matters.
+int bcmp(const void* left, const void* right, size_t size) { return memcmp(left, right, size); }
+
 size_t strlen(const char* text) {
   size_t size = 0;
   while (text[size] != '\0') ++size;

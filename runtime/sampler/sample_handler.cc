@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/sampler/sample_handler.h"
 
-#include <sys/mman.h>
 #include <ucontext.h>
 
-#include "runtime/callers/careful_walk.h"
 #include "runtime/core/budget_keeping.h"
 #include "runtime/core/locate.h"
+#include "runtime/core/recording.h"
 #include "runtime/functions/tallies.h"
 #include "runtime/os/clocks.h"
 #include "runtime/os/own_code.h"
+#include "runtime/os/side_stack.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/sampler/sample_signal.h"
-#include "runtime/sampler/sampler_thread.h"
+#include "runtime/sampler/sampling.h"
+#include "runtime/unwind/machine.h"
 
 namespace callspan::runtime {
 namespace {
+
+// Enough for a sample, and for the periodic work that it may do.
+constexpr size_t kHandlerStackBytes = 32 << 10;
 
 // Following more frames takes long enough to be left out of the program's time. Samples come due
 // by that time alone, so the program always makes progress.
@@ -23,6 +27,16 @@ constexpr uint32_t kManyFrames = 64;
 
 // The kernel takes about as long to deliver a signal and return from it, with cold caches.
 constexpr uint64_t kSyscallsInSignal = 40;
+
+// A signal, and the samples that it stands for.
+struct Interruption {
+  SampledThread* thread;
+  uint64_t serial;
+  uint64_t count;
+  uint64_t cpu_ns;
+  uint64_t ticks;  // When `cpu_ns` was read.
+  const void* context;
+};
 
 bool TickWasInKernel(SampledThread& thread) {
   const uint64_t before_ns = thread.ticked_system_ns;
@@ -33,81 +47,105 @@ bool TickWasInKernel(SampledThread& thread) {
 // The number of intervals that the signal stands for.
 uint64_t CountOf(SampledThread& thread, SignalSource source, uint64_t cpu_ns) {
   thread.signalled_cpu_ns = cpu_ns;
-  if (source == SignalSource::kTaskClock) return thread.ledger.OnTaskClock(cpu_ns);
+  if (source != SignalSource::kCpuTimer) return thread.ledger.OnTaskClock(cpu_ns);
   return thread.ledger.OnTick(cpu_ns, thread.ledger.paced() && TickWasInKernel(thread));
 }
 
-void StoreStack(SampledThread& thread, uint64_t serial, uint64_t count, uint64_t cpu_ns,
-                const void* context) {
-  StackWalk& walk = thread.workspace->walk;
-  walk.WalkInterrupted(context, StackWalk::kMaxFrames);
+// The CPU clock takes a system call, and is needed only if the thread may have been preempted.
+uint64_t SpentNs(const Interruption& sample) {
+  constexpr uint64_t kShortestSuspectNs = 50 * kNsPerUs;
+  const uint64_t ns = TicksToNs(ReadTicks() - sample.ticks);
+  return ns < kShortestSuspectNs ? ns : Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), sample.cpu_ns);
+}
+
+void StoreStack(Sampling& sampling, const Interruption& sample) {
+  SampledThread& thread = *sample.thread;
+  StackWalk& walk = *thread.walk;
+  walk.WalkInterrupted(sample.context, StackWalk::kMaxFrames);
   const MutexLock lock(live.mutex);
-  if (thread.serial != serial) return;
-  AddRunningSamples(thread, StackFrameOf(thread.root, walk), count);
+  if (thread.serial != sample.serial) return;
+  sampling.threads.AddRunningSamples(thread, sampling.store.StackFrameOf(thread.root, walk),
+                                     sample.count);
+  DescribeThreadIfDue(thread);
   if (walk.size() < kManyFrames) return;
-  const uint64_t spent_ns = Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), cpu_ns);
+  const uint64_t spent_ns = SpentNs(sample);
   thread.ledger.Waive(spent_ns);
-  WaiveProcessTime(spent_ns);
+  sampling.threads.Waive(spent_ns);
 }
 
 // The sample goes to the node that is being charged, or to the tallied calls under that.
-void StoreCounted(SampledThread& thread, uint64_t serial, uint64_t count, uint64_t cpu_ns,
-                  const void* context) {
+void StoreCounted(Sampling& sampling, const Interruption& sample) {
+  SampledThread& thread = *sample.thread;
   Thread* counted = CurrentThread();
   if (counted == nullptr) return;
   Node* pool = Owns(counted->tree, local.cursor) ? PoolOf(local.cursor) : counted->tree.root;
-  const bool in_runtime = IsRuntimeCode(CarefulWalk(context).pc());
+  const bool in_runtime = IsRuntimeCode(InterruptedPc(sample.context));
   counted->found_calls.Truncate(0);
   if (!in_runtime && TallyCount() != 0 && (pool->flags & (kNodeIdle | kNodeBarrier)) == 0) {
-    FindTalliedCalls(*counted, pool, context);
+    FindTalliedCalls(*counted, pool, sample.context);
   }
   const MutexLock lock(live.mutex);
-  if (thread.serial != serial) return;
-  SampleFrame* frame = NodeFrame(thread.root, FileNodeOf(pool));
-  AddRunningSamples(
-      thread, in_runtime ? ProbeFrame(frame) : TalliedFrame(frame, counted->found_calls), count);
-  const uint64_t spent_ns = Excess(ReadClockNs(CLOCK_THREAD_CPUTIME_ID), cpu_ns);
+  if (thread.serial != sample.serial) return;
+  SampleStore& store = sampling.store;
+  SampleFrame* frame = store.NodeFrame(thread.root, FileNodeOf(pool));
+  frame = in_runtime ? store.ProbeFrame(frame) : store.TalliedFrame(frame, counted->found_calls);
+  sampling.threads.AddRunningSamples(thread, frame, sample.count);
+  const uint64_t spent_ns = SpentNs(sample);
   thread.ledger.Waive(spent_ns);
   counted->overhead->sampling_ps +=
       (spent_ns + kSyscallsInSignal * TicksToNs(state.syscall_ticks)) * 1000;
 }
 
-void OnSample(SignalSource source, void* context) {
-  if (!live.owns_state || (!WatcherRuns() && PollIsDue(ReadTicks()))) {
+// A thread opens its task clock only once it has proved busy.
+void RenewTaskClock(SampledThread& thread, SignalSource source, int signal) CALLSPAN_LOCKED {
+  if (source == SignalSource::kSpentTaskClock) thread.task_clock.Close();
+  if (!thread.wants_task_clock || thread.task_clock.is_open()) return;
+  thread.wants_task_clock =
+      thread.task_clock.Open(thread.tid, signal, state.options.sample_interval_ns);
+}
+
+void TakeSample(SignalSource source, void* context) {
+  if (PollIsDue(ReadTicks()) && !(IsRecording() && live.mutex.IsHeldByAnother()))
     state.callbacks.poll();
-  }
   const int tid = ThreadId();
-  const uint64_t cpu_ns = ReadClockNs(CLOCK_THREAD_CPUTIME_ID);
-  SampledThread* thread = nullptr;
-  uint64_t serial = 0;
-  uint64_t count = 0;
+  Interruption sample = {nullptr, 0, 0, ReadClockNs(CLOCK_THREAD_CPUTIME_ID), ReadTicks(), context};
+  Sampling* sampling = nullptr;
   {
     const MutexLock lock(live.mutex);
-    thread = IsRecording() ? FindSampledThread(tid) : nullptr;
-    if (thread == nullptr || thread->serial == 0) return;
-    // The kernel restores this setting when the handler returns.
-    stack_t& stack = static_cast<ucontext_t*>(context)->uc_stack;
-    const stack_t ours = SignalStackOf(*thread);
-    if (thread->workspace == nullptr) return;
-    if (stack.ss_size == 0) stack = ours;
-    serial = thread->serial;
-    count = CountOf(*thread, source, cpu_ns);
+    sampling = live.recording != nullptr ? recording().sampling : nullptr;
+    SampledThread* thread = sampling != nullptr ? sampling->threads.Find(tid) : nullptr;
+    if (thread == nullptr || thread->ended) return;
+    FollowSampleSignal(sampling->threads);
+    thread->signal_stack.InstallUnlessThereIsOne(static_cast<ucontext_t*>(context)->uc_stack);
+    if (thread->serial == 0) return;
+    RenewTaskClock(*thread, source, sampling->threads.signal());
+    if (SamplesStacks() && thread->walk == nullptr) {
+      thread->walk = state.arena.New<StackWalk>();
+      if (thread->walk == nullptr) return;
+    }
+    sample.thread = thread;
+    sample.serial = thread->serial;
+    sample.count = CountOf(*thread, source, sample.cpu_ns);
   }
-  if (count == 0) return;
-  (SamplesStacks() ? StoreStack : StoreCounted)(*thread, serial, count, cpu_ns, context);
+  if (sample.count != 0) (SamplesStacks() ? StoreStack : StoreCounted)(*sampling, sample);
+}
+
+// The signal may have landed on a small alternate stack of the program's, or on a stack whose room
+// is unknown.
+void OnSample(SignalSource source, void* context) {
+  const stack_t& stack = static_cast<const ucontext_t*>(context)->uc_stack;
+  const uintptr_t room =
+      reinterpret_cast<uintptr_t>(context) - reinterpret_cast<uintptr_t>(stack.ss_sp);
+  if (room < stack.ss_size && room >= kHandlerStackBytes) return TakeSample(source, context);
+  RunOnSideStack(kHandlerStackBytes, [&] { TakeSample(source, context); });
 }
 
 }  // namespace
 
-void InstallSampleHandler() { ClaimSampleSignal(OnSample); }
+int InstallSampleHandler() { return ClaimSampleSignal(OnSample); }
 
-stack_t SignalStackOf(SampledThread& thread) {
-  if (thread.workspace == nullptr) {
-    thread.workspace = static_cast<Workspace*>(MapPages(sizeof(Workspace)));
-    if (thread.workspace == nullptr) return {nullptr, SS_DISABLE, 0};
-    Syscall(SYS_mprotect, thread.workspace->guard, sizeof(Workspace::guard), PROT_NONE);
-  }
-  return {thread.workspace->signal_stack, 0, sizeof(Workspace::signal_stack)};
+void FollowSampleSignal(SampledThreads& threads) {
+  if (threads.signal() != SampleSignal()) threads.SetSignal(InstallSampleHandler());
 }
 
 }  // namespace callspan::runtime

@@ -3,18 +3,15 @@
 #ifndef CALLSPAN_RUNTIME_SAMPLER_SAMPLE_HANDLER_H_
 #define CALLSPAN_RUNTIME_SAMPLER_SAMPLE_HANDLER_H_
 
-#include <signal.h>
-
 #include "runtime/sampler/sampled_threads.h"
 
 namespace callspan::runtime {
 
-// Cheap if it is installed.
-void InstallSampleHandler();
+// Returns the signal that it now handles. Cheap if it is installed.
+int InstallSampleHandler() CALLSPAN_LOCKED;
 
-// The stack for the handler of a thread that has no alternate one; disabled if there is no memory.
-// Needs the process's lock.
-stack_t SignalStackOf(SampledThread& thread);
+// Moves the threads' timers to the signal that suits the process now, if they have another.
+void FollowSampleSignal(SampledThreads& threads) CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

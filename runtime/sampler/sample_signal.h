@@ -1,39 +1,35 @@
 // SPDX-License-Identifier: Apache-2.0
-// The signal that interrupts a running thread, and its two sources.
+// The signal that interrupts a running thread for a sample.
 //
-// It is the one with which glibc spreads setuid() over threads. glibc lets no program handle, block
-// or wait for it, so it clashes with nothing, and glibc's own handler ignores it unless a thread
-// sent it. Both sources fire only as the thread returns to user code, so no system call is cut
-// short and none is pending at exec.
+// It is one of the two that glibc keeps for itself: 32, which cancels threads, and 33, which
+// spreads setuid() over them. glibc lets no program handle, block or wait for these, so they clash
+// with nothing, and its own handlers ignore them unless a thread sent them. It installs the handler
+// of 33 at the first pthread_create, and that of 32 at the first pthread_cancel. So samples use 32
+// until there is a second thread, and 33 from then on.
 #ifndef CALLSPAN_RUNTIME_SAMPLER_SAMPLE_SIGNAL_H_
 #define CALLSPAN_RUNTIME_SAMPLER_SAMPLE_SIGNAL_H_
 
 #include <stdint.h>
+#include <sys/single_threaded.h>
+
+#include "runtime/process/process_state.h"
 
 namespace callspan::runtime {
 
-enum class SignalSource { kTaskClock, kCpuTimer };
+enum class SignalSource { kCpuTimer, kTaskClock, kSpentTaskClock };
 
 // Runs with all signals blocked, on the thread's alternate stack if it has one.
 using SampleHandler = void(SignalSource source, void* context);
 
-// Call it again now and then: glibc takes the signal when it starts its first thread.
-void ClaimSampleSignal(SampleHandler* handler);
+inline constexpr int kCancelSignal = 32;
+inline constexpr int kSetIdSignal = 33;
 
-// Fires at the first tick of the kernel's clock after each interval of the thread's CPU time.
-// Returns the timer, or a negative number.
-int StartCpuTimer(int tid, uint64_t first_ns, uint64_t interval_ns);
-void StopCpuTimer(int timer);
+inline bool HasHadOneThread() { return LoadShared(__libc_single_threaded) != 0; }
 
-// The length of the kernel's tick.
-uint64_t KernelTickNs();
+inline int SampleSignal() { return HasHadOneThread() ? kCancelSignal : kSetIdSignal; }
 
-// A thread's time in the kernel, as counted at the ticks.
-uint64_t TickedSystemNs(int tid);
-
-// A perf event that fires after each interval of CPU time, if the thread is then in user code.
-// Returns its descriptor, or minus the error number.
-int OpenTaskClock(int tid, uint64_t interval_ns);
+// Installs the handler of SampleSignal(), and returns that. What glibc sends still reaches glibc.
+int ClaimSampleSignal(SampleHandler* handler) CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

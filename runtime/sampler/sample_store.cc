@@ -15,18 +15,6 @@ constexpr size_t kSmallestChunk = 4 << 10;
 constexpr size_t kLargestChunk = 256 << 10;
 constexpr size_t kFirstTableSize = 2048;
 
-struct Store {
-  SampleFrame** table;  // Open addressing, at most half full.
-  size_t table_size;
-  uint32_t frame_count;
-  ChunkHeader* frames;
-  bool tree_full;
-  ArenaVector<ChunkHeader*> log;
-  size_t log_position;  // The chunk that is being filled.
-  bool log_full;
-};
-constinit Store store = {};
-
 size_t ChunkSizeAfter(size_t bytes) { return Min(Max(bytes / 4, kSmallestChunk), kLargestChunk); }
 
 SampleFrame*& SlotOf(SampleFrame** table, size_t size, const SampleFrame& key) {
@@ -40,86 +28,92 @@ SampleFrame*& SlotOf(SampleFrame** table, size_t size, const SampleFrame& key) {
   }
 }
 
-bool GrowTable() {
-  const size_t size = Max(2 * store.table_size, kFirstTableSize);
+}  // namespace
+
+bool SampleStore::GrowTable() {
+  const size_t size = Max(2 * table_size_, kFirstTableSize);
   auto** table = static_cast<SampleFrame**>(MapPages(size * sizeof(void*)));
   if (table == nullptr) return false;
-  for (size_t i = 0; i < store.table_size; ++i) {
-    if (SampleFrame* frame = store.table[i]) SlotOf(table, size, *frame) = frame;
+  for (size_t i = 0; i < table_size_; ++i) {
+    if (SampleFrame* frame = table_[i]) SlotOf(table, size, *frame) = frame;
   }
-  if (store.table != nullptr) UnmapPages(store.table, store.table_size * sizeof(void*));
-  store.table = table;
-  store.table_size = size;
+  if (table_ != nullptr) UnmapPages(table_, table_size_ * sizeof(void*));
+  table_ = table;
+  table_size_ = size;
   return true;
 }
 
-bool MakeRoom(Need need) {
-  if (need == Need::kPaths && (store.tree_full || store.frame_count >= state.options.max_paths)) {
+bool SampleStore::MakeRoom(Need need) {
+  if (need == Need::kPaths && (tree_full_ || frames_.size() >= state.options.max_paths)) {
     return false;
   }
-  if (2 * size_t{store.frame_count} >= store.table_size && !GrowTable()) return false;
-  if (store.frames != nullptr && RoomIn(store.frames) >= sizeof(SampleFrame)) return true;
-  const size_t size = store.tree_full ? kSmallestChunk / 4
-                                      : ChunkSizeAfter(store.frame_count * sizeof(SampleFrame));
-  store.frames = recording().file.AllocateChunk(format::ChunkKind::kSampleFrames, size, need);
-  store.tree_full |= store.frames == nullptr;
-  return store.frames != nullptr;
+  if (2 * frames_.size() >= table_size_ && !GrowTable()) return false;
+  if (!frames_.Reserve(state.arena)) return false;
+  if (frame_chunk_ != nullptr && RoomIn(frame_chunk_) >= sizeof(SampleFrame)) return true;
+  const size_t size =
+      tree_full_ ? kSmallestChunk / 4 : ChunkSizeAfter(frames_.size() * sizeof(SampleFrame));
+  frame_chunk_ = recording().file.AllocateChunk(format::ChunkKind::kSampleFrames, size, need);
+  tree_full_ |= frame_chunk_ == nullptr;
+  return frame_chunk_ != nullptr;
 }
 
-SampleFrame* Intern(const SampleFrame& key, Need need) {
-  SampleFrame* frame =
-      store.table == nullptr ? nullptr : SlotOf(store.table, store.table_size, key);
+SampleFrame* SampleStore::Intern(const SampleFrame& key, Need need) {
+  SampleFrame* frame = table_ == nullptr ? nullptr : SlotOf(table_, table_size_, key);
   if (frame != nullptr || !MakeRoom(need)) return frame;
-  frame = reinterpret_cast<SampleFrame*>(PayloadOf(store.frames) + store.frames->used);
+  frame = reinterpret_cast<SampleFrame*>(PayloadOf(frame_chunk_) + frame_chunk_->used);
   *frame = key;
-  frame->id = ++store.frame_count;
-  Publish(store.frames->used, store.frames->used + sizeof(*frame));
-  return SlotOf(store.table, store.table_size, key) = frame;
+  frames_.AppendReserved(frame);
+  frame->id = static_cast<uint32_t>(frames_.size());
+  Publish(frame_chunk_->used, frame_chunk_->used + sizeof(*frame));
+  return SlotOf(table_, table_size_, key) = frame;
 }
 
-SampleFrame* Child(const SampleFrame* parent, SampleFrameKind kind, Need need, uint32_t owner = 0,
-                   uint64_t address = 0) {
+SampleFrame* SampleStore::Child(const SampleFrame* parent, SampleFrameKind kind, Need need,
+                                uint32_t owner, uint64_t address) {
   return parent == nullptr ? nullptr : Intern({0, parent->id, kind, owner, address, {}}, need);
 }
 
-SampleFrame* CodeChild(const SampleFrame* parent, const StackFrame& code, Need need) {
+SampleFrame* SampleStore::CodeChild(const SampleFrame* parent, const StackFrame& code, Need need) {
   const uint32_t module =
       code.mapping != nullptr ? recording().modules.FileIdOf(*code.mapping->module) : 0;
   return Child(parent, SampleFrameKind::kCode, need, module,
                module != 0 ? code.address - code.mapping->bias : 0);
 }
 
-TimedSample* Log(const TimedSample& sample) {
-  if (store.log_position < store.log.size() &&
-      RoomIn(store.log[store.log_position]) < sizeof(sample)) {
-    ++store.log_position;
+SampleFrame* SampleStore::TalliedChild(const SampleFrame* parent, const FoundCall& call,
+                                       Need need) {
+  const uint32_t function = recording().functions.FileIdOf(FunctionWithId(IdOf(call.gate)));
+  return function != 0 ? Child(parent, SampleFrameKind::kFunction, need, function) : nullptr;
+}
+
+TimedSample* SampleStore::Log(const TimedSample& sample) {
+  if (log_end_.chunk < log_.size() && RoomIn(log_[log_end_.chunk]) < sizeof(sample)) {
+    ++log_end_.chunk;
   }
-  if (store.log_position == store.log.size()) {
-    if (store.log_full) return nullptr;
+  if (log_end_.chunk == log_.size()) {
+    if (log_end_.is_full) return nullptr;
     ChunkHeader* chunk = recording().file.AllocateChunk(
-        format::ChunkKind::kSamples, ChunkSizeAfter(store.log.size() * 4 * kSmallestChunk),
+        format::ChunkKind::kSamples, ChunkSizeAfter(log_.size() * 4 * kSmallestChunk),
         Need::kTimeline);
-    store.log_full = chunk == nullptr || !store.log.Append(state.arena, chunk);
-    if (store.log_full) return nullptr;
+    log_end_.is_full = chunk == nullptr || !log_.Append(state.arena, chunk);
+    if (log_end_.is_full) return nullptr;
   }
-  ChunkHeader* chunk = store.log[store.log_position];
+  ChunkHeader* chunk = log_[log_end_.chunk];
   auto* entry = reinterpret_cast<TimedSample*>(PayloadOf(chunk) + chunk->used);
   *entry = sample;
   Publish(chunk->used, chunk->used + sizeof(sample));
   return entry;
 }
 
-}  // namespace
-
-SampleFrame* ThreadFrame(uint32_t tree) {
+SampleFrame* SampleStore::ThreadFrame(uint32_t tree) {
   return Intern({0, 0, SampleFrameKind::kThread, tree, 0, {}}, Need::kTotals);
 }
 
-SampleFrame* UnsampledFrame(SampleFrame* thread) {
+SampleFrame* SampleStore::UnsampledFrame(SampleFrame* thread) {
   return Child(thread, SampleFrameKind::kUnsampled, Need::kTotals);
 }
 
-SampleFrame* StackFrameOf(SampleFrame* thread, const StackWalk& walk) {
+SampleFrame* SampleStore::StackFrameOf(SampleFrame* thread, const StackWalk& walk) {
   SampleFrame* frame =
       walk.complete() ? thread : Child(thread, SampleFrameKind::kTruncated, Need::kTotals);
   for (uint32_t i = walk.size(); i-- > 0 && frame != nullptr;) {
@@ -132,27 +126,24 @@ SampleFrame* StackFrameOf(SampleFrame* thread, const StackWalk& walk) {
                    Need::kTotals);
 }
 
-SampleFrame* NodeFrame(SampleFrame* thread, const void* node) {
+SampleFrame* SampleStore::NodeFrame(SampleFrame* thread, const void* node) {
   return Child(thread, SampleFrameKind::kNode, Need::kTotals, 0, reinterpret_cast<uintptr_t>(node));
 }
 
-SampleFrame* ProbeFrame(SampleFrame* node) {
+SampleFrame* SampleStore::ProbeFrame(SampleFrame* node) {
   return Child(node, SampleFrameKind::kProbe, Need::kTotals);
 }
 
-SampleFrame* TalliedFrame(SampleFrame* node, const ArenaVector<FoundCall>& calls) {
-  const auto child = [](SampleFrame* parent, const FoundCall& call, Need need) {
-    const uint32_t function = recording().functions.FileIdOf(FunctionWithId(IdOf(call.gate)));
-    return function != 0 ? Child(parent, SampleFrameKind::kFunction, need, function) : nullptr;
-  };
+SampleFrame* SampleStore::TalliedFrame(SampleFrame* node, const ArenaVector<FoundCall>& calls) {
   SampleFrame* frame = node;
   for (size_t i = calls.size(); i-- > 0 && frame != nullptr;)
-    frame = child(frame, calls[i], Need::kPaths);
-  return frame != nullptr || calls.size() == 0 ? frame : child(node, calls[0], Need::kTotals);
+    frame = TalliedChild(frame, calls[i], Need::kPaths);
+  return frame != nullptr || calls.size() == 0 ? frame
+                                               : TalliedChild(node, calls[0], Need::kTotals);
 }
 
-void AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count,
-                TimedSample*& last) {
+void SampleStore::AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count,
+                             TimedSample*& last) {
   if (frame == nullptr) {
     recording().file.NoteAnomaly(format::Anomaly::kSamplesLost, count);
     return;
@@ -171,16 +162,12 @@ void AddSamples(SampleFrame* frame, format::SampleState activity, uint64_t count
   }
 }
 
-void DropSamples() {
-  for (size_t i = 0; i < store.table_size; ++i) {
-    if (store.table[i] == nullptr) continue;
-    for (uint64_t& count : store.table[i]->samples) count = 0;
+void SampleStore::Drop() {
+  for (SampleFrame* frame : frames_) {
+    for (uint64_t& count : frame->samples) count = 0;
   }
-  for (ChunkHeader* chunk : store.log) Publish(chunk->used, 0U);
-  store.log_position = 0;
-  store.log_full = false;
+  for (ChunkHeader* chunk : log_) Publish(chunk->used, 0U);
+  log_end_ = {};
 }
-
-void ForgetSamples() { store = {}; }
 
 }  // namespace callspan::runtime

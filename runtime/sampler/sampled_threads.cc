@@ -7,51 +7,165 @@
 #include "runtime/core/resource_use.h"
 #include "runtime/os/clocks.h"
 #include "runtime/os/syscalls.h"
-#include "runtime/sampler/sample_signal.h"
 
 namespace callspan::runtime {
 namespace {
 
-constexpr uint32_t kBuckets = 1024;
-
 // More than samples lag behind a thread's clock, even at the kernel's slowest tick.
 constexpr uint64_t kLongestLagNs = 20 * kNsPerMs;
-
-struct Registry {
-  ArenaVector<SampledThread*> all;
-  SampledThread* buckets[kBuckets];
-  SampledThread* unused;
-  size_t record_count;
-  // Time of ended threads that came to no sample. The next new thread takes it over, so that a
-  // sample in one of many short threads also stands for the others.
-  int64_t carried_ns;
-  uint64_t accounted_cpu_ns;  // On the process's clock.
-};
-constinit Registry registry = {};
-constinit uint64_t last_serial = 0;
+// However far apart samples are, the timer's signals also serve `callspan control` and deadlines.
+constexpr uint64_t kLongestTimerPeriodNs = 10 * kNsPerMs;
 
 uint64_t IntervalNs() { return state.options.sample_interval_ns; }
 
-SampledThread*& BucketOf(int tid) {
-  return registry.buckets[static_cast<uint32_t>(tid) % kBuckets];
+bool WantsTaskClocks() {
+  return state.options.is_set(format::Variable::kSampleInterval) && IntervalNs() < KernelTickNs();
 }
 
-SampledThread* TakeUnused() {
-  if (SampledThread* thread = registry.unused) {
-    registry.unused = thread->next;
+void StopTimer(SampledThread& thread) {
+  if (thread.timer >= 0) StopCpuTimer(thread.timer);
+  thread.timer = -1;
+  thread.task_clock.Close();
+}
+
+}  // namespace
+
+void DescribeThread(SampledThread& thread) {
+  if (thread.counted != nullptr || thread.root == nullptr || thread.tid == 0 || thread.ended)
+    return;
+  format::ThreadRecord& record = *thread.record;
+  if (thread.tid == ThreadId()) {
+    record.resources = OwnThreadResources();
+    record.end_ticks = ReadTicks();
+    Syscall(SYS_prctl, PR_GET_NAME, record.name);
+  } else if (!ReadThreadIntoRecord(thread.tid, record)) {
+    return;
+  }
+  AddResources(record.resources, thread.earlier_resources);
+}
+
+void DescribeThreadIfDue(SampledThread& thread) {
+  constexpr uint64_t kPeriodNs = 250 * kNsPerMs;
+  const uint64_t now_ns = MonotonicNs();
+  if (now_ns < thread.next_description_ns) return;
+  thread.next_description_ns = now_ns + kPeriodNs;
+  DescribeThread(thread);
+}
+
+SampledThread*& SampledThreads::BucketOf(int tid) {
+  return buckets_[static_cast<uint32_t>(tid) % kBuckets];
+}
+
+SampledThread* SampledThreads::Find(int tid) {
+  SampledThread* thread = BucketOf(tid);
+  while (thread != nullptr && thread->tid != tid) thread = thread->next;
+  return thread;
+}
+
+// Asks the kernel about only a few threads each time, so a new thread's cost is constant.
+SampledThread* SampledThreads::TakeUnused() {
+  constexpr size_t kMostAsked = 4;
+  for (size_t i = 0; i < Min(all_.size(), kMostAsked) && unused_ == nullptr; ++i) {
+    SampledThread& thread = *all_[++sweep_position_ % all_.size()];
+    if (ThreadIsGone(state.pid, thread.tid)) Remove(thread);
+  }
+  if (SampledThread* thread = unused_) {
+    unused_ = thread->next;
     return thread;
   }
   auto* thread = state.arena.New<SampledThread>();
-  return thread != nullptr && registry.all.Append(state.arena, thread) ? thread : nullptr;
+  return thread != nullptr && all_.Append(state.arena, thread) ? thread : nullptr;
 }
 
-void GiveRecord(SampledThread& thread) {
+SampledThread* SampledThreads::Add(int tid, Thread* counted, bool from_birth) {
+  SampledThread* thread = TakeUnused();
+  if (thread == nullptr) return nullptr;
+  thread->tid = tid;
+  thread->ended = false;
+  thread->timer = -1;
+  thread->counted = counted;
+  thread->root = nullptr;
+  thread->next_description_ns = 0;
+  thread->next = BucketOf(tid);
+  BucketOf(tid) = thread;
+  if (are_sampled_) {
+    BeginSamples(*thread, from_birth);
+  } else if (SamplesStacks()) {
+    StartTimer(*thread, 0);
+  }
+  return thread;
+}
+
+void SampledThreads::End(SampledThread& thread) {
+  EndSamples(thread, ReadClockNs(CLOCK_THREAD_CPUTIME_ID));
+  StopTimer(thread);
+  DescribeThread(thread);
+  if (SamplesStacks() && thread.root != nullptr) thread.record->flags |= format::kThreadEnded;
+  thread.ended = true;
+  thread.signal_stack.Uninstall();
+  // Sample mode keeps it until it is gone, or a search for new threads would find it again.
+  if (!SamplesStacks()) Remove(thread);
+}
+
+void SampledThreads::Remove(SampledThread& thread) {
+  EndSamples(thread, thread.watch.serial == thread.serial ? thread.watch.cpu_ns : 0);
+  StopTimer(thread);
+  if (SamplesStacks() && thread.root != nullptr && !thread.ended) {
+    thread.record->flags |= format::kThreadEnded;
+    thread.record->end_ticks = ReadTicks();
+  }
+  SampledThread** link = &BucketOf(thread.tid);
+  while (*link != &thread) link = &(*link)->next;
+  *link = thread.next;
+  thread.tid = 0;
+  thread.next = unused_;
+  unused_ = &thread;
+}
+
+void SampledThreads::SetSignal(int signal) {
+  if (signal == signal_) return;
+  signal_ = signal;
+  for (SampledThread* thread : all_) {
+    if (thread->timer < 0) continue;
+    StopTimer(*thread);
+    StartTimer(*thread, 0);
+  }
+}
+
+void SampledThreads::Start(bool from_birth) {
+  are_sampled_ = true;
+  account_ = {.covered_ns = from_birth ? 0 : ReadClockNs(CLOCK_PROCESS_CPUTIME_ID)};
+  for (SampledThread* thread : all_) {
+    if (thread->tid == 0 || thread->ended) continue;
+    if (ThreadIsGone(state.pid, thread->tid)) {
+      Remove(*thread);
+    } else {
+      BeginSamples(*thread, false);
+    }
+  }
+}
+
+void SampledThreads::Stop() {
+  are_sampled_ = false;
+  for (SampledThread* thread : all_) {
+    if (thread->tid == 0) continue;
+    EndSamples(*thread, ReadClockNs(ThreadCpuClock(thread->tid)));
+    thread->task_clock.Close();
+    if (!SamplesStacks()) StopTimer(*thread);
+  }
+}
+
+void SampledThreads::GiveRecord(SampledThread& thread) {
+  if (thread.counted != nullptr) {
+    thread.record = thread.counted->record;
+    return;
+  }
   format::ThreadRecord* fresh = nullptr;
-  if (thread.record == nullptr || registry.record_count < kMaxSeparateThreads) {
+  if (thread.record == nullptr || record_count_ < kMaxSeparateThreads) {
     fresh = recording().threads.AddRecord(thread.tid);
   }
   if (fresh != nullptr) {
-    ++registry.record_count;
+    ++record_count_;
     thread.record = fresh;
   } else if (thread.record != nullptr) {
     thread.record->flags = format::kThreadPooled;
@@ -61,119 +175,70 @@ void GiveRecord(SampledThread& thread) {
   if (thread.record != nullptr) thread.earlier_resources = thread.record->resources;
 }
 
-void AddUnsampled(SampledThread& thread, uint64_t ns) {
-  const uint64_t count = ns / IntervalNs();
-  AddSamples(UnsampledFrame(thread.root), format::kRunning, count, thread.last_logged);
-  registry.accounted_cpu_ns += count * IntervalNs();
+void SampledThreads::StartTimer(SampledThread& thread, uint64_t owed_ns) {
+  // A timer that is already due would fire here, not at a tick.
+  constexpr uint64_t kSoonestNs = 20 * kNsPerUs;
+  const uint64_t period_ns = Min(IntervalNs(), kLongestTimerPeriodNs);
+  thread.timer =
+      StartCpuTimer(thread.tid, signal_, Max(Excess(period_ns, owed_ns), kSoonestNs), period_ns);
+  if (thread.timer < 0 && !ThreadIsGone(state.pid, thread.tid))
+    recording().file.NoteAnomaly(format::Anomaly::kNoTimer);
 }
 
-}  // namespace
-
-const ArenaVector<SampledThread*>& SampledThreads() { return registry.all; }
-
-SampledThread* FindSampledThread(int tid) {
-  SampledThread* thread = BucketOf(tid);
-  while (thread != nullptr && thread->tid != tid) thread = thread->next;
-  return thread;
-}
-
-SampledThread* AddSampledThread(int tid, Thread* counted, bool from_birth) {
-  SampledThread* thread = TakeUnused();
-  if (thread == nullptr) return nullptr;
-  thread->tid = tid;
-  thread->ended = false;
-  thread->timer = -1;
-  thread->counted = counted;
-  if (counted != nullptr) {
-    thread->record = counted->record;
-  } else {
-    GiveRecord(*thread);
+void SampledThreads::BeginSamples(SampledThread& thread, bool from_birth) {
+  if (thread.root == nullptr) {
+    GiveRecord(thread);
+    if (thread.record != nullptr) thread.root = store_.ThreadFrame(thread.record->tree);
   }
-  thread->root = thread->record != nullptr ? ThreadFrame(thread->record->tree) : nullptr;
-  thread->next = BucketOf(tid);
-  BucketOf(tid) = thread;
-  ArmThread(*thread, from_birth);
-  return thread;
-}
-
-void ArmThread(SampledThread& thread, bool from_birth) {
   const uint64_t cpu_ns = ReadClockNs(ThreadCpuClock(thread.tid));
-  const auto carried_ns = static_cast<uint64_t>(Max<int64_t>(registry.carried_ns, 0));
-  registry.carried_ns -= static_cast<int64_t>(carried_ns);
+  const auto carried_ns = static_cast<uint64_t>(Max<int64_t>(account_.carried_ns, 0));
+  account_.carried_ns -= static_cast<int64_t>(carried_ns);
   const uint64_t owed_ns = carried_ns + (from_birth ? cpu_ns : 0);
   thread.ledger.Open(IntervalNs(), cpu_ns, owed_ns);
-  thread.serial = ++last_serial;
+  thread.serial = ++last_serial_;
   thread.start_wall_ns = MonotonicNs();
   thread.start_cpu_ns = thread.signalled_cpu_ns = cpu_ns;
   thread.running_frame = nullptr;
   thread.last_logged = nullptr;
-  // A timer that is already due would fire here, not at a tick.
-  constexpr uint64_t kSoonestNs = 20 * kNsPerUs;
-  thread.timer =
-      StartCpuTimer(thread.tid, Max(Excess(IntervalNs(), owed_ns), kSoonestNs), IntervalNs());
+  thread.wants_task_clock = WantsTaskClocks();
+  if (thread.timer < 0) StartTimer(thread, owed_ns);
 }
 
-void DisarmThread(SampledThread& thread, uint64_t cpu_ns) {
+// `cpu_ns` is the thread's clock, as last read.
+void SampledThreads::EndSamples(SampledThread& thread, uint64_t cpu_ns) {
   if (thread.serial == 0) return;
   thread.serial = 0;
-  if (thread.timer >= 0) StopCpuTimer(thread.timer);
-  thread.timer = -1;
   cpu_ns = Max(cpu_ns, thread.signalled_cpu_ns);
   if (cpu_ns - thread.signalled_cpu_ns > IntervalNs() + kLongestLagNs) {
     AddUnsampled(thread, cpu_ns - thread.signalled_cpu_ns);
   } else {
-    registry.carried_ns += thread.ledger.UnpaidNs(cpu_ns);
+    account_.carried_ns += thread.ledger.UnpaidNs(cpu_ns);
   }
 }
 
-void RemoveSampledThread(SampledThread& thread) {
-  DisarmThread(thread, thread.watch.serial == thread.serial ? thread.watch.cpu_ns : 0);
-  if (thread.counted == nullptr && thread.record != nullptr && !thread.ended) {
-    thread.record->flags |= format::kThreadEnded;
-    thread.record->end_ticks = ReadTicks();
-  }
-  SampledThread** link = &BucketOf(thread.tid);
-  while (*link != &thread) link = &(*link)->next;
-  *link = thread.next;
-  thread.tid = 0;
-  thread.next = registry.unused;
-  registry.unused = &thread;
-}
-
-void AddRunningSamples(SampledThread& thread, SampleFrame* frame, uint64_t count) {
-  AddSamples(frame, format::kRunning, count, thread.last_logged);
-  registry.accounted_cpu_ns += count * IntervalNs();
+void SampledThreads::AddRunningSamples(SampledThread& thread, SampleFrame* frame, uint64_t count) {
+  store_.AddSamples(frame, format::kRunning, count, thread.last_logged);
+  account_.covered_ns += count * IntervalNs();
   thread.running_frame = frame;
   if (thread.root != nullptr) ++thread.root->samples[format::kRunning];
 }
 
-void DescribeThread(SampledThread& thread) {
-  format::ThreadRecord* record = thread.record;
-  if (thread.counted != nullptr || record == nullptr || thread.tid == 0 || thread.ended) return;
-  if (thread.tid == ThreadId()) {
-    record->resources = OwnThreadResources();
-    record->end_ticks = ReadTicks();
-    Syscall(SYS_prctl, PR_GET_NAME, record->name);
-  } else if (!ReadThreadIntoRecord(thread.tid, *record)) {
-    return;
-  }
-  AddResources(record->resources, thread.earlier_resources);
+void SampledThreads::AddUnsampled(SampledThread& thread, uint64_t ns) {
+  const uint64_t count = ns / IntervalNs();
+  store_.AddSamples(store_.UnsampledFrame(thread.root), format::kRunning, count,
+                    thread.last_logged);
+  account_.covered_ns += count * IntervalNs();
 }
 
-void OpenProcessAccount(bool from_birth) {
-  registry.accounted_cpu_ns = from_birth ? 0 : ReadClockNs(CLOCK_PROCESS_CPUTIME_ID);
-  registry.carried_ns = 0;
+uint64_t SampledThreads::UncoveredNs() const {
+  return Excess(ReadClockNs(CLOCK_PROCESS_CPUTIME_ID), account_.covered_ns);
 }
 
-void WaiveProcessTime(uint64_t ns) { registry.accounted_cpu_ns += ns; }
-
-void SettleProcessAccount() {
-  if (!SamplesStacks() || registry.all.size() == 0) return;
-  const uint64_t missing_ns =
-      Excess(ReadClockNs(CLOCK_PROCESS_CPUTIME_ID), registry.accounted_cpu_ns);
-  if (missing_ns > IntervalNs() + kLongestLagNs) AddUnsampled(*registry.all[0], missing_ns);
+void SampledThreads::Settle() {
+  if (!SamplesStacks() || all_.size() == 0) return;
+  for (SampledThread* thread : all_) DescribeThread(*thread);
+  const uint64_t missing_ns = UncoveredNs();
+  if (missing_ns > IntervalNs() + kLongestLagNs) AddUnsampled(*all_[0], missing_ns);
 }
-
-void ForgetSampledThreads() { registry = {}; }
 
 }  // namespace callspan::runtime

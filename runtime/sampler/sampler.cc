@@ -1,100 +1,89 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/sampler/sampler.h"
 
+#include "runtime/core/recording.h"
 #include "runtime/os/clocks.h"
-#include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/sampler/sample_clocks.h"
 #include "runtime/sampler/sample_handler.h"
-#include "runtime/sampler/sample_signal.h"
-#include "runtime/sampler/sampled_threads.h"
-#include "runtime/sampler/sampler_thread.h"
+#include "runtime/sampler/sampling.h"
+#include "runtime/sampler/watcher.h"
 
 namespace callspan::runtime {
 namespace {
 
-// What the sampler has last followed.
-struct Followed {
-  bool sampling;
-  const Recording* recording;
-  uint32_t drops;
-  int fork_timer;
-  int fork_timer_pid;
+// The timer that a forked child has before it has a recording.
+struct ForkTimer {
+  int pid;
+  int timer;
 };
-constinit Followed followed = {};
+constinit ForkTimer fork_timer CALLSPAN_GUARDED = {};
 
-bool IsCurrent() { return live.owns_state && followed.recording == live.recording; }
+// Null unless this process has a recording with a sampler.
+Sampling* CurrentSampling() CALLSPAN_LOCKED {
+  return live.recording != nullptr ? recording().sampling : nullptr;
+}
+
+int WatcherId(const Sampling& sampling) {
+  return sampling.watcher != nullptr ? sampling.watcher->tid() : 0;
+}
+
+void StartWatcher(Sampling& sampling) CALLSPAN_LOCKED {
+  if (sampling.watcher != nullptr)
+    sampling.watcher->Start([] { recording().sampling->watcher->Run(); });
+}
+
+Sampling* NewSampling() CALLSPAN_LOCKED {
+  auto* sampling = state.arena.Make<Sampling>();
+  if (sampling == nullptr) return nullptr;
+  sampling->drops = recording().timelines.drops();
+  if (SamplesWaits())
+    sampling->watcher =
+        state.arena.Make<Watcher>(sampling->threads, sampling->store, sampling->search);
+  return sampling;
+}
 
 // Returns true in a forked child that has been waiting for its first tick.
-bool FollowNewFile() {
-  const bool waited = followed.fork_timer_pid == state.pid;
-  if (waited) StopCpuTimer(followed.fork_timer);
-  followed = {false, live.recording, recording().timelines.drops(), 0, 0};
-  ForgetWatcher();
-  ForgetSampledThreads();
-  ForgetSamples();
-  return waited;
+bool StopForkTimer() CALLSPAN_LOCKED {
+  if (fork_timer.pid != state.pid) return false;
+  StopCpuTimer(fork_timer.timer);
+  fork_timer = {};
+  return true;
 }
 
-// Usually the watcher's work.
-void RemoveEndedThreads() {
-  for (SampledThread* thread : SampledThreads()) {
-    if (thread->tid != 0 && ThreadIsGone(state.pid, thread->tid)) RemoveSampledThread(*thread);
-  }
-}
-
-void AddCallingThread(bool from_birth) {
+SampledThread* AddCallingThread(Sampling& sampling, bool from_birth) CALLSPAN_LOCKED {
   const int tid = ThreadId();
-  SampledThread* thread = FindSampledThread(tid);
-  if (thread == nullptr) {
-    if (!WatcherRuns()) RemoveEndedThreads();
-    thread = AddSampledThread(tid, SamplesStacks() ? nullptr : local.thread, from_birth);
-  }
-  stack_t stack = {};
-  Syscall(SYS_sigaltstack, nullptr, &stack);
-  if (thread == nullptr || stack.ss_size != 0) return;
-  stack = SignalStackOf(*thread);
-  Syscall(SYS_sigaltstack, &stack, nullptr);
-}
-
-// AddressSanitizer unmaps whichever alternate stack a thread has at its end.
-void TakeBackSignalStack(const SampledThread& thread) {
-  stack_t stack = {};
-  Syscall(SYS_sigaltstack, nullptr, &stack);
-  if (thread.workspace == nullptr || stack.ss_sp != thread.workspace->signal_stack) return;
-  stack = {nullptr, SS_DISABLE, 0};
-  Syscall(SYS_sigaltstack, &stack, nullptr);
+  if (tid == WatcherId(sampling)) return nullptr;
+  FollowSampleSignal(sampling.threads);
+  SampledThread* thread = sampling.threads.Find(tid);
+  if (thread == nullptr)
+    thread = sampling.threads.Add(tid, SamplesStacks() ? nullptr : local.thread, from_birth);
+  if (thread != nullptr && !thread->ended) thread->signal_stack.InstallUnlessThereIsOne();
+  return thread;
 }
 
 // Samples share out a node's time, so the time that it had before the first must have some too.
-void CoverEarlierTime() {
-  SampledThread* thread = FindSampledThread(ThreadId());
-  if (thread == nullptr || thread->root == nullptr || thread->root->samples[format::kRunning] != 0)
-    return;
+void CoverEarlierTime(SampleStore& store, SampledThread& thread) CALLSPAN_LOCKED {
+  if (thread.root == nullptr || thread.root->samples[format::kRunning] != 0) return;
   const uint64_t interval_ns = state.options.sample_interval_ns;
   ForEachNode(local.thread->tree, [&](const Node& node) {
+    AssumeLocked();
     const uint64_t count =
         (Excess(TicksToNs(node.self_ticks), node.wait_ns) + interval_ns / 2) / interval_ns;
-    if (count != 0)
-      AddSamples(NodeFrame(thread->root, &node), format::kRunning, count, thread->last_logged);
+    if (count == 0) return;
+    store.AddSamples(store.NodeFrame(thread.root, &node), format::kRunning, count,
+                     thread.last_logged);
   });
 }
 
-void Start(bool from_birth) {
-  followed.sampling = true;
-  if (SamplesStacks()) InstallSampleHandler();
-  OpenProcessAccount(from_birth);
-  for (SampledThread* thread : SampledThreads()) {
-    if (thread->tid != 0 && !thread->ended) ArmThread(*thread, false);
+// A mode that the user has not asked to sample must never cut a sleep short.
+bool MustNotSample(Sampling& sampling) CALLSPAN_LOCKED {
+  if (state.options.mode != format::Mode::kAuto || sampling.threads.signal() != 0 ||
+      !CpuTimersInterruptSleeps()) {
+    return false;
   }
-  if (SamplesStacks() && !IsWatcher()) AddCallingThread(from_birth);
-}
-
-void Stop() {
-  SettleSamples();
-  followed.sampling = false;
-  for (SampledThread* thread : SampledThreads()) {
-    if (thread->tid != 0) DisarmThread(*thread, ReadClockNs(ThreadCpuClock(thread->tid)));
-  }
+  recording().file.NoteAnomaly(format::Anomaly::kKernelTooOld);
+  return true;
 }
 
 }  // namespace
@@ -103,52 +92,71 @@ bool NeedsSampler() { return SamplesStacks() || HasBudget(); }
 
 void SyncSampler() {
   if (!NeedsSampler() || live.recording == nullptr) return;
-  const bool from_birth = followed.recording != live.recording && FollowNewFile();
-  const bool dropped = followed.drops != recording().timelines.drops();
-  if (followed.sampling && (dropped || !IsRecording())) Stop();
-  if (dropped) DropSamples();
-  followed.drops = recording().timelines.drops();
-  if (IsRecording() && !followed.sampling) Start(from_birth);
-  // While paused, nothing else would notice that it is time to go on.
-  if (SamplesStacks()) StartWatcher();
+  const bool is_new = recording().sampling == nullptr;
+  if (is_new && (recording().sampling = NewSampling()) == nullptr) return;
+  Sampling& sampling = *recording().sampling;
+  const bool from_birth = StopForkTimer();
+  const bool dropped = sampling.drops != recording().timelines.drops();
+  if (sampling.threads.are_sampled() && (dropped || !IsRecording())) {
+    SettleSamples();
+    sampling.threads.Stop();
+  }
+  if (dropped) sampling.store.Drop();
+  sampling.drops = recording().timelines.drops();
+  const bool starts = IsRecording() && !sampling.threads.are_sampled();
+  if (starts) sampling.threads.Start(from_birth);
+  if (!SamplesStacks() || !(starts || is_new)) return;
+  AddCallingThread(sampling, from_birth);
+  sampling.search.Begin(WatcherId(sampling));
+  StartWatcher(sampling);
+}
+
+void TendSampler() {
+  Sampling* sampling = CurrentSampling();
+  if (sampling == nullptr || sampling->threads.signal() == 0) return;
+  FollowSampleSignal(sampling->threads);
+  if (!SamplesStacks()) return;
+  StartWatcher(*sampling);
+  if (WatcherId(*sampling) == 0) sampling->search.RepeatIfNeeded(0);
 }
 
 void SettleSamples() {
-  if (!IsCurrent() || !followed.sampling) return;
-  for (SampledThread* thread : SampledThreads()) DescribeThread(*thread);
-  SettleProcessAccount();
+  Sampling* sampling = CurrentSampling();
+  if (sampling == nullptr || !sampling->threads.are_sampled()) return;
+  if (sampling->watcher != nullptr) sampling->watcher->AddUnwatchedTime();
+  sampling->threads.Settle();
 }
 
 void BeginSamplingThread() {
   if (!NeedsSampler()) return;
-  if (!live.owns_state && followed.sampling) state.callbacks.poll();
+  if (!live.owns_state) state.callbacks.poll();
   const MutexLock lock(live.mutex);
-  if (!IsCurrent() || !followed.sampling) return;
-  InstallSampleHandler();
-  SampledThread* namesake = FindSampledThread(ThreadId());
-  if (namesake != nullptr && namesake->ended) RemoveSampledThread(*namesake);
-  AddCallingThread(SamplesStacks());
-  if (!SamplesStacks()) CoverEarlierTime();
+  Sampling* sampling = CurrentSampling();
+  if (sampling == nullptr || ProcessId() != state.pid || MustNotSample(*sampling)) return;
+  SampledThread* namesake = sampling->threads.Find(ThreadId());
+  // An earlier thread may have had the same id.
+  if (namesake != nullptr && (namesake->ended || !SamplesStacks()))
+    sampling->threads.Remove(*namesake);
+  SampledThread* thread = AddCallingThread(*sampling, SamplesStacks());
+  if (thread != nullptr && !SamplesStacks()) CoverEarlierTime(sampling->store, *thread);
 }
 
 void EndSamplingThread() {
   const MutexLock lock(live.mutex);
-  SampledThread* thread = IsCurrent() ? FindSampledThread(ThreadId()) : nullptr;
-  if (thread == nullptr) return;
-  DisarmThread(*thread, ReadClockNs(CLOCK_THREAD_CPUTIME_ID));
-  DescribeThread(*thread);
-  if (SamplesStacks() && thread->record != nullptr) thread->record->flags |= format::kThreadEnded;
-  thread->ended = true;
-  TakeBackSignalStack(*thread);
+  Sampling* sampling = CurrentSampling();
+  SampledThread* thread = sampling != nullptr ? sampling->threads.Find(ThreadId()) : nullptr;
+  if (thread != nullptr && !thread->ended) sampling->threads.End(*thread);
 }
 
 void ResumeSamplingAfterFork() {
   if (!SamplesStacks() || state.phase == Phase::kFailed) return;
-  if (state.options.sample_clock == format::SampleClock::kWall) return state.callbacks.poll();
-  InstallSampleHandler();
+  if (SamplesWaits()) return state.callbacks.poll();
   constexpr uint64_t kMomentNs = 2 * kNsPerMs;
-  followed.fork_timer = StartCpuTimer(ThreadId(), kMomentNs, 0);
-  followed.fork_timer_pid = ProcessId();
+  fork_timer = {ProcessId(), StartCpuTimer(ThreadId(), InstallSampleHandler(), kMomentNs, 0)};
+}
+
+void CloseSampler(Recording& inherited) {
+  if (inherited.sampling != nullptr) inherited.sampling->search.Close();
 }
 
 }  // namespace callspan::runtime

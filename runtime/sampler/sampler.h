@@ -5,26 +5,33 @@
 #ifndef CALLSPAN_RUNTIME_SAMPLER_SAMPLER_H_
 #define CALLSPAN_RUNTIME_SAMPLER_SAMPLER_H_
 
+#include "runtime/process/process_state.h"
+
 namespace callspan::runtime {
 
 bool NeedsSampler();
 
 // Follows the process's state. Call it after each change: a start, a pause, a drop, or a new file
-// in a forked child. It needs the process's lock, and may be called from Callbacks::poll, which the
-// sampler's own thread calls from the first start on.
-void SyncSampler();
+// in a forked child.
+void SyncSampler() CALLSPAN_LOCKED;
 
-// Brings the file up to date, before a copy or the exit. Needs the process's lock.
-void SettleSamples();
+// Periodic work while recording: finds new threads, and replaces a watcher that has ended.
+void TendSampler() CALLSPAN_LOCKED;
 
-// For the calling thread. In sample mode they are optional, and catch threads that live only
-// briefly.
+// Brings the file up to date, before a copy or the exit.
+void SettleSamples() CALLSPAN_LOCKED;
+
+// For the calling thread. In sample mode they are optional, since a search finds the others, but
+// only while some known thread runs.
 void BeginSamplingThread();
 void EndSamplingThread();
 
 // For a forked child, which calls Callbacks::poll once it has run for a moment. So a child that
-// soon calls exec or unshare gets neither a file nor a second thread.
-void ResumeSamplingAfterFork();
+// soon calls exec gets no file.
+void ResumeSamplingAfterFork() CALLSPAN_LOCKED;
+
+// For a forked child: closes the descriptor that it has inherited from its parent's sampler.
+void CloseSampler(Recording& inherited) CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

@@ -2,7 +2,6 @@
 #include "runtime/sampler/task_files.h"
 
 #include <dirent.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "runtime/os/proc_files.h"
@@ -20,13 +19,11 @@ uint64_t HexValue(const char* digits) {
   return value;
 }
 
-// Passes the real, effective and saved id on the line with this label to a system call.
-void SetIds(const char* status, const char* label, long call) {
-  status = TextAfter(status, label);
-  if (*status == '\0') return;
-  const uint64_t real = TakeNumber(&status);
-  const uint64_t effective = TakeNumber(&status);
-  Syscall(call, real, effective, TakeNumber(&status));
+// FNV-1a, over the rest of a line.
+uint64_t HashLine(uint64_t hash, const char* text) {
+  for (; *text != '\0' && *text != '\n'; ++text)
+    hash = (hash ^ static_cast<uint8_t>(*text)) * 0x100000001b3;
+  return hash;
 }
 
 }  // namespace
@@ -37,19 +34,44 @@ uint64_t CountThreads() {
   return Excess(status.st_nlink, 2);
 }
 
-void ForEachThreadId(void (*visit)(int tid)) {
-  const int directory = OpenFile("/proc/self/task", O_RDONLY | O_DIRECTORY);
-  if (directory < 0) return;
-  alignas(dirent64) char entries[4096];
-  for (long size; (size = Syscall(SYS_getdents64, directory, entries, sizeof(entries))) > 0;) {
-    for (long at = 0; at < size;) {
-      const auto* entry = reinterpret_cast<const dirent64*>(entries + at);
-      const char* name = entry->d_name;
-      if (const uint64_t tid = TakeNumber(&name); tid != 0) visit(static_cast<int>(tid));
-      at += entry->d_reclen;
-    }
+bool ThreadList::IsOpen() const {
+  struct stat status = {};
+  return descriptor_ >= 0 && Syscall(SYS_fstat, descriptor_, &status) == 0 &&
+         status.st_dev == device_ && status.st_ino == inode_;
+}
+
+void ThreadList::Rewind() {
+  position_ = size_ = 0;
+  if (IsOpen()) {
+    Syscall(SYS_lseek, descriptor_, 0, SEEK_SET);
+    return;
   }
-  CloseFile(directory);
+  descriptor_ = OpenFile("/proc/self/task", O_RDONLY | O_DIRECTORY);
+  if (descriptor_ < 0) return;
+  descriptor_ = MoveToHighDescriptor(descriptor_);
+  struct stat status = {};
+  Syscall(SYS_fstat, descriptor_, &status);
+  device_ = status.st_dev;
+  inode_ = status.st_ino;
+}
+
+int ThreadList::Next() {
+  for (;;) {
+    if (position_ >= size_) {
+      position_ = 0;
+      size_ = Syscall(SYS_getdents64, descriptor_, entries_, sizeof(entries_));
+      if (size_ <= 0) return 0;
+    }
+    const auto* entry = reinterpret_cast<const dirent64*>(entries_ + position_);
+    position_ += entry->d_reclen;
+    const char* name = entry->d_name;
+    if (const uint64_t tid = TakeNumber(&name); tid != 0) return static_cast<int>(tid);
+  }
+}
+
+void ThreadList::Close() {
+  if (IsOpen()) CloseFile(descriptor_);
+  descriptor_ = -1;
 }
 
 bool ReadBlockedAt(int tid, BlockedAt* place) {
@@ -82,15 +104,26 @@ int ReadExitStatus(int tid) {
   return static_cast<int>(TakeNumber(&field) >> 8);
 }
 
-void AdoptCredentials(int tid) {
-  char status[512];
-  ReadThreadFile(tid, "status", status, sizeof(status));
-  // A change of ids turns off core dumps, which the program may have turned on again.
-  const long dumpable = Syscall(SYS_prctl, PR_GET_DUMPABLE);
-  SetIds(status, "\nGid:", SYS_setresgid);
-  SetIds(status, "\nUid:", SYS_setresuid);
-  if (Syscall(SYS_prctl, PR_GET_DUMPABLE) != dumpable)
-    Syscall(SYS_prctl, PR_SET_DUMPABLE, dumpable);
+uint64_t ReadPrivileges(int tid, char* buffer, size_t size) {
+  static constexpr const char* kLabels[] = {
+      "\nUid:",    "\nGid:",    "\nGroups:",     "\nCapInh:",  "\nCapPrm:",         "\nCapEff:",
+      "\nCapBnd:", "\nCapAmb:", "\nNoNewPrivs:", "\nSeccomp:", "\nSeccomp_filters:"};
+  static constexpr const char* kLinks[] = {"root",   "ns/cgroup", "ns/ipc", "ns/mnt",
+                                           "ns/net", "ns/user",   "ns/uts"};
+  const long length = ReadThreadFile(tid, "status", buffer, size);
+  if (length <= 0 || static_cast<size_t>(length) + 1 == size ||
+      *TextAfter(buffer, "\nState:\t") == 'Z') {
+    return 0;
+  }
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const char* label : kLabels) hash = HashLine(hash, TextAfter(buffer, label));
+  for (const char* link : kLinks) {
+    TextBuffer<48> path;
+    path.Add("/proc/self/task/").AddNumber(tid).Add('/').Add(link);
+    buffer[Max(Syscall(SYS_readlinkat, AT_FDCWD, path.c_str(), buffer, size - 1), 0L)] = '\0';
+    hash = HashLine(hash, buffer);
+  }
+  return hash | 1;
 }
 
 }  // namespace callspan::runtime

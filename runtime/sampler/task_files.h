@@ -3,6 +3,7 @@
 #ifndef CALLSPAN_RUNTIME_SAMPLER_TASK_FILES_H_
 #define CALLSPAN_RUNTIME_SAMPLER_TASK_FILES_H_
 
+#include <stddef.h>
 #include <stdint.h>
 
 namespace callspan::runtime {
@@ -10,7 +11,25 @@ namespace callspan::runtime {
 // Much cheaper than listing them.
 uint64_t CountThreads();
 
-void ForEachThreadId(void (*visit)(int tid));
+// Keeps its directory open, since opening it every time would take the lowest free descriptor from
+// under the program's other threads. For one table of descriptors.
+class ThreadList {
+ public:
+  void Rewind();
+  // Zero at the end, which may come early if a thread exits meanwhile.
+  int Next();
+  void Close();
+
+ private:
+  bool IsOpen() const;
+
+  int descriptor_ = -1;
+  uint64_t device_ = 0;
+  uint64_t inode_ = 0;
+  long position_ = 0;
+  long size_ = 0;
+  alignas(8) char entries_[1024] = {};
+};
 
 // Where a thread is blocked.
 struct BlockedAt {
@@ -27,9 +46,10 @@ uint64_t ReadPreemptedNs(int tid);
 // What a thread that has ended passed to exit.
 int ReadExitStatus(int tid);
 
-// Gives the calling thread the user and group ids of another. The kernel keeps them for each
-// thread, and glibc changes them only in the threads that it started.
-void AdoptCredentials(int tid);
+// A hash of what a thread may do: its ids, groups, capabilities, seccomp filters, namespaces and
+// root directory, all of which the kernel keeps for each thread. Zero if the thread has ended, or
+// they cannot be read.
+uint64_t ReadPrivileges(int tid, char* buffer, size_t size);
 
 }  // namespace callspan::runtime
 

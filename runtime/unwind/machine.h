@@ -51,6 +51,9 @@ class Registers {
   uint32_t known_ = 0;
 };
 
+// Where the signal whose handler was given this ucontext_t has interrupted the thread.
+uintptr_t InterruptedPc(const void* context);
+
 // Loads all registers from the ucontext_t that the kernel gave a signal handler.
 bool LoadContext(MemoryReader& memory, uintptr_t context, Registers* registers);
 

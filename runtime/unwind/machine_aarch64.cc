@@ -10,6 +10,10 @@
 
 namespace callspan::runtime {
 
+uintptr_t InterruptedPc(const void* context) {
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.pc;
+}
+
 bool LoadContext(MemoryReader& memory, uintptr_t context, Registers* registers) {
   // x0 to x30, sp and pc lie in the order of their DWARF numbers.
   const uintptr_t saved = context + offsetof(ucontext_t, uc_mcontext.regs);

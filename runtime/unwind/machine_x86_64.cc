@@ -23,6 +23,10 @@ extern "C" [[gnu::visibility("hidden")]] void __callspan_signal_return();
 
 namespace callspan::runtime {
 
+uintptr_t InterruptedPc(const void* context) {
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+}
+
 bool LoadContext(MemoryReader& memory, uintptr_t context, Registers* registers) {
   static constexpr uint8_t kSlots[kRegisterCount] = {
       REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,

@@ -23,6 +23,8 @@ void AddReachable(const Graph& graph, const std::string& from, Names& reached) {
   }
 }
 
+using Cycles = std::set<Names>;
+
 Cycles CyclesOf(const Graph& graph) {
   Graph reachable;
   for (const auto& [from, edges] : graph) AddReachable(graph, from, reachable[from]);
@@ -109,31 +111,25 @@ void CheckIncludes(const Includes& sources, const Layers& layers, Faults& faults
   }
 }
 
-void CheckModules(const Includes& sources, const Cycles& tolerated, Faults& faults) {
+void CheckModules(const Includes& sources, Faults& faults) {
   Graph graph;
   for (const auto& [file, headers] : sources) {
     for (const std::string& header : headers) {
       if (sources.contains(header)) graph[ModuleOf(file)].insert(ModuleOf(header));
     }
   }
-  const Cycles cycles = CyclesOf(graph);
-  for (const Names& cycle : cycles) {
-    if (!tolerated.contains(cycle))
-      faults.push_back("these modules form a cycle: " + Listed(cycle));
-  }
-  for (const Names& cycle : tolerated) {
-    if (!cycles.contains(cycle)) faults.push_back("this tolerated cycle is gone: " + Listed(cycle));
+  for (const Names& cycle : CyclesOf(graph)) {
+    faults.push_back("these modules form a cycle: " + Listed(cycle));
   }
 }
 
 }  // namespace
 
-Faults LayeringFaults(const Includes& sources, const Layers& layers,
-                      const Cycles& tolerated_module_cycles) {
+Faults LayeringFaults(const Includes& sources, const Layers& layers) {
   Faults faults;
   CheckRows(sources, layers, faults);
   CheckIncludes(sources, layers, faults);
-  CheckModules(sources, tolerated_module_cycles, faults);
+  CheckModules(sources, faults);
   return faults;
 }
 

@@ -15,8 +15,7 @@ namespace callspan::test {
 using Includes = std::map<std::string, std::vector<std::string>>;
 
 // One sentence for each fault.
-std::vector<std::string> LayeringFaults(const Includes& sources, const Layers& layers,
-                                        const Cycles& tolerated_module_cycles = {});
+std::vector<std::string> LayeringFaults(const Includes& sources, const Layers& layers);
 
 }  // namespace callspan::test
 

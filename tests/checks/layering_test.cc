@@ -43,8 +43,7 @@ Includes ProductSources() {
 }
 
 TEST(LayeringTest, TheSourcesFollowTheTable) {
-  for (const std::string& fault :
-       LayeringFaults(ProductSources(), ProjectLayers(), ToleratedModuleCycles())) {
+  for (const std::string& fault : LayeringFaults(ProductSources(), ProjectLayers())) {
     ADD_FAILURE() << fault << " (see tests/checks/layers.cc)";
   }
 }
@@ -52,9 +51,7 @@ TEST(LayeringTest, TheSourcesFollowTheTable) {
 // A small tree without faults, for each test to spoil.
 class LayeringFaultsTest : public testing::Test {
  protected:
-  Strings Faults(const Cycles& tolerated = {}) const {
-    return LayeringFaults(sources_, layers_, tolerated);
-  }
+  Strings Faults() const { return LayeringFaults(sources_, layers_); }
 
   Includes sources_ = {{"low/a.h", {"stdint.h", "sys/mman.h"}},
                        {"low/a.cc", {"low/a.h", "low/b.h"}},
@@ -95,15 +92,9 @@ TEST_F(LayeringFaultsTest, RefusesACycleOfFolders) {
   }
 }
 
-TEST_F(LayeringFaultsTest, RefusesACycleOfModulesUnlessItIsTolerated) {
+TEST_F(LayeringFaultsTest, RefusesACycleOfModules) {
   sources_["low/c.cc"] = {"low/c.h", "low/a.h"};
   EXPECT_EQ(Faults(), Strings{"these modules form a cycle: low/a, low/b, low/c"});
-  EXPECT_EQ(Faults({{"low/a", "low/b", "low/c"}}), Strings{});
-}
-
-TEST_F(LayeringFaultsTest, RefusesAToleratedCycleThatIsGone) {
-  EXPECT_EQ(Faults({{"low/a", "low/b", "low/c"}}),
-            Strings{"this tolerated cycle is gone: low/a, low/b, low/c"});
 }
 
 }  // namespace

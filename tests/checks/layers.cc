@@ -48,14 +48,15 @@ const Layers& ProjectLayers() {
          "runtime/process", "runtime/sampler", "runtime/select", "runtime/timeline"}}},
       {"runtime/api",
        {{"runtime/core", "runtime/file", "runtime/functions", "runtime/include/callspan",
-         "runtime/lifecycle", "runtime/os", "runtime/process", "runtime/select"}}},
+         "runtime/lifecycle", "runtime/os", "runtime/process", "runtime/sampler",
+         "runtime/select"}}},
       {"runtime/frontends/functions",
        {{"runtime/core", "runtime/elf", "runtime/frontends/names", "runtime/frontends/shadow_stack",
          "runtime/lifecycle", "runtime/os", "runtime/overhead", "runtime/process",
          "runtime/unwind"}}},
       {"runtime/frontends/pass",
        {{"runtime/abi", "runtime/callers", "runtime/core", "runtime/format", "runtime/functions",
-         "runtime/lifecycle", "runtime/overhead", "runtime/process"}}},
+         "runtime/lifecycle", "runtime/os", "runtime/overhead", "runtime/process"}}},
       {"runtime/frontends/xray",
        {{"runtime/abi", "runtime/core", "runtime/frontends/names", "runtime/frontends/shadow_stack",
          "runtime/lifecycle", "runtime/os", "runtime/overhead"}}},
@@ -125,13 +126,6 @@ const Layers& ProjectLayers() {
         {kCxx, "absl/"}}},
   };
   return layers;
-}
-
-const Cycles& ToleratedModuleCycles() {
-  static const Cycles cycles = {
-      {"runtime/sampler/sample_handler", "runtime/sampler/sampler_thread"},
-  };
-  return cycles;
 }
 
 }  // namespace callspan::test

@@ -24,12 +24,7 @@ inline constexpr char kCxx[] = "<c++>";
 using Layers = std::map<std::string, Layer>;
 
 // Each entry holds all the members of a group in which every one depends on every other.
-using Cycles = std::set<std::set<std::string>>;
-
 const Layers& ProjectLayers();
-
-// A module is a header with the source file of the same name. Cut a new cycle rather than list it.
-const Cycles& ToleratedModuleCycles();
 
 }  // namespace callspan::test
 

@@ -28,17 +28,22 @@ void AddSampleRateWarning(Profile& profile) {
   // The first few always come at the kernel's ticks.
   constexpr uint64_t kEnoughInterruptions = 25;
   const SampleRate& rate = profile.sample_rate;
-  if (!profile.has.samples || rate.interruptions < kEnoughInterruptions ||
+  // By default samples are meant to come at the ticks.
+  const bool was_asked = std::ranges::any_of(profile.processes, [](const auto& process) {
+    return !SettingOf(process.settings, format::Variable::kSampleInterval).empty();
+  });
+  if (!was_asked || !profile.has.samples || rate.interruptions < kEnoughInterruptions ||
       rate.samples < 2 * rate.interruptions) {
     return;
   }
   profile.warnings.Add(
       WarningCode::kSampleRate,
-      absl::StrCat("threads were sampled every ", FormatDuration(rate.cpu_ns / rate.interruptions),
-                   " of CPU time, not every ", FormatDuration(rate.cpu_ns / rate.samples),
-                   ", so each sample counts for several. Only the kernel's tick could be used: the "
-                   "time was in the kernel or in brief threads, or perf events are refused here "
-                   "(kernel.perf_event_paranoid above 2, or a container's filter)"));
+      absl::StrCat(
+          "threads were sampled every ", FormatDuration(rate.cpu_ns / rate.interruptions),
+          " of CPU time, not every ", FormatDuration(rate.cpu_ns / rate.samples),
+          ", so each sample counts for several. Only the kernel's tick could be used: the "
+          "time was in the kernel or in brief threads, or perf events are refused here "
+          "(kernel.perf_event_paranoid above 2, a seccomp filter, or a nearly full signal queue)"));
 }
 
 void UnmatchedSelectors::Add(const format::Process& header, const Records& records) {

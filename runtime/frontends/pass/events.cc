@@ -9,6 +9,7 @@
 #include "runtime/core/slow_path.h"
 #include "runtime/core/step.h"
 #include "runtime/core/thread_tallies.h"
+#include "runtime/frontends/pass/announcing.h"
 
 namespace callspan::runtime {
 namespace {
@@ -221,7 +222,9 @@ uintptr_t FrameAt(const Site& site) {
 void callspan_step_enter(uint64_t word, const Site* site) {
   const auto gate = static_cast<uint32_t>(word);
   const uint32_t tally = TallyOf(word);
-  if ((tally == 0 && IsUpToDate() && TryEnter(gate, *site)) || IsSurelyPaused()) return;
+  if (tally == 0 && IsUpToDate() && TryEnter(gate, *site)) return;
+  if (!state.timed) return AnnounceCall(gate);
+  if (IsSurelyPaused()) return;
   if (tally != 0) return Tally(tally);
   EnterSlowly(gate, *site);
 }
@@ -231,7 +234,7 @@ void callspan_step_exit(uint64_t word, const Site* site) {
     if (const Node* node = OpenCallAt(IdInWord(word), site->frame)) return Exit(TokenOf(node));
     if (WasUnrecorded(word, site->frame)) return;
   }
-  ExitSlowly(word, *site);
+  if (state.timed) ExitSlowly(word, *site);
 }
 
 bool callspan_step_tail(uint64_t word, const Site* site) {

@@ -2,6 +2,7 @@
 #include "runtime/frontends/pass/pass.h"
 
 #include "runtime/core/recording.h"
+#include "runtime/frontends/pass/announcing.h"
 #include "runtime/frontends/pass/events.h"
 #include "runtime/frontends/pass/hooks.h"
 #include "runtime/frontends/pass/probe_runner.h"
@@ -49,6 +50,10 @@ bool IsOfThisVersion(const abi::Attachment& attachment) {
 
 void Enable(Module& module) CALLSPAN_LOCKED {
   const abi::Attachment& attachment = *module.attachment;
+  if (!state.timed) {
+    if (IsOfThisVersion(attachment)) EnableAnnouncing(module, kSource);
+    return;
+  }
   if (!IsOfThisVersion(attachment)) {
     return WarnOfModule(recording().records, "probe_version", module,
                         " is not recorded: some of its objects were compiled by another version of "

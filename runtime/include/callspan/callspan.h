@@ -20,8 +20,13 @@ extern "C" {
 /* Zero is a span that is not recorded. */
 typedef uintptr_t callspan_span;
 
-/* A function's totals over all threads. Recursion counts once. A time that the mode does not
- * measure is -1. The strings last until the visit returns. */
+/* The bits of callspan_function.estimated: times that rest on samples, as some calls were not
+ * timed. */
+#define CALLSPAN_ESTIMATED_TOTAL 1u /* wall_ns and cpu_ns */
+#define CALLSPAN_ESTIMATED_SELF 2u  /* self_wall_ns and self_cpu_ns */
+
+/* A function's totals over all threads. Recursion counts once. CPU times are -1 with
+ * CALLSPAN_CPU_TIME=off. The strings last until the visit returns. */
 typedef struct callspan_function {
   const char* name;
   const char* symbol;
@@ -32,6 +37,7 @@ typedef struct callspan_function {
   int64_t self_wall_ns;
   int64_t cpu_ns;
   int64_t self_cpu_ns;
+  uint32_t estimated;
 } callspan_function;
 
 typedef void callspan_visitor(const callspan_function* function, void* context);

@@ -2,6 +2,7 @@
 // <callspan/callspan.h>.
 #include <sys/stat.h>
 
+#include <map>
 #include <sstream>
 
 #include "tests/runtime/support/sessions_fixture.h"
@@ -134,6 +135,39 @@ TEST_F(ApiTest, TheProgramsOwnResultsAgreeWithTheReport) {
     EXPECT_LE(std::abs(own.self_wall_ns - row.self_wall_ns), row.self_wall_ns / 50 + 10);
   }
   EXPECT_EQ(count, report.rows.size());
+}
+
+TEST_F(ApiTest, EstimatesTheTimesOfUntimedCallsAsTheReportDoes) {
+  const std::string program = Compile("hot.c", R"(
+    #include <callspan/callspan.h>
+    #include <stdio.h>
+    #define SPIN(count) for (int i = 0; i < count; i++) __asm__ volatile("" ::: "memory")
+    __attribute__((noinline)) void inner(void) { SPIN(100); }
+    __attribute__((noinline)) void outer(void) { inner(); inner(); SPIN(60); }
+    __attribute__((noinline)) void phase(void) { for (int k = 0; k < 2000000; k++) outer(); }
+    void print(const callspan_function* f, void* context) {
+      printf("%s %lu %ld %ld %ld %u\n", f->name, f->calls, f->wall_ns, f->cpu_ns, f->self_cpu_ns,
+             f->estimated);
+    }
+    int main(void) { phase(); return callspan_stop() || callspan_visit_functions(print, 0); })",
+                                      {"-O2"});
+  for (const std::string mode : {"auto", "count"}) {
+    std::istringstream lines(Run({program}, {"CALLSPAN_MODE=" + mode}).out);
+    const Results report = Report();
+    std::map<std::string, int> estimated;
+    for (Row own; lines >> own.name >> own.calls >> own.wall_ns >> own.cpu_ns >> own.self_cpu_ns;) {
+      SCOPED_TRACE(mode + " " + own.name);
+      lines >> estimated[own.name];
+      const Row& row = report[own.name];
+      const double error_ns = 0.01 * report["main"].wall_ns;
+      EXPECT_EQ(own.calls, row.calls);
+      EXPECT_NEAR(own.wall_ns, row.wall_ns, error_ns);
+      EXPECT_NEAR(own.cpu_ns, row.cpu_ns, error_ns);
+      EXPECT_NEAR(own.self_cpu_ns, row.self_cpu_ns, error_ns);
+    }
+    EXPECT_EQ(estimated,
+              (std::map<std::string, int>{{"main", 0}, {"phase", 2}, {"outer", 3}, {"inner", 3}}));
+  }
 }
 
 TEST_F(ApiTest, IsSafeWhileOtherThreadsRun) {

@@ -172,8 +172,11 @@ TEST_F(SamplingTest, KeepsItsSignalStacksFromASanitizer) {
 }
 
 TEST_F(SamplingTest, EndsWithTheProgramsLastThread) {
-  EXPECT_TRUE(SampleOften("leaves").Has("light"));
-  EXPECT_EQ(Execute(RunCommand("raw_exit", {})).exit_code, 7);
+  BuildPlain();
+  for (const char* clock : {"--sample-clock=cpu", "--sample-clock=wall"}) {
+    EXPECT_TRUE(Sample("leaves", {clock}).Has("light")) << clock;
+    EXPECT_EQ(Execute(RunCommand("raw_exit", {clock})).exit_code, 7) << clock;
+  }
 }
 
 TEST_F(SamplingTest, MarksStacksThatAreTooDeep) {

@@ -233,6 +233,7 @@ FRAME void varied(void) { FOR_US(300000) branch((unsigned long)random() << 31 | 
 FRAME void renamed(void) {
   CHECK(rename("test.cspan", "renamed.cspan") == 0);
   CHECK(setuid(getuid() == 0 ? 1 : getuid()) == 0 && prctl(PR_SET_DUMPABLE, 1) == 0);
+  light();  // Its samples start a thread with the new ids.
   descend_to(nap, 900);
 }
 
