@@ -9,15 +9,17 @@ target_compile_options(callspan_guest INTERFACE
   -O2 -g0 -fPIC -fvisibility=hidden -fno-exceptions -fno-sanitize=all -fno-lto -fno-stack-protector
   -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables
   $<$<NOT:$<BOOL:$<TARGET_PROPERTY:CALLSPAN_MAY_USE_VECTORS>>>:-mgeneral-regs-only>
+  $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>
   $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-threadsafe-statics>)
+# A program keeps its marking for IBT, shadow stacks or BTI only if every object in it has that too.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(other_architecture x86_64)
-  target_compile_options(callspan_guest INTERFACE -mno-outline-atomics)
+  target_compile_options(callspan_guest INTERFACE -mno-outline-atomics -mbranch-protection=standard)
 else()
   set(other_architecture aarch64)
   # A lazy PLT would take KiB of the program's stack. On AArch64, GCC's -fno-plt sends the runtime's
   # own calls through the GOT too, and in the joined object they reach the wrong functions.
-  target_compile_options(callspan_guest INTERFACE -fno-plt -Wa,-mbranches-within-32B-boundaries)
+  target_compile_options(callspan_guest INTERFACE -fcf-protection=full -fno-plt -Wa,-mbranches-within-32B-boundaries)
 endif()
 
 function(callspan_guest_objects name)
@@ -31,7 +33,7 @@ list(FILTER sources EXCLUDE REGEX "^(entry|preload|stub)/")
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)
-callspan_guest_objects(callspan_preload_objects preload/foreign_libc.cc)
+callspan_guest_objects(callspan_preload_objects preload/foreign_libc.cc os/sve_aarch64.S)
 callspan_guest_objects(callspan_module_objects stub/module.cc stub/sled_stubs_x86_64.S)
 callspan_guest_objects(callspan_api_objects stub/api.cc)
 # The API is reached by ordinary calls, and under Clang <stdlib.h> needs the floating-point registers.
@@ -83,7 +85,7 @@ add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
           -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,--no-as-needed -l:libdl.so.2
   DEPENDS "${shared_object}" "${exports}" callspan_preload_objects
           $<TARGET_OBJECTS:callspan_preload_objects>
-  VERBATIM)
+  COMMAND_EXPAND_LISTS VERBATIM)
 
 add_library(callspan_stub STATIC "${module_object}" stub/function_hooks.cc
             stub/personality_c.cc stub/personality_cxx.cc stub/personality_passing.cc)

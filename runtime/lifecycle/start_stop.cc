@@ -174,6 +174,7 @@ bool BeginRecording() {
   const options::Options& options = state.options;
   state.timed = options.mode != Mode::kSample;
   state.has_timeline = options.mode == Mode::kTrace;
+  DetectVectorRegisters();
   BeginTickRate();
   ResolveOutputPattern();
   if (!OpenRecordingOrFail(false)) return false;

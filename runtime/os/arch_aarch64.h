@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "runtime/os/sve_aarch64.h"
+
 namespace callspan::runtime {
 
 inline constexpr uint64_t kMaxPageSize = 65536;
@@ -11,6 +13,7 @@ inline constexpr uint64_t kMaxPageSize = 65536;
 inline constexpr uint32_t kFrameRegister = 29;  // Its DWARF number.
 
 inline long RawSyscall(long number, long a, long b, long c, long d, long e, long f) {
+  if (has_sve) return SyscallKeepingSve(a, b, c, d, e, f, number);
   register long x8 asm("x8") = number;
   register long x0 asm("x0") = a;
   register long x1 asm("x1") = b;

@@ -19,6 +19,9 @@ class VectorKeeper {
   unsigned& depth_;
 };
 
+// Asks the processor which it has. Call it before any hook runs.
+void DetectVectorRegisters();
+
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_OS_VECTOR_KEEPER_H_

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <sys/auxv.h>
+
+#include "runtime/os/sve_aarch64.h"
 #include "runtime/os/vector_keeper.h"
 
 #define CALLSPAN_FOR_EACH_VECTOR(instruction)                                                   \
@@ -9,17 +12,27 @@
 namespace callspan::runtime {
 namespace {
 
-alignas(16) char saved[32 * 16];
+alignas(16) char saved[kMaxSveBytes];
 
 }  // namespace
 
+void DetectVectorRegisters() { has_sve = (getauxval(AT_HWCAP) & HWCAP_SVE) != 0; }
+
 VectorKeeper::VectorKeeper(unsigned& depth) : depth_(depth) {
   if (depth_++ != 0) return;
+  if (has_sve) {
+    SaveSve(saved);
+    return;
+  }
   asm volatile(CALLSPAN_FOR_EACH_VECTOR("str") : : "r"(saved) : "memory");
 }
 
 VectorKeeper::~VectorKeeper() {
   if (--depth_ != 0) return;
+  if (has_sve) {
+    RestoreSve(saved);
+    return;
+  }
   asm volatile(CALLSPAN_FOR_EACH_VECTOR("ldr") : : "r"(saved) : "memory");
 }
 

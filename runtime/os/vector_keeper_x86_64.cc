@@ -11,19 +11,20 @@ namespace {
 constexpr uint32_t kComponents = 0xe6;
 alignas(64) char saved[2688];
 
-// Asked once, since a hypervisor makes it slow.
-bool HasXsave() {
-  static unsigned features = 0;
-  unsigned unused = 0;
-  if (features == 0) __get_cpuid(1, &unused, &unused, &features, &unused);
-  return (features & bit_OSXSAVE) != 0;
-}
+bool has_xsave = false;
 
 }  // namespace
 
+void DetectVectorRegisters() {
+  unsigned features = 0;
+  unsigned unused = 0;
+  __get_cpuid(1, &unused, &unused, &features, &unused);
+  has_xsave = (features & bit_OSXSAVE) != 0;
+}
+
 VectorKeeper::VectorKeeper(unsigned& depth) : depth_(depth) {
   if (depth_++ != 0) return;
-  if (HasXsave()) {
+  if (has_xsave) {
     asm volatile("xsave64 %0" : "+m"(saved) : "a"(kComponents), "d"(0) : "memory");
   } else {
     asm volatile("fxsave64 %0" : "+m"(saved) : : "memory");
@@ -32,7 +33,7 @@ VectorKeeper::VectorKeeper(unsigned& depth) : depth_(depth) {
 
 VectorKeeper::~VectorKeeper() {
   if (--depth_ != 0) return;
-  if (HasXsave()) {
+  if (has_xsave) {
     asm volatile("xrstor64 %0" : : "m"(saved), "a"(kComponents), "d"(0) : "memory");
   } else {
     asm volatile("fxrstor64 %0" : : "m"(saved) : "memory");

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 // The hooks of runtime/abi/probes.h: they adapt the calling convention for events.h.
 
+#include "runtime/os/branch_protection_aarch64.h"
+
   .text
 
 .macro GENERAL name
@@ -10,7 +12,7 @@
   .p2align 4
 callspan_hook_\name:
   .cfi_startproc
-  hint 34  // bti c
+  BTI_C
   stp x29, x30, [sp, -144]!
   .cfi_def_cfa_offset 144
   .cfi_offset x29, -144
