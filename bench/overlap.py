@@ -21,9 +21,9 @@ PERF_FRAME = re.compile(r"\s*[0-9a-f]+ (.+) \((.+)\)")
 
 # The name of a result, whether it needs probes, and its option for `callspan run`.
 SETUPS = [
+    ("auto", True, "--mode=auto"),
     ("sample", False, "--mode=sample"),
     ("count", True, "--mode=count"),
-    ("budget 30%", True, "--budget=30%"),
     ("time", True, "--mode=time"),
 ]
 

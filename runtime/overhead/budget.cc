@@ -5,17 +5,17 @@ namespace callspan::runtime {
 namespace {
 
 // The budget for this much CPU time is given in advance.
-constexpr uint64_t kCreditedNs = 20 * kNsPerMs;
+constexpr uint64_t kCreditedNs = 10 * kNsPerMs;
 
 // A function may run up this debt, which lets a short burst of calls be timed. The least is a few
 // charges, so that one which was charged by chance stays timed.
-constexpr uint64_t kMostDebtNs = 200 * kNsPerUs;
+constexpr uint64_t kMostDebtNs = 100 * kNsPerUs;
 constexpr uint64_t kLeastDebtNs = 24 * kNsPerUs;
 constexpr uint64_t kLargestChargeNs = kLeastDebtNs / 3;
 
 // The debt of all together counts in these steps. Its cap lets a program recover from a bad phase.
-constexpr uint64_t kDebtStepNs = kNsPerMs;
-constexpr uint64_t kMostTotalDebtNs = 30 * kDebtStepNs;
+constexpr uint64_t kDebtStepNs = 400 * kNsPerUs;
+constexpr uint64_t kMostTotalDebtNs = 50 * kDebtStepNs;
 constexpr uint64_t kMostUnsettledNs = kDebtStepNs / 4;
 
 // The part of the allowance that one function may take.

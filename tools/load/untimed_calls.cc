@@ -5,6 +5,7 @@
 #include <iterator>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -123,6 +124,9 @@ class Grafter {
     std::map<uint32_t, Evidence> paths;  // By node.
   };
 
+  // Each function's most called node.
+  using UsualNodes = absl::flat_hash_map<FunctionId, uint32_t>;
+
   uint32_t TalliedChild(uint32_t parent, FunctionId function) {
     const auto [child, added] = tallied_.try_emplace({parent, function}, nodes_.size());
     if (added) {
@@ -136,31 +140,44 @@ class Grafter {
   }
 
   // Those with no path in this thread go under the callers that other threads have shown. A caller
-  // may be one of them, so this takes rounds.
+  // may be one of them, and is then placed first.
   void PlaceUnseenFunctions(std::map<FunctionId, Function>& functions, const TallySurvey& survey) {
-    absl::flat_hash_map<FunctionId, uint32_t> usual_nodes;
+    UsualNodes usual_nodes = {{kNoFunction, 0}};
     for (uint32_t i = 1; i < nodes_.size(); ++i) {
+      if (nodes_[i].function == kNoFunction) continue;
       const auto [usual, added] = usual_nodes.try_emplace(nodes_[i].function, i);
       if (nodes_[i].calls > nodes_[usual->second].calls) usual->second = i;
     }
-    usual_nodes[kNoFunction] = 0;
-    for (bool placed_any = true; std::exchange(placed_any, false);) {
-      for (auto& [id, function] : functions) {
-        if (!function.paths.empty()) continue;
-        for (const auto& [caller, count] : survey.at(id).callers) {
-          const auto parent = usual_nodes.find(caller);
-          if (parent == usual_nodes.end()) continue;
-          function.paths[TalliedChild(parent->second, id)].timed_calls += count;
-          function.all.timed_calls += count;
-        }
-        if (function.paths.empty()) continue;
-        usual_nodes.try_emplace(id, function.paths.begin()->first);
-        placed_any = true;
+    std::set<FunctionId> unseen;
+    for (const auto& [id, function] : functions) {
+      if (function.paths.empty()) unseen.insert(id);
+    }
+    std::vector<FunctionId> waiting;
+    while (!unseen.empty() || !waiting.empty()) {
+      if (waiting.empty()) waiting.push_back(unseen.extract(unseen.begin()).value());
+      const FunctionId id = waiting.back();
+      const auto& callers = survey.at(id).callers;
+      const auto first = std::ranges::find_if(
+          callers, [&](const auto& caller) { return unseen.contains(caller.first); });
+      if (first != callers.end()) {
+        waiting.push_back(unseen.extract(first->first).value());
+      } else {
+        Place(id, functions.at(id), survey.at(id), usual_nodes);
+        waiting.pop_back();
       }
     }
-    for (auto& [id, function] : functions) {
-      if (function.paths.empty()) function.paths[TalliedChild(BusiestOutermostCall(), id)] = {};
+  }
+
+  void Place(FunctionId id, Function& function, const TalliedFunction& everywhere,
+             UsualNodes& usual_nodes) {
+    for (const auto& [caller, count] : everywhere.callers) {
+      const auto parent = usual_nodes.find(caller);
+      if (parent == usual_nodes.end()) continue;
+      function.paths[TalliedChild(parent->second, id)].timed_calls += count;
+      function.all.timed_calls += count;
     }
+    if (function.paths.empty()) function.paths[TalliedChild(BusiestOutermostCall(), id)] = {};
+    usual_nodes.try_emplace(id, function.paths.begin()->first);
   }
 
   uint32_t BusiestOutermostCall() {

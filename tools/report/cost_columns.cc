@@ -123,7 +123,9 @@ std::vector<std::string> CostColumns::Cells(const Costs& costs, uint32_t group,
   }
   const bool distorted = IsMostlyOverhead(profile_, by_self_ ? costs.self : costs.total);
   marked_overhead_ |= distorted;
-  cells.push_back(distorted ? name + " !" : name);
+  const bool is_short = !distorted && IsTooShortToTime(profile_, costs);
+  marked_short_ |= is_short;
+  cells.push_back(name + (distorted ? " !" : is_short ? " ?" : ""));
   return cells;
 }
 
@@ -136,9 +138,16 @@ std::string CostColumns::Legend() const {
                        : "! Most of this row's time is the probes'.") +
         "\n";
   }
+  if (marked_short_) {
+    legend += style_.Dim(
+                  "? Calls this short may be charged for their callers' cache misses. --mode=auto "
+                  "samples them.") +
+              "\n";
+  }
   if (marked_sampled_)
     legend +=
-        style_.Dim("~ Calls are exact, but some or all of the time comes from samples.") + "\n";
+        style_.Dim("~ Estimated from samples. Each function's calls add up to its exact count.") +
+        "\n";
   return legend;
 }
 

@@ -40,6 +40,7 @@ class CostColumns {
   const bool by_self_;  // Percentages and marks are of self time, not of the total.
   const TextStyle style_;
   bool marked_overhead_ = false;
+  bool marked_short_ = false;
   bool marked_sampled_ = false;
 };
 

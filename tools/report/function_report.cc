@@ -77,14 +77,14 @@ std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
 std::string SlowdownNote(const Profile& profile) {
   const std::optional<double> slowdown = EstimatedSlowdown(profile);
   if (!slowdown) return "";
-  std::string note = absl::StrFormat("Estimated slowdown from the probes: %.2fx", *slowdown);
-  if (*slowdown == kHighestEstimate) note += " or more";
+  const std::string note = "Estimated slowdown from the probes: " + SlowdownText(profile);
   if (profile.corrected) return note + ", taken out of these times.\n";
   if (*slowdown < kSlowdownWorthAdvice) return note + ".\n";
   return note + ". --correct takes it out of the times;\n" +
-         (profile.mode == format::Mode::kCount ? "`callspan advise` says how to lower it.\n"
-                                               : "to lower it, record with --budget=30% or "
-                                                 "--mode=count, or see `callspan advise`.\n");
+         (profile.mode == format::Mode::kAuto || profile.mode == format::Mode::kLines
+              ? "`callspan advise` says how to lower it.\n"
+              : "to lower it, record with --mode=auto or --budget=10%, or see `callspan "
+                "advise`.\n");
 }
 
 void WriteSpreads(const Figures& has, const std::vector<Spread>& spreads, JsonWriter& json) {
@@ -143,7 +143,7 @@ void WriteReport(const Profile& profile, const ReportOptions& options, const Rep
                  JsonWriter& json) {
   json.Field("group_by", NameIn(kGroupByNames, options.group_by));
   json.Field("duration_ns", profile.end_ns).Field("corrected", profile.corrected);
-  json.Field("estimated_slowdown", EstimatedSlowdown(profile));
+  WriteSlowdown(profile, json);
   if (ComparesGroups(options.group_by)) {
     WriteRows(profile, "groups", rows.groups, false, json);
     WriteRows(profile, "functions", rows.code, true, json);

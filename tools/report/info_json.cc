@@ -90,7 +90,8 @@ void WriteInfo(const Profile& profile, size_t limit, JsonWriter& json) {
   const uint64_t interval_ns = profile.processes[0].header.sample_interval_ns;
   json.FieldIf(interval_ns != 0, "sample_interval_ns", interval_ns);
   json.Field("reached_sample_interval_ns", profile.sample_rate.ReachedIntervalNs());
-  json.Field("paths", profile.nodes.size()).Field("estimated_slowdown", EstimatedSlowdown(profile));
+  json.Field("paths", profile.nodes.size());
+  WriteSlowdown(profile, json);
   json.Key("processes").BeginArray();
   for (uint32_t index = 0; index < std::min(profile.processes.size(), limit); ++index)
     WriteProcess(profile, index, limit, json);

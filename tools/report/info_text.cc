@@ -52,8 +52,8 @@ std::string Summary(const Profile& profile) {
                  absl::StrCat("every ", FormatDuration(*reached_ns), " of CPU time (asked for ",
                               FormatDuration(profile.processes[0].header.sample_interval_ns), ")"));
   }
-  if (const std::optional<double> slowdown = EstimatedSlowdown(profile)) {
-    text += Fact("slowdown", absl::StrFormat("%.2fx, estimated from the probes' cost", *slowdown));
+  if (EstimatedSlowdown(profile)) {
+    text += Fact("slowdown", SlowdownText(profile) + ", estimated from the probes' cost");
   }
   return text;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/report/json_fields.h"
 
+#include "tools/load/overhead.h"
 #include "tools/recording/file_index.h"
 
 namespace callspan {
@@ -45,6 +46,15 @@ void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.overhead, "self_overhead_ns", costs.self.overhead_ns);
   json.Field("timing", TimingName(has, costs.timing));
   json.Field("self_timing", TimingName(has, costs.timing | (costs.self_estimated ? kSampled : 0)));
+}
+
+void WriteSlowdown(const Profile& profile, JsonWriter& json) {
+  json.Field("estimated_slowdown", EstimatedSlowdown(profile)).Key("estimated_slowdown_range");
+  if (const auto range = SlowdownRange(profile)) {
+    json.BeginObject().Field("low", range->first).Field("high", range->second).EndObject();
+  } else {
+    json.Null();
+  }
 }
 
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json) {

@@ -22,6 +22,8 @@ void EndResult(const Warnings& warnings, JsonWriter& json);
 void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json);
 // The fields of WriteCosts, without calls.
 void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json);
+
+void WriteSlowdown(const Profile& profile, JsonWriter& json);
 // function_id and name.
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json);
 // The fields of WriteName, and label, signature, symbol, module, file and line.

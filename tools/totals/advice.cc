@@ -44,9 +44,10 @@ std::vector<Usage> UsageByFunction(const Profile& profile) {
   double line_ps = 0;
   double weight = 0;
   for (const Thread& thread : profile.threads) {
-    const format::ProbeCost& cost = profile.processes[thread.process].header.probe_cost;
+    const format::Process& header = profile.processes[thread.process].header;
+    const format::ProbeCost& cost = header.probe_cost;
     const auto calls = static_cast<double>(thread.costs.calls);
-    call_ps += profile.mode == format::Mode::kCount
+    call_ps += profile.mode == format::Mode::kCount || header.budget_ppm != 0
                    ? 1000 * static_cast<double>(thread.AllTime().overhead_ns)
                    : calls * static_cast<double>(cost.timed_ps());
     line_ps += calls * cost.line_ps;
