@@ -18,9 +18,8 @@ TEST_F(OverheadTest, ABudgetCountsHotCallsExactlyAndKeepsLongOnesTimed) {
   EXPECT_GE(report["busy"].wall_ns, 19'000'000);  // It computes for 20 ms.
 }
 
-// It fails if the pass's probes change so that the sampler no longer knows them. `leaf` is almost
-// nothing but probes, and `busy` has almost none. Load changes neither share.
-TEST_F(OverheadTest, SamplesFindWhatCountingCosts) {
+// `leaf` is almost nothing but probes, and `busy` has almost none. Load changes neither share.
+TEST_F(OverheadTest, CorrectingTakesOutWhatCountingCosts) {
   Play({"phases", "100000000"}, {"CALLSPAN_MODE=count"});
   const Results measured = Report();
   const Results corrected = Report({"--correct", kRecording});
