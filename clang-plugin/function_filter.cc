@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "clang-plugin/function_filter.h"
 
-#include <cstdlib>
 #include <string>
 #include <string_view>
 
@@ -9,7 +8,8 @@
 #include "clang-plugin/llvm_compat.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/CommandLine.h"
-#include "runtime/select/select_hosted.h"
+#include "plugin-policy/build_selection.h"
+#include "runtime/abi/probes.h"
 
 namespace callspan::plugin {
 namespace {
@@ -38,46 +38,9 @@ constexpr char kCxxNote[] = "callspan.cxx";
 constexpr char kMarker[] = "instrument-function-entry-inlined";
 constexpr char kMarkerValue[] = "__cyg_profile_func_enter_bare";
 
-// Thunks and initialisers have no declaration, and so never a marker.
-constexpr std::string_view kUndeclaredPrefixes[] = {"_ZTh",      "_ZTv",          "_ZTc",
-                                                    "_GLOBAL__", "__cxx_global_", "__tls_init"};
-
-// Debug information does not say which headers are the system's.
-constexpr std::string_view kSystemDirectories[] = {"/usr/include/", "/usr/local/include/",
-                                                   "/include/c++/", "/lib/clang/", "/lib/gcc/"};
-
-// An option, or else its environment variable.
-class Setting {
- public:
-  Setting(llvm::LLVMContext& context, const cl::list<std::string>& option, const char* variable) {
-    for (const std::string& value : option) Add(context, "--" + option.ArgStr.str(), value);
-    const char* value = std::getenv(variable);
-    if (option.empty() && value != nullptr) Add(context, variable, value);
-  }
-
-  bool is_set() const { return has_star_ || selectors_.is_set(); }
-  bool has_star() const { return has_star_; }
-
-  // By a selector other than a lone `*`.
-  bool Names(const llvm::Function& function) {
-    return selectors_.is_set() && selectors_.Matches(SymbolOf(function), SourceFileOf(function));
-  }
-
-  bool Matches(const llvm::Function& function) { return has_star_ || Names(function); }
-
- private:
-  void Add(llvm::LLVMContext& context, const std::string& name, llvm::StringRef value) {
-    if (value.trim() == "*") {
-      has_star_ = true;
-    } else if (const std::string error = selectors_.Parse(value); !error.empty()) {
-      context.emitError("callspan: " + name + ": " + error);
-      selectors_ = {};
-    }
-  }
-
-  select::Selectors selectors_;
-  bool has_star_ = false;
-};
+policy::SelectorOption ValuesOf(const cl::list<std::string>& option) {
+  return {"--" + option.ArgStr.str(), {option.begin(), option.end()}};
+}
 
 bool TakeMarker(llvm::Function& function) {
   if (function.getFnAttribute(kMarker).getValueAsString() != kMarkerValue) return false;
@@ -89,16 +52,32 @@ bool TakeMarker(llvm::Function& function) {
   return true;
 }
 
+// Under -pg this takes the place of the marker, and no_instrument_function leaves it out too.
+bool CallsMcount(const llvm::Function& function) {
+  return function.getFnAttribute(kMarker).getValueAsString().contains("mcount");
+}
+
 void RemoveClangProbes(llvm::Function& function) {
   function.removeFnAttr(kMarker);
   function.removeFnAttr("instrument-function-exit-inlined");
   function.addFnAttr("function-instrument", "xray-never");
 }
 
-bool HasNoDeclaration(const llvm::Function& function) {
-  return llvm::any_of(kUndeclaredPrefixes, [&](std::string_view prefix) {
-    return SymbolOf(function).starts_with(prefix);
-  });
+// Clang has added the calls by now, or has left attributes that ask for them.
+bool GetsFunctionHooks(const llvm::Function& function) {
+  return function.hasFnAttribute("instrument-function-exit") ||
+         function.hasFnAttribute("instrument-function-exit-inlined") ||
+         function.getParent()->getFunction("__cyg_profile_func_enter") != nullptr;
+}
+
+void DefineSpareHooksMark(llvm::Module& module) {
+  llvm::Type* byte = llvm::Type::getInt8Ty(module.getContext());
+  auto* mark =
+      llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(abi::kSpareHooksSymbol, byte));
+  mark->setInitializer(llvm::ConstantInt::get(byte, 1));
+  mark->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  mark->setComdat(module.getOrInsertComdat(abi::kSpareHooksSymbol));
+  ExemptFromSanitizers(*mark);
 }
 
 bool CanHoldProbes(const llvm::Function& function) {
@@ -107,19 +86,14 @@ bool CanHoldProbes(const llvm::Function& function) {
          function.getCallingConv() != llvm::CallingConv::X86_INTR;
 }
 
-bool WantsLines(const llvm::Function& function, Setting& lines) {
+bool WantsLines(const llvm::Function& function, policy::BuildSelection& selection) {
   const llvm::DISubprogram* subprogram = function.getSubprogram();
   // Code may depend on always_inline, so such a function stays part of the line that calls it.
   if (subprogram == nullptr || subprogram->isArtificial() ||
       function.hasFnAttribute(llvm::Attribute::AlwaysInline)) {
     return false;
   }
-  if (lines.Names(function)) return true;
-  if (!lines.has_star()) return false;
-  const std::string file = SourceFileOf(function);
-  return llvm::none_of(kSystemDirectories, [&](std::string_view directory) {
-    return file.find(directory) != std::string::npos;
-  });
+  return selection.WantsLines(SymbolOf(function), SourceFileOf(function));
 }
 
 // Before optimisation only C++ functions are `mustprogress`.
@@ -132,20 +106,23 @@ bool LooksLikeCxx(const llvm::Function& function) {
 }  // namespace
 
 std::vector<llvm::Function*> ChooseFunctions(llvm::Module& module) {
-  Setting include(module.getContext(), include_option, "CALLSPAN_BUILD_INCLUDE");
-  Setting exclude(module.getContext(), exclude_option, "CALLSPAN_BUILD_EXCLUDE");
-  Setting lines(module.getContext(), lines_option, "CALLSPAN_BUILD_LINES");
+  policy::BuildSelection selection(ValuesOf(include_option), ValuesOf(exclude_option),
+                                   ValuesOf(lines_option));
+  for (const std::string& error : selection.errors()) {
+    module.getContext().emitError("callspan: " + error);
+  }
   std::vector<llvm::Function*> with_lines;
   for (llvm::Function& function : module) {
     if (function.isDeclaration() || function.hasFnAttribute(kDecision)) continue;
     if (LooksLikeCxx(function)) module.getOrInsertNamedMetadata(kCxxNote);
-    const bool allowed = TakeMarker(function) || !marked_option || HasNoDeclaration(function);
-    const bool selected =
-        (!include.is_set() || include.Matches(function)) && !exclude.Matches(function);
+    const bool allowed = TakeMarker(function) || CallsMcount(function) || !marked_option ||
+                         policy::HasNoDeclaration(SymbolOf(function));
+    const bool selected = selection.Selects(SymbolOf(function), SourceFileOf(function));
     if (select_only_option && !selected) RemoveClangProbes(function);
     const bool chosen = selected && allowed && CanHoldProbes(function) && !select_only_option;
     function.addFnAttr(kDecision, chosen ? kChosen : kSettled);
-    if (chosen && WantsLines(function, lines)) with_lines.push_back(&function);
+    if (chosen && GetsFunctionHooks(function)) DefineSpareHooksMark(module);
+    if (chosen && WantsLines(function, selection)) with_lines.push_back(&function);
   }
   return with_lines;
 }

@@ -55,8 +55,12 @@ if(CALLSPAN_BUILD_TOOLS AND NOT CMAKE_CROSSCOMPILING)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(callspan_generate ${sources})
   target_link_libraries(callspan_generate PRIVATE callspan_cli)
+  # The runtime that these files name is for this machine.
+  set(gcc_plugins ${CALLSPAN_GCC_PLUGINS})
+  list(FILTER gcc_plugins INCLUDE REGEX "-${CMAKE_SYSTEM_PROCESSOR}-")
   add_custom_command(OUTPUT "${prefix}/share/man/man1/callspan.1"
     COMMAND callspan_generate "${prefix}" ${PROJECT_VERSION} ${CALLSPAN_PLUGIN_VERSIONS}
+            ${gcc_plugins}
     DEPENDS callspan_generate VERBATIM
     COMMENT "Generating the manual page, shell completion and flag files")
   add_custom_target(callspan_generated ALL DEPENDS "${prefix}/share/man/man1/callspan.1")
@@ -73,7 +77,7 @@ set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Any one compiler is enough; the best is the Clang of a plugin.
+# Any one compiler is enough.
 list(TRANSFORM CALLSPAN_PLUGIN_VERSIONS PREPEND clang- OUTPUT_VARIABLE compilers)
 list(APPEND compilers g++)
 list(JOIN compilers " | " CPACK_DEBIAN_PACKAGE_DEPENDS)

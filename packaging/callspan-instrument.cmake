@@ -71,27 +71,12 @@ function(callspan_instrument)
     endforeach()
   endforeach()
 
-  set(needs_clang ${options})
-  list(FILTER needs_clang EXCLUDE REGEX "^--callspan-frontend=")
-
   foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
     foreach(language C CXX)
       if(NOT CMAKE_${language}_COMPILER_LOADED)
         continue()
       endif()
       set(compiler "${CMAKE_${language}_COMPILER}")
-      if(needs_clang AND NOT CMAKE_${language}_COMPILER_ID MATCHES "Clang")
-        get_target_property(sources ${target} SOURCES)
-        list(JOIN CMAKE_${language}_SOURCE_FILE_EXTENSIONS "|" extensions)
-        string(REPLACE "+" "\\+" extensions "${extensions}")
-        list(FILTER sources INCLUDE REGEX "\\.(${extensions})$")
-        if(NOT sources)
-          continue()
-        endif()
-        message(FATAL_ERROR "callspan_instrument: INCLUDE, EXCLUDE and LINES need Clang, and "
-                "${target} is compiled by ${compiler}. Select functions when recording instead, "
-                "with CALLSPAN_INCLUDE or CALLSPAN_EXCLUDE")
-      endif()
       # New options give a new name, and so a new command line, which recompiles the target.
       string(SHA1 name "${compiler};${options};${selector_base}")
       string(SUBSTRING ${name} 0 12 name)

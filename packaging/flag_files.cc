@@ -8,30 +8,35 @@
 namespace callspan::packaging {
 namespace {
 
-driver::Toolchain ToolchainAt(const driver::Installation& installation, int clang_major) {
+driver::Toolchain ToolchainAt(const driver::Installation& installation,
+                              const driver::Compiler& compiler) {
+  const bool has_plugin = compiler.is_clang() || !compiler.gcc_release.empty();
   return {.installation = installation,
           .options = {},
-          .compiler = {clang_major == 0 ? "gcc" : "clang", clang_major},
-          .frontend = clang_major == 0 ? driver::Frontend::kFunctions : driver::Frontend::kPass};
+          .compiler = compiler,
+          .frontend = has_plugin ? driver::Frontend::kPass : driver::Frontend::kFunctions,
+          .has_plugin = has_plugin};
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> PkgConfigFile(int clang_major, const std::string& version) {
+absl::StatusOr<std::string> PkgConfigFile(const driver::Compiler& compiler,
+                                          const std::string& version) {
   const driver::Toolchain toolchain =
-      ToolchainAt({"${prefix}/lib/callspan", "${prefix}/include"}, clang_major);
+      ToolchainAt({"${prefix}/lib/callspan", "${prefix}/include"}, compiler);
   ASSIGN_OR_RETURN(const driver::Words compile, driver::PlainCompileFlags(toolchain));
-  const driver::Words link = driver::LinkFlags(toolchain, driver::LinkKind::kEither);
-  const std::string compiler = clang_major == 0 ? "GCC" : absl::StrCat("Clang ", clang_major);
+  driver::Words link = driver::LtoFlags(toolchain);
+  driver::Append(link, driver::LinkFlags(toolchain, driver::LinkKind::kEither));
   return absl::StrCat("prefix=${pcfiledir}/../..\n\nName: callspan\n",
-                      "Description: Probes and runtime of the callspan tracer, for ", compiler,
-                      "\nVersion: ", version, "\nCflags: ", absl::StrJoin(compile, " "),
+                      "Description: Probes and runtime of the callspan tracer, for ",
+                      compiler.program, "\nVersion: ", version,
+                      "\nCflags: ", absl::StrJoin(compile, " "),
                       "\nLibs: ", absl::StrJoin(link, " "), "\n");
 }
 
 absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
   const driver::Toolchain toolchain =
-      ToolchainAt({"<CFGDIR>", "<CFGDIR>/../../include"}, clang_major);
+      ToolchainAt({"<CFGDIR>", "<CFGDIR>/../../include"}, {"clang", clang_major});
   // These come before the user's flags, so a -g there still wins.
   driver::Words flags = driver::LineTableFlags(toolchain);
   driver::Append(flags, driver::IncludeFlags(toolchain));

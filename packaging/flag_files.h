@@ -7,11 +7,14 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "tools/compile/toolchain.h"
 
 namespace callspan::packaging {
 
-// A file in lib/pkgconfig: for the plugin of that Clang, or with zero for -finstrument-functions.
-absl::StatusOr<std::string> PkgConfigFile(int clang_major, const std::string& version);
+// A file in lib/pkgconfig: for that compiler's plugin, or with no version for
+// -finstrument-functions.
+absl::StatusOr<std::string> PkgConfigFile(const driver::Compiler& compiler,
+                                          const std::string& version);
 
 // A file in lib/callspan, for `clang --config`.
 absl::StatusOr<std::string> ClangConfigFile(int clang_major);

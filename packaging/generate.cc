@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Writes the files of an installation that follow from the command's own tables.
-// usage: callspan_generate PREFIX VERSION [CLANG_MAJOR...]
+// usage: callspan_generate PREFIX VERSION [CLANG_MAJOR | GCC_RELEASE]...
 #include <cstdio>
 #include <filesystem>
 #include <vector>
@@ -20,14 +20,23 @@ absl::Status Write(const std::filesystem::path& path, const absl::StatusOr<std::
   return WriteTextFile(path, *text);
 }
 
+absl::Status WriteFlagFiles(const std::filesystem::path& prefix, const std::string& version,
+                            const std::string& plugin) {
+  const bool is_gcc = plugin.starts_with("gcc-");
+  const std::string name = is_gcc ? plugin.substr(0, plugin.find('.')) : "clang-" + plugin;
+  const driver::Compiler compiler =
+      is_gcc ? driver::Compiler{name, 0, plugin} : driver::Compiler{name, std::stoi(plugin)};
+  RETURN_IF_ERROR(Write(prefix / "lib/pkgconfig" / ("callspan-" + name + ".pc"),
+                        PkgConfigFile(compiler, version)));
+  if (is_gcc) return absl::OkStatus();
+  return Write(prefix / "lib/callspan" / (name + ".cfg"), ClangConfigFile(compiler.clang_major));
+}
+
 absl::Status Generate(const std::filesystem::path& prefix, const std::string& version,
-                      const std::vector<std::string>& clang_majors) {
-  RETURN_IF_ERROR(Write(prefix / "lib/pkgconfig/callspan.pc", PkgConfigFile(0, version)));
-  for (const std::string& major : clang_majors) {
-    RETURN_IF_ERROR(Write(prefix / "lib/pkgconfig" / ("callspan-clang-" + major + ".pc"),
-                          PkgConfigFile(std::stoi(major), version)));
-    RETURN_IF_ERROR(Write(prefix / "lib/callspan" / ("clang-" + major + ".cfg"),
-                          ClangConfigFile(std::stoi(major))));
+                      const std::vector<std::string>& plugins) {
+  RETURN_IF_ERROR(Write(prefix / "lib/pkgconfig/callspan.pc", PkgConfigFile({"GCC"}, version)));
+  for (const std::string& plugin : plugins) {
+    RETURN_IF_ERROR(WriteFlagFiles(prefix, version, plugin));
   }
   RETURN_IF_ERROR(Write(prefix / "share/bash-completion/completions/callspan", BashCompletion()));
   RETURN_IF_ERROR(Write(prefix / "share/zsh/vendor-completions/_callspan", ZshCompletion()));

@@ -23,6 +23,12 @@ inline constexpr uint32_t kNoteSharedRuntime = 2;
 
 inline constexpr char kSharedRuntimeName[] = "libcallspan.so";
 
+// The link of a shared library gives the stub the path of that file, since an rpath would change
+// where the library looks for others. The path is spelt in the values of absolute symbols: this
+// prefix with 1, 2 and so on holds eight bytes each, up to a NUL; with 0, it holds zero.
+inline constexpr char kRuntimePathSymbol[] = "__callspan_path_";
+inline constexpr size_t kRuntimePathWords = 32;
+
 // Who defines the module's hooks for -finstrument-functions.
 enum class HookOwner : size_t { kNobody, kStub, kProgram };
 

@@ -16,6 +16,9 @@ inline constexpr uint32_t kProbeVersion = 2;
 // These symbols are hidden, so each module has its own.
 inline constexpr char kModuleSymbol[] = "__callspan_module";
 inline constexpr char kLivePageSymbol[] = "__callspan_live_page";
+// A byte that is one if code with probes also calls the hooks of -finstrument-functions, which the
+// runtime then ignores. Such objects define it, in a comdat group, over the stub's weak zero.
+inline constexpr char kSpareHooksSymbol[] = "__callspan_hooks_are_spare";
 inline constexpr char kRecordSection[] = "callspan_functions";
 
 // Personality routines that tell the runtime of an exception, and otherwise do what `replaces`

@@ -31,12 +31,28 @@ extern "C" {
 [[gnu::weak]] extern const abi::Sled __stop_xray_instr_map[];
 // function_hooks.cc has the strong one. Not left undefined, which gold would not make null.
 [[gnu::weak]] abi::HookOwner __callspan_hook_owner() { return abi::HookOwner::kNobody; }
+// abi::kSpareHooksSymbol.
+[[gnu::weak]] char __callspan_hooks_are_spare = 0;
 // Only on x86-64.
 [[gnu::weak]] void __callspan_sled_entry();
 [[gnu::weak]] void __callspan_sled_exit();
 }
 #pragma GCC visibility pop
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+// The values of abi::kRuntimePathSymbol.
+[[gnu::visibility("hidden")]] extern const uint64_t kPathWords[] asm("runtime_path_words");
+asm(R"(
+  .pushsection .data.rel.ro, "aw"
+  .balign 8
+runtime_path_words:
+  .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32
+  .weak __callspan_path_\n
+  .hidden __callspan_path_\n
+  .quad __callspan_path_\n
+  .endr
+  .popsection)");
+static_assert(abi::kRuntimePathWords == 32);
 static_assert(offsetof(abi::Module, sled_hooks) == 72, "sled_stubs_x86_64.S depends on it");
 
 namespace {
@@ -77,8 +93,17 @@ const abi::Runtime* LoadRuntime(char** environment) {
   // Naming dlopen would make the linker warn about every static program.
   auto* open = reinterpret_cast<decltype(dlopen)*>(dlsym(RTLD_DEFAULT, "dlopen"));
   const char* path = FindEntry(environment, "CALLSPAN_RUNTIME=");
-  if (path == nullptr || *path == '\0') path = abi::kSharedRuntimeName;
-  if (open == nullptr || open(path, RTLD_NOW) == nullptr) {
+  const bool is_named = path != nullptr && *path != '\0';
+  if (!is_named) path = abi::kSharedRuntimeName;
+  // Some linkers add the load address even to an absolute symbol.
+  uint64_t linked_path[abi::kRuntimePathWords];
+  for (size_t i = 0; i < abi::kRuntimePathWords; ++i)
+    linked_path[i] = kPathWords[i + 1] - kPathWords[0];
+  const auto load = [&](const char* file) {
+    return open != nullptr && open(file, RTLD_NOW) != nullptr;
+  };
+  if (!load(path) &&
+      (is_named || linked_path[0] == 0 || !load(reinterpret_cast<const char*>(linked_path)))) {
     const char* reason = dlerror();
     Say("cannot load the runtime: ", reason != nullptr ? reason : path,
         ". Use `callspan run`, or set CALLSPAN_RUNTIME to the path of libcallspan.so. The program "
@@ -110,7 +135,8 @@ void AttachTo(const abi::Runtime* runtime, char** environment) {
   attachment.live_page_size = sizeof(live_page);
   attachment.records = &first_record;
   attachment.records_end = &end_of_records;
-  attachment.hook_owner = __callspan_hook_owner();
+  attachment.hook_owner =
+      __callspan_hooks_are_spare != 0 ? abi::HookOwner::kNobody : __callspan_hook_owner();
   attachment.sleds = __start_xray_instr_map;
   attachment.sleds_end = __stop_xray_instr_map;
   attachment.sled_entry_stub = __callspan_sled_entry;

@@ -114,6 +114,7 @@ TEST_F(InstallationTest, FindPackageMixesXrayWithThePass) {
 TEST_F(InstallationTest, PkgConfigAndTheClangConfigurationFileInstrument) {
   InstallAt("prefix");
   for (const std::string compiler : {"gcc $(pkg-config --cflags --libs callspan)",
+                                     "gcc $(pkg-config --cflags --libs callspan-gcc-12)",
                                      "clang-19 $(pkg-config --cflags --libs callspan-clang-19)",
                                      "clang-19 --config prefix/lib/callspan/clang-19.cfg"}) {
     Succeed({"sh", "-ec", compiler + " -Werror main.c extra.c library/work.c -o app"},

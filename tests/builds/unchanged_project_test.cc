@@ -81,6 +81,7 @@ TEST_P(EachWrapperTest, CompilesInAnEmptyEnvironment) {
 TEST_P(EachWrapperTest, FlagsOfOtherToolsLeaveTheCountsExact) {
   Strings flags = {"-finstrument-functions",
                    "-finstrument-functions -fuse-ld=mold",
+                   "-finstrument-functions -flto",
                    "-pg",
                    "-pg --callspan-frontend=functions",
                    "--coverage",
@@ -113,6 +114,7 @@ TEST_P(EachWrapperTest, HooksInTheProjectsOwnLibraryStillRun) {
                   "$cc -finstrument-functions leaf.c main.c libhooks.a -o app; ./app")
                 .out,
             ">><><<");
+  EXPECT_EQ(CallsOf("./app"), once_each_);
 }
 
 TEST_P(EachWrapperTest, ALibrarySearchesWhereItDidWithoutProbes) {
@@ -131,6 +133,15 @@ TEST_P(EachWrapperTest, ALibrarySearchesWhereItDidWithoutProbes) {
     const std::string plain = Shell("cc=gcc;" + script).out;
     EXPECT_EQ(Shell(script).out, plain) << link;
     EXPECT_EQ(CallsOf("./app"), (CallCounts{{"leaf", 2}})) << link;
+  }
+}
+
+TEST_P(EachWrapperTest, ALibraryLinkedByPlainFlagsFindsTheRuntime) {
+  for (const std::string linker : {"bfd", "gold", "lld", "mold"}) {
+    Shell("$cc -c -fPIC leaf.c; gcc -shared -fuse-ld=" + linker +
+          " leaf.o $(callspan flags --callspan-compiler=gcc --link=shared) -o libleaf.so;"
+          "gcc main.c ./libleaf.so -o app");
+    EXPECT_EQ(CallsOf("./app"), (CallCounts{{"leaf", 2}})) << linker;
   }
 }
 

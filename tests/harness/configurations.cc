@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tests/harness/configurations.h"
 
+#include <cstdlib>
 #include <stdexcept>
 
 #include "tests/support/end_to_end.h"
@@ -53,7 +54,12 @@ Compiler Clang(int version, const Strings& flags = {}) {
   return {"clang-" + std::to_string(version), "clang++-" + std::to_string(version), flags};
 }
 
-Compiler Gcc(const std::string& prefix = "") { return {prefix + "gcc", prefix + "g++"}; }
+// A trial may name another GCC than the system's.
+Compiler Gcc(const std::string& prefix = "") {
+  const char* other = prefix.empty() ? std::getenv("CALLSPAN_TEST_GCC") : nullptr;
+  const std::string c = other != nullptr ? other : prefix + "gcc";
+  return {c, std::string(c).replace(c.rfind("gcc"), 3, "g++")};
+}
 
 }  // namespace
 
@@ -68,14 +74,15 @@ std::vector<Build> Builds() {
   const std::vector<int> clangs = {CALLSPAN_CLANG_VERSIONS};
   const int clang = clangs.front();
   const Machine host = {.provides = {"fork", "native", CALLSPAN_HOST_PROCESSOR}};
-  // Sampling does not use the probes, so one front end shows it all.
+  // Sampling does not use the probes, so the default front end shows it all.
   const Strings everything = kModes + kNarrowed + Strings{"sample"};
 
   std::vector<Build> builds = {
       {"pass", "pass", Clang(clang), host, everything},
+      {"pass_gcc", "pass", Gcc(), host, everything},
       {"functions_gcc", "functions", Gcc(), host, kModes + kNarrowed},
-      {"functions_clang", "functions", Clang(clang), host, kModes},
-      {"xray", "xray", Clang(clang), host, kModes + kNarrowed},
+      {"functions_clang", "functions", Clang(clang), host, {"auto", "trace"}},
+      {"xray", "xray", Clang(clang), host, {"auto", "time", "trace", "roots"}},
   };
   for (const int other : clangs) {
     if (other == clang) continue;
@@ -88,6 +95,8 @@ std::vector<Build> Builds() {
                         .flags = {"--callspan-runtime=" CALLSPAN_AARCH64_RUNTIME},
                         .emulator = {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}};
   builds.push_back({"aarch64_pass", "pass", aarch64_clang, qemu, everything, kEachKind});
+  builds.push_back({"aarch64_pass_gcc", "pass", Gcc("aarch64-linux-gnu-"), qemu,
+                    kModes + Strings{"roots"}, kEachKind});
   builds.push_back({"aarch64_functions_gcc", "functions", Gcc("aarch64-linux-gnu-"), qemu,
                     kModes + Strings{"budget"}, kEachKind});
   // qemu 7.2 may abort when a forked child starts a thread, as it does wherever there are samples.

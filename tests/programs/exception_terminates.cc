@@ -5,6 +5,7 @@
 // calls: unwound 0
 // path: main;guarded;middle;thrower 1
 // path: main;holder;middle;thrower 1
+// root: guarded
 // signal: SIGABRT
 // needs: fork
 #include <signal.h>

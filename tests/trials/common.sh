@@ -64,5 +64,5 @@ fetch_source() {
     -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt/cache")
   quietly "${apt[@]}" update
   quietly "${apt[@]}" source --download-only "$1"
-  tar xf "$1"_*.orig.tar.?z
+  tar xf "$1"_*.orig.tar.*[z2]
 }

@@ -16,7 +16,7 @@ std::vector<Option> BuildOptionsHelp() {
   return {
       {"callspan-frontend",
        "NAME",
-       "How probes are added (default: pass with Clang, functions with GCC)",
+       "How probes are added (default: pass, or functions with a GCC that has no plugin)",
        {std::begin(driver::kFrontendNames), std::end(driver::kFrontendNames)}},
       {"callspan-compiler", "PROGRAM",
        "The compiler to run (default: a Clang that has a plugin, else GCC)"},

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/compile/build_flags.h"
 
-#include <cstdlib>
+#include <cstdint>
+#include <filesystem>
+#include <vector>
 
 #include "absl/strings/escaping.h"
+#include "runtime/abi/attachment.h"
 #include "runtime/abi/probes.h"
 #include "tools/base/status_macros.h"
 #include "tools/compile/frontend_flags.h"
@@ -29,8 +32,40 @@ Words ToLinker(const Words& words) {
   return has_comma ? separate : Words{joined};
 }
 
-Words PluginFlags(const Toolchain& toolchain) {
-  const std::string plugin = toolchain.installation.Plugin(toolchain.compiler.clang_major);
+// Lets a shared library find the runtime if its host has none.
+Words RuntimePathFlags(const Toolchain& toolchain) {
+  const std::string path =
+      std::filesystem::absolute(RuntimeDir(toolchain)) / abi::kSharedRuntimeName;
+  std::vector<uint64_t> values(path.size() / sizeof(uint64_t) + 2);
+  if (values.size() > abi::kRuntimePathWords + 1) return {};
+  path.copy(reinterpret_cast<char*>(&values[1]), path.size());
+  Words words;
+  for (const uint64_t value : values) {
+    words.push_back(
+        absl::StrCat("--defsym=", abi::kRuntimePathSymbol, words.size(), "=0x", absl::Hex(value)));
+  }
+  return ToLinker(words);
+}
+
+// The options that both plugins have, as NAME=VALUE.
+Words SelectorOptions(const BuildOptions& options) {
+  Words words;
+  for (const std::string& selectors : options.include) words.push_back("include=" + selectors);
+  for (const std::string& selectors : options.exclude) words.push_back("exclude=" + selectors);
+  for (const std::string& selectors : options.lines) words.push_back("lines=" + selectors);
+  return words;
+}
+
+Words GccPluginFlags(const Toolchain& toolchain, const SelectorFiles& files) {
+  Words flags = LtoFlags(toolchain);
+  Words options = SelectorOptions(toolchain.options);
+  if (!files.paths.empty()) options.push_back(absl::StrCat("checksum=", files.checksum));
+  for (const std::string& option : options) flags.push_back("-fplugin-arg-callspan-" + option);
+  return flags;
+}
+
+Words ClangPluginFlags(const Toolchain& toolchain) {
+  const std::string plugin = toolchain.installation.ClangPlugin(toolchain.compiler.clang_major);
   // -fplugin loads it early enough to have options.
   Words flags = {"-fplugin=" + plugin, "-fpass-plugin=" + plugin};
   // A bare -mllvm would reach the assembler and the LTO linker too, which lack the plugin.
@@ -39,24 +74,24 @@ Words PluginFlags(const Toolchain& toolchain) {
   };
   if (toolchain.frontend != Frontend::kPass) {
     set("select-only");
-  } else if (!toolchain.own.mcount) {
+  } else {
     // Clang marks the functions that lack no_instrument_function, and the plugin removes the marks.
-    // Under -pg, mcount takes the place of every mark.
     Append(flags, {"-Xclang", "-finstrument-function-entry-bare"});
     set("marked");
   }
-  for (const std::string& selectors : toolchain.options.include) set("include=" + selectors);
-  for (const std::string& selectors : toolchain.options.exclude) set("exclude=" + selectors);
-  for (const std::string& selectors : toolchain.options.lines) set("lines=" + selectors);
+  for (const std::string& option : SelectorOptions(toolchain.options)) set(option);
   return flags;
 }
 
-absl::StatusOr<Words> FrontendFlags(const Toolchain& toolchain) {
-  if (toolchain.frontend == Frontend::kPass) return PluginFlags(toolchain);
+absl::StatusOr<Words> FrontendFlags(const Toolchain& toolchain, const SelectorFiles& files) {
+  if (toolchain.frontend == Frontend::kPass) {
+    return toolchain.compiler.is_clang() ? ClangPluginFlags(toolchain)
+                                         : GccPluginFlags(toolchain, files);
+  }
   ASSIGN_OR_RETURN(Words flags, toolchain.frontend == Frontend::kXray
                                     ? XrayCompileFlags()
                                     : FunctionsCompileFlags(toolchain));
-  if (toolchain.options.has_selectors()) Append(flags, PluginFlags(toolchain));
+  if (toolchain.options.has_selectors()) Append(flags, ClangPluginFlags(toolchain));
   return flags;
 }
 
@@ -81,7 +116,7 @@ Words LineTableFlags(const Toolchain& toolchain) {
 }
 
 absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain, const SelectorFiles& files) {
-  ASSIGN_OR_RETURN(Words flags, FrontendFlags(toolchain));
+  ASSIGN_OR_RETURN(Words flags, FrontendFlags(toolchain, files));
   if (!toolchain.compiler.is_clang()) return flags;
   if (toolchain.own.sleds && toolchain.frontend != Frontend::kXray) {
     // The runtime would patch the project's sleds too. XRay's own library is still linked.
@@ -105,6 +140,11 @@ absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain, const Select
   return flags;
 }
 
+Words LtoFlags(const Toolchain& toolchain) {
+  if (toolchain.compiler.is_clang() || !toolchain.has_plugin) return {};
+  return {"-fplugin=" + toolchain.installation.GccPlugin(toolchain.compiler.gcc_release)};
+}
+
 Words LinkFlags(const Toolchain& toolchain, LinkKind kind) {
   // The sampler unwinds through the first; names are checked against the second.
   Words flags = {"-Wl,--eh-frame-hdr", "-Wl,--build-id"};
@@ -116,25 +156,11 @@ Words LinkFlags(const Toolchain& toolchain, LinkKind kind) {
   if (kind == LinkKind::kExecutable) {
     Append(flags, RuntimeFileFlags(toolchain, "callspan_preinit.o"));
   }
-  if (kind != LinkKind::kSharedLibrary) {
-    Append(flags, RuntimeFileFlags(toolchain, "callspan_runtime.o"));
-  }
+  Append(flags, kind == LinkKind::kSharedLibrary
+                    ? RuntimePathFlags(toolchain)
+                    : RuntimeFileFlags(toolchain, "callspan_runtime.o"));
   Append(flags, RuntimeFileFlags(toolchain, kStubArchive));
   return flags;
-}
-
-Words RuntimeSearchFlags(const Toolchain& toolchain, const CompilerJob& job) {
-  Words words;
-  // GNU ld reads this variable only when no -rpath is given.
-  const char* run_path = std::getenv("LD_RUN_PATH");
-  if (!job.sets_rpath && job.linker == "bfd" && run_path != nullptr && *run_path != '\0') {
-    words = {"-rpath", run_path};
-  } else if (!job.sets_rpath) {
-    // A DT_RUNPATH would stop the library from inheriting the program's DT_RPATH.
-    words = {"--disable-new-dtags"};
-  }
-  Append(words, {"-rpath", RuntimeDir(toolchain)});
-  return ToLinker(words);
 }
 
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name) {

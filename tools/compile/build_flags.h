@@ -29,11 +29,10 @@ absl::StatusOr<Words> ProbeFlags(const Toolchain& toolchain, const SelectorFiles
 absl::StatusOr<Words> PlainCompileFlags(const Toolchain& toolchain,
                                         const SelectorFiles& files = {});
 
-Words LinkFlags(const Toolchain& toolchain, LinkKind kind);
+// GCC's plugin adds the probes after inlining, which under LTO is during the link.
+Words LtoFlags(const Toolchain& toolchain);
 
-// Lets a shared library find the runtime if its host has none, and changes no other search. They
-// go after the user's flags.
-Words RuntimeSearchFlags(const Toolchain& toolchain, const CompilerJob& job);
+Words LinkFlags(const Toolchain& toolchain, LinkKind kind);
 
 // Flags that link one of the runtime's files. Unlike a plain path, they are immune to -x.
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name);

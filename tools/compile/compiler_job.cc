@@ -42,10 +42,6 @@ bool IsPartialLinkOption(absl::string_view word) {
   return absl::StartsWith(word, "relo") && absl::StartsWith("relocatable", word);
 }
 
-bool IsRpathOption(absl::string_view word) {
-  return IsOneOf(word.substr(0, word.find('=')), "-rpath --rpath") || absl::StartsWith(word, "-R");
-}
-
 // Fortran counts as preprocessed: it gets probes, and has no use for the API's header.
 Input InputOfLanguage(absl::string_view language) {
   if (IsOneOf(language, "f77 f77-cpp-input f95 f95-cpp-input")) return Input::kPreprocessed;
@@ -72,7 +68,6 @@ class Classifier {
   CompilerJob Classify(const Words& words) {
     for (size_t i = 0; i < words.size(); ++i) {
       const std::string& word = words[i];
-      job_.sets_rpath |= word == "-rpath";
       if (IsOneOf(word, "-Xlinker --for-linker") && i + 1 < words.size()) {
         TakeLinkerWord(words[++i]);
       } else if (IsOneOf(word, "-o --output -x --language -l") && i + 1 < words.size()) {
@@ -87,7 +82,7 @@ class Classifier {
     }
     job_.prints_line_markers = preprocess_only_ && !drops_line_markers_;
     job_.links_c_library = default_libraries_ || names_c_library_;
-    if (has_link_input_ && !stops_before_linking_) {
+    if (job_.has_link_input && !stops_before_linking_) {
       job_.link = shared_ ? LinkKind::kSharedLibrary : LinkKind::kExecutable;
     }
     return job_;
@@ -104,13 +99,12 @@ class Classifier {
   }
 
   void TakeLinkInput(absl::string_view word) {
-    has_link_input_ = true;
+    job_.has_link_input = true;
     names_c_library_ |=
         word == "-lc" || absl::StrContains(word, "/libc.") || absl::StartsWith(word, "-l:libc.");
     job_.links_runtime |= absl::EndsWith(word, "/libcallspan_stub.a");
     shared_ |= IsOneOf(word, "-shared --shared -Bshareable");
     stops_before_linking_ |= IsPartialLinkOption(word);
-    job_.sets_rpath |= IsRpathOption(word);
   }
 
   // The linker has response files of its own, and says what is wrong with one.
@@ -150,7 +144,6 @@ class Classifier {
 
   CompilerJob job_;
   std::string language_ = "none";
-  bool has_link_input_ = false;
   bool stops_before_linking_ = false;
   bool preprocess_only_ = false;
   bool drops_line_markers_ = false;

@@ -22,11 +22,11 @@ struct CompilerJob {
   bool preprocesses = false;  // One of those is C or C++, and not yet preprocessed.
   bool prints_line_markers = false;  // -E, without the options that leave them out.
   bool is_32_bit = false;
+  bool has_link_input = false;
   LinkKind link = LinkKind::kNone;
   bool links_c_library = true;
   bool links_runtime = false;  // The flags of `callspan flags --link` are there already.
   std::string linker = "bfd";  // As -fuse-ld names it.
-  bool sets_rpath = false;
   std::string output;
 };
 

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/compile/frontend_flags.h"
 
+#include <span>
+#include <string_view>
+
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "plugin-policy/system_folders.h"
 #include "tools/base/errors.h"
 #include "tools/base/text.h"
 
@@ -13,19 +18,21 @@ bool IsCxxDriver(const std::string& program) {
   return absl::StrContains(name, "++") || absl::StrContains(name, "cxx");
 }
 
+std::string WithCommas(std::span<const std::string_view> folders) {
+  return absl::StrJoin(Words(folders.begin(), folders.end()), ",");
+}
+
 // GCC hooks functions before it inlines them, which would include every std::move.
 Words GccFlags(const std::string& program) {
   const std::string exclude =
-      "-finstrument-functions-exclude-file-list=/include/c++/,/lib/gcc/,/lib/gcc-cross/,";
+      "-finstrument-functions-exclude-file-list=" + WithCommas(policy::kCompilerFolders) + ",";
   // In C, a function counts as being in the system header that declares it, wherever it is defined.
   if (!IsCxxDriver(program)) {
-    return {"-finstrument-functions",
-            exclude + "/usr/include/bits/,-linux-gnu/bits/,-linux-gnu/include/bits/"};
+    return {"-finstrument-functions", exclude + WithCommas(policy::kCInlineFolders)};
   }
   // GCC 12 crashes on a tail call from one coroutine to another. A function with hooks makes no
   // other tail call, but for a jump to the exit hook.
-  return {"-finstrument-functions",
-          exclude + "/usr/include/,/usr/local/include/,-linux-gnu/include/",
+  return {"-finstrument-functions", exclude + WithCommas(policy::kLibraryFolders),
           "-fno-optimize-sibling-calls"};
 }
 
@@ -40,9 +47,10 @@ absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain) {
   }
   if (!toolchain.options.has_selectors()) return GccFlags(toolchain.compiler.program);
   return Error(
-      "--callspan-include and --callspan-exclude need Clang: with GCC, select with "
-      "CALLSPAN_INCLUDE "
-      "and CALLSPAN_EXCLUDE when the program runs, or leave out source files with "
+      "with GCC, --callspan-include and --callspan-exclude need --callspan-frontend=pass: or "
+      "select "
+      "with CALLSPAN_INCLUDE and CALLSPAN_EXCLUDE when the program runs, or leave out source files "
+      "with "
       "-finstrument-functions-exclude-file-list");
 }
 

@@ -22,12 +22,11 @@ OwnInstrumentation OwnInstrumentation::In(const Words& expanded_words) {
   return own;
 }
 
-bool ConflictsWith(Frontend frontend, const BuildOptions& options, const std::string& flag) {
+bool ConflictsWith(Frontend frontend, const std::string& flag) {
   if (frontend == Frontend::kFunctions) {
     return flag == "-fno-instrument-functions" || flag == "-finstrument-functions-once";
   }
-  // Asking for the pass by name is how a project that defines the hooks keeps them and records.
-  return AddsHooks(flag) && options.frontend != Frontend::kPass;
+  return frontend == Frontend::kXray && AddsHooks(flag);
 }
 
 }  // namespace callspan::driver

@@ -21,7 +21,7 @@ struct OwnInstrumentation {
 
 // Whether the wrapper must leave out this flag of the project's, for the front end to count each
 // call once.
-bool ConflictsWith(Frontend frontend, const BuildOptions& options, const std::string& flag);
+bool ConflictsWith(Frontend frontend, const std::string& flag);
 
 }  // namespace callspan::driver
 

@@ -28,6 +28,28 @@ std::string DriverFor(Language language, const std::string& program) {
   return program;
 }
 
+// The word that follows `label`; empty if there is none.
+std::string WordAfter(const std::string& text, const std::string& label) {
+  const size_t at = text.find(label);
+  if (at == std::string::npos) return "";
+  const size_t start = at + label.size();
+  return text.substr(start, text.find_first_of(" \n", start) - start);
+}
+
+// GCC translates what it says of itself.
+absl::StatusOr<std::string> VersionInEnglish(const std::string& program) {
+  const char* locale = std::getenv("LC_ALL");
+  const std::string users_locale = locale != nullptr ? locale : "";
+  setenv("LC_ALL", "C", 1);
+  absl::StatusOr<std::string> version = CaptureOutput({program, "-v"});
+  if (locale != nullptr) {
+    setenv("LC_ALL", users_locale.c_str(), 1);
+  } else {
+    unsetenv("LC_ALL");
+  }
+  return version;
+}
+
 absl::StatusOr<Compiler> Identify(const std::string& program) {
   if (!FindProgram(program)) {
     return Error("cannot find the compiler '", program,
@@ -44,29 +66,33 @@ absl::StatusOr<Compiler> Identify(const std::string& program) {
   constexpr char kProbing[] = "_CALLSPAN_PROBING";
   if (std::getenv(kProbing) != nullptr) return Error("the compiler is the wrapper itself");
   setenv(kProbing, "1", 1);
-  const absl::StatusOr<std::string> version = CaptureOutput({program, "-v"});
+  const absl::StatusOr<std::string> version = VersionInEnglish(program);
   unsetenv(kProbing);
   RETURN_IF_ERROR(version.status());
 
-  constexpr absl::string_view kClang = "clang version ";
-  if (const size_t at = version->find(kClang.data()); at != std::string::npos) {
-    return Compiler{program, std::atoi(version->c_str() + at + kClang.size())};
+  if (const std::string clang = WordAfter(*version, "clang version "); !clang.empty()) {
+    return Compiler{program, std::atoi(clang.c_str())};
   }
-  if (absl::StrContains(*version, "COLLECT_GCC=")) return Compiler{program};
+  if (absl::StrContains(*version, "COLLECT_GCC=")) {
+    return Compiler{program, 0,
+                    absl::StrCat("gcc-", WordAfter(*version, "\ngcc version "), "-",
+                                 WordAfter(*version, "\nTarget: "))};
+  }
   return Error("'", program,
                "' is neither Clang nor GCC: name one with --callspan-compiler=PROGRAM",
                " (its -v says: ", version->substr(0, version->find('\n')), ")");
 }
 
 bool HasPlugin(const Installation& installation, const Compiler& compiler) {
-  const std::vector<int> versions = installation.PluginVersions();
-  return std::ranges::find(versions, compiler.clang_major) != versions.end();
+  return compiler.is_clang()
+             ? std::ranges::count(installation.ClangPluginVersions(), compiler.clang_major) != 0
+             : std::ranges::count(installation.GccPluginReleases(), compiler.gcc_release) != 0;
 }
 
 absl::StatusOr<Compiler> DefaultCompiler(Language language, const BuildOptions& options,
                                          const Installation& installation) {
   absl::StatusOr<Compiler> clang = Identify(PreferredClang(language, installation));
-  const bool needs_clang = options.frontend.value_or(Frontend::kFunctions) != Frontend::kFunctions;
+  const bool needs_clang = options.frontend == Frontend::kXray;
   if (needs_clang || (clang.ok() && HasPlugin(installation, *clang))) return clang;
   const absl::StatusOr<Compiler> gcc = Identify(language == Language::kC ? "gcc" : "g++");
   return gcc.ok() ? gcc : clang;
@@ -81,18 +107,30 @@ bool RuntimePatchesSleds([[maybe_unused]] const BuildOptions& options) {
 #endif
 }
 
-// Hooks or sleds that the project adds itself serve as the probes: it may need them, and with the
-// pass beside them each call would count twice.
-Frontend DefaultFrontend(const Compiler& compiler, const BuildOptions& options,
-                         const OwnInstrumentation& own) {
-  if (!compiler.is_clang()) return Frontend::kFunctions;
+// Sleds that the project adds itself serve as the probes: it may need them, and with the pass
+// beside them each call would count twice.
+Frontend DefaultFrontend(const Toolchain& toolchain) {
+  const BuildOptions& options = toolchain.options;
   if (!options.lines.empty()) return Frontend::kPass;
-  if (own.hooks) return Frontend::kFunctions;
-  return own.sleds && RuntimePatchesSleds(options) ? Frontend::kXray : Frontend::kPass;
+  if (!toolchain.compiler.is_clang()) {
+    return toolchain.has_plugin || options.has_selectors() ? Frontend::kPass : Frontend::kFunctions;
+  }
+  if (toolchain.own.hooks && !toolchain.has_plugin) return Frontend::kFunctions;
+  return toolchain.own.sleds && RuntimePatchesSleds(options) ? Frontend::kXray : Frontend::kPass;
 }
 
-absl::Status NoPluginError(const Installation& installation, const Compiler& compiler) {
-  const std::vector<int> versions = installation.PluginVersions();
+absl::Status NoGccPluginError(const Installation& installation, const Compiler& compiler) {
+  const std::vector<std::string> releases = installation.GccPluginReleases();
+  return Error("the pass, selectors and statement probes need a plugin, and none was built for ",
+               compiler.program, " (", compiler.gcc_release, ")",
+               releases.empty() ? "" : "; there is one for ", absl::StrJoin(releases, ", "),
+               ". Install its plugin headers (Debian: gcc-N-plugin-dev), and build callspan with "
+               "-DCALLSPAN_GCC_COMPILERS=",
+               compiler.program);
+}
+
+absl::Status NoClangPluginError(const Installation& installation, const Compiler& compiler) {
+  const std::vector<int> versions = installation.ClangPluginVersions();
   const std::string remedy =
       versions.empty()
           ? "this installation has none: "
@@ -106,18 +144,22 @@ absl::Status NoPluginError(const Installation& installation, const Compiler& com
 
 absl::Status CheckFrontend(const Toolchain& toolchain) {
   const Compiler& compiler = toolchain.compiler;
-  if (toolchain.frontend != Frontend::kFunctions && !compiler.is_clang()) {
-    return Error(compiler.program,
-                 " is GCC, and the pass and xray front ends need Clang: use "
-                 "--callspan-frontend=functions, or --callspan-compiler=clang");
+  if (toolchain.frontend == Frontend::kXray && !compiler.is_clang()) {
+    return Error(
+        compiler.program,
+        " is GCC, and the xray front end needs Clang: leave out --callspan-frontend, or use "
+        "--callspan-compiler=clang");
   }
   if (toolchain.frontend != Frontend::kPass && !toolchain.options.lines.empty()) {
     return Error(
-        "--callspan-lines needs Clang and --callspan-frontend=pass; with other builds, "
+        "--callspan-lines needs --callspan-frontend=pass; with other builds, "
         "`callspan run --mode=sample` gives time by line");
   }
-  if (!compiler.is_clang() || HasPlugin(toolchain.installation, compiler)) return absl::OkStatus();
-  if (toolchain.frontend == Frontend::kPass) return NoPluginError(toolchain.installation, compiler);
+  if (toolchain.frontend == Frontend::kPass && !toolchain.has_plugin) {
+    return compiler.is_clang() ? NoClangPluginError(toolchain.installation, compiler)
+                               : NoGccPluginError(toolchain.installation, compiler);
+  }
+  if (!compiler.is_clang() || toolchain.has_plugin) return absl::OkStatus();
   if (toolchain.options.has_selectors()) {
     return Error(
         "--callspan-include and --callspan-exclude need a plugin, and none was built for Clang ",
@@ -130,7 +172,7 @@ absl::Status CheckFrontend(const Toolchain& toolchain) {
 }  // namespace
 
 std::string PreferredClang(Language language, const Installation& installation) {
-  std::vector<int> versions = installation.PluginVersions();
+  std::vector<int> versions = installation.ClangPluginVersions();
   std::ranges::stable_partition(versions,
                                 [](int major) { return major == CALLSPAN_DEFAULT_CLANG; });
   std::string clang = language == Language::kC ? "clang" : "clang++";
@@ -147,8 +189,9 @@ absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions&
   ASSIGN_OR_RETURN(const Compiler compiler, options.compiler.empty()
                                                 ? DefaultCompiler(language, options, installation)
                                                 : Identify(DriverFor(language, options.compiler)));
-  const Frontend frontend = options.frontend.value_or(DefaultFrontend(compiler, options, own));
-  Toolchain toolchain = {installation, options, compiler, frontend, own};
+  Toolchain toolchain = {installation,    options, compiler,
+                         Frontend::kPass, own,     HasPlugin(installation, compiler)};
+  toolchain.frontend = options.frontend.value_or(DefaultFrontend(toolchain));
   RETURN_IF_ERROR(CheckFrontend(toolchain));
   return toolchain;
 }

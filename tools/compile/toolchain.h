@@ -14,7 +14,8 @@ namespace callspan::driver {
 
 struct Compiler {
   std::string program;
-  int clang_major = 0;  // Zero for GCC.
+  int clang_major = 0;           // Zero for GCC.
+  std::string gcc_release = {};  // As Installation names it.
 
   bool is_clang() const { return clang_major != 0; }
 };
@@ -25,6 +26,7 @@ struct Toolchain {
   Compiler compiler;
   Frontend frontend;
   OwnInstrumentation own = {};
+  bool has_plugin = false;  // One was built for this compiler.
 
   // The project's own flag adds the hooks, so the wrapper adds none.
   bool uses_own_hooks() const { return frontend == Frontend::kFunctions && own.hooks; }

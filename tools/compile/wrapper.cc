@@ -38,8 +38,7 @@ absl::StatusOr<std::vector<Argument>> ReadArguments(const Words& words) {
 // hold a word which the compiler must not get, or that it could not read again.
 Words WordsForCompiler(const std::vector<Argument>& arguments, const Toolchain& toolchain) {
   const auto is_left_out = [&](const std::string& word) {
-    return word.starts_with(kBuildOptionPrefix) ||
-           ConflictsWith(toolchain.frontend, toolchain.options, word);
+    return word.starts_with(kBuildOptionPrefix) || ConflictsWith(toolchain.frontend, word);
   };
   Words words;
   for (const Argument& argument : arguments) {
@@ -67,6 +66,8 @@ absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const Compiler
     ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain, files));
     Append(command, probes);
   }
+  // Also for a partial link, which may finish LTO.
+  if (!job.compiles && job.has_link_input) Append(command, LtoFlags(toolchain));
   const bool adds_runtime =
       job.link != LinkKind::kNone && !job.links_runtime && !IsFreestanding(job);
   if (IsFreestanding(job)) Append(command, RuntimeFileFlags(toolchain, "callspan_inert.o"));
@@ -75,9 +76,6 @@ absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const Compiler
     Append(command, FunctionsLinkFlags());
   }
   Append(command, user_words);
-  if (adds_runtime && job.link == LinkKind::kSharedLibrary) {
-    Append(command, RuntimeSearchFlags(toolchain, job));
-  }
   // Again, for what only the user's objects refer to.
   if (adds_runtime) Append(command, RuntimeFileFlags(toolchain, kStubArchive));
   return command;

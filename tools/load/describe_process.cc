@@ -64,6 +64,10 @@ void DescribeProcess(const ProcessFile& file, const Records& records, Process& p
   process.path = file.index.path;
   process.probe_costs = records.probe_costs;
   process.header.probe_cost = UsualProbeCost(header, records);
+  process.uses_function_hooks =
+      std::ranges::any_of(records.functions, [](const RecordedFunction& function) {
+        return function.record.front_end == format::FrontEnd::kFunctions;
+      });
   process.host = file.index.Host();
   for (const auto& [name, value] : records.settings) {
     if (name == "command") {

@@ -32,11 +32,11 @@ absl::StatusOr<Installation> Installation::Find() {
   return installation;
 }
 
-std::string Installation::Plugin(int clang_major) const {
-  return absl::StrCat(library_dir, "/", kPluginPrefix, clang_major, kPluginSuffix);
+std::string Installation::ClangPlugin(int major) const {
+  return absl::StrCat(library_dir, "/", kPluginPrefix, major, kPluginSuffix);
 }
 
-std::vector<int> Installation::PluginVersions() const {
+std::vector<int> Installation::ClangPluginVersions() const {
   std::vector<int> versions;
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(library_dir, unreadable)) {
@@ -50,6 +50,21 @@ std::vector<int> Installation::PluginVersions() const {
   }
   std::sort(versions.rbegin(), versions.rend());
   return versions;
+}
+
+std::string Installation::GccPlugin(const std::string& release) const {
+  return absl::StrCat(library_dir, "/", release, "/callspan.so");
+}
+
+std::vector<std::string> Installation::GccPluginReleases() const {
+  std::vector<std::string> releases;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(library_dir, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (fs::exists(GccPlugin(name), unreadable)) releases.push_back(name);
+  }
+  std::ranges::sort(releases);
+  return releases;
 }
 
 }  // namespace callspan::driver

@@ -13,9 +13,13 @@ namespace callspan::driver {
 struct Installation {
   static absl::StatusOr<Installation> Find();
 
-  std::string Plugin(int clang_major) const;
+  std::string ClangPlugin(int major) const;
   // The Clang versions that have a plugin, newest first.
-  std::vector<int> PluginVersions() const;
+  std::vector<int> ClangPluginVersions() const;
+
+  // A GCC's `release` has the form gcc-12.2.0-x86_64-linux-gnu.
+  std::string GccPlugin(const std::string& release) const;
+  std::vector<std::string> GccPluginReleases() const;
 
   std::string library_dir;
   std::string include_dir;

@@ -65,6 +65,7 @@ struct Process {
   std::vector<std::pair<std::string, std::string>> settings;
   // By front end. header.probe_cost is that of the one with the most functions.
   std::vector<format::ProbeCostRecord> probe_costs;
+  bool uses_function_hooks = false;  // Some of its calls came through -finstrument-functions.
   format::Process header = {};  // pid, rank, flags, resources, probe_cost, anomalies and so on.
 };
 

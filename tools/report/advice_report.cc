@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/report/advice_report.h"
 
+#include <algorithm>
 #include <span>
 
 #include "absl/strings/str_cat.h"
@@ -25,6 +26,17 @@ std::string Summary(const Profile& profile, const Advice& advice, const char* pr
                       " mode: ", PredictionText(advice.before), "\n", prefix, "With ",
                       FormatCount(advice.exclusions.size(), "function"),
                       " left out: ", PredictionText(advice.after), "\n");
+}
+
+std::string NextStep(const Profile& profile, const std::string& path) {
+  if (std::ranges::none_of(profile.processes, &Process::uses_function_hooks)) {
+    return absl::StrCat("Rebuild with --callspan-exclude=@", path, "\nor record with --exclude=@",
+                        path, "\n");
+  }
+  return absl::StrCat(
+      "Record with --exclude=@", path,
+      "\nThe hooks of -finstrument-functions will still run, at a cost beyond this prediction.\n"
+      "With callspan's plugin (--callspan-frontend=pass) they would not.\n");
 }
 
 std::span<const Exclusion> First(const Advice& advice, size_t limit) {
@@ -61,8 +73,7 @@ std::string AdviceText(const Profile& profile, const Advice& advice, const std::
   }
   const size_t hidden = advice.exclusions.size() - First(advice, limit).size();
   return absl::StrCat(text, "\n", table.Render(style), MoreRowsNote(hidden, "function", style),
-                      "Rebuild with --callspan-exclude=@", Printable(path),
-                      "\nor record with --exclude=@", Printable(path), "\n");
+                      NextStep(profile, Printable(path)));
 }
 
 void WriteAdvice(const Profile& profile, const Advice& advice, size_t limit, JsonWriter& json) {

@@ -80,6 +80,12 @@ std::string SlowdownNote(const Profile& profile) {
   const std::string note = "Estimated slowdown from the probes: " + SlowdownText(profile);
   if (profile.corrected) return note + ", taken out of these times.\n";
   if (*slowdown < kSlowdownWorthAdvice) return note + ".\n";
+  if (std::ranges::any_of(profile.processes, &Process::uses_function_hooks)) {
+    return note +
+           ", with the hooks of -finstrument-functions.\n"
+           "callspan's plugin costs far less: build callspan with your compiler's plugin headers\n"
+           "(Debian: gcc-N-plugin-dev), and the program with --callspan-frontend=pass.\n";
+  }
   return note + ". --correct takes it out of the times;\n" +
          (profile.mode == format::Mode::kAuto || profile.mode == format::Mode::kLines
               ? "`callspan advise` says how to lower it.\n"

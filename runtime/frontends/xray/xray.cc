@@ -108,6 +108,13 @@ bool ProtectCode(const LoadedImage& image, int protection) {
   return true;
 }
 
+// Before Clang 19, the sled of a conditional tail call stands between the comparison and the jump.
+// Patched, it would change the flags, and report an exit even if the jump is not taken.
+bool PrecedesConditionalJump(const uint8_t* sled) {
+  const uint8_t* next = sled + sizeof(PatchedSled);
+  return (next[0] & 0xf0) == 0x70 || (next[0] == 0x0f && (next[1] & 0xf0) == 0x80);
+}
+
 // Until its first two bytes change, which are aligned, no thread runs the rest of a sled.
 void Patch(const Sled& sled, uint32_t index, const abi::Attachment& attachment) {
   uint8_t* code = CodeOf(sled);
@@ -115,6 +122,7 @@ void Patch(const Sled& sled, uint32_t index, const abi::Attachment& attachment) 
   // Folded functions share their sleds; and a return that pops arguments cannot be moved.
   if (returns ? code[0] != kReturn : memcmp(code, kJumpOverSled, sizeof(kJumpOverSled)) != 0)
     return;
+  if (!returns && !sled.is_entry() && PrecedesConditionalJump(code)) return;
   const auto* stub = reinterpret_cast<const uint8_t*>(sled.is_entry() ? attachment.sled_entry_stub
                                                                       : attachment.sled_exit_stub);
   const PatchedSled patched = {

@@ -51,14 +51,14 @@ class FrontEndsTest : public EndToEndTest {
 
 struct FrontEnd {
   std::string name;
-  std::string flag;
+  Strings flags;
 };
 
 void PrintTo(const FrontEnd& front_end, std::ostream* stream) { *stream << front_end.name; }
 
 class EachFrontEndTest : public FrontEndsTest, public testing::WithParamInterface<FrontEnd> {
  protected:
-  static Strings Flags() { return {GetParam().flag}; }
+  static Strings Flags() { return GetParam().flags; }
 
   // The same in a mode that keeps frames in the tree and in one that does not.
   void ExpectPaths(const char* source, const Strings& flags, const CallCounts& paths) const {
@@ -166,8 +166,9 @@ int main(void) { leaf(); descend(3); return 0; })",
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachFrontEndTest,
-                         testing::Values(FrontEnd{"Gcc", kGcc}, FrontEnd{"Clang", kFunctions},
-                                         FrontEnd{"Xray", kXray}),
+                         testing::Values(FrontEnd{"Gcc", {kGcc, kFunctions}},
+                                         FrontEnd{"Clang", {kFunctions}},
+                                         FrontEnd{"Xray", {kXray}}),
                          [](const auto& info) { return info.param.name; });
 
 TEST_F(FrontEndsTest, AllMixInOneProgram) {
@@ -182,7 +183,7 @@ TEST_F(FrontEndsTest, AllMixInOneProgram) {
       Compile("d.c", "void d(void) {}", {kXray, "-shared", "-fPIC"}, "libd.so");
   const std::string app =
       part("main", "a",
-           {part("a", "b", {kGcc, "-c"}, "a.o"), part("b", "c", {kXray, "-c"}, "b.o"),
+           {part("a", "b", {kGcc, kFunctions, "-c"}, "a.o"), part("b", "c", {kXray, "-c"}, "b.o"),
             part("c", "d", {"-c"}, "c.o"), library},
            "app");
   EXPECT_EQ(
@@ -192,14 +193,15 @@ TEST_F(FrontEndsTest, AllMixInOneProgram) {
   EXPECT_EQ(Listed({app}, "frontend"), (Strings{"functions", "xray", "pass", "pass"}));
 }
 
-TEST_F(FrontEndsTest, BuildTimeSelectorsNeedClang) {
+TEST_F(FrontEndsTest, BuildTimeSelectorsNeedAPlugin) {
   for (const char* front_end : {kFunctions, kXray}) {
     const std::string app = BuildApp({front_end, "--callspan-exclude=middle,file:db/"});
     EXPECT_EQ(Listed({app}), (Strings{"leaf", "main"}));
     EXPECT_EQ(Paths(app), (CallCounts{{"main", 1}, {"main;leaf", 2}}));
   }
-  EXPECT_TRUE(Contains(Callspan({"cc", kGcc, "--callspan-exclude=middle", "main.c"}).err,
-                       "CALLSPAN_EXCLUDE"));
+  EXPECT_TRUE(
+      Contains(Callspan({"cc", kGcc, kFunctions, "--callspan-exclude=middle", "main.c"}).err,
+               "CALLSPAN_EXCLUDE"));
 }
 
 TEST_F(FrontEndsTest, OnlySelectedSledsArePatched) {
@@ -212,13 +214,39 @@ int main(void) { printf("%x %x", *(unsigned char*)chosen, *(unsigned char*)other
   EXPECT_EQ(Record({app}, {"CALLSPAN_INCLUDE=chosen"}).out, "e8 eb");
 }
 
+// Before version 19, Clang puts a sled between the comparison and the jump.
+TEST_F(FrontEndsTest, SledsKeepTheConditionOfATailCall) {
+  const std::string app = Compile("app.c", R"(int taken;
+__attribute__((noinline)) void hit(void) { ++taken; }
+__attribute__((noinline)) void maybe(int x) { if (x == 7) hit(); }
+int main(int count, char** words) {
+  for (int i = 0; i < 100 * count; ++i) maybe(i);
+  return taken != 1;
+})",
+                                  {kXray, "--callspan-compiler=clang-14", "-Os"});
+  EXPECT_EQ(Paths(app)["main;maybe"], 100);
+  EXPECT_EQ(Report()["hit"].calls, 1);
+}
+
+TEST_F(FrontEndsTest, AdviceUnderHooksNamesThePluginAndNoBuildOption) {
+  const std::string app = Compile("app.c", R"(volatile int sink;
+void leaf(void) { ++sink; }
+int main(void) { for (int i = 0; i < 1000000; ++i) leaf(); })",
+                                  {kGcc, kFunctions});
+  Paths(app, {"CALLSPAN_MODE=time"});
+  EXPECT_TRUE(Contains(Callspan({"report", kRecording}).out, "gcc-N-plugin-dev"));
+  const std::string advice = Callspan({"advise", kRecording, "-o", "hot.txt"}).out;
+  EXPECT_TRUE(Contains(advice, "--callspan-frontend=pass"));
+  EXPECT_FALSE(Contains(advice, "--callspan-exclude"));
+}
+
 TEST_F(FrontEndsTest, GccHooksInlinedCallsButNotTheLibrarys) {
   const std::string app = Compile("app.cc", R"(#include <vector>
 volatile int sink;
 static inline void inner() { std::vector<int> numbers(sink); sink = numbers.size(); }
 static inline void outer(int depth) { inner(); if (depth) outer(depth - 1); }
 int main() { outer(1); inner(); })",
-                                  {"--callspan-compiler=g++", "-O3"});
+                                  {"--callspan-compiler=g++", kFunctions, "-O3"});
   EXPECT_EQ(Paths(app), (CallCounts{{"main", 1},
                                     {"main;inner", 1},
                                     {"main;outer", 1},
@@ -228,15 +256,16 @@ int main() { outer(1); inner(); })",
 }
 
 TEST_F(FrontEndsTest, CodeWithoutUnwindTablesIsRecorded) {
-  EXPECT_EQ(Paths(BuildApp({kGcc, "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"})),
-            AllPaths());
+  EXPECT_EQ(
+      Paths(BuildApp({kGcc, kFunctions, "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"})),
+      AllPaths());
 }
 
 TEST_F(FrontEndsTest, AFunctionThatTheHostOverridesKeepsItsName) {
   dir().Write("shared.h", "inline int twice(int x) { return 2 * x; }\nint work(int x);\n");
   const std::string library =
       Compile("work.cc", "#include \"shared.h\"\nint work(int x) { return twice(x); }",
-              {"--callspan-compiler=g++", "-O2", "-shared", "-fPIC"}, "libwork.so");
+              {"--callspan-compiler=g++", kFunctions, "-O2", "-shared", "-fPIC"}, "libwork.so");
   dir().Write("host.cc",
               "#include \"shared.h\"\nint main() { int (*volatile call)(int) = work; return "
               "call(1) - twice(1); }");
@@ -250,7 +279,7 @@ int entries;
 PLAIN void __cyg_profile_func_enter(void* function, void* site) { ++entries; }
 PLAIN void __cyg_profile_func_exit(void* function, void* site) {}
 int main(void) { return entries != 1; })",
-                                  {kGcc});
+                                  {kGcc, kFunctions});
   const Outcome outcome = Record({app});
   EXPECT_TRUE(outcome.ok()) << outcome;
   EXPECT_TRUE(Contains(outcome.err, "defines __cyg_profile_func_enter itself"));

@@ -56,7 +56,8 @@ absl::StatusOr<int> RunFlags(const Arguments& arguments) {
     if (out != "-") RETURN_IF_ERROR(files.Pin(toolchain.options));
     ASSIGN_OR_RETURN(flags, driver::PlainCompileFlags(toolchain, files));
   } else {
-    flags = driver::LinkFlags(toolchain, link);
+    flags = driver::LtoFlags(toolchain);
+    driver::Append(flags, driver::LinkFlags(toolchain, link));
   }
   RETURN_IF_ERROR(WriteTextFile(out, driver::JoinForShell(flags) + "\n"));
   if (out == "-") return kExitDone;

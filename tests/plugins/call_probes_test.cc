@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <string>
 
-#include "tests/clang-plugin/plugin_fixture.h"
+#include "tests/plugins/plugin_fixture.h"
 
 namespace callspan::test {
 namespace {
@@ -19,6 +19,8 @@ const CallCounts kNestedPaths = {{"main", 1}, {"main;outer", 2}, {"main;outer;le
 
 using FunctionFilterTest = PluginFixture;
 CALLSPAN_PLUGIN_SUITE(FunctionFilterTest);
+using ClangPluginTest = PluginFixture;
+CALLSPAN_PLUGIN_SUITE_OF(ClangPluginTest, Family::kClang);
 
 TEST_P(FunctionFilterTest, ProbesWhatInliningLeaves) {
   for (const char* level : {"-O1", "-O3", "-Os"}) {
@@ -32,9 +34,11 @@ TEST_P(FunctionFilterTest, HonoursNoInstrumentFunctionEvenInAFileOfNothingElse) 
 void leaf(void);
 __attribute__((no_instrument_function)) void quiet(void) { leaf(); }
 )");
-  const std::string app =
-      Build("app.c", "void quiet(void); void leaf(void) {} int main(void) { quiet(); }", {quiet});
-  EXPECT_EQ(PathsOf(app), (CallCounts{{"main", 1}, {"main;leaf", 1}}));
+  for (const char* flag : {"-O0", "-pg"}) {
+    const std::string app = Build(
+        "app.c", "void quiet(void); void leaf(void) {} int main(void) { quiet(); }", {quiet, flag});
+    EXPECT_EQ(PathsOf(app), (CallCounts{{"main", 1}, {"main;leaf", 1}})) << flag;
+  }
 }
 
 TEST_P(FunctionFilterTest, HonoursSelectors) {
@@ -47,7 +51,7 @@ TEST_P(FunctionFilterTest, HonoursSelectors) {
 
 TEST_P(FunctionFilterTest, ReadsSelectorsFromTheEnvironment) {
   const Strings compile = {
-      ClangFor(".c"), "-fpass-plugin=" + Plugin(), "-S", "-o", "-", dir().Write("app.c", kNested)};
+      CompilerFor(".c"), PluginFlag(), "-S", "-o", "-", dir().Write("app.c", kNested)};
   const std::string assembly = Succeed(compile, {"CALLSPAN_BUILD_INCLUDE=leaf"}).out;
   EXPECT_TRUE(Contains(assembly, "\"leaf\""));
   EXPECT_FALSE(Contains(assembly, "\"outer\""));
@@ -59,20 +63,29 @@ TEST_P(FunctionFilterTest, ReadsSelectorsFromTheEnvironment) {
 }
 
 TEST_P(FunctionFilterTest, IsHarmlessTwice) {
-  const std::string code = Build("app.c", kNested, {"-O2", "-c", "-emit-llvm"}, "app.bc");
-  EXPECT_EQ(PathsOf(BuildFile(code, {"-O2", "-fpass-plugin=" + Plugin()})), kNestedPaths);
-  EXPECT_EQ(PathsOf(Build("app.c", kNested, {"-O2", "-fpass-plugin=" + Plugin()})), kNestedPaths);
+  const std::string code = IsClang()
+                               ? Build("app.c", kNested, {"-O2", "-c", "-emit-llvm"}, "app.bc")
+                               : Build("app.c", kNested, {"-O2", "-c", "-flto"}, "app.o");
+  EXPECT_EQ(PathsOf(BuildFile(code, {"-O2", PluginFlag()})), kNestedPaths);
+  EXPECT_EQ(PathsOf(Build("app.c", kNested, {"-O2", PluginFlag()})), kNestedPaths);
 }
 
 TEST_P(FunctionFilterTest, LeavesTheUsersOwnHooks) {
-  const std::string assembly =
-      ReadFile(Build("app.c", kNested, {"-S", "-finstrument-functions-after-inlining"}, "app.s"));
+  const char* flag = IsClang() ? "-finstrument-functions-after-inlining" : "-finstrument-functions";
+  const std::string assembly = ReadFile(Build("app.c", kNested, {"-S", flag}, "app.s"));
   EXPECT_TRUE(Contains(assembly, "__cyg_profile_func_enter"));
   EXPECT_FALSE(Contains(assembly, "__cyg_profile_func_enter_bare"));
+  EXPECT_EQ(PathsOf(Build("app.c", kNested, {"-O2", flag})), kNestedPaths);
 }
 
-TEST_P(FunctionFilterTest, SaysThatOtherTargetsGetNoProbes) {
-  const Outcome outcome = Succeed({ClangFor(".c"), "-fpass-plugin=" + Plugin(), "-S", "-o", "-",
+TEST_P(FunctionFilterTest, MakesAFileOfSelectorsADependency) {
+  const std::string list = dir().Write("list.txt", "leaf\n");
+  Build("app.c", kNested, {"-c", "-MD", "--callspan-exclude=@" + list}, "app.o");
+  EXPECT_TRUE(Contains(dir().Read("app.d"), "list.txt"));
+}
+
+TEST_P(ClangPluginTest, SaysThatOtherTargetsGetNoProbes) {
+  const Outcome outcome = Succeed({CompilerFor(".c"), PluginFlag(), "-S", "-o", "-",
                                    "--target=riscv64-linux-gnu", dir().Write("app.c", kNested)});
   EXPECT_TRUE(Contains(outcome.err, "not for riscv64"));
   EXPECT_FALSE(Contains(outcome.out, "callspan"));
@@ -81,7 +94,7 @@ TEST_P(FunctionFilterTest, SaysThatOtherTargetsGetNoProbes) {
 using CallProbesTest = PluginFixture;
 CALLSPAN_PLUGIN_SUITE(CallProbesTest);
 
-TEST_P(CallProbesTest, AssemblesForBothProcessors) {
+TEST_P(ClangPluginTest, AssemblesForBothProcessors) {
   const std::string source = dir().Write("app.cc", R"(
 extern "C" int vfork();
 void risky();
@@ -93,8 +106,8 @@ int all_probes(int x) {
 )");
   for (const std::string target : {"x86_64", "aarch64"}) {
     for (const char* level : {"-O0", "-O2"}) {
-      Succeed({ClangFor(source), "-fpass-plugin=" + Plugin(), "--target=" + target + "-linux-gnu",
-               level, "-g", "-c", source},
+      Succeed({CompilerFor(source), PluginFlag(), "--target=" + target + "-linux-gnu", level, "-g",
+               "-c", source},
               {"CALLSPAN_BUILD_LINES=*"});
       EXPECT_TRUE(Contains(dir().Read("app.o"), "__callspan_module"));
     }
@@ -125,6 +138,15 @@ TEST_P(CallProbesTest, KeepsTailCallLoopsBoundedWhateverIsRecorded) {
   }
 }
 
+#ifdef __x86_64__
+TEST_P(CallProbesTest, AssemblesInIntelSyntaxAndWithoutUnwindTables) {
+  const Strings flags = {"-O2", "-masm=intel", "-fno-asynchronous-unwind-tables",
+                         "-fno-unwind-tables"};
+  const std::string app = Build("app.c", kNested, flags);
+  EXPECT_EQ(PathsOf(app), kNestedPaths);
+}
+#endif
+
 TEST_P(CallProbesTest, GivesCNoNeedOfTheUnwinder) {
   const std::string object = Build("app.c", "void other(void); void f(void) { other(); other(); }",
                                    {"-O2", "-c", "-fexceptions"}, "app.o");
@@ -133,7 +155,9 @@ TEST_P(CallProbesTest, GivesCNoNeedOfTheUnwinder) {
 }
 
 TEST_P(CallProbesTest, IsInvisibleToSanitizers) {
-  for (const std::string name : {"address,undefined", "thread", "memory"}) {
+  Strings names = {"address,undefined", "thread"};
+  if (IsClang()) names.push_back("memory");
+  for (const std::string& name : names) {
     const std::string app = Build("app.c", kNested, {"-O2", "-fsanitize=" + name});
     // Older sanitizers cannot live with every layout of the address space.
     const Outcome outcome = RecordSuccess({"setarch", "-R", app}, {"CALLSPAN_MODE=count"});
@@ -145,7 +169,7 @@ TEST_P(CallProbesTest, IsInvisibleToSanitizers) {
 class FunctionRecordsTest : public PluginFixture {
  protected:
   // Two files share an inline function, and two functions have the same code.
-  Strings BuildObjects(const Strings& flags) const {
+  Strings BuildObjects(const Strings& flags, const Strings& flags_of_other = {}) const {
     dir().Write("shared.h", R"(
 #define KEEP __attribute__((noinline))
 extern volatile int sink;
@@ -158,7 +182,7 @@ void other();
 void other() { shared(); sink = 2; }
 void unused() { shared(); sink = 3; }
 )",
-                  all, "other.o"),
+                  all + flags_of_other, "other.o"),
             Build("main.cc", R"(
 #include "shared.h"
 volatile int sink;
@@ -192,7 +216,18 @@ TEST_P(FunctionRecordsTest, SurviveEveryLinker) {
   }
 }
 
+TEST_P(FunctionRecordsTest, AreSharedWithEveryOtherCompiler) {
+  for (const std::string& other : PluginCompilers(Family::kAny)) {
+    if (other == GetParam()) continue;
+    ExpectExact(BuildObjects({}, {"--callspan-compiler=" + other}), {"-Wl,--gc-sections"});
+  }
+}
+
 TEST_P(FunctionRecordsTest, SurviveLto) {
+  if (!IsClang()) {
+    // GCC's probes come after the inlining of LTO, so that must be kept from taking `other`.
+    return ExpectExact(BuildObjects({"-flto", "-fno-inline"}), {"-flto", "-flto-partition=max"});
+  }
   for (const char* lto : {"-flto=full", "-flto=thin"}) {
     ExpectExact(BuildObjects({lto}),
                 {lto, "-O2", "-fuse-ld=lld",

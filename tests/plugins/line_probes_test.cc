@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/clang-plugin/plugin_fixture.h"
+#include "tests/plugins/plugin_fixture.h"
 
 namespace callspan::test {
 namespace {
@@ -145,12 +145,13 @@ class LineProbesTest : public PluginFixture {
   }
 
   Hits LlvmCovHits(const std::string& source) const {
+    const auto tool = [](const std::string& name) { return IsClang() ? Tool(name) : name + "-19"; };
     Succeed(
-        {ClangFor(source), "-fprofile-instr-generate", "-fcoverage-mapping", source, "-o", "cov"});
+        {tool("clang++"), "-fprofile-instr-generate", "-fcoverage-mapping", source, "-o", "cov"});
     Succeed({dir().Path("cov")}, {"LLVM_PROFILE_FILE=raw"});
-    Succeed({Tool("llvm-profdata"), "merge", "raw", "-o", "merged"});
+    Succeed({tool("llvm-profdata"), "merge", "raw", "-o", "merged"});
     std::istringstream lcov(
-        Succeed({Tool("llvm-cov"), "export", "-format=lcov", "-instr-profile=merged", "cov"}).out);
+        Succeed({tool("llvm-cov"), "export", "-format=lcov", "-instr-profile=merged", "cov"}).out);
     Hits hits;
     for (std::string line; std::getline(lcov, line);) {
       if (!line.starts_with("DA:")) continue;
@@ -178,6 +179,9 @@ TEST_P(LineProbesTest, HitsAgreeWithLlvmCov) {
     int number = 1;
     for (std::string line; std::getline(text, line); ++number) {
       if (!expected.contains(number) || !HasStatement(line)) continue;
+      // GCC gives some lines no code, and counts the last test of a loop over a range, as gcov
+      // does.
+      if (!IsClang() && (!hits.contains(number) || line.ends_with(": values) {"))) continue;
       EXPECT_EQ(hits[number], expected.at(number)) << level << ", line " << number << ":" << line;
       ++compared;
     }

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <string>
 
-#include "tests/clang-plugin/plugin_fixture.h"
+#include "tests/plugins/plugin_fixture.h"
 
 namespace callspan::test {
 namespace {
@@ -15,7 +15,7 @@ class WorkloadsTest : public PluginFixture {
              int plain_runs = 1) {
     const std::string source = SourcePath("bench/workloads/" + name);
     const Strings flags = Strings{"-O2", "-pthread"} + more;
-    Succeed(Strings{ClangFor(source), source, "-o", "plain"} + flags);
+    Succeed(Strings{CompilerFor(source), source, "-o", "plain"} + flags);
     const Strings callgrind = {"valgrind",          "--tool=callgrind",
                                "--demangle=no",     "--compress-strings=no",
                                "--separate-recs=1", "--callgrind-out-file=callgrind",
@@ -55,8 +55,12 @@ class WorkloadsTest : public PluginFixture {
       std::string address, size, type, symbol;
       std::istringstream(line) >> address >> size >> type >> symbol;
       if (symbol.empty() || symbol == "_start" || type.find_first_of("tTW") != 0) continue;
+      // A clone's suffix begins with a dot. Jumps to a cold part are no calls.
+      if (symbol.ends_with(".cold")) continue;
+      const std::string source = symbol.substr(0, symbol.find('.'));
       addresses_[symbol] = address;
-      names_.try_emplace(address, symbol);
+      addresses_.try_emplace(source, address);
+      names_.try_emplace(address, source);
     }
   }
 
@@ -67,12 +71,18 @@ class WorkloadsTest : public PluginFixture {
   CallCounts CallgrindCounts() const {
     CallCounts counts;
     std::istringstream profile(dir().Read("callgrind"));
+    std::string caller;
     std::string callee;
     for (std::string line; std::getline(profile, line);) {
       if (line.starts_with("cfn=")) callee = line.substr(4);
-      if (line.starts_with("calls=") && addresses_.contains(callee)) {
-        counts[NameOf(callee)] += std::stoll(line.substr(6));
-      }
+      if (line.starts_with("fn=")) caller = line.substr(3);
+      if (!line.starts_with("calls=") || !addresses_.contains(callee)) continue;
+      const auto is_part = [](const std::string& name) {
+        return name.find(".part.") != std::string::npos;
+      };
+      const bool continues_call = is_part(callee) && !is_part(caller) &&
+                                  addresses_.contains(caller) && NameOf(caller) == NameOf(callee);
+      if (!continues_call) counts[NameOf(callee)] += std::stoll(line.substr(6));
     }
     return counts;
   }

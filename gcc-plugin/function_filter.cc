@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "gcc-plugin/function_filter.h"
+
+namespace callspan::gcc {
+namespace {
+
+// The space keeps it from any source code.
+constexpr char kDecision[] = "callspan source";
+
+std::string FileOf(tree function) { return PathOf(DECL_SOURCE_FILE(function)); }
+
+bool IsChosen(tree function, policy::BuildSelection& selection) {
+  return !HasAttribute(function, "no_instrument_function") && !HasAttribute(function, "naked") &&
+         !HasAttribute(function, "interrupt") &&
+         selection.Selects(SymbolOf(function), FileOf(function));
+}
+
+std::string SharedNameOf(tree function) {
+  if (TREE_PUBLIC(function) && (DECL_COMDAT(function) || DECL_ONE_ONLY(function))) {
+    return SymbolOf(function);
+  }
+  if (flag_generate_lto == 0) return "";
+  // LTO may put the clones of any function in different objects.
+  const std::string identity = PathOf(main_input_filename) + " " + SymbolOf(function);
+  return std::to_string(std::hash<std::string>()(identity));
+}
+
+void Choose(tree function) {
+  tree fields = NULL_TREE;
+  for (const std::string& field :
+       {SymbolOf(function), FileOf(function), std::to_string(DECL_SOURCE_LINE(function)),
+        SharedNameOf(function), std::string(lang_GNU_CXX() ? "c++" : "")}) {
+    fields = chainon(fields, build_tree_list(NULL_TREE, StringTree(field)));
+  }
+  AddAttribute(function, kDecision, fields);
+  // Folded into another with the same code, its calls would count as that one's.
+  AddAttribute(function, "no_icf");
+}
+
+}  // namespace
+
+std::string PathOf(const char* file) {
+  if (file == nullptr) return "";
+  std::filesystem::path path = remap_debug_filename(file);
+  if (path.is_relative()) path = remap_debug_filename(get_src_pwd()) / path;
+  return path.lexically_normal();
+}
+
+bool WantsLines(tree function, policy::BuildSelection& selection) {
+  const bool is_written = !DECL_ARTIFICIAL(function) || DECL_LAMBDA_FUNCTION_P(function) ||
+                          DECL_STRUCT_FUNCTION(function)->coroutine_component;
+  // Code may depend on always_inline, so such a function stays part of the line that calls it.
+  return is_written && !HasAttribute(function, "always_inline") && !DECL_EXTERNAL(function) &&
+         selection.WantsLines(SymbolOf(function), FileOf(function)) &&
+         IsChosen(function, selection);
+}
+
+void ChooseFunctions(policy::BuildSelection& selection) {
+  cgraph_node* node = nullptr;
+  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
+    if (IsChosen(node->decl, selection)) Choose(node->decl);
+  }
+}
+
+std::optional<SourceFunction> SourceOf(tree function) {
+  tree decision = lookup_attribute(kDecision, DECL_ATTRIBUTES(function));
+  if (decision == NULL_TREE) return std::nullopt;
+  std::vector<std::string> fields;
+  for (tree field = TREE_VALUE(decision); field != NULL_TREE; field = TREE_CHAIN(field)) {
+    fields.emplace_back(TREE_STRING_POINTER(TREE_VALUE(field)));
+  }
+  return SourceFunction{fields[0], fields[1], static_cast<uint32_t>(std::stoul(fields[2])),
+                        fields[3], !fields[4].empty()};
+}
+
+}  // namespace callspan::gcc

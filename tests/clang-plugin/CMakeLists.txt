@@ -1,5 +1,0 @@
-if(CALLSPAN_PLUGIN_VERSIONS)
-  list(JOIN CALLSPAN_PLUGIN_VERSIONS "," versions)
-  callspan_folder_test(plugin_test)
-  target_compile_definitions(plugin_test PRIVATE CALLSPAN_CLANG_VERSIONS=${versions})
-endif()
