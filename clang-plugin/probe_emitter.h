@@ -3,23 +3,12 @@
 #ifndef CALLSPAN_CLANG_PLUGIN_PROBE_EMITTER_H_
 #define CALLSPAN_CLANG_PLUGIN_PROBE_EMITTER_H_
 
-#include <cstddef>
-#include <cstdint>
-
 #include "llvm/IR/Instruction.h"
-#include "runtime/abi/probes.h"
+#include "plugin-policy/hook.h"
 
 namespace callspan::plugin {
 
-// Offsets in abi::Module.
-enum class Hook : uint8_t {
-  kEnter = offsetof(abi::Module, hooks.enter),
-  kExit = offsetof(abi::Module, hooks.exit),
-  kTail = offsetof(abi::Module, hooks.tail),
-  kRejoined = offsetof(abi::Module, hooks.rejoined),
-  kSwitched = offsetof(abi::Module, hooks.switched),
-  kLine = offsetof(abi::Module, hooks.line),
-};
+using policy::Hook;
 
 bool CanEmitProbesFor(const llvm::Module& module);
 

@@ -53,6 +53,16 @@ Sites FindSites() {
   return sites;
 }
 
+// In code that is not optimised, a debugger stops after the prologue, and shows the line there.
+location_t EntryLocation() {
+  basic_block first = single_succ(ENTRY_BLOCK_PTR_FOR_FN(cfun));
+  for (gimple_stmt_iterator at = gsi_start_bb(first); optimize == 0 && !gsi_end_p(at);
+       gsi_next(&at)) {
+    if (gimple_has_location(gsi_stmt(at))) return gimple_location(gsi_stmt(at));
+  }
+  return cfun->function_start_locus;
+}
+
 }  // namespace
 
 void AddProbes(const SourceFunction& function) {
@@ -60,6 +70,7 @@ void AddProbes(const SourceFunction& function) {
   free_dominance_info(CDI_POST_DOMINATORS);
   const std::string record = RecordForFunction(function);
   const Sites sites = FindSites();
+  const location_t entry = EntryLocation();
   if (sites.has_function_hooks) EmitSpareHooksMark();
   ReplacePersonality(function.is_cxx);
   for (gcall* call : sites.tail_calls) PreserveTailCall(call, record);
@@ -74,8 +85,7 @@ void AddProbes(const SourceFunction& function) {
               gimple_location(call));
   }
   for (gimple* mark : sites.line_marks) ExpandLineMark(mark, function);
-  EmitProbe(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), Hook::kEnter, record,
-            cfun->function_start_locus);
+  EmitProbe(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), Hook::kEnter, record, entry);
   if (current_loops != nullptr) loops_state_set(LOOPS_NEED_FIXUP);
   mark_virtual_operands_for_renaming(cfun);
 }

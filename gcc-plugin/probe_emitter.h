@@ -4,18 +4,11 @@
 #define CALLSPAN_GCC_PLUGIN_PROBE_EMITTER_H_
 
 #include "gcc-plugin/gcc.h"
-#include "runtime/abi/probes.h"
+#include "plugin-policy/hook.h"
 
 namespace callspan::gcc {
 
-enum class Hook : uint8_t {
-  kEnter = offsetof(abi::Module, hooks.enter),
-  kExit = offsetof(abi::Module, hooks.exit),
-  kTail = offsetof(abi::Module, hooks.tail),
-  kRejoined = offsetof(abi::Module, hooks.rejoined),
-  kSwitched = offsetof(abi::Module, hooks.switched),
-  kLine = offsetof(abi::Module, hooks.line),
-};
+using policy::Hook;
 
 // These split the statement's block if they must.
 edge EdgeBefore(gimple* statement);

@@ -30,7 +30,7 @@ build_fribidi() {
 test_fribidi() { echo meson test -C "$1" --timeout-multiplier 10; }
 work_fribidi() {
   python3 -c '
-for i in range(60000):
+for i in range(600000):
     print(f"line {i} (\u05e9\u05dc\u05d5\u05dd {i % 97}) and \u0633\u0644\u0627\u0645, the end")' >input.txt
   echo "$1/bin/fribidi" input.txt
 }

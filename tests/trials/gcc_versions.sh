@@ -5,7 +5,15 @@
 source "$(dirname "$0")/common.sh"
 need_packages g++-11 gcc-11-plugin-dev gcc-12-plugin-dev
 from_conda gcc gxx
-compilers=(gcc-12 gcc-11 "$scratch/gcc/bin/gcc")
+# Its own C library is older than callspan needs, so it gets the system's.
+mkdir bin
+multiarch=$(gcc -print-multiarch)
+for driver in gcc g++; do
+  printf '#!/bin/sh\nexec %s --sysroot=/ -B/usr/lib/%s -idirafter /usr/include/%s "$@"\n' \
+    "$scratch/gcc/bin/$driver" "$multiarch" "$multiarch" >bin/$driver
+  chmod +x bin/$driver
+done
+compilers=(gcc-12 gcc-11 "$scratch/bin/gcc")
 
 cd "$repository"
 build=$scratch/build

@@ -172,13 +172,19 @@ CallCosts MeasureCosts() CALLSPAN_LOCKED {
       !measured_module.sites.Add(state.arena, kAddress, {kAddress, &measured_entry, {}})) {
     return {};
   }
-  // Through pointers, as the stub calls them.
+  // As in a program, each hook of the stub calls on through a pointer.
   static const volatile abi::FunctionHooks kHooks = {OnEntry, OnExit, &measured_module};
+  static void (*const volatile kStubEnter)() = [] {
+    kHooks.enter(kAddress, 0, kAddress, kAddress, kHooks.context, 0);
+  };
+  static void (*const volatile kStubExit)() = [] {
+    kHooks.exit(kAddress, 0, kAddress, kAddress, kHooks.context);
+  };
   return MeasureProbes({.set_gate = [](uint32_t gate) { measured_entry.gate = gate; },
                         .call =
                             [] {
-                              kHooks.enter(kAddress, 0, kAddress, kAddress, kHooks.context, 0);
-                              kHooks.exit(kAddress, 0, kAddress, kAddress, kHooks.context);
+                              kStubEnter();
+                              kStubExit();
                             },
                         .line = nullptr,
                         .skipped_gate = 0});
