@@ -61,6 +61,10 @@ def compare_overlaps(programs: list[Program], _: argparse.Namespace) -> None:
                 "callspan", str(build(program, "plain")), str(build(program, "pass")), program.long_arguments)
             table[program.name] = {name: f"{overlap.overlap(reference, shares):.2f}"
                                    for name, shares in results.items()}
+            reference, results = overlap.measure("callspan", str(build(program, "gcc-plain")),
+                                                 str(build(program, "gcc")), program.long_arguments, ["auto"])
+            table[program.name] |= {f"{name}, GCC": f"{overlap.overlap(reference, shares):.2f}"
+                                    for name, shares in results.items()}
     print_table("Overlap with `perf`", table)
 
 
@@ -87,7 +91,7 @@ def measure_fixed_costs(_programs: list[Program], _: argparse.Namespace) -> None
         return 1000 * min(slowdown.run([str(binary), "0"], variables) for _ in range(30))
 
     plain_ms, probed = start_up_ms(build(calls, "plain"), {}), build(calls, "pass")
-    for mode in ("off", "time", "trace", "count"):
+    for mode in ("off", "auto", "time", "trace", "count"):
         variables = {} if mode == "off" else {"CALLSPAN_MODE": mode}
         column[f"start and exit, {mode}"] = f"{start_up_ms(probed, variables) - plain_ms:+.1f} ms"
     print_table("Fixed costs", {"over the plain build": column})

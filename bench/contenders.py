@@ -25,27 +25,36 @@ class Contender:
     def is_ours(self) -> bool:
         return self.name.startswith("callspan")
 
+    @property
+    def plain_build(self) -> str:
+        return "gcc-plain" if self.build.startswith("gcc") else "plain"
+
 
 def callspan(name: str, build: str = "pass", calls_only: bool = False, **settings: str) -> Contender:
     variables = {f"CALLSPAN_{key.upper()}": value for key, value in settings.items()}
     return Contender(f"callspan {name}", build, variables, calls_only=calls_only,
-                     traces=settings.get("mode") == "trace")
+                     traces=settings.get("mode") == "trace" and "budget" not in settings)
 
 
 CONTENDERS = [
+    callspan("default", mode="auto"),
+    callspan("default, GCC", "gcc", mode="auto"),
     callspan("off"),
+    callspan("off, GCC", "gcc"),
     Contender("callspan sample", "plain",
               {"CALLSPAN_MODE": "sample", "LD_PRELOAD": str(library_folder() / "libcallspan.so")}),
     callspan("count", mode="count"),
-    callspan("budget 30%", budget="30%"),
+    callspan("trace, budget 10%", mode="trace", budget="10%"),
+    callspan("trace, budget 30%", mode="trace", budget="30%"),
     callspan("time", mode="time"),
     callspan("trace", mode="trace"),
     callspan("flight recorder", calls_only=True, keep="last:1M"),
-    callspan("outside sessions", calls_only=True, roots="no_such_function"),
+    callspan("outside sessions", calls_only=True, mode="time", roots="no_such_function"),
     callspan("lines", "lines", calls_only=True, mode="lines"),
     callspan("time, functions front end", "functions", calls_only=True, mode="time"),
     callspan("trace, functions front end", "functions", calls_only=True, mode="trace"),
-    callspan("time, functions front end, GCC", "gcc", calls_only=True, mode="time"),
+    callspan("time, GCC", "gcc", calls_only=True, mode="time"),
+    callspan("time, functions front end, GCC", "gcc-functions", calls_only=True, mode="time"),
     callspan("time, xray front end", "xray", calls_only=True, mode="time"),
     callspan("trace, xray front end", "xray", calls_only=True, mode="trace"),
     Contender("perf record", "plain",

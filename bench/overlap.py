@@ -89,7 +89,7 @@ def overlap(first, second):
     return sum((first & second).values())
 
 
-def measure(callspan, plain, instrumented, arguments):
+def measure(callspan, plain, instrumented, arguments, only=None):
     """Returns perf's shares, and the shares of a second perf run and of each setup by name."""
     with tempfile.TemporaryDirectory() as folder:
         reference = perf_shares([plain, *arguments], folder)
@@ -97,7 +97,7 @@ def measure(callspan, plain, instrumented, arguments):
         recording = os.path.join(folder, "overlap.cspan")
         for name, needs_probes, option in SETUPS:
             program = instrumented if needs_probes else plain
-            if not program:
+            if not program or (only and name not in only):
                 continue
             output_of([callspan, "run", option, "-o", recording, "--", program, *arguments])
             results[name] = callspan_shares(callspan, recording, program)

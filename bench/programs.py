@@ -3,6 +3,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +40,9 @@ def all_programs() -> list[Program]:
                     ("DISABLE_ASM", "NOBENCH", "NODICT", "NOTRACE", "LEGACY_SUPPORT=0")]
     script = str(WORKLOADS / "tables.lua")
     amalgamation = found("sqlite*/sqlite3.c")
+    leveldb = [source for part in ("db", "table", "util", "helpers/memenv")
+               for source in found(f"leveldb-*/{part}/*.cc")
+               if not re.search("test|windows|leveldbutil|dumpfile|repair|^c.cc", Path(source).name)]
     return [
         Program("calls", [str(WORKLOADS / "calls.c")], ["50000"], ["1000000"], []),
         Program("json", [str(WORKLOADS / "json.cc")], ["1"], ["6"], ["120"], is_cxx=True),
@@ -52,11 +56,16 @@ def all_programs() -> list[Program]:
                 *(["--size", size, ":memory:"] for size in ("1", "6", "40"))),
         Program("zstd", [*zstd, *zstd_options], ["-9", "-c", *found("sqlite*/src/btree.c")],
                 ["-9", "-c", *amalgamation], ["-9", "-c", *amalgamation * 6]),
+        Program("leveldb",
+                [str(WORKLOADS / "store.cc"), *leveldb, "-DLEVELDB_PLATFORM_POSIX", "-DNDEBUG", "-pthread",
+                 *(f"-I{folder}" for folder in found("leveldb-*/") + found("leveldb-*/include"))],
+                ["2"], ["25"], ["250"], is_cxx=True),
     ]
 
 
 def compiler_for(build: str, is_cxx: bool) -> list[str]:
     clang = "clang++-19" if is_cxx else "clang-19"
+    gcc = "g++" if is_cxx else "gcc"
     wrapper = ["callspan", "c++" if is_cxx else "cc"]
     return {
         "plain": [clang],
@@ -66,7 +75,9 @@ def compiler_for(build: str, is_cxx: bool) -> list[str]:
         "pass": wrapper,
         "lines": [*wrapper, "--callspan-lines"],
         "functions": [*wrapper, "--callspan-frontend=functions"],
-        "gcc": [*wrapper, "--callspan-compiler=" + ("g++" if is_cxx else "gcc")],
+        "gcc-plain": [gcc],
+        "gcc": [*wrapper, f"--callspan-compiler={gcc}"],
+        "gcc-functions": [*wrapper, f"--callspan-compiler={gcc}", "--callspan-frontend=functions"],
         "xray": [*wrapper, "--callspan-frontend=xray"],
     }[build]
 
@@ -97,7 +108,8 @@ def fixed_costs(program: Program) -> dict[str, float]:
 def build(program: Program, kind: str) -> Path:
     """Compiles once for each state of the plugin, and links anew, since the runtime may differ."""
     compiler = [*compiler_for(kind, program.is_cxx), "-O2", "-g", "-w"]
-    version = fingerprint("callspan-clang-*") if kind in ("pass", "lines") else "any"
+    plugin = {"pass": "callspan-clang-*", "lines": "callspan-clang-*", "gcc": "gcc-*/callspan.so"}.get(kind)
+    version = fingerprint(plugin) if plugin else "any"
     objects = Path(f"objects/{program.name}-{'sleds' if kind == 'fdr' else kind}-{version}")
     objects.mkdir(parents=True, exist_ok=True)
     sources = [word for word in program.compile_arguments if word.endswith((".c", ".cc"))]
@@ -110,7 +122,7 @@ def build(program: Program, kind: str) -> Path:
     if kind == "fdr":
         libraries += [str(BENCH / "start_xray_fdr.cc"), "-fno-exceptions", "-Wl,--wrap=main"]
     binary = Path(f"{program.name}-{kind}").resolve()
-    subprocess.run([*compiler, *targets, *libraries, "-o", binary], check=True)
+    subprocess.run([*compiler, *targets, *libraries, "-pthread", "-o", binary], check=True)
     return binary
 
 

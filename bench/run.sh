@@ -9,10 +9,11 @@ need_packages uftrace linux-perf binutils llvm-19 duktape-dev nlohmann-json3-dev
 use_build
 
 work=$repository/build/bench
-if [[ ! -d $work/sources ]]; then
+if ! compgen -G "$work/sources/leveldb-*" >/dev/null; then
+  rm -rf "$work/sources"
   mkdir sources
   cd sources
-  for package in lua5.4 libzstd sqlite3; do fetch_source $package; done
+  for package in lua5.4 libzstd sqlite3 leveldb; do fetch_source $package; done
   (cd sqlite*/ && quietly ./configure && quietly make sqlite3.c)
   mkdir -p "$work"
   mv "$scratch/sources" "$work"

@@ -93,8 +93,11 @@ class Trial:
         start_up_s, unit_s = 0.0, 1.0
         if contender.start_up_is_left_out:
             start_up_s, unit_s = run_beside([*contender.prefix, "true"], {}, self.companion)
+        companion = self.companion
+        if companion[0] == self.binaries["plain"]:
+            companion = [self.binaries[contender.plain_build], *self.arguments]
         seconds, companion_s = run_beside([*contender.prefix, self.binaries[contender.build], *self.arguments],
-                                          contender.variables, self.companion)
+                                          contender.variables, companion)
         ratio = seconds / companion_s - start_up_s / unit_s
         size = sum(path.stat().st_size for path in OUTPUT.rglob("*") if path.is_file())
         return seconds, Result(
@@ -105,7 +108,8 @@ class Trial:
 
 def measure(program: Program, contenders: list[Contender], rounds: int) -> dict[str, Result | None]:
     """The medians over the rounds. A peer that crashes the program has no result."""
-    binaries = build_all(program, {"pass", "plain", *(contender.build for contender in contenders)})
+    binaries = build_all(program, {"pass", "plain", *(contender.build for contender in contenders),
+                                   *(contender.plain_build for contender in contenders)})
     usual, short = Trial(program, binaries, program.arguments), Trial(program, binaries, program.short_arguments)
     runs: dict[str, list[tuple[float, Result]]] = {contender.name: [] for contender in contenders}
     for round_index in range(rounds):
