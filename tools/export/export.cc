@@ -53,13 +53,15 @@ const std::vector<Format>& Formats() {
        {".csv"},
        {kTable, kMinTime, kCorrect, kFoldRecursion},
        true,
-       "--table chooses what the rows are"},
+       "--table chooses what the rows are",
+       true},
       {"sqlite",
        WriteSqlite,
        {".sqlite", ".sqlite3", ".db"},
        {kMinTime, kCorrect, kFoldRecursion},
        false,
-       "next: sqlite3 $0 .schema"},
+       "next: sqlite3 $0 .schema",
+       true},
   };
   return formats;
 }

@@ -55,6 +55,7 @@ struct Format {
   std::vector<Setting> settings;      // The ones that this format follows.
   bool fit_for_terminal;
   std::string next_step;  // "$0" is the file.
+  bool marks_estimates = false;
 };
 
 const std::vector<Format>& Formats();

@@ -50,15 +50,18 @@ void PutThread(const Profile& profile, const Thread& thread, TableWriter& out) {
   out.Number(thread.tid).Text(thread.name);
 }
 
+// What ends each row of totals: whose it is, and which of its figures are estimates.
 Columns GroupColumns(const Profile& profile) {
-  return profile.split == Split::kNone ? Columns() : ThreadColumns();
+  return (profile.split == Split::kNone ? Columns() : ThreadColumns()) +
+         Columns{{"calls_exact"}, {"timing", true}, {"self_timing", true}};
 }
 
-void EndGroupRow(const Profile& profile, uint32_t group, TableWriter& out) {
+void EndGroupRow(const Profile& profile, uint32_t group, const Costs& costs, TableWriter& out) {
   if (profile.split != Split::kNone) {
     PutThread(profile, profile.threads[profile.groups[group].thread], out);
   }
-  out.EndRow();
+  out.NumberIf(profile.has.calls, costs.share.estimated ? 0 : 1);
+  out.Text(profile.has.TimingName(costs)).Text(profile.has.SelfTimingName(costs)).EndRow();
 }
 
 Columns ResourceColumns() {
@@ -96,7 +99,7 @@ absl::Status WriteFunctions(const Profile& profile, const Options&, TableWriter&
     out.Text(function.label).Text(function.signature).TextIfAny(function.symbol);
     out.TextIfAny(function.module).TextIfAny(function.file);
     out.NumberIf(function.line != 0, function.line);
-    EndGroupRow(profile, row.group, out);
+    EndGroupRow(profile, row.group, row.costs, out);
   }
   return absl::OkStatus();
 }
@@ -109,7 +112,7 @@ absl::Status WriteTree(const Profile& profile, const Options& options, TableWrit
     out.Number(id).NumberIf(node.parent != kNoNode, node.parent).Number(node.depth);
     PutName(profile, node.function, out);
     PutCosts(profile.has, node.costs, out);
-    EndGroupRow(profile, node.group, out);
+    EndGroupRow(profile, node.group, node.costs, out);
     NoteProgress(options, id, profile.nodes.size());
   }
   return absl::OkStatus();
@@ -123,7 +126,7 @@ absl::Status WriteEdges(const Profile& profile, const Options&, TableWriter& out
     PutName(profile, edge.caller, out);
     PutName(profile, edge.callee, out);
     PutCosts(profile.has, edge.costs, out);
-    EndGroupRow(profile, edge.group, out);
+    EndGroupRow(profile, edge.group, edge.costs, out);
   }
   return absl::OkStatus();
 }

@@ -90,6 +90,18 @@ struct Figures {
 
   // The time by which views rank and take percentages: wall time if there is any.
   uint64_t TimeNs(const Amount& amount) const { return wall ? amount.wall_ns : amount.cpu_ns; }
+
+  // As JSON and tables give them: "measured", "sampled" or "mixed".
+  const char* TimingName(const Costs& costs) const { return NameOf(costs.timing); }
+  const char* SelfTimingName(const Costs& costs) const {
+    return NameOf(costs.timing | (costs.self_estimated ? kSampled : 0));
+  }
+
+ private:
+  const char* NameOf(uint8_t timing) const {
+    if (timing == kMixed) return "mixed";
+    return timing == kSampled || (timing == 0 && samples) ? "sampled" : "measured";
+  }
 };
 
 }  // namespace callspan

@@ -39,6 +39,7 @@ namespace callspan {
   X(kTooNoisy, "too_noisy")                                 \
   /* `export`. */                                           \
   X(kEmpty, "empty")                                        \
+  X(kUnmarkedEstimates, "unmarked_estimates")               \
   X(kCallsLeftOut, "calls_left_out")                        \
   X(kDeepCallsLeftOut, "deep_calls_left_out")               \
   X(kMarkersLeftOut, "markers_left_out")                    \

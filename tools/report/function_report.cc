@@ -123,6 +123,8 @@ void WriteRows(const Profile& profile, const char* key, const Listing& listing, 
       WriteFunction(profile, row.function, json);
     }
     WriteCosts(profile.has, row.costs, json);
+    json.Field("mostly_overhead", IsMostlyOverhead(profile, row.costs.self));
+    json.Field("too_short_to_time", IsTooShortToTime(profile, row.costs));
     if (with_imbalance) {
       WriteSpreads(profile.has, row.spreads, json);
     } else {

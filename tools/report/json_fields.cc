@@ -5,14 +5,6 @@
 #include "tools/recording/file_index.h"
 
 namespace callspan {
-namespace {
-
-const char* TimingName(const Figures& has, uint8_t timing) {
-  if (timing == kMixed) return "mixed";
-  return timing == kSampled || (timing == 0 && has.samples) ? "sampled" : "measured";
-}
-
-}  // namespace
 
 void BeginResult(format::Mode mode, JsonWriter& json) {
   json.BeginObject().Field("schema_version", kSchemaVersion).Field("mode", ModeName(mode));
@@ -44,8 +36,7 @@ void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.samples, "self_samples", costs.self.samples);
   json.FieldIf(has.overhead, "overhead_ns", costs.total.overhead_ns);
   json.FieldIf(has.overhead, "self_overhead_ns", costs.self.overhead_ns);
-  json.Field("timing", TimingName(has, costs.timing));
-  json.Field("self_timing", TimingName(has, costs.timing | (costs.self_estimated ? kSampled : 0)));
+  json.Field("timing", has.TimingName(costs)).Field("self_timing", has.SelfTimingName(costs));
 }
 
 void WriteSlowdown(const Profile& profile, JsonWriter& json) {

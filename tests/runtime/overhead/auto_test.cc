@@ -96,6 +96,17 @@ TEST_F(AutoTest, SharedOutCountsAreMarkedAndAddUp) {
   EXPECT_GE(estimated_edges, 2);
 }
 
+TEST_F(AutoTest, ExportsSayWhichFiguresAreEstimates) {
+  Play();
+  const Outcome csv = Callspan({"export", "--format=csv", "--table=tree", kRecording});
+  EXPECT_EQ(csv.err, "");
+  EXPECT_TRUE(Contains(csv.out, ",calls_exact,timing,self_timing"));
+  EXPECT_TRUE(Contains(csv.out, R"(,0,"mixed","mixed")"));
+  EXPECT_TRUE(Contains(csv.out, R"(,1,"measured","measured")"));
+  EXPECT_TRUE(Contains(Callspan({"export", "--format=folded", kRecording}).err,
+                       "the calls of 3 functions were counted"));
+}
+
 TEST_F(AutoTest, CountsOnlyWhatIsInSessionsAndNotHidden) {
   Play({}, {"CALLSPAN_ROOTS=handle"});
   EXPECT_EQ(Report().CallsByName(), (CallCounts{{"handle", 3},

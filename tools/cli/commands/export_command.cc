@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
@@ -119,6 +120,24 @@ absl::StatusOr<Profile> Export(const Arguments& arguments, const Format& format,
   return profile;
 }
 
+// Only tables have a place to mark them. In the modes that always sample, they are no news.
+void WarnOfEstimates(const Format& format, Profile& profile) {
+  if (format.marks_estimates || profile.mode == format::Mode::kSample ||
+      profile.mode == format::Mode::kCount) {
+    return;
+  }
+  absl::flat_hash_set<FunctionId> functions;
+  for (const Node& node : profile.nodes) {
+    if ((node.costs.timing & kSampled) != 0) functions.insert(node.function);
+  }
+  if (functions.empty()) return;
+  profile.warnings.Add(
+      WarningCode::kUnmarkedEstimates,
+      absl::StrCat("the calls of ", FormatCount(functions.size(), "function"),
+                   " were counted, and their times and paths estimated from samples. ", format.name,
+                   " cannot mark that: `callspan tree` shows them with ~"));
+}
+
 absl::StatusOr<int> RunExport(const Arguments& arguments) {
   const std::string path = arguments.Get(kOut).value_or("-");
   ASSIGN_OR_RETURN(const Format* format, FormatOf(arguments, path));
@@ -131,6 +150,7 @@ absl::StatusOr<int> RunExport(const Arguments& arguments) {
     profile.warnings.Add(WarningCode::kEmpty,
                          "no function that was recorded is selected: see `callspan info`");
   }
+  WarnOfEstimates(*format, profile);
   const int status = FinishView(profile);
   if (struct stat info{}; path != "-" && stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
     Say(Printable(absl::StrCat("wrote ", path, " (", FormatBytes(info.st_size), "); ",
