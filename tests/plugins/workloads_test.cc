@@ -15,7 +15,9 @@ class WorkloadsTest : public PluginFixture {
              int plain_runs = 1) {
     const std::string source = SourcePath("bench/workloads/" + name);
     const Strings flags = Strings{"-O2", "-pthread"} + more;
-    Succeed(Strings{CompilerFor(source), source, "-o", "plain"} + flags);
+    // GCC folds no function that has probes into another, and folding can change what is inlined.
+    const Strings unfolded = IsClang() ? Strings{} : Strings{"-fno-ipa-icf"};
+    Succeed(Strings{CompilerFor(source), source, "-o", "plain"} + flags + unfolded);
     const Strings callgrind = {"valgrind",          "--tool=callgrind",
                                "--demangle=no",     "--compress-strings=no",
                                "--separate-recs=1", "--callgrind-out-file=callgrind",
