@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/close_range.h>
-#include <sys/stat.h>
 
 #include "runtime/file/output_path.h"
 #include "runtime/os/syscalls.h"
@@ -12,10 +11,7 @@
 namespace callspan::runtime {
 
 void FileDescriptor::Adopt(int descriptor) {
-  struct stat status{};
-  Syscall(SYS_fstat, descriptor, &status);
-  device_ = status.st_dev;
-  inode_ = status.st_ino;
+  identity_ = FileIdentity::Of(descriptor);
   descriptors_[0] = MoveToHighDescriptor(descriptor);
 }
 
@@ -37,9 +33,7 @@ int FileDescriptor::Get() {
 }
 
 bool FileDescriptor::IsThisFile(int descriptor) const {
-  struct stat status{};
-  return !Failed(Syscall(SYS_fstat, descriptor, &status)) && status.st_dev == device_ &&
-         status.st_ino == inode_;
+  return identity_.Matches(FileIdentity::Of(descriptor));
 }
 
 bool FileDescriptor::MoveToOwnTable() {

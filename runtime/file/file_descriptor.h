@@ -6,8 +6,8 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/types.h>
 
+#include "runtime/os/syscalls.h"
 #include "runtime/process/process_state.h"
 
 namespace callspan::runtime {
@@ -33,8 +33,7 @@ class FileDescriptor {
 
  private:
   int descriptors_[kTables] CALLSPAN_GUARDED = {-1, -1};
-  dev_t device_ CALLSPAN_GUARDED = 0;
-  ino_t inode_ CALLSPAN_GUARDED = 0;
+  FileIdentity identity_ CALLSPAN_GUARDED;
   uintptr_t own_table_thread_ = 0;
 };
 

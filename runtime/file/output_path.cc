@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "runtime/file/run_link.h"
 #include "runtime/format/file.h"
 #include "runtime/format/file_start.h"
 #include "runtime/os/proc_files.h"
@@ -22,6 +23,7 @@ using Path = TextBuffer<PATH_MAX>;
 constexpr int kTaken = -5000;
 constexpr int kForeignLink = -5001;
 constexpr int kNotRegular = -5002;
+constexpr int kOtherRoot = -5003;
 
 // Static, since a forked child creates its file on whatever stack its first call has.
 Path directory;
@@ -30,6 +32,7 @@ Path path;
 Path scratch;
 char link_target[PATH_MAX];
 bool names_directory = false;
+FileIdentity root;  // The directory in which `pattern` has its meaning.
 
 // Returns whether the name holds the pid.
 bool ExpandPattern(const format::Process& process) {
@@ -161,7 +164,30 @@ int CreateBesideTaken(const format::Process& process) {
   return result;
 }
 
+int CreateByName(const format::Process& process, bool make_directories) {
+  if (pattern.size() == 0) return CreateFirstFreeNumber(process);
+  // Pids come again, above all in containers, so a name with one replaces nothing.
+  const bool may_replace = !ExpandPattern(process);
+  if (!root.Matches(FileIdentity::Of("/"))) return kOtherRoot;
+  int result = PrepareName(path, make_directories);
+  if (result == 0) result = TryCreate(process, may_replace);
+  return result == kTaken ? CreateBesideTaken(process) : result;
+}
+
+int CreateForRun(const format::Process& process) {
+  const int result = CreateByName(process, false);
+  if (result >= 0) return result;
+  if (const int given = AskRunForFile(link_target, PATH_MAX); given >= 0) {
+    path.Truncate(0).Add(link_target);
+    return given;
+  }
+  // `run` may be on another host, whose folder this one lacks.
+  const bool forked = (process.flags & format::kForked) != 0;
+  return result == -ENOENT && !forked ? CreateByName(process, true) : result;
+}
+
 const char* ReasonFor(int result) {
+  if (result == kOtherRoot) return "the process has changed its root directory";
   if (result == kForeignLink) return "the path goes through another user's symbolic link";
   if (result == kNotRegular) return "it is not a regular file";
   return ErrorText(result == kTaken ? -EEXIST : result);
@@ -170,6 +196,7 @@ const char* ReasonFor(int result) {
 }  // namespace
 
 void ResolveOutputPattern() {
+  root = FileIdentity::Of("/");
   const bool known = Syscall(SYS_getcwd, link_target, PATH_MAX) > 0 && link_target[0] == '/';
   directory.Truncate(0).Add(known ? link_target : ".").Add('/');
   const select::Text out = state.options.value(format::Variable::kOut);
@@ -179,19 +206,14 @@ void ResolveOutputPattern() {
 }
 
 int CreateOutputFile(const format::Process& process) {
-  int result = 0;
-  if (pattern.size() == 0) {
-    result = CreateFirstFreeNumber(process);
-  } else {
-    // Pids come again, above all in containers, so a name with one replaces nothing.
-    const bool may_replace = !ExpandPattern(process);
-    result = PrepareName(path, names_directory);
-    if (result == 0) result = TryCreate(process, may_replace);
-    if (result == kTaken) result = CreateBesideTaken(process);
-  }
+  const int result =
+      RecordsForRun() ? CreateForRun(process) : CreateByName(process, names_directory);
   if (result >= 0) return result;
   Say({"cannot write ", path.c_str(), ": ", ReasonFor(result),
-       ". Set CALLSPAN_OUT to a file that you can write. The program runs unrecorded."});
+       (process.flags & format::kForked) != 0 && !RecordsForRun()
+           ? ". Use `callspan run`, which creates the files of such children. This one runs "
+             "unrecorded."
+           : ". Set CALLSPAN_OUT to a file that you can write. The program runs unrecorded."});
   return -1;
 }
 

@@ -4,9 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/falloc.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 #include <sys/uio.h>
 
 #include "runtime/file/output_path.h"
@@ -22,6 +25,7 @@ using format::ChunkKind;
 
 constexpr uint64_t kFirstExtent = 16 << 10;
 constexpr uint64_t kLargestExtent = 2 << 20;
+constexpr uint64_t kRetryNs = 100 * kNsPerMs;
 
 char zeros[64 << 10];
 
@@ -30,6 +34,16 @@ ChunkHeader* MakeFreeChunk(uintptr_t address, uint64_t size) {
   chunk->kind = ChunkKind::kFree;
   chunk->size = size;
   return chunk;
+}
+
+// Btrfs otherwise needs new space each time that a page is written again, and raises SIGBUS if it
+// has none. The flag can be set only while the file is empty.
+void ForbidCopyOnWrite(int descriptor) {
+  struct statfs disk{};
+  Syscall(SYS_fstatfs, descriptor, &disk);
+  if (disk.f_type != BTRFS_SUPER_MAGIC) return;
+  const int flags = FS_NOCOW_FL;
+  Syscall(SYS_ioctl, descriptor, FS_IOC_SETFLAGS, &flags);
 }
 
 }  // namespace
@@ -79,6 +93,11 @@ long RecordingFile::MapAtEnd(uint64_t size) {
 
 // Returns a free chunk of at least `size` bytes in a new extent.
 ChunkHeader* RecordingFile::AddExtent(uint64_t size, Need need) {
+  // Every call on a new path asks again, and a full disk is slow to refuse.
+  if (size >= refused_size_ && MonotonicNs() < retry_ns_) {
+    NoteRefusal(need, Anomaly::kWriteFailed);
+    return nullptr;
+  }
   Anomaly reason = Anomaly::kSizeCap;
   const uint64_t room = RoomFor(need, &reason);
   const uint64_t usual = RoundUp(Min(Max(mapped_ / 8, kFirstExtent), kLargestExtent), 4096);
@@ -92,6 +111,8 @@ ChunkHeader* RecordingFile::AddExtent(uint64_t size, Need need) {
       return chunk;
     }
     reason = Anomaly::kWriteFailed;
+    refused_size_ = size;
+    retry_ns_ = MonotonicNs() + kRetryNs;
   }
   NoteRefusal(need, reason);
   return nullptr;
@@ -115,6 +136,7 @@ void RecordingFile::PunchHole(int descriptor, const Hole& hole) {
 bool RecordingFile::Create(const format::Process& process) {
   const int descriptor = CreateOutputFile(process);
   if (descriptor < 0) return false;
+  ForbidCopyOnWrite(descriptor);
   descriptor_.Adopt(descriptor);
 
   const long address = SoftLimit(RLIMIT_FSIZE) < kFirstExtent ? -EFBIG : MapAtEnd(kFirstExtent);
@@ -207,6 +229,7 @@ void RecordingFile::FreeTimelineChunks() {
   }
   PunchHole(descriptor, hole);
   timeline_ended_ = false;
+  retry_ns_ = 0;
 }
 
 void RecordingFile::NoteAnomaly(Anomaly anomaly, uint64_t count) {

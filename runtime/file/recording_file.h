@@ -71,6 +71,9 @@ class RecordingFile {
   uint64_t mapped_ CALLSPAN_GUARDED = 0;
   format::ChunkHeader* spare_ CALLSPAN_GUARDED =
       nullptr;  // The free chunk that ends the latest extent.
+  // The disk is not asked for as much as it last refused, until the time has come.
+  uint64_t refused_size_ CALLSPAN_GUARDED = 0;
+  uint64_t retry_ns_ CALLSPAN_GUARDED = 0;
   bool timeline_ended_ CALLSPAN_GUARDED = false;
 };
 

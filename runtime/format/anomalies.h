@@ -44,7 +44,10 @@ enum class Severity : uint8_t {
     "sampled: the time of its untimed calls is their callers', or [unsampled]")                    \
   X(kKernelTooOld, "kernel_too_old", kLoss,                                                        \
     "samples could interrupt sleeps before Linux 5.9 (5.16 on AArch64), so none are taken: hot "   \
-    "functions have exact counts but rough times. CALLSPAN_MODE=time measures every call")
+    "functions have exact counts but rough times. CALLSPAN_MODE=time measures every call")         \
+  X(kProcessesLost, "processes_lost", kLoss,                                                       \
+    "processes could not create their files (after a chroot or a change of user, or on a full "    \
+    "disk), so their calls are missing. `callspan run` creates the files for them, given room")
 
 enum class Anomaly : uint32_t {
 #define CALLSPAN_ANOMALY_ENUMERATOR(name, code, severity, message) name,

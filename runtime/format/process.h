@@ -69,6 +69,8 @@ enum ProcessFlags : uint32_t {
   kHasRoots = 2,        // Each outermost call is a session.
   kMonotonicClock = 4,  // Ticks are nanoseconds of CLOCK_MONOTONIC.
   kForked = 8,          // Began as a copy of its parent: inherited frames have no calls.
+  // Known at the exit to have been the only process of its run, so no other can be missing.
+  kAlone = 16,
 };
 
 struct Process {

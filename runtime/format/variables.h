@@ -28,6 +28,7 @@ namespace callspan::format {
   X(kMaxPaths, "MAX_PATHS", "N", "Call paths kept apart in a process (default 4000000)")        \
   X(kClock, "CLOCK", "CLOCK", "The event clock: auto (default), counter or monotonic")          \
   X(kRunId, "RUN_ID", "N", nullptr)                                                             \
+  X(kRunLink, "RUN_LINK", "LINK", nullptr)                                                      \
   X(kRuntime, "RUNTIME", "PATH", nullptr)
 
 enum class Variable {
@@ -52,6 +53,9 @@ inline constexpr int kVariableCount = sizeof(kVariables) / sizeof(kVariables[0])
 constexpr const VariableInfo& InfoOf(Variable variable) {
   return kVariables[static_cast<int>(variable)];
 }
+
+// The name of the SettingRecord that holds the program's exit status.
+inline constexpr char kExitStatusSetting[] = "exit_status";
 
 }  // namespace callspan::format
 

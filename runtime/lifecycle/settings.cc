@@ -50,10 +50,10 @@ uint64_t NewRunId() {
 
 const char* CommandLine() {
   static char text[1024];
-  const long size = ReadSmallFile("/proc/self/cmdline", text, sizeof(text));
-  for (long i = 0; i + 1 < size; ++i) {
-    if (text[i] == '\0') text[i] = ' ';
-  }
+  static char words[sizeof(text)];
+  // A fork that has no /proc in its new root keeps its parent's.
+  const long size = ReadSmallFile("/proc/self/cmdline", words, sizeof(words));
+  for (long i = 0; i <= size; ++i) text[i] = words[i] == '\0' && i + 1 < size ? ' ' : words[i];
   return text;
 }
 

@@ -12,10 +12,12 @@
 #include "runtime/core/slow_path.h"
 #include "runtime/core/time_keeping.h"
 #include "runtime/file/output_path.h"
+#include "runtime/file/run_link.h"
 #include "runtime/functions/function_table.h"
 #include "runtime/functions/selection.h"
 #include "runtime/lifecycle/attached_modules.h"
 #include "runtime/lifecycle/control.h"
+#include "runtime/lifecycle/other_processes.h"
 #include "runtime/lifecycle/settings.h"
 #include "runtime/modules/mappings.h"
 #include "runtime/os/syscalls.h"
@@ -26,6 +28,10 @@
 #include "runtime/process/event_clock.h"
 #include "runtime/process/this_thread.h"
 #include "runtime/sampler/sampler.h"
+
+// Clang's <stdlib.h> needs the floating-point registers.
+// NOLINTNEXTLINE(readability-*)
+extern "C" [[gnu::visibility("default")]] int on_exit(void (*)(int, void*), void*) noexcept;
 
 namespace callspan::runtime {
 namespace {
@@ -40,6 +46,16 @@ bool IsBegun() { return state.phase == Phase::kRecording || state.phase == Phase
 // The latest recording, which in a forked child is still the parent's.
 Recording* inherited = nullptr;
 
+// A fork still has its parent's file mapped, whatever privileges it has given up.
+void NoteLostProcess(const Recording* parent) {
+  if (parent != nullptr) {
+    constexpr auto kIndex = static_cast<uint32_t>(format::Anomaly::kProcessesLost);
+    __atomic_fetch_add(&parent->file.process().anomalies[kIndex], 1, __ATOMIC_RELAXED);
+  } else if (RecordsForRun()) {
+    TellRunOfNoFile();
+  }
+}
+
 bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
   state.pid = ProcessId();
   if (inherited != nullptr) {
@@ -47,9 +63,11 @@ bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
     inherited->resident_sizes[0].Close();
     CloseSampler(*inherited);
   }
+  const Recording* parent = forked ? inherited : nullptr;
   inherited = state.arena.Make<Recording>();
   if (inherited == nullptr) Say({"no memory is left. The program runs unrecorded."});
   if (inherited == nullptr || !inherited->file.Create(DescribeProcess(forked))) {
+    NoteLostProcess(parent);
     state.phase = Phase::kFailed;
     return false;
   }
@@ -120,6 +138,18 @@ void OnForkInChild() {
   ResumeSamplingAfterFork();
 }
 
+// A fork's status is its parent's business, and `callspan run` stores that of the whole program.
+void StoreExitStatus(int status, void* /*argument*/) {
+  const Exclusive exclusive;
+  if (!live.owns_state || !IsBegun() || ProcessId() != state.pid || RecordsForRun() ||
+      (recording().file.process().flags & format::kForked) != 0) {
+    return;
+  }
+  recording().records.Append(
+      format::SettingRecord{},
+      {format::kExitStatusSetting, TextBuffer<4>().AddNumber(status & 0xff).c_str()});
+}
+
 void WarnOfOtherVersion(const void* address_in_module) CALLSPAN_LOCKED {
   if (!HasRecording()) return;
   MemoryReader memory;
@@ -161,6 +191,7 @@ void Initialize(const FrontEnds& front_ends, char** environment) {
                      }};
   // The environment of a privileged program is its caller's to choose.
   if (getauxval(AT_SECURE) != 0) return;
+  LinkToRun(environment);
   ReadLauncherVariables(environment);
   if (!ReadSettings(environment) || state.options.mode == Mode::kOff) {
     state.phase = Phase::kFailed;
@@ -185,6 +216,7 @@ bool BeginRecording() {
   MeetMappings();
   WatchThreadEnds(OnThreadEnd);
   pthread_atfork(nullptr, nullptr, OnForkInChild);
+  on_exit(StoreExitStatus, nullptr);
   ScheduleStart();
   EnableModules();
   SyncSampler();
@@ -239,6 +271,7 @@ void Finish() {
   recording().file.SayAnomalies();
   WarnOfMissingProbes();
   if ((recording().file.process().flags & format::kForked) == 0) SayUnmatchedSelectors();
+  if (IsSurelyAlone()) recording().file.process().flags |= format::kAlone;
   recording().file.process().flags |= format::kExited;
 }
 

@@ -221,6 +221,7 @@ class Parser {
         return ParseChoice(value, kClockNames, &o.clock);
       case Variable::kRunId:
         return Expect(ParseRunId(value), "a whole number; `callspan run` sets it");
+      case Variable::kRunLink:
       case Variable::kRuntime:
         return;
     }

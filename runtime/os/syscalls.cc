@@ -3,8 +3,21 @@
 
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 namespace callspan::runtime {
+
+FileIdentity FileIdentity::Of(int descriptor) {
+  struct stat status{};
+  Syscall(SYS_fstat, descriptor, &status);
+  return {status.st_dev, status.st_ino};
+}
+
+FileIdentity FileIdentity::Of(const char* path) {
+  struct stat status{};
+  Syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0);
+  return {status.st_dev, status.st_ino};
+}
 
 int MoveToHighDescriptor(int descriptor) {
   // Not higher, since the kernel's table grows to hold the number.

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/syscall.h>
 
 #include "runtime/os/arch.h"
@@ -29,6 +30,20 @@ inline int OpenFile(const char* path, int flags, int mode = 0) {
 }
 
 inline void CloseFile(int descriptor) { Syscall(SYS_close, descriptor); }
+
+// Tells whether a descriptor or a name still leads to the file that it once did.
+struct FileIdentity {
+  static FileIdentity Of(int descriptor);
+  static FileIdentity Of(const char* path);
+
+  // False if either is of no file.
+  bool Matches(const FileIdentity& other) const {
+    return inode != 0 && inode == other.inode && device == other.device;
+  }
+
+  uint64_t device = 0;
+  uint64_t inode = 0;
+};
 
 // Moves a descriptor out of the low numbers, which the program expects to get itself.
 int MoveToHighDescriptor(int descriptor);

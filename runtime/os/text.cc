@@ -13,6 +13,9 @@
 namespace callspan::runtime {
 namespace {
 
+FileIdentity standard_error;
+LineSink* other_sink = nullptr;
+
 // Takes back the signal that a failed write raised, unless the program already had one waiting.
 void DiscardRaisedSignal(int signal, uint64_t pending_before) {
   const uint64_t mask = uint64_t{1} << (signal - 1);
@@ -41,6 +44,11 @@ const char* FindVariable(char* const* environment, const char* name) {
   return nullptr;
 }
 
+void SetStandardError(const FileIdentity& file, LineSink* elsewhere) {
+  standard_error = file;
+  other_sink = elsewhere;
+}
+
 void Say(std::initializer_list<const char*> parts) {
   constexpr size_t kMaxParts = 8;
   iovec pieces[kMaxParts + 2];
@@ -52,9 +60,12 @@ void Say(std::initializer_list<const char*> parts) {
   for (const char* part : parts) {
     if (count <= kMaxParts) add(part);
   }
-  add("\n");
 
   const SignalBlock block;
+  if (other_sink != nullptr && !standard_error.Matches(FileIdentity::Of(STDERR_FILENO))) {
+    return other_sink(pieces, count);
+  }
+  add("\n");
   uint64_t pending = 0;
   Syscall(SYS_rt_sigpending, &pending, sizeof(pending));
   const long result = Syscall(SYS_writev, STDERR_FILENO, pieces, count);

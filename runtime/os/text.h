@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 
 #include <initializer_list>
 
@@ -54,6 +55,14 @@ uint64_t TakeNumber(const char** text);
 
 // The value of `name` in an environment, or null.
 const char* FindVariable(char* const* environment, const char* name);
+
+struct FileIdentity;
+
+// Takes a line that has no newline, and whose first piece is the prefix.
+using LineSink = void(iovec* pieces, size_t count);
+
+// While descriptor 2 is not `file`, it may hold the program's data, and lines go to `elsewhere`.
+void SetStandardError(const FileIdentity& file, LineSink* elsewhere);
 
 // Prints "callspan: ", at most eight parts and a newline on stderr. Raises no signal.
 void Say(std::initializer_list<const char*> parts);

@@ -56,8 +56,9 @@ TEST(RuntimeSymbolsTest, TheSharedRuntimeExportsOnlyWhatItInterposes) {
 // A program may replace or instrument anything in libc, so each entry here is a risk to weigh.
 TEST(RuntimeSymbolsTest, TheRuntimeCallsLittleOfLibc) {
   const Names allowed = {"__errno_location", "__libc_single_threaded", "__register_atfork",
-                         "_dl_find_object", "dl_iterate_phdr", "getauxval", "pthread_atfork",
-                         "pthread_key_create", "pthread_setspecific", "strerrordesc_np",
+                         "_dl_find_object", "dl_iterate_phdr", "getauxval", "on_exit",
+                         "pthread_atfork", "pthread_key_create", "pthread_setspecific",
+                         "strerrordesc_np",
                          // To pass pthread_create on, where the library is preloaded.
                          "dlsym"};
   for (const char* file : {"callspan_runtime.o", "libcallspan.so"}) {

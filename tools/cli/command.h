@@ -18,8 +18,9 @@ namespace callspan::cli {
 enum ExitStatus : int {
   kExitDone = 0,
   kExitRegression = 1,
-  kExitBadInput = 2,  // Bad usage, or input that cannot be read.
-  kExitDamaged = 3,   // The readable part of a damaged file was shown.
+  kExitBadInput = 2,   // Bad usage, or input that cannot be read.
+  kExitDamaged = 3,    // The readable part of a damaged file was shown.
+  kExitNoVerdict = 4,  // The gate can neither find a regression nor rule one out.
 };
 
 enum class Operands {

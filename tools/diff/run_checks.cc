@@ -6,15 +6,14 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "tools/recording/runs.h"
+#include "runtime/format/variables.h"
 
 namespace callspan {
 namespace {
 
-// Only `callspan run` knows it.
 std::optional<std::string> ExitStatusOf(const Process& process) {
   for (const auto& [name, value] : process.settings) {
-    if (name == kExitStatusSetting) return value;
+    if (name == format::kExitStatusSetting) return value;
   }
   return std::nullopt;
 }
@@ -26,7 +25,8 @@ bool WasStoppedByClock(const Process& process) {
 }
 
 bool IsLossOfWork(const Warning& warning) {
-  return warning.Is(WarningCode::kCallsLost) || warning.Is(WarningCode::kSamplesLost);
+  return warning.Is(WarningCode::kCallsLost) || warning.Is(WarningCode::kSamplesLost) ||
+         warning.Is(WarningCode::kProcessesLost);
 }
 
 }  // namespace

@@ -58,6 +58,11 @@ absl::StatusOr<CodeLocation> Binaries::Lookup(const RecordedModule& module,
   return location->second;
 }
 
+bool Binaries::LacksSplitUnits(const RecordedModule& module) const {
+  const auto binary = binaries_.find({module.path, module.build_id});
+  return binary != binaries_.end() && binary->second.symbolizer->LacksSplitUnits();
+}
+
 CodeNames::CodeNames(const ProcessReader& reader, const Records& records, Binaries& binaries)
     : reader_(reader), records_(records), binaries_(binaries) {
   for (const EmbeddedSymbols& symbols : EmbeddedSymbols::Read(reader)) {
@@ -90,6 +95,18 @@ absl::StatusOr<const CodeLocation*> CodeNames::Find(uint32_t module, uint64_t ad
   const uint64_t ran_ns = header.start_realtime_ns + LatestReading(header).monotonic_ns -
                           std::min(header.start.monotonic_ns, LatestReading(header).monotonic_ns);
   ASSIGN_OR_RETURN(CodeLocation location, binaries_.Lookup(ModuleOf(module), ran_ns, address));
+  if (header.mode == format::Mode::kSample && binaries_.LacksSplitUnits(ModuleOf(module))) {
+    const std::string& path = ModuleOf(module).path;
+    // A count of addresses would mean nothing to the reader.
+    if (lacking_modules_.insert(module).second) {
+      reader_.warnings().Add(
+          WarningCode::kInlinesMissing,
+          absl::StrCat(path,
+                       " was built with -gsplit-dwarf and lacks a .dwo file, so inlined functions "
+                       "are part of their callers: put back the .dwo files, or ",
+                       path, ".dwp, and record again"));
+    }
+  }
   return &(locations_[{module, address}] = std::move(location));
 }
 

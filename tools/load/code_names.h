@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -23,6 +24,8 @@ class Binaries {
  public:
   absl::StatusOr<CodeLocation> Lookup(const RecordedModule& module, uint64_t ran_realtime_ns,
                                       uint64_t address);
+  // Only after a Lookup in the module has succeeded.
+  bool LacksSplitUnits(const RecordedModule& module) const;
 
  private:
   struct Binary {
@@ -63,6 +66,7 @@ class CodeNames {
   std::map<CodeAddress, CodeLocation> locations_;
   std::map<CodeAddress, CodeLocation> made_up_;
   std::map<SourceFile, SourceStamp> stamps_;
+  std::set<uint32_t> lacking_modules_;
 };
 
 }  // namespace callspan

@@ -9,15 +9,14 @@
 
 #include "absl/strings/str_format.h"
 #include "runtime/format/records.h"
+#include "runtime/format/variables.h"
 #include "tools/base/errors.h"
 #include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/load/code_names.h"
-#include "tools/recording/copies.h"
 #include "tools/recording/file_index.h"
 #include "tools/recording/liveness.h"
 #include "tools/recording/process_reader.h"
-#include "tools/recording/runs.h"
 #include "tools/recording/writer.h"
 
 namespace callspan {
@@ -41,8 +40,8 @@ void AddExitStatus(int status, RecordingWriter& writer) {
     format::SettingRecord record = {{format::SettingRecord::kKind, sizeof(*this)}};
     char strings[32] = {};
   } setting;
-  absl::SNPrintF(std::ranges::copy(kExitStatusSetting, setting.strings).out, sizeof("255"), "%d",
-                 status);
+  absl::SNPrintF(std::ranges::copy(format::kExitStatusSetting, setting.strings).out, sizeof("255"),
+                 "%d", status);
   writer.AddChunk(format::ChunkKind::kRecords,
                   {reinterpret_cast<const char*>(&setting), sizeof(setting)});
 }
@@ -66,7 +65,12 @@ absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const Pr
     if (&process != present) RETURN_IF_ERROR(write(process));
   }
   for (const Warning& warning : warnings.all()) {
-    if (warning.Is(WarningCode::kDamaged)) writer.AddWarning(warning);
+    if (warning.Is(WarningCode::kDamaged) || warning.Is(WarningCode::kInlinesMissing))
+      writer.AddWarning(warning);
+  }
+  if (options.unrecorded_processes != 0) {
+    const auto& lost = format::kAnomalies[static_cast<size_t>(format::Anomaly::kProcessesLost)];
+    writer.AddWarning({lost.code, options.unrecorded_processes, lost.message});
   }
   writer.Finish();
   return absl::OkStatus();
@@ -126,13 +130,9 @@ absl::StatusOr<MergeResult> MergeFiles(const MergeOptions& options) {
     return Error(options.output,
                  " is the recording of a process that is still running: name another file");
   }
-  Warnings of_inputs;
-  ASSIGN_OR_RETURN(std::vector<ProcessIndex> processes, IndexFiles(options.inputs, of_inputs));
-  KeepFurthestCopies(processes);
   MergeResult result;
-  for (const Warning& warning : of_inputs.all()) {
-    if (!warning.Is(WarningCode::kRepeatedProcess)) result.warnings.Add(warning);
-  }
+  ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes,
+                   IndexFiles(options.inputs, result.warnings));
   const ProcessIndex* base = FindBase(processes, options, result.warnings);
   RETURN_IF_ERROR(base != nullptr ? Extend(*base, processes, options, result.warnings)
                                   : WriteAnew(processes, options, result.warnings));

@@ -21,6 +21,7 @@ struct MergeOptions {
   bool consume_inputs = false;
   // That of the `callspan run` that made the inputs, which each process then stores.
   std::optional<int> exit_status = {};
+  uint64_t unrecorded_processes = 0;  // Of that run. The output warns of them.
 };
 
 struct MergeResult {

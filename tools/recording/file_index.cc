@@ -4,13 +4,15 @@
 #include <algorithm>
 #include <cstring>
 #include <iterator>
-#include <set>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include "runtime/format/compressed.h"
 #include "tools/base/errors.h"
 #include "tools/base/input_file.h"
 #include "tools/base/status_macros.h"
+#include "tools/recording/clock.h"
 #include "tools/recording/liveness.h"
 
 namespace callspan {
@@ -157,6 +159,7 @@ class Indexer {
   }
 
   void Finish(ProcessIndex& process) const {
+    process.damaged = !damage_.empty();
     process.running = IsRunning(process.header, process.Host(), process.path);
     for (Chunk& chunk : process.chunks) {
       if (process.running && chunk.kind == ChunkKind::kRecords) TakeLaterRecords(chunk);
@@ -185,14 +188,31 @@ class Indexer {
   std::vector<ProcessIndex> processes_;
 };
 
-void WarnOfRepeats(const std::vector<ProcessIndex>& processes, Warnings& warnings) {
-  std::set<std::pair<std::string, uint64_t>> seen;
-  for (const ProcessIndex& process : processes) {
-    if (seen.emplace(process.Identity(), process.header.start_realtime_ns).second) continue;
-    warnings.Add(WarningCode::kRepeatedProcess,
-                 "a process is in the input more than once, as when a merged file is read with its "
-                 "parts, and counts each time: name only one of them");
+// A merged file or a saved copy may lie beside the original. What a process recorded before a drop
+// or an exec is no copy of what came after.
+void KeepFurthestCopies(std::vector<ProcessIndex>& processes) {
+  std::map<std::string, size_t> processes_in_file;
+  for (const ProcessIndex& process : processes) ++processes_in_file[process.path];
+  // File dates cannot choose, since a running program's stores do not change the date of its file.
+  // Of equal copies, that in a merged file is best: it has the names, and keeps the file whole.
+  const auto reach = [&](const ProcessIndex& process) {
+    return std::tuple(!process.damaged, (process.header.flags & format::kExited) != 0,
+                      process.running, LatestReading(process.header).monotonic_ns,
+                      processes_in_file[process.path], process.Chunks(ChunkKind::kSymbols).size(),
+                      process.file_length);
+  };
+  std::vector<ProcessIndex> kept;
+  std::map<std::pair<std::string, uint64_t>, size_t> places;
+  for (ProcessIndex& process : processes) {
+    const auto [place, added] =
+        places.try_emplace({process.Identity(), process.header.start_realtime_ns}, kept.size());
+    if (added) {
+      kept.push_back(std::move(process));
+    } else if (reach(process) > reach(kept[place->second])) {
+      kept[place->second] = std::move(process);
+    }
   }
+  processes = std::move(kept);
 }
 
 }  // namespace
@@ -240,7 +260,7 @@ absl::StatusOr<std::vector<ProcessIndex>> IndexFiles(const std::vector<std::stri
   std::ranges::stable_sort(all, {}, [](const ProcessIndex& process) {
     return std::pair(process.header.start_realtime_ns, process.header.pid);
   });
-  WarnOfRepeats(all, warnings);
+  KeepFurthestCopies(all);
   return all;
 }
 

@@ -37,6 +37,7 @@ struct ProcessIndex {
   bool running = false;
   // By kind, then tree, then position. Free space is left out.
   std::vector<Chunk> chunks;
+  bool damaged = false;  // Its file is.
 
   std::span<const Chunk> Chunks(format::ChunkKind kind) const;
   std::span<const Chunk> Chunks(format::ChunkKind kind, uint32_t tree) const;
@@ -49,7 +50,8 @@ struct ProcessIndex {
 // The processes of one file. Fails if none can be read; lesser damage goes to `warnings`.
 absl::StatusOr<std::vector<ProcessIndex>> IndexFile(const std::string& path, Warnings& warnings);
 
-// The processes of all the files, in order of their start. Fails on a mix of modes.
+// The processes of all the files, in order of their start. Of each only the copy that goes
+// furthest is kept. Fails on a mix of modes.
 absl::StatusOr<std::vector<ProcessIndex>> IndexFiles(const std::vector<std::string>& paths,
                                                      Warnings& warnings);
 

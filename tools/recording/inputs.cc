@@ -10,7 +10,6 @@
 #include "tools/base/errors.h"
 #include "tools/base/input_file.h"
 #include "tools/base/status_macros.h"
-#include "tools/recording/copies.h"
 #include "tools/recording/runs.h"
 
 namespace callspan {
@@ -96,7 +95,7 @@ absl::Status RefuseJoinedRecordings(const std::string& path) {
 
 }  // namespace
 
-absl::StatusOr<Paths> ListInputs(const Paths& names) {
+absl::StatusOr<Paths> ResolveInputs(const Paths& names) {
   Paths all;
   if (names.empty()) {
     ASSIGN_OR_RETURN(all, NewestRun());
@@ -107,11 +106,6 @@ absl::StatusOr<Paths> ListInputs(const Paths& names) {
   }
   for (const std::string& path : all) RETURN_IF_ERROR(RefuseJoinedRecordings(path));
   return all;
-}
-
-absl::StatusOr<Paths> ResolveInputs(const Paths& names) {
-  ASSIGN_OR_RETURN(const Paths paths, ListInputs(names));
-  return WithoutCopies(paths);
 }
 
 }  // namespace callspan

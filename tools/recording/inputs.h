@@ -12,9 +12,6 @@ namespace callspan {
 
 // A directory stands for the recordings in it. With no names, the result is the newest run in the
 // current directory, with all its processes.
-absl::StatusOr<std::vector<std::string>> ListInputs(const std::vector<std::string>& names);
-
-// As ListInputs, less the files that hold nothing but copies of processes in the others.
 absl::StatusOr<std::vector<std::string>> ResolveInputs(const std::vector<std::string>& names);
 
 }  // namespace callspan

@@ -11,9 +11,6 @@ namespace callspan {
 // Until it ends, `callspan run -o X` keeps its processes' files in the folder X + this.
 inline constexpr char kPartsSuffix[] = ".parts";
 
-// The setting in which `callspan run` stores its program's exit status, as a shell gives it.
-inline constexpr char kExitStatusSetting[] = "exit_status";
-
 // The files of each run, the earliest run first. An unreadable file is a run by itself.
 std::vector<std::vector<std::string>> GroupIntoRuns(const std::vector<std::string>& paths);
 

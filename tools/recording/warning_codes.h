@@ -14,9 +14,9 @@ namespace callspan {
 #define CALLSPAN_WARNING_CODES(X)                           \
   /* Reading and viewing. */                                \
   X(kDamaged, "damaged")                                    \
-  X(kRepeatedProcess, "repeated_process")                   \
   X(kClockUncalibrated, "clock_uncalibrated")               \
   X(kSymbolsMissing, "symbols_missing")                     \
+  X(kInlinesMissing, "inlines_missing")                     \
   X(kSelectorsNotApplied, "selectors_not_applied")          \
   X(kSampleRate, "sample_rate")                             \
   X(kUnmatchedSelector, "unmatched_selector")               \

@@ -203,9 +203,15 @@ std::string InfoText(const Profile& profile, size_t limit, const TextStyle& styl
     const bool all_exited = std::ranges::all_of(profile.processes, [](const Process& process) {
       return process.status == ProcessStatus::kExited;
     });
-    return text + (all_exited ? "\nNothing was lost.\n"
-                              : "\nNo call was lost. Open calls may lack the time since their "
-                                "thread's last event.\n");
+    const bool alone = std::ranges::all_of(profile.processes, [](const Process& process) {
+      return (process.header.flags & format::kAlone) != 0;
+    });
+    if (all_exited && alone) return text + "\nNothing was lost.\n";
+    text +=
+        "\nThe recorded processes lost no call. Others that the program may have started are "
+        "missing if\nthey had no probes, or no CALLSPAN_ variables.\n";
+    return all_exited ? text
+                      : text + "Open calls may lack the time since their thread's last event.\n";
   }
   text += "\n" + style.Alert("Warnings") + "\n";
   for (const Warning& warning : profile.warnings.all()) {

@@ -146,7 +146,7 @@ Ending FailedStart(const std::string& program, int error) {
 
 }  // namespace
 
-absl::StatusOr<Ending> Launch(const Words& command) {
+absl::StatusOr<Ending> Launch(const Words& command, const std::function<void()>& before_start) {
   int errors[2];
   int gate[2];
   if (pipe2(errors, O_CLOEXEC) != 0 || pipe2(gate, O_CLOEXEC) != 0) {
@@ -177,6 +177,7 @@ absl::StatusOr<Ending> Launch(const Words& command) {
   close(gate[0]);
   std::optional<StandIn> stand_in(std::in_place, program);
   ReleaseInheritedFiles();
+  before_start();
   close(gate[1]);
   int error = 0;
   const bool failed = read(errors[0], &error, sizeof(error)) == sizeof(error);

@@ -4,6 +4,8 @@
 #ifndef CALLSPAN_TOOLS_RUN_LAUNCH_H_
 #define CALLSPAN_TOOLS_RUN_LAUNCH_H_
 
+#include <cstdint>
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -20,12 +22,15 @@ struct Ending {
   int exit_code = 0;
   int signal = 0;
   std::string start_error = {};  // Why the program did not start, if it did not.
+  uint64_t unrecorded_processes = 0;
   bool descendants_remain = false;
   bool wall_clock_stepped = false;  // While the program ran.
 };
 
-// The program gets this process's environment.
-absl::StatusOr<Ending> Launch(const Words& command);
+// The program gets this process's environment. `before_start` is called with all signals blocked,
+// after the last fork.
+absl::StatusOr<Ending> Launch(
+    const Words& command, const std::function<void()>& before_start = [] {});
 
 // Dies of the program's signal, or returns its exit code.
 int EndLike(const Ending& ending);

@@ -30,6 +30,10 @@ void ExportRunVariables(const Installation& installation) {
   const uint64_t id = std::uniform_int_distribution<uint64_t>(1, INT64_MAX)(random);
   SetVariable(format::Variable::kRunId, absl::StrCat(id));
   SetVariable(format::Variable::kRuntime, installation.library_dir + "/" + kSharedRuntime);
+  // A plugin loads the runtime late, when other libraries may have used up the loader's spare
+  // static TLS. Twice the usual namespaces add 1 KiB to it, which unlike optional_static_tls goes
+  // only to libraries that cannot do without.
+  PrependEntry("GLIBC_TUNABLES", "glibc.rtld.nns=8");
 }
 
 void ExportPreload(const Installation& installation) {

@@ -106,10 +106,12 @@ absl::StatusOr<MergeResult> MergeGroup(const PartGroup& group, const Ending& end
   if (reserves) {
     ASSIGN_OR_RETURN(path, ReserveFile(path, group.first.pid));
   }
-  absl::StatusOr<MergeResult> merged = MergeFiles({.inputs = group.parts,
-                                                   .output = path,
-                                                   .consume_inputs = true,
-                                                   .exit_status = ending.exit_code});
+  absl::StatusOr<MergeResult> merged =
+      MergeFiles({.inputs = group.parts,
+                  .output = path,
+                  .consume_inputs = true,
+                  .exit_status = ending.exit_code,
+                  .unrecorded_processes = ending.unrecorded_processes});
   if (reserves && !merged.ok()) unlink(path.c_str());
   return merged;
 }

@@ -163,6 +163,8 @@ class DebugInfo::Index {
   }
   ~Index() { dwarf_end(dwarf_); }
 
+  const SplitUnits& split_units() const { return split_units_; }
+
   CodeLocation Lookup(uint64_t address) {
     const std::optional<Dwarf_Die> unit = units_.Find(address);
     if (!unit.has_value()) return CodeLocation(1);
@@ -249,5 +251,7 @@ DebugInfo::DebugInfo(const ElfFile& file, const std::string& module_path)
 DebugInfo::~DebugInfo() = default;
 
 CodeLocation DebugInfo::Lookup(uint64_t address) { return index_->Lookup(address); }
+
+bool DebugInfo::LacksSplitUnits() const { return index_->split_units().lacks_units(); }
 
 }  // namespace callspan

@@ -21,6 +21,8 @@ class DebugInfo {
 
   // Whatever is unknown is left empty, the symbol included.
   CodeLocation Lookup(uint64_t address);
+  // Whether a look-up has needed a .dwo file that is missing.
+  bool LacksSplitUnits() const;
 
  private:
   class Index;

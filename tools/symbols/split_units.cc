@@ -45,6 +45,7 @@ Dwarf_Die SplitUnits::FullUnit(Dwarf_Die unit) {
   }
   if (linked_.insert(unit.cu).second) Link(unit, id);
   const Dwarf_Die split = AskForOtherHalf(unit);
+  lacks_units_ |= split.addr == nullptr;
   return split.addr != nullptr ? split : unit;
 }
 

@@ -26,6 +26,9 @@ class SplitUnits {
   // functions. It is `unit` itself if that is whole, or its other half is missing.
   Dwarf_Die FullUnit(Dwarf_Die unit);
 
+  // Whether FullUnit has met a skeleton whose other half is missing.
+  bool lacks_units() const { return lacks_units_; }
+
  private:
   void Link(Dwarf_Die skeleton, uint64_t id);
   void LinkToImage(Dwarf_Die skeleton, const char* dwo_name, const DwoImage& image) const;
@@ -34,6 +37,7 @@ class SplitUnits {
   std::unique_ptr<ElfFile> package_;
   std::unique_ptr<DwoImage> package_image_;
   std::set<const Dwarf_CU*> linked_;
+  bool lacks_units_ = false;
 };
 
 }  // namespace callspan

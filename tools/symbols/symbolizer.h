@@ -28,6 +28,7 @@ class Symbolizer {
 
   // Whether the lines come from a distribution's debug package, which comes without the sources.
   bool uses_system_debug_file() const { return uses_system_debug_file_; }
+  bool LacksSplitUnits() const { return debug_info_ != nullptr && debug_info_->LacksSplitUnits(); }
 
  private:
   Symbolizer() = default;

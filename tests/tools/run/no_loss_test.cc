@@ -104,6 +104,7 @@ TEST_F(NoLossTest, ALiveRecordingIsNotReplacedAndItsCopyCountsOnce) {
   live.Wait();
   EXPECT_EQ(Report({"saved.cspan", "live.cspan", "saved.cspan"}).Calls("work"), 2);
   Succeed({CallspanPath(), "merge", "saved.cspan", kRecording, "-o", "old.cspan"});
+  EXPECT_EQ(Report({"old.cspan", "live.cspan"}).Calls("work"), 3);
   Succeed({CallspanPath(), "merge", "old.cspan", "live.cspan", "-o", "all.cspan"});
   EXPECT_EQ(Report({"all.cspan"}).Calls("work"), 3);
 }
@@ -120,6 +121,18 @@ TEST_F(NoLossTest, JoinedRecordingsAreRefusedWithTheWayBack) {
   const Outcome outcome = Callspan({"report", "both.cspan"});
   EXPECT_EQ(outcome.exit_code, 2);
   EXPECT_TRUE(Contains(outcome.err, "head -c " + std::to_string(SizeOf("1.cspan")) + "`"));
+}
+
+TEST_F(NoLossTest, AMissingDwoFileIsStated) {
+  dir().Write("spin.c", R"(#include <time.h>
+int main(void) { while (clock() < CLOCKS_PER_SEC / 20) for (volatile int i = 0; i < 99999; ++i); })");
+  Succeed({"gcc", "-g", "-gsplit-dwarf", "spin.c", "-o", "spin"});
+  const Strings sample = RunTo(kRecording) + Strings{"--mode=sample", "./spin"};
+  Succeed(sample);
+  EXPECT_EQ(Report().warnings.count("inlines_missing"), 0);
+  Succeed({"sh", "-c", "rm *.dwo"});
+  Succeed(sample);
+  EXPECT_EQ(Report().warnings.count("inlines_missing"), 1);
 }
 
 TEST_F(NoLossTest, RunsInOneSlurmJobStayApart) {

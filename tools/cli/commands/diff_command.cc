@@ -18,7 +18,6 @@ namespace {
 using Files = std::vector<std::string>;
 
 constexpr size_t kMarkdownRows = 15;
-constexpr int kExitNoVerdict = 4;
 
 Named<Metric> Choice(Metric metric) { return {MetricName(metric), metric}; }
 

@@ -19,7 +19,7 @@ const auto kNoCompress = Flag("no-compress", "Write a larger file sooner");
 absl::StatusOr<int> RunMerge(const Arguments& arguments) {
   const std::vector<std::string>& named = arguments.operands;
   MergeOptions options = {{}, *arguments.Get(kOut), !arguments.Has(kNoCompress)};
-  ASSIGN_OR_RETURN(options.inputs, ListInputs(named));
+  ASSIGN_OR_RETURN(options.inputs, ResolveInputs(named));
   // An earlier output that lies in a directory of inputs is replaced, not added to.
   const auto is_output = [&](const std::string& path) {
     std::error_code absent;

@@ -16,6 +16,7 @@
 #include "tools/cli/terminal.h"
 #include "tools/compile/selector_files.h"
 #include "tools/run/launch.h"
+#include "tools/run/link_server.h"
 #include "tools/run/no_recording.h"
 #include "tools/run/run_environment.h"
 #include "tools/run/run_results.h"
@@ -145,12 +146,14 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   driver::SetVariable(Variable::kOut, output->OutVariable());
   driver::ExportRunVariables(installation);
   if (sampled) driver::ExportPreload(installation);
-  ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
+  driver::LinkServer server(*output, Say);
+  ASSIGN_OR_RETURN(driver::Ending ending, driver::Launch(command, [&] { server.Start(); }));
+  ending.unrecorded_processes = server.Finish();
 
   const bool recorded = driver::CollectResults(*output, ending, Say);
   if (!ending.start_error.empty()) {
     Say(ending.start_error);
-  } else if (!recorded && !ending.descendants_remain) {
+  } else if (!recorded && !ending.descendants_remain && ending.unrecorded_processes == 0) {
     Say("nothing was recorded: " + driver::WhyNothingWasRecorded(command, sampled));
   }
   return driver::EndLike(ending);

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "runtime/lifecycle/other_processes.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "runtime/core/recording.h"
+#include "runtime/file/run_link.h"
+#include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
+
+namespace callspan::runtime {
+namespace {
+
+// The kernel then keeps no account of children that have ended.
+bool DiscardsChildren() {
+  struct {
+    void (*handler)(int);
+    unsigned long flags;
+    uint64_t rest[2];
+  } action = {};
+  Syscall(SYS_rt_sigaction, SIGCHLD, nullptr, &action, sizeof(uint64_t));
+  return action.handler == SIG_IGN || (action.flags & SA_NOCLDWAIT) != 0;
+}
+
+bool HasCollectedChildren() {
+  rusage usage = {};
+  Syscall(SYS_getrusage, RUSAGE_CHILDREN, &usage);
+  return usage.ru_maxrss != 0 || usage.ru_minflt != 0;
+}
+
+// Not waitid, at which a filter that was written for a program without children may kill it.
+long BytesOfChildList(int tid) {
+  char text[8];
+  return ReadSmallFile(
+      TextBuffer<48>().Add("/proc/self/task/").AddNumber(tid).Add("/children").c_str(), text,
+      sizeof(text));
+}
+
+bool MayHaveChildren() CALLSPAN_LOCKED {
+  for (const Thread* thread : recording().threads.all()) {
+    if (thread->tid != 0 && BytesOfChildList(thread->tid) > 0) return true;
+  }
+  return BytesOfChildList(state.pid) != 0;
+}
+
+}  // namespace
+
+bool IsSurelyAlone() {
+  return (recording().file.process().flags & format::kForked) == 0 &&
+         (!RecordsForRun() || IsChildOfRun()) && !DiscardsChildren() && !HasCollectedChildren() &&
+         !MayHaveChildren();
+}
+
+}  // namespace callspan::runtime
