@@ -22,6 +22,8 @@ enum class RecordKind : uint32_t {
   kTally = 9,
   kProbeCost = 10,
   kOverhead = 11,
+  kProcessLook = 12,
+  kThreadLook = 13,
 };
 
 struct RecordHeader {
@@ -140,6 +142,31 @@ struct QuietTimeRecord {
   uint64_t wait_ns;
 };
 static_assert(sizeof(QuietTimeRecord) == 32);
+
+// A process that hangs or is killed cannot say how long its open calls have lasted, so the tools
+// look at it from outside. They add these two when it has died, or to a copy of its file.
+struct ProcessLookRecord {
+  static constexpr RecordKind kKind = RecordKind::kProcessLook;
+  RecordHeader header;
+  uint64_t age_ns;  // Since Process::start.
+  uint32_t is_end;  // Zero if the process may have gone on after that.
+  uint32_t reserved;
+};
+static_assert(sizeof(ProcessLookRecord) == 24);
+
+// What the kernel last said of a thread.
+struct ThreadLookRecord {
+  static constexpr RecordKind kKind = RecordKind::kThreadLook;
+  RecordHeader header;
+  uint32_t tid;  // As in the ThreadRecord.
+  char state;    // The letter of /proc/PID/stat; zero if unknown.
+  char reserved[3];
+  uint64_t age_ns;
+  uint64_t cpu_ns;
+  uint64_t voluntary_switches;
+  char system_call[24];  // Its name; empty if there is none, or it is unknown.
+};
+static_assert(sizeof(ThreadLookRecord) == 64);
 
 // Totals so far. Those of the whole process have tid zero.
 struct ResourceSampleRecord {

@@ -24,6 +24,7 @@ Command SessionsCommand();
 Command CallsCommand();
 Command ShowCommand();
 Command ExplainCommand();
+Command StacksCommand();
 Command ControlCommand();
 Command AdviseCommand();
 Command DiffCommand();
@@ -36,7 +37,8 @@ const std::vector<CommandGroup>& CommandGroups() {
         AdviseCommand()}},
       {"Read totals",
        {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
-      {"Read single calls", {SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand()}},
+      {"Read single calls",
+       {SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand(), StacksCommand()}},
       {"Compare and share", {DiffCommand(), ExportCommand(), HtmlCommand(), MergeCommand()}},
       {"Other", {HelpCommand()}},
   };

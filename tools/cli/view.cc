@@ -141,6 +141,7 @@ Output OutputOf(const Arguments& arguments) {
 void PrintJson(const Profile& profile, absl::FunctionRef<void(JsonWriter&)> write_fields) {
   JsonWriter json(stdout);
   BeginResult(profile, json);
+  WriteLowerBounds(profile.costs.lower_bounds, json);
   write_fields(json);
   EndResult(profile.warnings, json);
   Print("\n");

@@ -109,10 +109,17 @@ void AddThreadTree(const ThreadTree& tree, const PathFilter& filter, Thread& thr
     thread.costs += costs;
     if (is_frame && node.open) {
       merged[place.owner].unclosed = true;
+      merged[place.owner].costs.lower_bounds |= tree.silence.lower_bounds;
       unclosed.push_back(node.function);
     }
   }
   thread.costs.total = thread.costs.self;
+  if (const NodeId silent = placements[tree.innermost_open].owner;
+      silent != kNoNode && tree.silence.lower_bounds != 0) {
+    thread.lower_bounds = tree.silence.lower_bounds;
+    thread.costs.lower_bounds = thread.lower_bounds | kSelfAtLeast;
+    merged[silent].costs.lower_bounds |= thread.costs.lower_bounds;
+  }
   thread.unclosed_count = static_cast<uint32_t>(unclosed.size());
   std::copy_n(unclosed.rbegin(), std::min(unclosed.size(), kMaxInnermostUnclosed),
               std::back_inserter(thread.innermost_unclosed));

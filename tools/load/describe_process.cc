@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <iterator>
+#include <utility>
 
 #include "tools/base/text.h"
 
@@ -24,15 +25,25 @@ format::ProbeCost UsualProbeCost(const format::Process& header, const Records& r
 
 using format::Mode;
 
+std::vector<std::optional<uint64_t>> ReplacementTimes(const std::vector<ProcessIndex>& indexes) {
+  std::vector<std::optional<uint64_t>> times(indexes.size());
+  std::map<std::string, size_t> next_of_process;
+  for (size_t i = indexes.size(); i-- > 0;) {
+    const size_t next =
+        std::exchange(next_of_process.emplace(indexes[i].Identity(), i).first->second, i);
+    const uint64_t next_ns = indexes[next].header.start_realtime_ns;
+    times[i] = next_ns > indexes[i].header.start_realtime_ns ? next_ns : times[next];
+  }
+  return times;
+}
+
 std::vector<ProcessStatus> ProcessStatuses(const std::vector<ProcessIndex>& indexes) {
   std::vector<ProcessStatus> states(indexes.size(), ProcessStatus::kKilled);
-  std::map<std::string, uint64_t> last_start_ns;
-  for (size_t i = indexes.size(); i-- > 0;) {
-    const format::Process& header = indexes[i].header;
-    const auto last = last_start_ns.emplace(indexes[i].Identity(), header.start_realtime_ns).first;
-    if ((header.flags & format::kExited) != 0) {
+  const std::vector<std::optional<uint64_t>> replacements = ReplacementTimes(indexes);
+  for (size_t i = 0; i < indexes.size(); ++i) {
+    if ((indexes[i].header.flags & format::kExited) != 0) {
       states[i] = ProcessStatus::kExited;
-    } else if (last->second > header.start_realtime_ns) {
+    } else if (replacements[i]) {
       states[i] = ProcessStatus::kReplaced;
     } else if (indexes[i].running) {
       states[i] = ProcessStatus::kRunning;
@@ -97,10 +108,6 @@ Thread DescribeThread(const format::ThreadRecord& record, const Clock& clock) {
   thread.end_ns = std::max(thread.start_ns, clock.TimeNs(record.end_ticks));
   thread.resources = record.resources;
   return thread;
-}
-
-bool MayOutlastRecord(const format::Process& header, const format::ThreadRecord& record) {
-  return (header.flags & format::kExited) == 0 && record.flags == 0 && record.thread_count <= 1;
 }
 
 }  // namespace callspan

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/load/pools.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "tools/base/arithmetic.h"
@@ -72,8 +73,13 @@ void ShareOutPools(const Sightings& sightings, const format::Process& header, Th
         pool.seen.wall_ns > pool.measured.wall_ns) {
       pool.measured = pool.seen;
     } else if (pool.may_be_running && header.budget_ppm != 0) {
+      // Samples show CPU time for which the kernel's clock was not read, and perhaps a later end.
       const uint64_t unmeasured_ns = Excess(pool.seen.cpu_ns, pool.measured.cpu_ns);
-      pool.measured += {.wall_ns = unmeasured_ns, .cpu_ns = unmeasured_ns};
+      const uint64_t unread_ns =
+          head == heads[tree.innermost_open] ? std::min(unmeasured_ns, tree.silence.unread_ns) : 0;
+      const uint64_t later_ns =
+          (tree.silence.lower_bounds & kWallAtLeast) != 0 ? unmeasured_ns - unread_ns : 0;
+      pool.measured += {.wall_ns = later_ns, .cpu_ns = unread_ns + later_ns};
     }
     // The timed calls' probes are charged later, by their counts.
     if (!tree.has_counted_overhead) continue;

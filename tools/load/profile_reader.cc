@@ -2,13 +2,13 @@
 #include "tools/load/profile_reader.h"
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <utility>
 
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/load/describe_process.h"
+#include "tools/load/silences.h"
 #include "tools/load/version1_counted_time.h"
 #include "tools/recording/inputs.h"
 
@@ -28,6 +28,7 @@ absl::Status ProfileReader::Open() {
   profile_.mode = indexes[0].header.mode;
   profile_.start_realtime_ns = indexes[0].header.start_realtime_ns;
   const std::vector<ProcessStatus> statuses = ProcessStatuses(indexes);
+  replacements_ = ReplacementTimes(indexes);
   for (uint32_t number = 0; number < indexes.size(); ++number) {
     const format::Process header = indexes[number].header;
     if (!Selects(options_.pids, header.pid) || !Selects(options_.ranks, header.rank)) continue;
@@ -75,6 +76,7 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
   ProcessFile& file = files_->processes[index];
   Process& process = profile_.processes[index];
   DescribeProcess(file, records, process);
+  FindSilences(reader, records, replacements_[process.number], file, process);
   AddProcessWarnings(file, records, profile_.warnings);
   unmatched_.Add(process.header, records);
   CodeNames names(reader, records, binaries_);
@@ -98,16 +100,8 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
     const uint32_t id = entry.first;
     const format::ThreadRecord& record = entry.second;
     profile_.threads.emplace_back(DescribeThread(record, file.clock)).process = index;
-    std::optional<TreeSums> sums;
-    const auto read_tree = [&] {
-      ThreadTree tree = ReadTree(context, survey, frames, names, id);
-      sums = tree.sums;
-      return tree;
-    };
+    const auto read_tree = [&] { return ReadTree(context, survey, frames, names, id); };
     RETURN_IF_ERROR(visit(static_cast<uint32_t>(profile_.threads.size() - 1), read_tree));
-    if (!MayOutlastRecord(process.header, record)) continue;
-    const uint64_t ticks = (sums ? *sums : SumTree(reader, id)).ticks;
-    process.end_ns = std::max(process.end_ns, file.clock.TimeNs(record.start_ticks + ticks));
   }
   for (Thread& thread : std::span(profile_.threads).subspan(first_thread)) {
     if (!thread.ended) thread.end_ns = std::max(thread.start_ns, process.end_ns);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -60,6 +61,7 @@ class ProfileReader {
   const LoadOptions& options_;
   Profile& profile_;
   std::shared_ptr<RecordingFiles> files_ = std::make_shared<RecordingFiles>();
+  std::vector<std::optional<uint64_t>> replacements_;  // By Process::number.
   FunctionTable functions_;
   Binaries binaries_;
   SampledStacks stacks_{options_.inlined_frames, functions_, profile_};

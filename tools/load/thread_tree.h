@@ -5,7 +5,6 @@
 #define CALLSPAN_TOOLS_LOAD_THREAD_TREE_H_
 
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -33,14 +32,16 @@ struct ThreadNode {
   CallShare share = {};
   uint64_t calls = 0;
   Amount self = {};
+  uint64_t frame = 0;  // If it is open, as format::Node::frame.
 };
 
 struct ThreadTree {
   // The first is the root. A path may have several nodes, which add up.
   std::vector<ThreadNode> nodes;
-  NodeNumbers numbers;           // From a recorded node's address to its index.
-  std::optional<TreeSums> sums;  // If it was read from the recorded nodes.
-  bool sampled = false;          // Made of sampled stacks.
+  NodeNumbers numbers;          // From a recorded node's address to its index.
+  uint32_t innermost_open = 0;  // The node of the innermost open call, or the root.
+  Silence silence;              // That node has its time already.
+  bool sampled = false;         // Made of sampled stacks.
   // If so, each sampled frame and the node that has its samples.
   std::vector<std::pair<uint32_t, uint32_t>> frame_nodes;
   // In files of version 1, the samples give the cost of counted calls, which is then in

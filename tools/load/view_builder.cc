@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/load/view_builder.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -21,8 +19,7 @@ namespace callspan {
 namespace {
 
 bool Selects(const std::string& pattern, const Thread& thread) {
-  return pattern == std::to_string(thread.tid) || pattern == thread.name ||
-         fnmatch(pattern.c_str(), thread.name.c_str(), 0) == 0;
+  return SelectsThread(pattern, thread.tid, thread.name);
 }
 
 bool TimelineHasEveryCall(const Process& process) {

@@ -48,6 +48,13 @@ struct CallShare {
   void Settle() { estimated = balance != 0; }
 };
 
+// Which times of a call that never ended may be greater than they are known to be.
+enum LowerBounds : uint8_t {
+  kWallAtLeast = 1,
+  kCpuAtLeast = 2,
+  kSelfAtLeast = 4,  // The other two hold for self time as well as for the total.
+};
+
 struct Costs {
   uint64_t calls = 0;
   Amount self;   // In only.
@@ -56,6 +63,7 @@ struct Costs {
   // Samples have divided the measured time between `self` and callees that were not timed.
   bool self_estimated = false;
   CallShare share = {};
+  uint8_t lower_bounds = 0;
 
   Costs& operator+=(const Costs& other) {
     calls += other.calls;
@@ -64,6 +72,7 @@ struct Costs {
     timing |= other.timing;
     self_estimated |= other.self_estimated;
     share += other.share;
+    lower_bounds |= other.lower_bounds;
     return *this;
   }
 

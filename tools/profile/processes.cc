@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/profile/processes.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <iterator>
 
@@ -22,6 +24,11 @@ std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::
 
 std::span<const Thread> ThreadsOf(const Profile& profile, uint32_t process) {
   return std::ranges::equal_range(profile.threads, process, {}, &Thread::process);
+}
+
+bool SelectsThread(const std::string& pattern, uint32_t tid, const std::string& name) {
+  return pattern == std::to_string(tid) || pattern == name ||
+         fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
 bool TimelineHasEveryTimedCall(const format::Process& header) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,9 @@ const char* StatusName(ProcessStatus state);
 std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::Process& header);
 // `process` is an index into Profile::processes.
 std::span<const Thread> ThreadsOf(const Profile& profile, uint32_t process);
+
+// Whether the pattern is the thread's id, or matches its name with wildcards.
+bool SelectsThread(const std::string& pattern, uint32_t tid, const std::string& name);
 
 // False if the process kept only part of its timeline, or ran out of room for it.
 bool TimelineHasEveryTimedCall(const format::Process& header);

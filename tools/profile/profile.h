@@ -88,6 +88,7 @@ struct Thread {
   // The number of calls that never ended (see Node::unclosed), and the innermost few of them.
   uint32_t unclosed_count = 0;
   std::vector<FunctionId> innermost_unclosed;  // Innermost first.
+  uint8_t lower_bounds = 0;                    // LowerBounds, of those calls.
 
   Amount AllTime() const { return Amount(outside) += costs.total; }
 };

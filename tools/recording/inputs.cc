@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <utility>
 
 #include "runtime/format/file.h"
@@ -10,6 +11,7 @@
 #include "tools/base/errors.h"
 #include "tools/base/input_file.h"
 #include "tools/base/status_macros.h"
+#include "tools/recording/live_recordings.h"
 #include "tools/recording/runs.h"
 
 namespace callspan {
@@ -53,6 +55,12 @@ absl::StatusOr<Paths> NewestRun() {
 }
 
 absl::StatusOr<Paths> Expand(const std::string& name) {
+  if (const std::optional<uint32_t> pid = PidNamedBy(name)) {
+    ASSIGN_OR_RETURN(const std::vector<LiveRecording> recordings, FindLiveRecordings(*pid));
+    Paths paths;
+    for (const LiveRecording& recording : recordings) paths.push_back(recording.path);
+    return paths;
+  }
   std::error_code error;
   const bool absent = !fs::exists(name, error) && !error;
   const std::string directory = absent ? name + kPartsSuffix : name;

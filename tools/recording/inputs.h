@@ -10,8 +10,8 @@
 
 namespace callspan {
 
-// A directory stands for the recordings in it. With no names, the result is the newest run in the
-// current directory, with all its processes.
+// A directory stands for the recordings in it, and a pid for those of FindLiveRecordings. With no
+// names, the result is the newest run in the current directory, with all its processes.
 absl::StatusOr<std::vector<std::string>> ResolveInputs(const std::vector<std::string>& names);
 
 }  // namespace callspan

@@ -9,11 +9,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <set>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "tools/base/input_file.h"
 #include "tools/base/text.h"
 #include "tools/recording/proc_files.h"
 
@@ -33,17 +31,9 @@ int LockError(const std::string& path) {
 }
 
 bool IsAliveSince(uint32_t pid, uint64_t birth) {
-  const absl::StatusOr<InputFile> file = InputFile::Open(ProcPath(pid, "stat"));
-  if (!file.ok()) return false;
-  char buffer[1024];
-  const absl::string_view line(buffer, file->Read(0, buffer, sizeof(buffer)));
-  // Field 2, the name, is in parentheses and may hold anything. Numbers are those of proc(5).
-  const std::vector<absl::string_view> rest = absl::StrSplit(line.substr(line.rfind(')') + 1), ' ');
-  const auto field = [&](size_t number) {
-    return number - 2 < rest.size() ? rest[number - 2] : "";
-  };
-  const bool only_zombie_left = field(3) == "Z" && field(20) == "1";
-  return field(22) == absl::StrCat(birth) && !only_zombie_left;
+  const ProcStat stat(ProcPath(pid, "stat"));
+  const bool only_zombie_left = stat.state() == 'Z' && stat.Field(ProcStat::kThreads) == 1;
+  return stat.state() != '\0' && stat.Field(ProcStat::kBirth) == birth && !only_zombie_left;
 }
 
 // A pid namespace changes the pid that a process has here, and a time namespace its birth. So the
@@ -63,6 +53,15 @@ bool RunsInNamespace(const format::Process& header, const std::string& path) {
   return !may_be_a_fork && IsLocked(path);
 }
 
+bool Maps(uint32_t pid, const std::string& path) {
+  const auto is_the_file = [&](const std::string& mapped) {
+    std::error_code absent;
+    return std::filesystem::equivalent(mapped, path, absent) ||
+           std::filesystem::equivalent(ProcPath(pid, "root") + mapped, path, absent);
+  };
+  return std::ranges::any_of(SharedFiles(pid).value_or(std::set<std::string>()), is_the_file);
+}
+
 }  // namespace
 
 bool MayBeInUse(const std::string& path) { return LockError(path) != 0; }
@@ -74,6 +73,17 @@ bool IsRunning(const format::Process& header, const std::string& host, const std
   utsname machine = {};
   if (uname(&machine) != 0 || host != machine.nodename) return true;
   return IsAliveSince(header.pid, header.birth) || RunsInNamespace(header, path);
+}
+
+std::optional<uint32_t> VisiblePid(const format::Process& header, const std::string& path) {
+  if ((header.flags & format::kExited) != 0 || !MayBeInUse(path)) return std::nullopt;
+  // A pid and a birth from another namespace can be a stranger's here, so only the mapping is
+  // proof.
+  const auto is_it = [&](uint32_t pid) { return InnerPid(pid) == header.pid && Maps(pid, path); };
+  if (is_it(header.pid)) return header.pid;
+  const std::vector<uint32_t> pids = NumberedEntries("/proc");
+  const auto found = std::ranges::find_if(pids, is_it);
+  return found != pids.end() ? std::optional(*found) : std::nullopt;
 }
 
 }  // namespace callspan

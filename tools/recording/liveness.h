@@ -2,6 +2,8 @@
 #ifndef CALLSPAN_TOOLS_RECORDING_LIVENESS_H_
 #define CALLSPAN_TOOLS_RECORDING_LIVENESS_H_
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "runtime/format/process.h"
@@ -16,6 +18,10 @@ bool IsLocked(const std::string& path);
 
 // Whether the recorded process still writes its file.
 bool IsRunning(const format::Process& header, const std::string& host, const std::string& path);
+
+// The pid in /proc of a process that IsRunning. Nothing if it is on another machine, or out of
+// sight.
+std::optional<uint32_t> VisiblePid(const format::Process& header, const std::string& path);
 
 }  // namespace callspan
 

@@ -45,12 +45,7 @@ NodeNumbers ReadNodes(const ProcessReader& reader, uint32_t tree,
 
 void TreeSums::Add(const format::Node& node) {
   ticks += node.self_ticks;
-  wait_ns += node.wait_ns;
-  if (node.frame != format::kFrameClosed && node.depth > innermost_open.depth) {
-    innermost_open = node;
-    innermost_number = node_count;
-  }
-  ++node_count;
+  has_open_call |= node.frame != format::kFrameClosed && node.depth != 0;
 }
 
 TreeSums SumTree(const ProcessReader& reader, uint32_t tree) {

@@ -39,11 +39,8 @@ NodeNumbers ReadNodes(const ProcessReader& reader, uint32_t tree,
 struct TreeSums {
   void Add(const format::Node& node);
 
-  uint64_t node_count = 0;
   uint64_t ticks = 0;  // From the thread's start to its last event, without pauses.
-  uint64_t wait_ns = 0;
-  format::Node innermost_open = {};  // Of depth zero if no call is open.
-  uint64_t innermost_number = 0;
+  bool has_open_call = false;
 };
 
 TreeSums SumTree(const ProcessReader& reader, uint32_t tree);

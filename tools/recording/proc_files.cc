@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
 namespace callspan {
@@ -26,6 +27,26 @@ std::vector<uint32_t> NumberedEntries(const std::string& directory) {
     if (absl::SimpleAtoi(entry->path().filename().string(), &number)) numbers.push_back(number);
   }
   return numbers;
+}
+
+std::string ProcText(const std::string& path) {
+  std::ifstream file(path);
+  std::string text;
+  std::getline(file, text, '\0');
+  return std::string(absl::StripSuffix(text, "\n"));
+}
+
+ProcStat::ProcStat(const std::string& path) {
+  const std::string line = ProcText(path);
+  // The name before the state is in parentheses, and may hold anything.
+  fields_ = absl::StrSplit(line.substr(line.rfind(')') + 1), ' ', absl::SkipEmpty());
+}
+
+uint64_t ProcStat::Field(Number number) const {
+  constexpr size_t kStateNumber = 3;
+  const size_t index = number - kStateNumber;
+  uint64_t value = 0;
+  return index < fields_.size() && absl::SimpleAtoi(fields_[index], &value) ? value : 0;
 }
 
 std::string StatusField(uint32_t pid, absl::string_view name) {

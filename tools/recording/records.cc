@@ -90,6 +90,15 @@ bool AddRecord(RecordKind kind, absl::string_view bytes, Records& records) {
       return Append(bytes, records.resource_samples);
     case RecordKind::kQuietTime:
       return Append(bytes, records.quiet_times);
+    case RecordKind::kProcessLook:
+      records.look = {};
+      return Parse(bytes, records.look.process);
+    case RecordKind::kThreadLook: {
+      format::ThreadLookRecord record;
+      if (!Parse(bytes, record)) return false;
+      records.look.threads[record.tid] = record;
+      return true;
+    }
     case RecordKind::kTally:
       return Append(bytes, records.tallies);
     case RecordKind::kProbeCost:

@@ -32,6 +32,12 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 // Empty if it was not set.
 std::string SettingOf(const Settings& settings, format::Variable variable);
 
+// What was seen of a process from outside.
+struct Look {
+  format::ProcessLookRecord process = {};
+  std::map<uint32_t, format::ThreadLookRecord> threads = {};  // By tid.
+};
+
 struct Records {
   Settings settings;
   std::vector<Warning> warnings;               // Those that were not withdrawn.
@@ -42,6 +48,7 @@ struct Records {
   std::vector<format::ResourceSampleRecord> resource_samples;
   std::vector<format::SessionTimesRecord> session_times;
   std::vector<format::QuietTimeRecord> quiet_times;
+  Look look;  // The latest that the file holds.
   std::vector<format::TallyRecord> tallies;
   std::vector<format::ProbeCostRecord> probe_costs;
   std::map<uint32_t, format::OverheadRecord> overheads;  // By tree.

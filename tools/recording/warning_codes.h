@@ -24,6 +24,7 @@ namespace callspan {
   X(kPartialTimeline, "partial_timeline")                   \
   X(kCallersCut, "callers_cut")                             \
   X(kPercentilesOfAllThreads, "percentiles_of_all_threads") \
+  X(kStackPartial, "stack_partial")                         \
   X(kSourceMissing, "source_missing")                       \
   X(kSourceChanged, "source_changed")                       \
   /* `advise`. */                                           \

@@ -4,12 +4,14 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <span>
 
 #include "runtime/format/compressed.h"
 #include "runtime/format/node.h"
 #include "runtime/format/records.h"
+#include "tools/recording/looks.h"
 #include "tools/recording/timeline.h"
 
 namespace callspan {
@@ -43,6 +45,7 @@ RecordingWriter::RecordingWriter(std::FILE* out, uint64_t length, bool compress)
 }
 
 void RecordingWriter::CopyProcess(const ProcessReader& reader) {
+  const std::optional<Look> look = LookNow(reader.index());
   WritePadded({ChunkKind::kProcess, format::kMustUnderstand, 0, 0, 0, 0, 0, {}},
               BytesOf(reader.header()), 0);
   std::set<uint32_t> copied_rings;
@@ -66,6 +69,7 @@ void RecordingWriter::CopyProcess(const ProcessReader& reader) {
         WriteTimeline(copy.chunk, copy.payload);
     }
   }
+  if (look) AddChunk(ChunkKind::kRecords, RecordsOf(*look));
 }
 
 void RecordingWriter::WriteTimeline(const Chunk& chunk, absl::string_view payload) {

@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_report callspan_totals callspan_calls callspan_diff)
+callspan_folder_library(callspan_report callspan_totals callspan_calls callspan_diff callspan_stacks)

@@ -192,6 +192,7 @@ void WriteCall(const Profile& profile, const Call& call, JsonWriter& json) {
 
 void WriteSpanFlags(uint8_t flags, JsonWriter& json) {
   json.Field("unclosed", (flags & kSpanUnclosed) != 0);
+  WriteLowerBounds(LowerBoundsOf(flags), json);
   json.Field("resumed", (flags & kSpanResumed) != 0);
   json.Field("thrown", (flags & kSpanThrown) != 0);
   json.Field("abandoned", (flags & kSpanAbandoned) != 0);
@@ -210,6 +211,7 @@ std::string SpanFlagsText(uint8_t flags) {
   constexpr std::pair<int, const char*> kWords[] = {
       {kSpanResumed, "began earlier"},
       {kSpanUnclosed, "never ended"},
+      {kSpanWallAtLeast | kSpanCpuAtLeast, "lower bound"},
       {kSpanThrown, "thrown"},
       {kSpanAbandoned, "abandoned"},
       {kSpanStartClipped | kSpanEndClipped, "cut to the range"}};

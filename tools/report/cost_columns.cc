@@ -80,19 +80,29 @@ std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const 
                                                                                         : "") +
            time(ns);
   };
+  const auto total_mark = [&](LowerBounds figure) {
+    return (costs.lower_bounds & figure) != 0 ? kAtLeastMark : "";
+  };
+  const auto self_mark = [&](LowerBounds figure) {
+    return (costs.lower_bounds & kSelfAtLeast) != 0 ? total_mark(figure) : "";
+  };
   const Amount& emphasized = by_self_ ? costs.self : costs.total;
   const double share = Fraction(has.TimeNs(emphasized), whole_ns);
 
   std::vector<std::pair<std::string, std::string>> cells;
   if (has.calls)
     cells.emplace_back("calls", (costs.share.estimated ? "~" : "") + FormatCount(costs.calls));
-  cells.emplace_back(has.wall ? "total" : "total cpu", time(has.TimeNs(costs.total)));
+  cells.emplace_back(has.wall ? "total" : "total cpu",
+                     total_mark(kWallAtLeast) + time(has.TimeNs(costs.total)));
   if (!by_self_) cells.emplace_back("%", FormatPercent(share));
-  cells.emplace_back(has.wall ? "self" : "self cpu", self_time(has.TimeNs(costs.self)));
+  cells.emplace_back(has.wall ? "self" : "self cpu",
+                     self_mark(kWallAtLeast) + self_time(has.TimeNs(costs.self)));
   if (by_self_) cells.emplace_back("%", FormatPercent(share));
   if (has.wall && has.cpu) {
-    if (wide || !by_self_) cells.emplace_back("total cpu", time(costs.total.cpu_ns));
-    if (wide || by_self_) cells.emplace_back("self cpu", self_time(costs.self.cpu_ns));
+    if (wide || !by_self_)
+      cells.emplace_back("total cpu", total_mark(kCpuAtLeast) + time(costs.total.cpu_ns));
+    if (wide || by_self_)
+      cells.emplace_back("self cpu", self_mark(kCpuAtLeast) + self_time(costs.self.cpu_ns));
   }
   const bool by_samples = sort_ == SortKey::kSamples || sort_ == SortKey::kSelfSamples;
   if (has.samples && (wide || by_samples || !has.calls)) {
@@ -118,7 +128,7 @@ std::vector<std::string> CostColumns::Cells(const Costs& costs, uint32_t group,
   std::vector<std::string> cells;
   for (auto& [title, cell] :
        TitledCells(costs, profile_.has.TimeNs(profile_.groups[group].costs.total))) {
-    marked_sampled_ |= cell.starts_with('~');
+    marked_sampled_ |= cell.find('~') != std::string::npos;
     cells.push_back(std::move(cell));
   }
   const bool distorted = IsMostlyOverhead(profile_, by_self_ ? costs.self : costs.total);
@@ -170,7 +180,16 @@ std::string Headline(const Profile& profile, const TextStyle& style) {
   if (profile.has.samples) line += ", " + FormatCount(profile.costs.total.samples, "sample");
   if (std::ranges::count(profile.processes, ProcessStatus::kRunning, &Process::status) > 0)
     line += ", still running";
-  return line + "\n";
+  return line + "\n" + LowerBoundsNote(profile.costs.lower_bounds, style);
+}
+
+std::string LowerBoundsNote(uint8_t bounds, const TextStyle& style) {
+  if (bounds == 0) return "";
+  return style.Alert(
+             (bounds & kWallAtLeast) != 0
+                 ? "Some calls were open for an unknown time: their times are lower bounds."
+                 : "Some open calls' CPU times were not read to the end, and are lower bounds.") +
+         "\n";
 }
 
 void AddGroupHeading(const Profile& profile, uint32_t group, TextTable& table) {

@@ -46,6 +46,9 @@ class CostColumns {
 
 // One line: "app: time mode, 3.02 s, 4 threads, 1,234 calls".
 std::string Headline(const Profile& profile, const TextStyle& style);
+// The line that the headline ends with if some times are lower bounds; else empty.
+std::string LowerBoundsNote(uint8_t bounds, const TextStyle& style);
+inline constexpr char kAtLeastMark[] = "≥";
 
 // Starts a group's part of a table, if the profile is split.
 void AddGroupHeading(const Profile& profile, uint32_t group, TextTable& table);

@@ -37,6 +37,7 @@ void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.overhead, "overhead_ns", costs.total.overhead_ns);
   json.FieldIf(has.overhead, "self_overhead_ns", costs.self.overhead_ns);
   json.Field("timing", has.TimingName(costs)).Field("self_timing", has.SelfTimingName(costs));
+  WriteLowerBounds(costs.lower_bounds, json);
 }
 
 void WriteSlowdown(const Profile& profile, JsonWriter& json) {
@@ -46,6 +47,11 @@ void WriteSlowdown(const Profile& profile, JsonWriter& json) {
   } else {
     json.Null();
   }
+}
+
+void WriteLowerBounds(uint8_t bounds, JsonWriter& json) {
+  json.Field("lower_bound", (bounds & kWallAtLeast) != 0);
+  json.Field("cpu_lower_bound", (bounds & kCpuAtLeast) != 0);
 }
 
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json) {

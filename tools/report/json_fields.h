@@ -24,6 +24,8 @@ void WriteCosts(const Figures& has, const Costs& costs, JsonWriter& json);
 void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json);
 
 void WriteSlowdown(const Profile& profile, JsonWriter& json);
+// lower_bound and cpu_lower_bound, from LowerBounds.
+void WriteLowerBounds(uint8_t bounds, JsonWriter& json);
 // function_id and name.
 void WriteName(const Profile& profile, FunctionId function, JsonWriter& json);
 // The fields of WriteName, and label, signature, symbol, module, file and line.

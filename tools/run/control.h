@@ -3,24 +3,11 @@
 #ifndef CALLSPAN_TOOLS_RUN_CONTROL_H_
 #define CALLSPAN_TOOLS_RUN_CONTROL_H_
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "absl/status/statusor.h"
 #include "runtime/format/process.h"
+#include "tools/recording/live_recordings.h"
 
 namespace callspan {
-
-struct LiveRecording {
-  uint32_t pid;
-  uint32_t inner_pid;  // As the process knows itself, in its pid namespace.
-  std::string path;
-};
-
-// The recording of one of the user's processes. For `callspan run`, those of all processes under
-// it. Finding none is an error.
-absl::StatusOr<std::vector<LiveRecording>> FindLiveRecordings(uint32_t pid);
 
 // The process obeys when it next looks.
 absl::Status RequestActivity(const LiveRecording& recording, format::Activity activity);

@@ -1,27 +1,65 @@
 // SPDX-License-Identifier: Apache-2.0
-// A process that is killed, or calls _exit, cannot charge the time since each thread's last event,
-// which for a hang is all that matters. Its parent knows when it died, and can.
+// A process that is killed, or calls _exit or exec, cannot charge the time since each thread's last
+// event, which for a hang is all that matters. So `callspan run` watches its processes from
+// outside.
 #ifndef CALLSPAN_TOOLS_RUN_KILLED_PROCESS_H_
 #define CALLSPAN_TOOLS_RUN_KILLED_PROCESS_H_
 
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <optional>
+#include <string>
+#include <thread>
 
 #include "absl/status/status.h"
-#include "tools/recording/file_index.h"
+#include "runtime/format/process.h"
+#include "tools/recording/records.h"
 
 namespace callspan {
 
-struct Death {
-  uint64_t monotonic_ns;
-  // The wall clock, unless it has stepped. Unlike the other, it is the same in all time namespaces.
-  std::optional<uint64_t> realtime_ns;
-  uint64_t cpu_ns;  // Of the whole process.
-};
+// Notes when each process that records into a folder ends, and what its threads were last doing.
+class DeathWatch {
+ public:
+  explicit DeathWatch(std::string folder);
+  ~DeathWatch();
 
-// Mends in place the file of a process that has just died. The CPU time that its calls do not
-// account for is shared among the threads by how long each was silent.
-absl::Status ChargeUntilDeath(const ProcessIndex& process, const Death& death);
+  // Starts a thread, so it must come after the last fork, with all signals blocked.
+  void Start();
+
+  // Looks at once at a child that may be about to die, or to be reaped.
+  void LookAtChild(uint32_t pid);
+
+  // Stops watching, and adds what was seen to the files of the processes that have ended.
+  absl::Status Finish();
+
+ private:
+  struct Watched {
+    std::optional<format::Process> header;  // Once the file has one.
+    uint64_t start_ns = 0;                  // On this process's monotonic clock, as is the next.
+    uint64_t closed_ns = 0;                 // When a writer last gave up the file.
+    std::optional<uint32_t> pid;            // If it was seen alive.
+    int pidfd = -1;
+    bool over = false;
+    Look look;
+  };
+
+  void Watch();
+  void Stop();
+  void ReadFileEvents();
+  void FindNewFiles();
+  void Begin(const std::string& path, Watched& process);
+  void Update(const std::string& path, Watched& process);
+  void End(Watched& process, uint64_t death_ns);
+
+  const std::string folder_;
+  int file_events_;  // An inotify descriptor.
+  int stop_;         // An eventfd.
+  size_t pidfd_count_ = 0;
+  std::mutex mutex_;
+  std::map<std::string, Watched> processes_;  // By path.
+  std::thread thread_;
+};
 
 }  // namespace callspan
 

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <cstdio>
 #include <optional>
 
@@ -43,12 +42,16 @@ class StandIn {
  public:
   explicit StandIn(pid_t program) : program_(program), witness_(program) {}
 
-  Ending AwaitEnd(const sigset_t& blocked) const {
+  Ending AwaitEnd(const sigset_t& blocked, DeathWatch* deaths) const {
     constexpr timespec kCheckInterval = {0, 100'000'000};
     ErrorStreamWatch errors(program_);
+    if (deaths != nullptr) deaths->Start();
     while (true) {
       siginfo_t info;
       const int signal = sigtimedwait(&blocked, &info, errors.active() ? &kCheckInterval : nullptr);
+      const bool may_be_the_end =
+          signal == SIGINT || signal == SIGTERM || (signal == SIGCHLD && info.si_pid == program_);
+      if (deaths != nullptr && may_be_the_end) deaths->LookAtChild(program_);
       if (signal == SIGCHLD) {
         if (const std::optional<Ending> ending = FollowChildren()) return *ending;
       } else if (signal > 0) {
@@ -121,12 +124,6 @@ bool AnyChildRemains() {
   return pid == 0;
 }
 
-// Constant, unless the wall clock is set or the machine sleeps.
-std::chrono::nanoseconds WallClockLead() {
-  return std::chrono::system_clock::now().time_since_epoch() -
-         std::chrono::steady_clock::now().time_since_epoch();
-}
-
 void DiscardPending(const sigset_t& blocked) {
   while (sigtimedwait(&blocked, nullptr, &kNoWait) > 0) {
   }
@@ -146,13 +143,13 @@ Ending FailedStart(const std::string& program, int error) {
 
 }  // namespace
 
-absl::StatusOr<Ending> Launch(const Words& command, const std::function<void()>& before_start) {
+absl::StatusOr<Ending> Launch(const Words& command, const std::function<void()>& before_start,
+                              DeathWatch* deaths) {
   int errors[2];
   int gate[2];
   if (pipe2(errors, O_CLOEXEC) != 0 || pipe2(gate, O_CLOEXEC) != 0) {
     return SystemError("run", command[0]);
   }
-  const std::chrono::nanoseconds lead = WallClockLead();
   // Orphans become children of this process, which is how it knows that some outlive the program.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   sigset_t all, inherited_mask;
@@ -182,10 +179,9 @@ absl::StatusOr<Ending> Launch(const Words& command, const std::function<void()>&
   int error = 0;
   const bool failed = read(errors[0], &error, sizeof(error)) == sizeof(error);
   close(errors[0]);
-  Ending ending = stand_in->AwaitEnd(all);
+  Ending ending = stand_in->AwaitEnd(all, deaths);
   stand_in.reset();
   ending.descendants_remain = AnyChildRemains();
-  ending.wall_clock_stepped = abs(WallClockLead() - lead) > std::chrono::milliseconds(10);
 
   // From here on an interrupt is meant for this process, but a failed write must only be an error.
   DiscardPending(all);

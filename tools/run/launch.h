@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/process/words.h"
+#include "tools/run/killed_process.h"
 
 namespace callspan::driver {
 
@@ -24,13 +25,13 @@ struct Ending {
   std::string start_error = {};  // Why the program did not start, if it did not.
   uint64_t unrecorded_processes = 0;
   bool descendants_remain = false;
-  bool wall_clock_stepped = false;  // While the program ran.
 };
 
 // The program gets this process's environment. `before_start` is called with all signals blocked,
 // after the last fork.
 absl::StatusOr<Ending> Launch(
-    const Words& command, const std::function<void()>& before_start = [] {});
+    const Words& command, const std::function<void()>& before_start = [] {},
+    DeathWatch* deaths = nullptr);
 
 // Dies of the program's signal, or returns its exit code.
 int EndLike(const Ending& ending);

@@ -1,25 +1,19 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/run/run_results.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <vector>
 
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
 #include "tools/load/merge_files.h"
 #include "tools/process/words.h"
 #include "tools/recording/file_index.h"
 #include "tools/recording/liveness.h"
-#include "tools/run/killed_process.h"
 
 namespace callspan::driver {
 namespace {
@@ -38,22 +32,7 @@ struct SortedParts {
   std::vector<std::string> running;           // Descriptions.
 };
 
-// The death of the recorded program, which has just ended.
-Death DeathNow(const Ending& ending) {
-  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  rusage usage = {};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const absl::Duration cpu =
-      absl::DurationFromTimeval(usage.ru_utime) + absl::DurationFromTimeval(usage.ru_stime);
-  const std::optional<uint64_t> realtime_ns = absl::GetCurrentTimeNanos();
-  return {static_cast<uint64_t>(now.count()),
-          ending.wall_clock_stepped ? std::nullopt : realtime_ns,
-          static_cast<uint64_t>(absl::ToInt64Nanoseconds(cpu))};
-}
-
-// With `death`, the open calls of the program last until then.
-absl::Status SortPart(const RunOutput& output, const std::string& part,
-                      const std::optional<Death>& death, SortedParts& sorted, SayFunction say) {
+absl::Status SortPart(const RunOutput& output, const std::string& part, SortedParts& sorted) {
   Warnings reported_by_merge;
   ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes, IndexFile(part, reported_by_merge));
   const ProcessIndex& process = processes.front();
@@ -61,10 +40,6 @@ absl::Status SortPart(const RunOutput& output, const std::string& part,
   if (process.running) {
     sorted.running.push_back(absl::StrCat("process ", header.pid, " is still recording to ", part));
     return absl::OkStatus();
-  }
-  if (death && header.parent_pid == static_cast<uint32_t>(getpid())) {
-    const absl::Status status = ChargeUntilDeath(process, *death);
-    if (!status.ok()) say(absl::StrCat(status.message(), ": open calls end at their last event"));
   }
   ASSIGN_OR_RETURN(std::string destination,
                    output.Destination({header.pid, process.Host(), header.rank}));
@@ -143,12 +118,9 @@ Words Merge(const std::map<std::string, PartGroup>& groups, const std::string& p
 
 bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say) {
   const std::vector<std::string> parts = output.Parts();
-  // With several parts, it is not known which process died just now, nor whose the CPU time is.
-  const std::optional<Death> death =
-      parts.size() == 1 ? std::optional(DeathNow(ending)) : std::nullopt;
   SortedParts sorted;
   for (const std::string& part : parts) {
-    const absl::Status status = SortPart(output, part, death, sorted, say);
+    const absl::Status status = SortPart(output, part, sorted);
     if (!status.ok()) say(absl::StrCat("left ", part, " unmerged: ", status.message()));
   }
   const Words files = Merge(sorted.finished, output.parts_dir(), ending, say);

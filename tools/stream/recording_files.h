@@ -29,12 +29,26 @@ struct SampledPaths {
   std::vector<uint32_t> step_of_frame;
 };
 
+// The time from a thread's last event until now, or until its process died. It is in neither the
+// recorded tree nor the timeline, and belongs to the calls that are open.
+struct Silence {
+  uint64_t ticks = 0;
+  uint64_t end_ticks = 0;
+  uint64_t tree_ticks = 0;  // What the tree held when this was worked out.
+  uint64_t wait_ns = 0;
+  uint64_t preempted_ns = 0;
+  uint64_t unread_ns = 0;    // The part of wait_ns for which the kernel's CPU clock was not read.
+  uint8_t lower_bounds = 0;  // LowerBounds.
+};
+
 struct ProcessFile {
   ProcessIndex index;
   Clock clock;
   IdMap<FunctionId> functions = {};  // Kept only if there is a timeline.
   SampledPaths sampled_paths = {};
-  std::map<uint32_t, format::QuietTimeRecord> quiet_times = {};  // By tree.
+  std::map<uint32_t, format::QuietTimeRecord> quiet_times = {};    // By tree.
+  std::map<uint32_t, Silence> silences = {};                       // By tree.
+  std::map<uint32_t, format::ThreadLookRecord> thread_looks = {};  // By tid.
 };
 
 struct RecordingFiles {

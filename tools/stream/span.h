@@ -7,6 +7,7 @@
 
 #include "absl/strings/string_view.h"
 #include "tools/profile/call_id.h"
+#include "tools/profile/costs.h"
 #include "tools/profile/ids.h"
 
 namespace callspan {
@@ -14,13 +15,22 @@ namespace callspan {
 enum SpanFlags : uint8_t {
   // Began before `start_ns`: before the part of the timeline that was kept, or on another stack.
   kSpanResumed = 1,
-  // Its end was not recorded; `end_ns` is the last event in it.
+  // Has not returned; `end_ns` is the latest time at which it is known to have been open.
   kSpanUnclosed = 2,
   kSpanThrown = 4,         // Left by an exception.
   kSpanAbandoned = 8,      // Left by longjmp, a stack switch, or the end of the thread.
   kSpanStartClipped = 16,  // Cut to the profile's time range.
   kSpanEndClipped = 32,
+  // With kSpanUnclosed: its wall time, or its CPU time, may be greater than is known.
+  kSpanWallAtLeast = 64,
+  kSpanCpuAtLeast = 128,
 };
+
+// As LowerBounds.
+inline uint8_t LowerBoundsOf(uint8_t span_flags) {
+  return ((span_flags & kSpanWallAtLeast) != 0 ? kWallAtLeast : 0) |
+         ((span_flags & kSpanCpuAtLeast) != 0 ? kCpuAtLeast : 0);
+}
 
 struct Span {
   CallId id;

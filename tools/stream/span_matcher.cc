@@ -53,7 +53,24 @@ void SpanMatcher::Run(const ProcessReader& reader) {
     Advance(quiet->second.ticks);
     if (quiet->second.wait_ns != 0) AddWait(quiet->second.wait_ns, 0);
   }
-  Unwind(0, kSpanUnclosed);
+  Unwind(0, kSpanUnclosed | (stopped ? 0 : AddSilence(reader)));
+}
+
+uint8_t SpanMatcher::AddSilence(const ProcessReader& reader) {
+  const auto found = settings_.process.silences.find(settings_.thread.tree);
+  if (found == settings_.process.silences.end() || states_.empty()) return 0;
+  // The calls that are open where a full timeline ends need not be those of the silence.
+  for (const auto anomaly : {format::Anomaly::kSizeCap, format::Anomaly::kWriteFailed}) {
+    if (reader.header().anomalies[static_cast<size_t>(anomaly)] != 0)
+      return kSpanWallAtLeast | kSpanCpuAtLeast;
+  }
+  const Silence& silence = found->second;
+  // A running thread may have had more events by now.
+  Advance(reader.index().running ? std::min(silence.ticks, Excess(silence.end_ticks, ticks_))
+                                 : silence.ticks);
+  if (silence.wait_ns != 0) AddWait(silence.wait_ns, silence.preempted_ns);
+  return ((silence.lower_bounds & kWallAtLeast) != 0 ? kSpanWallAtLeast : 0) |
+         ((silence.lower_bounds & kCpuAtLeast) != 0 ? kSpanCpuAtLeast : 0);
 }
 
 void SpanMatcher::BeginChunk(const ProcessReader& reader, const format::TimelineHeader& header) {

@@ -65,6 +65,8 @@ class SpanMatcher {
 
   void BeginChunk(const ProcessReader& reader, const format::TimelineHeader& header);
   void OpenPath(const ProcessReader& reader, uint64_t node);
+  // Returns the SpanFlags that the open calls gain.
+  uint8_t AddSilence(const ProcessReader& reader);
   void Advance(uint64_t ticks);
   void Push(uint64_t recorded_function, uint8_t flags);
   void Pop(uint8_t flags);

@@ -147,8 +147,13 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   driver::ExportRunVariables(installation);
   if (sampled) driver::ExportPreload(installation);
   driver::LinkServer server(*output, Say);
-  ASSIGN_OR_RETURN(driver::Ending ending, driver::Launch(command, [&] { server.Start(); }));
+  DeathWatch deaths(output->parts_dir());
+  const auto before_start = [&] { server.Start(); };
+  ASSIGN_OR_RETURN(driver::Ending ending, driver::Launch(command, before_start, &deaths));
   ending.unrecorded_processes = server.Finish();
+  if (const absl::Status noted = deaths.Finish(); !noted.ok()) {
+    Say(absl::StrCat(noted.message(), ": the times of its open calls are lower bounds"));
+  }
 
   const bool recorded = driver::CollectResults(*output, ending, Say);
   if (!ending.start_error.empty()) {

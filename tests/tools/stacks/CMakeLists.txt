@@ -1,0 +1,1 @@
+callspan_folder_test(stacks_test)

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/live/live_process.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "tools/base/errors.h"
+#include "tools/recording/proc_files.h"
+
+namespace callspan {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Ends the walk of a corrupt stack that loops.
+constexpr size_t kMostFrames = 1 << 20;
+
+// A path that opens, here, the file that the process has mapped under `name`.
+std::string PathOfMapped(uint32_t pid, const std::string& name) {
+  if (!name.starts_with('/')) return name.starts_with("[vdso") ? "linux-vdso.so.1" : "";
+  std::error_code error;
+  const std::string program = ProcPath(pid, "exe");
+  // In a container the path starts at the process's root; after a mere chroot, at ours.
+  const std::string inside = ProcPath(pid, "root") + name;
+  if (fs::read_symlink(program, error) == name)
+    return fs::equivalent(program, name, error) ? name : program;
+  return fs::exists(inside, error) && !fs::equivalent(inside, name, error) ? inside : name;
+}
+
+// Whether the unwind tables say that the code has no caller. libdw ends a walk in the same way when
+// it merely lacks a register.
+bool IsOutermost(Dwfl* session, Dwarf_Addr pc) {
+  Dwfl_Module* module = dwfl_addrmodule(session, pc);
+  Dwarf_Addr bias = 0;
+  Dwarf_CFI* tables = module == nullptr ? nullptr : dwfl_module_eh_cfi(module, &bias);
+  Dwarf_Frame* rules = nullptr;
+  if (tables == nullptr || dwarf_cfi_addrframe(tables, pc - bias, &rules) != 0) return false;
+  Dwarf_Op room[3];
+  Dwarf_Op* operations = nullptr;
+  size_t count = 0;
+  const int return_address = dwarf_frame_info(rules, nullptr, nullptr, nullptr);
+  const bool undefined =
+      dwarf_frame_register(rules, return_address, room, &operations, &count) == 0 && count == 0 &&
+      operations == room;
+  std::free(rules);
+  return undefined;
+}
+
+MachineFrame FrameAt(Dwfl* session, uint32_t pid, Dwarf_Addr pc, uint64_t stack_pointer) {
+  Dwfl_Module* module = dwfl_addrmodule(session, pc);
+  Dwarf_Addr bias = 0;
+  if (module == nullptr || dwfl_module_getelf(module, &bias) == nullptr)
+    return {.stack_pointer = stack_pointer};
+  const char* name =
+      dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+  const unsigned char* bits = nullptr;
+  GElf_Addr unused = 0;
+  const int size = dwfl_module_build_id(module, &bits, &unused);
+  const std::string build_id = size <= 0
+                                   ? ""
+                                   : absl::BytesToHexString({reinterpret_cast<const char*>(bits),
+                                                             static_cast<size_t>(size)});
+  return {{PathOfMapped(pid, name), build_id}, pc - bias, stack_pointer};
+}
+
+}  // namespace
+
+struct LiveProcess::Callbacks {
+  static LiveProcess& Of(void* argument) { return *static_cast<LiveProcess*>(argument); }
+
+  static int FindElf(Dwfl_Module* module, void** process, const char* name, Dwarf_Addr base,
+                     char** file_name, Elf** elf) {
+    const std::string path = name[0] == '/' ? PathOfMapped(Of(*process).pid_, name) : name;
+    return dwfl_linux_proc_find_elf(module, process, path.c_str(), base, file_name, elf);
+  }
+
+  static int FindNoDebugFile(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*,
+                             const char*, GElf_Word, char**) {
+    return -1;
+  }
+
+  static int Adopt(Dwfl_Module*, void** process, const char*, Dwarf_Addr, void* argument) {
+    *process = argument;
+    return DWARF_CB_OK;
+  }
+
+  static pid_t ListNoThread(Dwfl*, void*, void**) { return 0; }
+
+  static bool GetThread(Dwfl*, pid_t, void* process, void** thread) {
+    *thread = process;
+    return true;
+  }
+
+  static bool ReadWord(Dwfl*, Dwarf_Addr address, Dwarf_Word* word, void* process) {
+    const ThreadSnapshot& snapshot = Of(process).snapshot_;
+    const uint64_t offset = address - snapshot.registers.at(kStackPointerRegister);
+    if (offset < snapshot.stack.size() && snapshot.stack.size() - offset >= sizeof(*word)) {
+      std::memcpy(word, &snapshot.stack[offset], sizeof(*word));
+      return true;
+    }
+    return pread(Of(process).memory_, word, sizeof(*word), static_cast<off_t>(address)) ==
+           sizeof(*word);
+  }
+
+  static bool SetRegisters(Dwfl_Thread* thread, void* process) {
+    const ThreadSnapshot& snapshot = Of(process).snapshot_;
+    for (const auto& [number, value] : snapshot.registers)
+      dwfl_thread_state_registers(thread, number, 1, &value);
+    dwfl_thread_state_register_pc(thread, snapshot.pc);
+    return true;
+  }
+
+  using Places = std::vector<std::pair<Dwarf_Addr, Dwarf_Word>>;  // Each a pc and a stack pointer.
+
+  static int AddFrame(Dwfl_Frame* frame, void* argument) {
+    Places& places = *static_cast<Places*>(argument);
+    Dwarf_Addr pc = 0;
+    bool is_running = false;
+    Dwarf_Word stack_pointer = 0;
+    if (!dwfl_frame_pc(frame, &pc, &is_running) ||
+        dwfl_frame_reg(frame, kStackPointerRegister, &stack_pointer) != 0) {
+      return DWARF_CB_ABORT;
+    }
+    // A return address may be past the end of its function.
+    places.emplace_back(is_running ? pc : pc - 1, stack_pointer);
+    return places.size() < kMostFrames ? DWARF_CB_OK : DWARF_CB_ABORT;
+  }
+};
+
+absl::StatusOr<std::unique_ptr<LiveProcess>> LiveProcess::Open(uint32_t pid) {
+  static constexpr Dwfl_Callbacks kFiles = {Callbacks::FindElf, Callbacks::FindNoDebugFile, nullptr,
+                                            nullptr};
+  static constexpr Dwfl_Thread_Callbacks kThreads = {Callbacks::ListNoThread,
+                                                     Callbacks::GetThread,
+                                                     Callbacks::ReadWord,
+                                                     Callbacks::SetRegisters,
+                                                     nullptr,
+                                                     nullptr};
+  // Once the first thread has ended, only the others lead to the process's memory.
+  uint32_t member = pid;
+  for (const uint32_t tid : NumberedEntries(ProcPath(pid, "task"))) {
+    if (StatusField(member, "VmSize").empty()) member = tid;
+  }
+  const int memory = open(ProcPath(member, "mem").c_str(), O_RDONLY | O_CLOEXEC);
+  if (memory < 0) {
+    return Error("the memory of process ", pid, " cannot be read (", std::strerror(errno),
+                 "). That takes a debugger's rights: root, or kernel.yama.ptrace_scope=0");
+  }
+  std::unique_ptr<LiveProcess> process(new LiveProcess(member, memory));
+  Dwfl* session = process->session_ = dwfl_begin(&kFiles);
+  if (session == nullptr || dwfl_linux_proc_report(session, static_cast<pid_t>(member)) != 0 ||
+      dwfl_report_end(session, nullptr, nullptr) != 0 ||
+      dwfl_getmodules(session, Callbacks::Adopt, process.get(), 0) != 0 ||
+      !dwfl_attach_state(session, nullptr, static_cast<pid_t>(member), &kThreads, process.get())) {
+    return Error("the modules of process ", pid, " cannot be read: ", dwfl_errmsg(-1));
+  }
+  return process;
+}
+
+LiveProcess::~LiveProcess() {
+  dwfl_end(session_);
+  close(memory_);
+}
+
+MachineStack LiveProcess::StackOf(uint32_t tid) {
+  // A thread may block or wake between the two kinds of snapshot.
+  constexpr int kAttempts = 3;
+  MachineStack stack;
+  for (int attempt = 0; attempt < kAttempts && stack.frames.empty(); ++attempt) {
+    if (absl::StatusOr<ThreadSnapshot> blocked = SnapshotOfBlockedThread(pid_, tid, memory_);
+        blocked.ok()) {
+      stack = Unwind(tid, *std::move(blocked));
+      if (stack.problem.empty()) break;
+    }
+    absl::StatusOr<ThreadSnapshot> stopped = SnapshotByStopping(pid_, tid, memory_);
+    if (stopped.ok()) return Unwind(tid, *std::move(stopped));
+    stack.problem = std::string(stopped.status().message());
+  }
+  return stack;
+}
+
+MachineStack LiveProcess::Unwind(uint32_t tid, ThreadSnapshot snapshot) {
+  snapshot_ = std::move(snapshot);
+  Callbacks::Places places;
+  dwfl_getthread_frames(session_, static_cast<pid_t>(tid), Callbacks::AddFrame, &places);
+  MachineStack stack;
+  for (const auto& [pc, stack_pointer] : places)
+    stack.frames.push_back(FrameAt(session_, pid_, pc, stack_pointer));
+  if (places.empty() || !IsOutermost(session_, places.back().first))
+    stack.problem = "the unwind tables lead no further";
+  return stack;
+}
+
+}  // namespace callspan

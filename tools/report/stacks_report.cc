@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/report/stacks_report.h"
+
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "tools/base/text.h"
+#include "tools/base/units.h"
+#include "tools/report/cost_columns.h"
+
+namespace callspan {
+namespace {
+
+const char* StateName(char state) {
+  switch (state) {
+    case 'R':
+      return "running";
+    case 'S':
+    case 'I':
+      return "sleeping";
+    case 'D':
+      return "uninterruptible";
+    case 'T':
+    case 't':
+      return "stopped";
+    default:
+      return "unknown";
+  }
+}
+
+std::span<const StackFrame> ShownFrames(const ThreadStack& thread, size_t limit) {
+  return std::span(thread.frames).first(std::min(limit, thread.frames.size()));
+}
+
+std::string Heading(const ThreadStack& thread, const TextStyle& style) {
+  std::string text =
+      style.Bold(absl::StrCat("thread ", thread.tid, " (", Printable(thread.name), ")"));
+  absl::StrAppend(&text, " of process ", thread.pid);
+  if (thread.state != '\0')
+    absl::StrAppend(&text, thread.live ? ": " : ": last seen ", StateName(thread.state));
+  if (!thread.system_call.empty()) absl::StrAppend(&text, " in ", Printable(thread.system_call));
+  return text + "\n";
+}
+
+std::string PlaceText(const StackFrame& frame) {
+  if (frame.place.line == 0) return BaseName(frame.function.module);
+  return absl::StrCat(BaseName(frame.place.file), ":", frame.place.line);
+}
+
+std::string FramesText(const ThreadStack& thread, size_t limit, const TextStyle& style) {
+  TextTable table({{"open for"}, {"function", Align::kLeft}, {"where", Align::kLeft}});
+  for (const StackFrame& frame : ShownFrames(thread, limit)) {
+    const std::string time = frame.open_ns ? FormatDuration(*frame.open_ns) : "-";
+    table.AddRow({(frame.lower_bound ? kAtLeastMark : "") + time,
+                  frame.function.name + (frame.inlined ? " (inlined)" : ""), PlaceText(frame)});
+  }
+  return table.Render(style) + MoreRowsNote(thread.frames.size() - table.size(), "frame", style);
+}
+
+void WriteFrame(const StackFrame& frame, JsonWriter& json) {
+  json.BeginObject().Field("name", frame.function.name).Field("open_ns", frame.open_ns);
+  json.Field("lower_bound", frame.lower_bound).Field("signature", frame.function.signature);
+  json.FieldIf(!frame.function.module.empty(), "module", frame.function.module);
+  json.FieldIf(frame.place.line != 0, "file", frame.place.file);
+  json.FieldIf(frame.place.line != 0, "line", frame.place.line);
+  json.Field("inlined", frame.inlined).EndObject();
+}
+
+}  // namespace
+
+std::string StacksText(const Stacks& stacks, size_t limit, const TextStyle& style) {
+  if (stacks.threads.empty()) {
+    return stacks.mode == format::Mode::kSample ? "A sampled recording has no open calls: give the "
+                                                  "pid of the program while it runs.\n"
+                                                : "No call was open at the end.\n";
+  }
+  std::string text = LowerBoundsNote(stacks.end_unknown ? kWallAtLeast : 0, style);
+  for (const ThreadStack& thread : stacks.threads) {
+    absl::StrAppend(&text, text.empty() ? "" : "\n", Heading(thread, style),
+                    FramesText(thread, limit, style));
+  }
+  if (!std::ranges::all_of(stacks.threads, &ThreadStack::live)) {
+    text +=
+        style.Dim("A file has only the recorded frames; a running process shows them all.") + "\n";
+  }
+  return text;
+}
+
+void WriteStacks(const Stacks& stacks, size_t limit, JsonWriter& json) {
+  json.Field("lower_bound", stacks.end_unknown).Key("threads").BeginArray();
+  for (const ThreadStack& thread : stacks.threads) {
+    json.BeginObject()
+        .Field("pid", thread.pid)
+        .Field("thread", thread.tid)
+        .Field("thread_name", thread.name);
+    json.FieldIf(thread.state != '\0', "state", StateName(thread.state));
+    json.FieldIf(!thread.system_call.empty(), "system_call", thread.system_call);
+    json.Field("live", thread.live).Field("whole", thread.whole).Key("frames").BeginArray();
+    for (const StackFrame& frame : ShownFrames(thread, limit)) WriteFrame(frame, json);
+    json.EndArray().EndObject();
+  }
+  json.EndArray();
+}
+
+}  // namespace callspan

@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_stacks callspan_load callspan_live)

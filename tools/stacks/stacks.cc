@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "tools/stacks/stacks.h"
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "tools/base/errors.h"
+#include "tools/base/status_macros.h"
+#include "tools/profile/processes.h"
+#include "tools/recording/live_recordings.h"
+#include "tools/recording/liveness.h"
+#include "tools/recording/proc_files.h"
+#include "tools/stacks/live_stacks.h"
+#include "tools/stacks/recorded_stacks.h"
+#include "tools/stream/recording_files.h"
+
+namespace callspan {
+namespace {
+
+using Wanted = absl::FunctionRef<bool(const ThreadStack&)>;
+
+std::optional<uint32_t> UnrecordedProcess(const std::vector<std::string>& inputs) {
+  const std::optional<uint32_t> pid = inputs.size() == 1 ? PidNamedBy(inputs[0]) : std::nullopt;
+  if (!pid || StatusField(*pid, "State").empty() || FindLiveRecordings(*pid).ok())
+    return std::nullopt;
+  return pid;
+}
+
+absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Stacks& stacks) {
+  Profile profile;
+  ASSIGN_OR_RETURN(std::vector<ThreadStack> recorded, ReadRecordedStacks(options, profile));
+  stacks.mode = profile.mode;
+  stacks.warnings = profile.warnings;
+  std::vector<std::vector<ThreadStack>> by_process(profile.processes.size());
+  for (size_t i = 0; i < recorded.size(); ++i) {
+    if (!profile.threads[i].ended)
+      by_process[profile.threads[i].process].push_back(std::move(recorded[i]));
+  }
+  Binaries binaries;
+  for (size_t i = 0; i < by_process.size(); ++i) {
+    const Process& process = profile.processes[i];
+    std::vector<ThreadStack>& threads = by_process[i];
+    const std::optional<uint32_t> pid = process.status == ProcessStatus::kRunning
+                                            ? VisiblePid(process.header, process.path)
+                                            : std::nullopt;
+    if (pid) {
+      threads = ReadLiveStacks(*pid, threads, wanted, binaries, stacks.warnings);
+    } else {
+      std::erase_if(threads, [&](const ThreadStack& stack) {
+        return stack.frames.empty() || !wanted(stack);
+      });
+    }
+    if (process.status == ProcessStatus::kRunning && !pid) {
+      stacks.warnings.Add(WarningCode::kStackPartial,
+                          "only recorded frames are shown of a process that is out of sight: on "
+                          "another machine, in another container, or of another user");
+    }
+    for (const auto& [tree, silence] : profile.files->processes[i].silences) {
+      stacks.end_unknown |= !pid && (silence.lower_bounds & kWallAtLeast) != 0;
+    }
+    std::ranges::move(threads, std::back_inserter(stacks.threads));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Stacks> ReadStacks(const LoadOptions& options,
+                                  const std::vector<std::string>& threads) {
+  const auto wanted = [&](const ThreadStack& stack) {
+    return threads.empty() || std::ranges::any_of(threads, [&](const std::string& pattern) {
+             return SelectsThread(pattern, stack.tid, stack.name);
+           });
+  };
+  Stacks stacks;
+  if (const std::optional<uint32_t> pid = UnrecordedProcess(options.inputs)) {
+    Binaries binaries;
+    stacks.threads = ReadLiveStacks(*pid, {}, wanted, binaries, stacks.warnings);
+  } else {
+    RETURN_IF_ERROR(AddRecordedProcesses(options, wanted, stacks));
+  }
+  if (!threads.empty() && stacks.threads.empty()) {
+    return Error("no thread with a stack has that id or name: leave out --thread to see them all");
+  }
+  return stacks;
+}
+
+}  // namespace callspan
