@@ -24,6 +24,7 @@ enum class RecordKind : uint32_t {
   kOverhead = 11,
   kProcessLook = 12,
   kThreadLook = 13,
+  kExport = 14,
 };
 
 struct RecordHeader {
@@ -53,6 +54,16 @@ struct ModuleRecord {
   uint8_t build_id[32];
 };
 static_assert(sizeof(ModuleRecord) == 48);
+
+// Strings: symbol. A function that a sampled library exports, in case its file is deleted.
+struct ExportRecord {
+  static constexpr RecordKind kKind = RecordKind::kExport;
+  RecordHeader header;
+  uint32_t module;
+  uint32_t size;
+  uint64_t address;
+};
+static_assert(sizeof(ExportRecord) == 24);
 
 // How the probes got into a function. Spans, and all functions in files of version 1, have kOther.
 enum class FrontEnd : uint16_t { kOther = 0, kPass = 1, kFunctions = 2, kXray = 3 };

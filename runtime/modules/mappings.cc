@@ -99,6 +99,7 @@ Mapping* AddMapping(MemoryReader& memory, const dl_find_object& object) CALLSPAN
   mapping->end = reinterpret_cast<uintptr_t>(object.dlfo_map_end);
   mapping->bias = bias;
   mapping->unwind_table = reinterpret_cast<uintptr_t>(object.dlfo_eh_frame);
+  memory.Read(reinterpret_cast<uintptr_t>(&object.dlfo_link_map->l_ld), &mapping->dynamic);
   mapping->loaded_name = name;
   mapping->module = InternModule(name, ReadBuildId(memory, *mapping));
   if (mapping->module == nullptr) return nullptr;

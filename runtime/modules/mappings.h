@@ -24,6 +24,7 @@ struct Mapping {
   uintptr_t end;
   uintptr_t bias;
   uintptr_t unwind_table;  // Zero if there is none.
+  uintptr_t dynamic;       // Its dynamic section.
   const char* loaded_name;
   uintptr_t build_id_address;
   uint32_t serial;    // From 1.

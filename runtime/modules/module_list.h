@@ -29,6 +29,7 @@ struct Module {
   uint8_t build_id[kMaxBuildIdSize];
   uint32_t build_id_size;
   uint32_t file_id;  // See ModuleRecords.
+  bool was_sampled;  // Since it got that id.
   FunctionGroup* groups[format::kFrontEndCount];
   AddressMap<CodeOwner*> code_owners;  // By where each function starts in the file.
   // Set while a module with probes is loaded.

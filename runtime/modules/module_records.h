@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "runtime/file/record_log.h"
+#include "runtime/modules/mappings.h"
 #include "runtime/modules/module_list.h"
 
 namespace callspan::runtime {
@@ -20,6 +21,8 @@ class ModuleRecords {
 
   // Writes the module's record if the file lacks it. Zero if there is no room.
   uint32_t FileIdOf(Module& module) CALLSPAN_LOCKED;
+  // The same for one whose code a sample has found, and which readers must name by address.
+  uint32_t FileIdOfSampled(const Mapping& mapping) CALLSPAN_LOCKED;
 
  private:
   RecordLog& records_;

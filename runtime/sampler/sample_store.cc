@@ -75,7 +75,7 @@ SampleFrame* SampleStore::Child(const SampleFrame* parent, SampleFrameKind kind,
 
 SampleFrame* SampleStore::CodeChild(const SampleFrame* parent, const StackFrame& code, Need need) {
   const uint32_t module =
-      code.mapping != nullptr ? recording().modules.FileIdOf(*code.mapping->module) : 0;
+      code.mapping != nullptr ? recording().modules.FileIdOfSampled(*code.mapping) : 0;
   return Child(parent, SampleFrameKind::kCode, need, module,
                module != 0 ? code.address - code.mapping->bias : 0);
 }

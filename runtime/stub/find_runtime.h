@@ -10,6 +10,15 @@
 
 namespace callspan::runtime {
 
+inline const abi::Runtime* RuntimeIn(const LoadedImage& image, bool is_program) {
+  const Note note = FindNote(image, abi::kNoteOwner,
+                             is_program ? abi::kNoteLinkedRuntime : abi::kNoteSharedRuntime);
+  if (note.data == nullptr) return nullptr;
+  return reinterpret_cast<const abi::Runtime*>(note.data +
+                                               *reinterpret_cast<const int32_t*>(note.data));
+}
+
+// Among the modules in the caller's namespace.
 inline const abi::Runtime* FindRuntime() {
   struct Search {
     bool in_program;
@@ -18,14 +27,9 @@ inline const abi::Runtime* FindRuntime() {
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t /*size*/, void* argument) {
         auto& [in_program, found] = *static_cast<Search*>(argument);
-        const Note note =
-            FindNote({info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum}, abi::kNoteOwner,
-                     in_program ? abi::kNoteLinkedRuntime : abi::kNoteSharedRuntime);
+        found = RuntimeIn({info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum}, in_program);
         in_program = false;
-        if (note.data == nullptr) return 0;
-        found = reinterpret_cast<const abi::Runtime*>(note.data +
-                                                      *reinterpret_cast<const int32_t*>(note.data));
-        return 1;
+        return found != nullptr ? 1 : 0;
       },
       &search);
   return search.found;

@@ -112,6 +112,29 @@ const abi::Runtime* LoadRuntime(char** environment) {
   return runtime::FindRuntime();
 }
 
+// For a library that dlmopen has loaded, to which dl_iterate_phdr shows only its own namespace.
+// Call it from a constructor, where the loader's lock keeps the list still.
+const abi::Runtime* FindRuntimeOfProgram() {
+  const auto starts_with_library = [](dl_phdr_info* info, size_t /*size*/, void* /*argument*/) {
+    return info->dlpi_name[0] != '\0' ? 1 : -1;
+  };
+  if (dl_iterate_phdr(starts_with_library, nullptr) != 1) return nullptr;
+  const auto* list = static_cast<const r_debug*>(dlsym(RTLD_DEFAULT, "_r_debug"));
+  for (const link_map* link = list != nullptr ? list->r_map : nullptr; link != nullptr;
+       link = link->l_next) {
+    Dl_info place;
+    if (dladdr(link->l_ld, &place) == 0) continue;
+    const auto* header = static_cast<const Elf64_Ehdr*>(place.dli_fbase);
+    const auto* segments = reinterpret_cast<const Elf64_Phdr*>(
+        static_cast<const char*>(place.dli_fbase) + header->e_phoff);
+    if (const abi::Runtime* found =
+            runtime::RuntimeIn({link->l_addr, segments, header->e_phnum}, link == list->r_map)) {
+      return found;
+    }
+  }
+  return nullptr;
+}
+
 int DescribeIfOurs(dl_phdr_info* info, size_t /*size*/, void* /*argument*/) {
   const uintptr_t address = reinterpret_cast<uintptr_t>(&module) - info->dlpi_addr;
   for (size_t i = 0; i < info->dlpi_phnum; ++i) {
@@ -172,6 +195,7 @@ void AttachModule(int /*argc*/, char** /*argv*/, char** environment) {
   constructed = true;
   const ErrnoKeeper keeper;
   const abi::Runtime* runtime = runtime::FindRuntime();
+  if (runtime == nullptr) runtime = FindRuntimeOfProgram();
   if (runtime == nullptr && FindEntry(environment, "CALLSPAN_", "RUNTIME=") != nullptr) {
     runtime = LoadRuntime(environment);
   }

@@ -2,6 +2,7 @@
 #include "tools/load/code_names.h"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "absl/strings/escaping.h"
@@ -30,6 +31,15 @@ std::set<std::pair<uint32_t, uint64_t>> NeededAddresses(const ProcessReader& rea
     if (frame.has_code()) addresses.emplace(frame.owner, frame.address);
   }
   return addresses;
+}
+
+std::string NameWithoutFile(const RecordedModule& module, uint64_t address) {
+  const auto after = module.exports.upper_bound(address);
+  if (after != module.exports.begin()) {
+    const auto& [start, function] = *std::prev(after);
+    if (address - start < function.size) return function.symbol;
+  }
+  return NameByAddress(module.path, address);
 }
 
 }  // namespace
@@ -119,9 +129,12 @@ const CodeLocation& CodeNames::Lookup(uint32_t module, uint64_t address) {
   reader_.warnings().Add(
       WarningCode::kSymbolsMissing,
       absl::StrCat(found.status().message(),
-                   ", so its code has no names: put back the binary that ran, or record with "
-                   "`callspan run`, which embeds them"));
-  return made_up_[{module, address}] = {{NameByAddress(ModuleOf(module).path, address), {}, {}}};
+                   ModuleOf(module).exports.empty()
+                       ? ", so its code has no names: put back the binary that ran, or record with "
+                         "`callspan run`, which embeds them"
+                       : ", so only the functions that it exports have names: put it back for the "
+                         "others, and for lines"));
+  return made_up_[{module, address}] = {{NameWithoutFile(ModuleOf(module), address), {}, {}}};
 }
 
 Function CodeNames::Describe(uint32_t module, const SourceFrame& frame) const {

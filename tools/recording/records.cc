@@ -74,6 +74,14 @@ bool AddRecord(RecordKind kind, absl::string_view bytes, Records& records) {
                                     absl::BytesToHexString(id.substr(0, record.build_id_size))};
       return true;
     }
+    case RecordKind::kExport: {
+      format::ExportRecord record;
+      if (!Parse(bytes, record, first)) return false;
+      const auto module = records.modules.find(record.module);
+      if (module == records.modules.end()) return false;
+      module->second.exports[record.address] = {record.size, std::move(first)};
+      return true;
+    }
     case RecordKind::kFunction: {
       format::FunctionRecord record;
       if (!Parse(bytes, record, first, second)) return false;

@@ -18,6 +18,12 @@ namespace callspan {
 struct RecordedModule {
   std::string path;
   std::string build_id;  // In hexadecimal; empty if it has none.
+
+  struct Export {
+    uint32_t size;
+    std::string symbol;
+  };
+  std::map<uint64_t, Export> exports = {};  // By address. Most modules have none here.
 };
 
 struct RecordedFunction {
