@@ -80,8 +80,15 @@ void DefineSpareHooksMark(llvm::Module& module) {
   ExemptFromSanitizers(*mark);
 }
 
+// A hook's system calls would end SME's streaming mode, and clear its registers.
+bool MayRunStreaming(const llvm::Function& function) {
+  return function.hasFnAttribute("aarch64_pstate_sm_enabled") ||
+         function.hasFnAttribute("aarch64_pstate_sm_compatible") ||
+         function.hasFnAttribute("aarch64_pstate_sm_body");
+}
+
 bool CanHoldProbes(const llvm::Function& function) {
-  return !function.hasAvailableExternallyLinkage() &&
+  return !function.hasAvailableExternallyLinkage() && !MayRunStreaming(function) &&
          !function.hasFnAttribute(llvm::Attribute::Naked) &&
          function.getCallingConv() != llvm::CallingConv::X86_INTR;
 }

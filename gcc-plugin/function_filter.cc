@@ -9,9 +9,17 @@ constexpr char kDecision[] = "callspan source";
 
 std::string FileOf(tree function) { return PathOf(DECL_SOURCE_FILE(function)); }
 
+// A hook's system calls would end SME's streaming mode, and clear its registers.
+bool MayRunStreaming(tree function) {
+  tree of_type = TYPE_ATTRIBUTES(TREE_TYPE(function));
+  return lookup_attribute("streaming", of_type) != NULL_TREE ||
+         lookup_attribute("streaming_compatible", of_type) != NULL_TREE ||
+         HasAttribute(function, "locally_streaming");
+}
+
 bool IsChosen(tree function, policy::BuildSelection& selection) {
   return !HasAttribute(function, "no_instrument_function") && !HasAttribute(function, "naked") &&
-         !HasAttribute(function, "interrupt") &&
+         !HasAttribute(function, "interrupt") && !MayRunStreaming(function) &&
          selection.Selects(SymbolOf(function), FileOf(function));
 }
 

@@ -33,6 +33,8 @@ const Strings kEachKind = {"alloca_aligned_frames",
                            "dlopen_same_address",
                            "errno_preserved",
                            "coroutines",
+                           "demoted_while_open",
+                           "scalable_vectors",
                            "exception_rethrow",
                            "concurrent_threads",
                            "live_registers",
@@ -99,14 +101,14 @@ std::vector<Build> Builds() {
                     kModes + Strings{"roots"}, kEachKind});
   builds.push_back({"aarch64_functions_gcc", "functions", Gcc("aarch64-linux-gnu-"), qemu,
                     kModes + Strings{"budget"}, kEachKind});
-  // qemu 7.2 may abort when a forked child starts a thread, as it does wherever there are samples.
+  // Only these fork, because qemu 7.2 may abort when a forked child starts a thread.
   Machine forking_qemu = qemu;
   forking_qemu.provides = {"fork"};
   builds.push_back({"aarch64_pass_forking",
                     "pass",
                     aarch64_clang,
                     forking_qemu,
-                    {"time", "trace", "include", "roots"},
+                    kModes + Strings{"include", "roots"},
                     {"daemon_double_fork", "fork_children"}});
 #endif
   return builds;
