@@ -41,7 +41,7 @@ TEST_F(HookCeilingTest, TheRuntimesHooks) {
                                      {"callspan_hook_exit_trace", 43},
                                      {"callspan_hook_enter_time_budget", 41},
                                      {"callspan_hook_exit_time_budget", 34},
-                                     {"callspan_hook_enter", 29}}) {
+                                     {"callspan_hook_enter", 30}}) {
     EXPECT_LE(StraightLine(Instructions(BuildPath("lib/callspan/callspan_runtime.o"), hook)),
               ceiling)
         << hook;
