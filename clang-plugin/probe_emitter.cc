@@ -53,7 +53,7 @@ llvm::GlobalVariable* StubVariable(llvm::Module& module, const char* symbol) {
 struct Operand {
   const char* constraint;
   Value* value;
-  llvm::Type* pointee = nullptr;  // For one in memory.
+  llvm::Type* pointee = nullptr;  // Set if the operand is in memory.
 };
 
 // Builds one probe, between the two halves of a block.
@@ -75,7 +75,7 @@ class Probe : public llvm::IRBuilder<> {
 
   BasicBlock* rest() const { return rest_; }
 
-  // These go to `usual`, or on in a new block if the hook is wanted.
+  // Each test branches to `usual`, or goes on in a new block if the hook must be called.
   void TestEntry(BasicBlock* usual) {
     Value* page = StubVariable<abi::LivePage>(module_, abi::kLivePageSymbol);
     Branch(code_.entry_test,

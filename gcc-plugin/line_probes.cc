@@ -41,7 +41,7 @@ class Marker {
     return mark;
   }
 
-  // Of code that is reached from elsewhere than the statement before it.
+  // Marks code that control reaches from elsewhere than the statement before it.
   void MarkBranch(gimple_seq* statements) {
     current_ = {};
     MarkSequence(statements);
@@ -91,7 +91,7 @@ class Marker {
     }
   }
 
-  // As opposed to the bookkeeping of scopes and handlers.
+  // False for the statements that only keep track of scopes and exception handlers.
   static bool DoesWork(const gimple* statement) {
     switch (gimple_code(statement)) {
       case GIMPLE_ASSIGN:

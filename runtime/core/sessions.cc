@@ -16,7 +16,7 @@ SessionTimesRecord* SessionTimesOf(uint32_t function) {
   const MutexLock lock(live.mutex);
   SessionTimesRecord*& record = recording().functions[function].session_times;
   if (record == nullptr) {
-    // Only its start, since the whole is too large for the program's stack.
+    // Only the start of the record is built here: the whole is too large for the program's stack.
     const struct {
       format::RecordHeader header;
       uint32_t function;

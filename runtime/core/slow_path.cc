@@ -21,7 +21,7 @@ constexpr uint64_t kLongestReadyingNs = 200 * kNsPerUs;
 void Park(Thread& thread) {
   Node* place = PoolOf(local.cursor);
   if (!thread.timeline.WasDropped()) {
-    // It may have slept through several pauses.
+    // The thread may have slept through several pauses.
     const uint64_t paused = recording().pauses.total_ticks - thread.paused_ticks;
     const uint64_t end =
         IsRecording() ? recording().pauses.started_ticks : recording().pauses.stopped_ticks;
@@ -144,15 +144,16 @@ SlowPath::~SlowPath() {
   // Getting ready reads the CPU clock, at which the kernel may preempt the thread.
   const uint64_t to_ready_ticks = Excess(ready_ticks_, start_ticks_);
   const uint64_t work_ticks = BusyTicksSince(*thread_, ready_ticks_) + syscall_ticks;
-  const uint64_t ticks = work_ticks + (TicksToNs(to_ready_ticks) < kLongestReadyingNs ? to_ready_ticks : 4 * syscall_ticks);
+  const uint64_t ticks =
+      work_ticks +
+      (TicksToNs(to_ready_ticks) < kLongestReadyingNs ? to_ready_ticks : 4 * syscall_ticks);
   format::OverheadRecord& overhead = *thread_->overhead;
   overhead.bookkeeping_ps += TicksToNs(ticks) * 1000 + local.bookkeeping_ps;
   overhead.skipped_ps += local.skipped_ps;
   local.bookkeeping_ps = local.skipped_ps = 0;
   // Getting ready is not the function's doing, but blocking and unblocking signals is.
   if (blamed_gate_ != 0) {
-    ChargeSlowCall(blamed_gate_,
-                   TicksToNs(work_ticks + syscall_ticks));
+    ChargeSlowCall(blamed_gate_, TicksToNs(work_ticks + syscall_ticks));
   }
 }
 

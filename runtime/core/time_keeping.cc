@@ -99,7 +99,7 @@ void PollThread(Thread& thread) {
   if (state.timed && state.options.cpu_time != CpuTime::kOff &&
       MonotonicNs() - thread.cpu.wall_ns > kThreadPollNs / 2) {
     const uint64_t wait_ns = TakeWaitNs(thread.cpu, thread.tid);
-    // But one since the last event belongs to the gap that has just begun.
+    // But a wait since the last event belongs to the gap that has just begun.
     const uint64_t gap_ticks = Excess(ReadTicks(), local.last_ticks);
     if (gap_ticks >= state.gap_ticks) thread.cpu.wall_ns -= Min(wait_ns, TicksToNs(gap_ticks));
   }

@@ -29,7 +29,8 @@ bool HasCollectedChildren() {
   return usage.ru_maxrss != 0 || usage.ru_minflt != 0;
 }
 
-// Not waitid, at which a filter that was written for a program without children may kill it.
+// Reads /proc rather than calling waitid, for which the seccomp filter of a program that has no
+// children may kill the process.
 long BytesOfChildList(int tid) {
   char text[8];
   return ReadSmallFile(

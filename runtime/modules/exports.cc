@@ -35,7 +35,8 @@ DynamicTables FindTables(MemoryReader& memory, const Mapping& mapping) {
   return tables;
 }
 
-// Only the hash tables tell. In GNU's, the last symbol ends the chain that starts latest.
+// Only the hash tables give the number of dynamic symbols. In GNU's table, the last symbol ends the
+// chain that starts latest.
 uint32_t CountSymbols(MemoryReader& memory, const DynamicTables& tables) {
   if (tables.hash != 0) return ByteStream(memory, tables.hash + sizeof(uint32_t)).Take<uint32_t>();
   ByteStream table(memory, tables.gnu_hash);

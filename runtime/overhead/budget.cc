@@ -23,7 +23,8 @@ constexpr uint64_t kFunctionShares = 6;
 
 constexpr uint64_t kShortestCensusPeriodNs = 20 * kNsPerMs;
 constexpr uint64_t kCensusRestFactor = 300;
-// It doubles with each demotion, so that a function which comes in bursts does not flip with them.
+// The wait doubles with each demotion, so that a function whose calls come in bursts is not demoted
+// and promoted at every burst.
 constexpr uint64_t kFirstWaitForPromotionNs = 100 * kNsPerMs;
 constexpr uint32_t kMostDoublings = 6;
 
@@ -94,7 +95,7 @@ void Budget::FinishCensus(uint64_t counting_ns, uint64_t census_ns) {
 
 bool Budget::MayPromote(FunctionUsage& usage) {
   const uint64_t calls = Excess(usage.untimed_calls, usage.earlier_untimed_calls);
-  // With room to spare, since each change starts new paths.
+  // Timing must fit the allowance four times over, since each promotion starts new paths.
   if (4 * calls * usage.call_ns > FunctionAllowanceNs(census_period_ns_) ||
       usage.since_cpu_ns > cpu_ns_) {
     usage.since_cpu_ns = cpu_ns_;

@@ -25,7 +25,8 @@ void ThreadSearch::Begin(int watcher) {
 
 void ThreadSearch::RepeatIfNeeded(int watcher) {
   constexpr uint64_t kSuspectNs = 2 * kNsPerMs;
-  // Both the look and the search take longer with more threads, so they then come more seldom.
+  // Summing the threads' CPU time and listing the threads both take longer with more threads, so
+  // the rest between two searches grows with their cost.
   constexpr uint64_t kLeastRest = 100;
   constexpr uint64_t kLongestRestNs = 100 * kNsPerMs;
   const uint64_t start_ns = MonotonicNs();

@@ -13,7 +13,8 @@
 namespace callspan::runtime {
 namespace {
 
-// For its comparison of privileges, and for its looks unless the interval is shorter.
+// How often the watcher compares its privileges with the program's. It looks at the threads as
+// often, or at each sample interval if that is shorter.
 constexpr uint64_t kLongestPeriodNs = 10 * kNsPerMs;
 
 constexpr size_t kStackBytes = 128 << 10;

@@ -28,7 +28,8 @@ constexpr size_t kMostParserBytes = SymbolTree::kMemoryBytes - (512 << 10);
 constexpr size_t kMostListBytes = 64 << 10;
 
 constexpr size_t kMostParserStackBytes = 256 << 10;
-// Of the rules that recurse without a check of the stack; each takes under 512 bytes of it.
+// Some rules of the parser recurse without checking the stack, at under 512 bytes a level. A symbol
+// with more uses of them is not parsed, since it could overflow the stack.
 constexpr size_t kMostUncheckedRules = 1024;
 
 constinit thread_local SymbolTree* current_tree = nullptr;

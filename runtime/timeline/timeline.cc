@@ -99,7 +99,8 @@ bool ThreadTimeline::CopyOut(size_t count) {
   return stored;
 }
 
-// With MIN_TIME, a ring holds a longer past if a buffer is thinned before it is left.
+// Removes the calls under MIN_TIME from the buffer, if that frees three quarters of it. The thread
+// then goes on in the same buffer, so a ring of buffers reaches further back.
 bool ThreadTimeline::ThinInPlace(size_t count) {
   size_t kept = count;
   const Unit* units = WithoutShortCalls(&kept);

@@ -28,7 +28,7 @@ size_t LeadingUnderscores(const char* name) {
   return Text(name).Span([](char c) { return c == '_'; });
 }
 
-// Of the names of one function, the tools prefer the same: `malloc`, not `__libc_malloc`.
+// Chooses between two names of one function as the tools do: `malloc`, not `__libc_malloc`.
 bool IsBetterName(const char* name, bool global, const char* other, bool other_global) {
   if (other[0] == '\0' || global != other_global) return other[0] == '\0' || global;
   const size_t underscores = LeadingUnderscores(name);

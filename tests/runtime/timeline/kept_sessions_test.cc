@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// CALLSPAN_KEEP. A loaded machine can make any session slow, so the checks are
-// of what holds whichever are.
+// CALLSPAN_KEEP. A loaded machine can make any session slow, so these tests check only what holds
+// whichever sessions are the slowest.
 #include <csignal>
 
 #include "tests/runtime/support/sessions_fixture.h"

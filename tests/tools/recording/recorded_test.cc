@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The views on files that the runtime wrote: stored ones, and that of a running
-// program.
+// The views on files that the runtime wrote: stored ones, and that of a running program.
 #include <signal.h>
 
 #include "tests/support/end_to_end.h"
