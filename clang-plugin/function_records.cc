@@ -114,7 +114,7 @@ GlobalVariable* RecordEmitter::EmitRecord(GlobalVariable* info) {
   record->setConstant(false);
   record->setExternallyInitialized(true);
   record->setSection(abi::kRecordSection);
-  record->setAlignment(llvm::Align(alignof(abi::FunctionRecord)));
+  record->setAlignment(llvm::Align(alignof(abi::ProbeRecord)));
   record->setInitializer(
       llvm::ConstantStruct::get(type, ConstantInt::get(int32, abi::kProbeVersion),
                                 DistanceFromField(record, 1, info), ConstantInt::get(int64, 0)));

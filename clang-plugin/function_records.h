@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Emits the FunctionRecord and FunctionInfo of runtime/abi/probes.h.
+// Emits the ProbeRecord and FunctionInfo of runtime/abi/probes.h.
 #ifndef CALLSPAN_CLANG_PLUGIN_FUNCTION_RECORDS_H_
 #define CALLSPAN_CLANG_PLUGIN_FUNCTION_RECORDS_H_
 

@@ -116,7 +116,7 @@ class Probe : public llvm::IRBuilder<> {
   }
 
   Operand Gate(llvm::Type* type) {
-    return is_x86_ ? InMemory(record_, offsetof(abi::FunctionRecord, gate), type)
+    return is_x86_ ? InMemory(record_, offsetof(abi::ProbeRecord, gate), type)
                    : Operand{"S", record_};
   }
 
@@ -187,7 +187,7 @@ bool CanEmitProbesFor(const llvm::Module& module) {
 }
 
 Value* AnyFunctionRecord(llvm::Module& module) {
-  return StubVariable<abi::Module>(module, abi::kModuleSymbol);
+  return StubVariable<abi::ModuleState>(module, abi::kModuleSymbol);
 }
 
 void EmitProbe(llvm::Instruction* before, Hook hook, Value* record) {

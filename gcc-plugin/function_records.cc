@@ -48,10 +48,10 @@ std::string EmitRecord(const SourceFunction& function, const std::string& group,
   PushSection(abi::kRecordSection, "aw", group);
   if (!group.empty()) {
     fprintf(asm_out_file, "\t.weak %s\n\t.hidden %s\n\t.type %s,%%object\n\t.size %s,%zu\n", name,
-            name, name, name, sizeof(abi::FunctionRecord));
+            name, name, name, sizeof(abi::ProbeRecord));
   }
   fprintf(asm_out_file, "\t.balign %zu\n%s:\t.long %u, %s-.\n\t.quad 0\n\t.popsection\n",
-          alignof(abi::FunctionRecord), name, abi::kProbeVersion, info.c_str());
+          alignof(abi::ProbeRecord), name, abi::kProbeVersion, info.c_str());
   return record;
 }
 

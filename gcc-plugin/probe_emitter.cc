@@ -46,7 +46,7 @@ tree SymbolOperand(const std::string& name, int64_t offset, tree type) {
 }
 
 tree GateOperand(const std::string& record, tree type) {
-  return SymbolOperand(record, offsetof(abi::FunctionRecord, gate), type);
+  return SymbolOperand(record, offsetof(abi::ProbeRecord, gate), type);
 }
 
 tree FrameOperand() {

@@ -10,14 +10,14 @@
 
 namespace callspan::policy {
 
-// Offsets in abi::Module.
+// Offsets in abi::ModuleState.
 enum class Hook : uint8_t {
-  kEnter = offsetof(abi::Module, hooks.enter),
-  kExit = offsetof(abi::Module, hooks.exit),
-  kTail = offsetof(abi::Module, hooks.tail),
-  kRejoined = offsetof(abi::Module, hooks.rejoined),
-  kSwitched = offsetof(abi::Module, hooks.switched),
-  kLine = offsetof(abi::Module, hooks.line),
+  kEnter = offsetof(abi::ModuleState, hooks.enter),
+  kExit = offsetof(abi::ModuleState, hooks.exit),
+  kTail = offsetof(abi::ModuleState, hooks.tail),
+  kRejoined = offsetof(abi::ModuleState, hooks.rejoined),
+  kSwitched = offsetof(abi::ModuleState, hooks.switched),
+  kLine = offsetof(abi::ModuleState, hooks.line),
 };
 
 }  // namespace callspan::policy

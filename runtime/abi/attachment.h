@@ -35,11 +35,11 @@ enum class HookOwner : size_t { kNobody, kStub, kProgram };
 // Lives as long as its module is loaded.
 struct Attachment {
   uint32_t version;  // kProbeVersion
-  Module* module;
+  ModuleState* module;
   LivePage* live_page;
   size_t live_page_size;
-  FunctionRecord* records;
-  FunctionRecord* records_end;
+  ProbeRecord* records;
+  ProbeRecord* records_end;
   // As dl_iterate_phdr gives them.
   const char* name;
   uintptr_t bias;

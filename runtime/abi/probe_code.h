@@ -40,9 +40,9 @@ namespace callspan::abi {
   "{movq %1, %%r11|mov r11, %1}\n" \
   "{call *%2|call %2}\n"
 
-// Operands are symbols, but for the frame, which is in a register. %2 is the Module, and %4 the
-// hook's offset in it. The gate must be read before the page: a false dependency orders them. The
-// exclusive store fails if a signal handler has run since the load.
+// Operands are symbols, but for the frame, which is in a register. %2 is the ModuleState, and %4
+// the hook's offset in it. The gate must be read before the page: a false dependency orders them.
+// The exclusive store fails if a signal handler has run since the load.
 #define CALLSPAN_ENTRY_TEST_AARCH64 \
   "adrp x16, %0+8\n"                \
   "ldr x16, [x16, :lo12:%0+8]\n"    \
@@ -73,7 +73,7 @@ namespace callspan::abi {
   "adrp x16, %2+%c4\n"             \
   "ldr x16, [x16, :lo12:%2+%c4]\n" \
   "blr x16\n"
-static_assert(offsetof(FunctionRecord, gate) == 8 && offsetof(Module, any_function) == 0);
+static_assert(offsetof(ProbeRecord, gate) == 8 && offsetof(ModuleState, any_function) == 0);
 
 // The registers that each may change, beside the flags and the result.
 #define CALLSPAN_ENTRY_TEST_CLOBBERS_X86_64 "r10", "r11"

@@ -10,7 +10,7 @@
 namespace callspan::abi {
 
 // Code of another version runs, but is not recorded, and the runtime says why. Whatever else
-// changes, the version stays the first word of a FunctionRecord, an Attachment and a Runtime.
+// changes, the version stays the first word of a ProbeRecord, an Attachment and a Runtime.
 inline constexpr uint32_t kProbeVersion = 2;
 
 // These symbols are hidden, so each module has its own.
@@ -57,14 +57,14 @@ inline constexpr uint32_t kGateHooked = 1U << 31;
 inline constexpr uint64_t kTallyBias = uint64_t{1} << 62;
 
 // One per function, in kRecordSection. A record that is all zero is padding.
-struct FunctionRecord {
+struct ProbeRecord {
   uint32_t version;
   int32_t info_offset;  // Bytes from this field to the FunctionInfo.
   uint64_t gate;        // Zero, as emitted.
 
   bool is_padding() const { return version == 0 && info_offset == 0; }
 };
-static_assert(sizeof(FunctionRecord) == 16);
+static_assert(sizeof(ProbeRecord) == 16);
 
 // A call in tail position stays a jump, made after the exit, if the caller has no node or its node
 // is this deep. So a loop of tail calls needs bounded stack, yet usual callees show under their
@@ -111,10 +111,10 @@ struct SledHooks {
 struct Runtime;
 
 // The state of one executable or shared library.
-struct Module {
+struct ModuleState {
   // Its gate is that of the `rejoined` and `switched` probes, which matter whether or not their
   // own function is recorded.
-  FunctionRecord any_function;
+  ProbeRecord any_function;
   Hooks hooks;
   UnwindHook* unwind_hook;  // Null until it is wanted.
   SledHooks sled_hooks;

@@ -13,68 +13,69 @@ constexpr Text kOperatorSymbols[] = {"<=>", "<<=", ">>=", "->*", "->\1", "()", "
 
 }  // namespace
 
-Token Lexer::Take(TokenKind kind, size_t size) {
-  const Token token = {.kind = kind, .text = rest_.First(size), .depth = depth_};
+Lexeme Lexer::Take(LexemeKind kind, size_t size) {
+  const Lexeme lexeme = {.kind = kind, .text = rest_.First(size), .depth = depth_};
   rest_ = rest_.From(size);
-  return token;
+  return lexeme;
 }
 
-Token Lexer::TakeWord() {
-  const Token word = Take(TokenKind::kWord, rest_.Span(IsWordChar));
+Lexeme Lexer::TakeWord() {
+  const Lexeme word = Take(LexemeKind::kWord, rest_.Span(IsWordChar));
   if (word.text != "operator") return word;
   const Text after = rest_.From(rest_.Span(IsSpace));
   for (const Text symbol : kOperatorSymbols) {
     if (!after.StartsWith(symbol)) continue;
     rest_ = after;
-    return Take(TokenKind::kOperator, symbol.size);
+    return Take(LexemeKind::kOperator, symbol.size);
   }
   return word;
 }
 
-Token Lexer::TakeClose(char opener) {
+Lexeme Lexer::TakeClose(char opener) {
   size_t depth = depth_;
   // A `<` that is still open here was a comparison.
   while (opener != '<' && depth > 0 && open_[depth - 1] == '<') --depth;
   if (depth == 0 || open_[depth - 1] != opener) {
     stray_ |= opener != '<' || depth == 0;
-    return Take(TokenKind::kOther, 1);
+    return Take(LexemeKind::kOther, 1);
   }
   depth_ = depth - 1;
-  return Take(TokenKind::kClose, 1);
+  return Take(LexemeKind::kClose, 1);
 }
 
-Token Lexer::Read() {
+Lexeme Lexer::Read() {
   const char c = rest_[0];
-  if (rest_.empty()) return Take(TokenKind::kEnd, 0);
+  if (rest_.empty()) return Take(LexemeKind::kEnd, 0);
   if (IsWordChar(c)) return TakeWord();
   if (rest_.StartsWith("::") || rest_.StartsWith("->") || rest_.StartsWith(">=")) {
-    return Take(TokenKind::kOther, 2);
+    return Take(LexemeKind::kOther, 2);
   }
   if (c == '"') {
     const size_t size = rest_.From(1).Find('"') + 2;
     stray_ |= size > rest_.size;
-    return Take(TokenKind::kQuoted, size);
+    return Take(LexemeKind::kQuoted, size);
   }
   if ((c == '(' || c == '[' || (c == '<' && !after_operand_)) && depth_ < kMaxDepth) {
-    const Token token = Take(TokenKind::kOpen, 1);
+    const Lexeme lexeme = Take(LexemeKind::kOpen, 1);
     open_[depth_++] = c;
-    return token;
+    return lexeme;
   }
   if (c == ')') return TakeClose('(');
   if (c == ']') return TakeClose('[');
   if (c == '>') return TakeClose('<');
-  return Take(TokenKind::kOther, 1);
+  return Take(LexemeKind::kOther, 1);
 }
 
-Token Lexer::Next() {
+Lexeme Lexer::Next() {
   const size_t spaces = rest_.Span(IsSpace);
   rest_ = rest_.From(spaces);
-  Token token = Read();
-  token.after_space = spaces > 0;
+  Lexeme lexeme = Read();
+  lexeme.after_space = spaces > 0;
   // The demangler puts the operands of `<` and `<<` in parentheses or braces.
-  after_operand_ = (token.kind == TokenKind::kClose && token.text == ")") ||
-                   (token.kind == TokenKind::kOther && (token.text == "}" || token.text == "<"));
-  return token;
+  after_operand_ =
+      (lexeme.kind == LexemeKind::kClose && lexeme.text == ")") ||
+      (lexeme.kind == LexemeKind::kOther && (lexeme.text == "}" || lexeme.text == "<"));
+  return lexeme;
 }
 
 }  // namespace callspan::select

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Cuts a demangled name or a selector into tokens, and tells brackets from the operators that look
+// Cuts a demangled name or a selector into lexemes, and tells brackets from the operators that look
 // like them.
 #ifndef CALLSPAN_RUNTIME_SELECT_LEXER_H_
 #define CALLSPAN_RUNTIME_SELECT_LEXER_H_
@@ -11,7 +11,7 @@ namespace callspan::select {
 // Stands for an unquoted `*` once the quotes of a selector are gone.
 inline constexpr char kWildcard = '\1';
 
-enum class TokenKind : uint8_t {
+enum class LexemeKind : uint8_t {
   kEnd,
   kWord,
   kOperator,  // `operator` with its symbol; the text is the symbol alone.
@@ -21,8 +21,8 @@ enum class TokenKind : uint8_t {
   kOther,   // `::`, `->`, `>=` or one character.
 };
 
-struct Token {
-  TokenKind kind = TokenKind::kEnd;
+struct Lexeme {
+  LexemeKind kind = LexemeKind::kEnd;
   Text text;
   size_t depth = 0;  // The brackets around it; a bracket is not inside itself.
   bool after_space = false;
@@ -34,16 +34,16 @@ class Lexer {
 
   explicit Lexer(Text text) : rest_(text) {}
 
-  Token Next();
+  Lexeme Next();
   Text rest() const { return rest_; }
   // Whether the brackets and quotes read so far are paired.
   bool balanced() const { return depth_ == 0 && !stray_; }
 
  private:
-  Token Take(TokenKind kind, size_t size);
-  Token TakeWord();
-  Token TakeClose(char opener);
-  Token Read();
+  Lexeme Take(LexemeKind kind, size_t size);
+  Lexeme TakeWord();
+  Lexeme TakeClose(char opener);
+  Lexeme Read();
 
   Text rest_;
   char open_[kMaxDepth];

@@ -49,22 +49,22 @@ bool IsDeclaratorChar(char c) { return c == kWildcard || c == '*' || c == '&' ||
 
 bool IsAmpersand(char c) { return c == '&'; }
 
-// The next token outside brackets; a pair of brackets is one token.
-Token NextOutsideBrackets(Lexer* lexer) {
-  Token token = lexer->Next();
-  if (token.kind != TokenKind::kOpen) return token;
-  Token last = token;
+// The next lexeme outside brackets; a pair of brackets is one lexeme.
+Lexeme NextOutsideBrackets(Lexer* lexer) {
+  Lexeme lexeme = lexer->Next();
+  if (lexeme.kind != LexemeKind::kOpen) return lexeme;
+  Lexeme last = lexeme;
   do {
     last = lexer->Next();
-  } while (last.kind != TokenKind::kEnd && last.depth > 0);
-  token.text.size = last.text.end() - token.text.data;
-  return token;
+  } while (last.kind != LexemeKind::kEnd && last.depth > 0);
+  lexeme.text.size = last.text.end() - lexeme.text.data;
+  return lexeme;
 }
 
-bool MayStartName(const Token& token) {
-  if (token.kind == TokenKind::kWord) return token.text != "const" && token.text != "volatile";
-  return token.kind == TokenKind::kOperator || token.text[0] == kWildcard || token.text == "*" ||
-         token.text == "&" || token.text == "(anonymous namespace)";
+bool MayStartName(const Lexeme& lexeme) {
+  if (lexeme.kind == LexemeKind::kWord) return lexeme.text != "const" && lexeme.text != "volatile";
+  return lexeme.kind == LexemeKind::kOperator || lexeme.text[0] == kWildcard ||
+         lexeme.text == "*" || lexeme.text == "&" || lexeme.text == "(anonymous namespace)";
 }
 
 // A signature may be pasted whole. Without a parameter list nothing is dropped, so that `f g`
@@ -78,24 +78,25 @@ Text WithoutReturnType(Text signature) {
   Lexer lexer(signature);
   while (!lexer.rest().empty()) {
     const Text from_here = lexer.rest().Trimmed();
-    const Token token = NextOutsideBrackets(&lexer);
-    if (token.after_space && !in_operator && previous != "::" && MayStartName(token)) {
+    const Lexeme lexeme = NextOutsideBrackets(&lexer);
+    if (lexeme.after_space && !in_operator && previous != "::" && MayStartName(lexeme)) {
       // In `Table::get() &&::Local::f()`, the && ends no return type.
       if (!from_here.From(from_here.Span(IsAmpersand)).StartsWith("::")) {
         latest = from_here.From(from_here.Span(IsDeclaratorChar));
       }
-    } else if (token.text[0] == '(' && token.kind == TokenKind::kOpen && previous != "decltype") {
+    } else if (lexeme.text[0] == '(' && lexeme.kind == LexemeKind::kOpen &&
+               previous != "decltype") {
       // The name may be inside the type that it returns: `int (*f<int>(int))(long)`.
-      const Text inside = token.text.First(token.text.size - 1).From(1);
+      const Text inside = lexeme.text.First(lexeme.text.size - 1).From(1);
       size_t declarator = inside.Span(IsDeclaratorChar);
       if (inside.From(declarator).StartsWith("const&")) declarator += Text("const&").size;
-      if (token.after_space && declarator > 0 && inside.Contains('('))
+      if (lexeme.after_space && declarator > 0 && inside.Contains('('))
         return inside.From(declarator);
       name = latest;
       in_operator = false;
     }
-    in_operator |= token.text == "operator" || token.kind == TokenKind::kOperator;
-    previous = token.text;
+    in_operator |= lexeme.text == "operator" || lexeme.kind == LexemeKind::kOperator;
+    previous = lexeme.text;
   }
   return name;
 }
@@ -152,13 +153,13 @@ size_t SelectorSize(Text line, bool* balanced) {
     return PathSelectorSize(line, balanced);
   }
   Lexer lexer(line);
-  Token token = lexer.Next();
-  while (token.kind != TokenKind::kEnd &&
-         (token.kind != TokenKind::kOther || token.text != "," || token.depth > 0)) {
-    token = lexer.Next();
+  Lexeme lexeme = lexer.Next();
+  while (lexeme.kind != LexemeKind::kEnd &&
+         (lexeme.kind != LexemeKind::kOther || lexeme.text != "," || lexeme.depth > 0)) {
+    lexeme = lexer.Next();
   }
   *balanced = lexer.balanced();
-  return token.text.data - line.data;
+  return lexeme.text.data - line.data;
 }
 
 Pattern CompilePattern(Text selector, Spelling* storage) {

@@ -31,8 +31,8 @@ class Speller {
   void AddText(Text text) {
     if (text.empty()) return;
     lexer_ = Lexer(text);
-    for (Token token = lexer_.Next(); token.kind != TokenKind::kEnd; token = lexer_.Next()) {
-      Add(token);
+    for (Lexeme lexeme = lexer_.Next(); lexeme.kind != LexemeKind::kEnd; lexeme = lexer_.Next()) {
+      Add(lexeme);
     }
     for (; depth_ > 0; --depth_) MakeOptional(groups_[depth_].start);
   }
@@ -88,7 +88,7 @@ class Speller {
 
   void MakeOptional(size_t start) { out_.skip_to[start] = static_cast<uint16_t>(out_.size); }
 
-  // Consumes tokens that spell `text`, if they come next.
+  // Consumes lexemes that spell `text`, if they come next.
   bool Accept(Text text) {
     const Text rest = lexer_.rest().From(lexer_.rest().Span(IsSpace));
     if (!rest.StartsWith(text)) return false;
@@ -125,27 +125,27 @@ class Speller {
     Accept(rest.First(size));
   }
 
-  void Add(const Token& token) {
+  void Add(const Lexeme& lexeme) {
     const bool after_parameters = after_parameters_;
     after_parameters_ = false;
-    if (after_parameters && AddQualifier(token.text)) {
+    if (after_parameters && AddQualifier(lexeme.text)) {
       after_parameters_ = true;
-    } else if (token.kind == TokenKind::kWord) {
-      AddWord(token.text);
-    } else if (token.kind == TokenKind::kOperator) {
-      AddOperator(token.text);
-    } else if (token.kind == TokenKind::kOpen) {
-      Open(token.text, after_parameters);
-    } else if (token.kind == TokenKind::kClose) {
-      Close(token);
-    } else if (token.text == "::") {
+    } else if (lexeme.kind == LexemeKind::kWord) {
+      AddWord(lexeme.text);
+    } else if (lexeme.kind == LexemeKind::kOperator) {
+      AddOperator(lexeme.text);
+    } else if (lexeme.kind == LexemeKind::kOpen) {
+      Open(lexeme.text, after_parameters);
+    } else if (lexeme.kind == LexemeKind::kClose) {
+      Close(lexeme);
+    } else if (lexeme.text == "::") {
       if (out_.size > 0 && !AtArgumentStart()) PutScopeEnd(true, 0);
-    } else if (token.text == "{" && Accept("anonymous}::")) {
+    } else if (lexeme.text == "{" && Accept("anonymous}::")) {
       PutOptionalScope(kAnonymous, kHidden);
-    } else if (token.text == "@" && IsWordChar(lexer_.rest()[0])) {
+    } else if (lexeme.text == "@" && IsWordChar(lexer_.rest()[0])) {
       AddModule();
     } else {
-      AddPunctuation(token.text);
+      AddPunctuation(lexeme.text);
     }
   }
 
@@ -304,15 +304,15 @@ class Speller {
     return Accept(tag);
   }
 
-  void Close(const Token& token) {
-    if (depth_ <= token.depth) return;
-    depth_ = token.depth + 1;
+  void Close(const Lexeme& lexeme) {
+    if (depth_ <= lexeme.depth) return;
+    depth_ = lexeme.depth + 1;
     EndArgument();
     const size_t start = group().start;
     --depth_;
-    Put(token.text, kHidden);
-    if (depth_ == 0 || token.text == ">") MakeOptional(start);
-    after_parameters_ = depth_ == 0 && token.text == ")";
+    Put(lexeme.text, kHidden);
+    if (depth_ == 0 || lexeme.text == ">") MakeOptional(start);
+    after_parameters_ = depth_ == 0 && lexeme.text == ")";
   }
 
   Lexer lexer_{""};

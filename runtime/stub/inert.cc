@@ -5,7 +5,7 @@
 
 namespace callspan::stub {
 
-abi::Module inert_module asm("__callspan_module");
+abi::ModuleState inert_module asm("__callspan_module");
 abi::LivePage inert_live_page asm("__callspan_live_page");
 
 extern "C" {

@@ -12,15 +12,15 @@
 
 namespace callspan::stub {
 
-abi::Module module;
+abi::ModuleState module;
 
 struct alignas(runtime::kMaxPageSize) WholeLivePage : abi::LivePage {};
 [[gnu::visibility("hidden")]] WholeLivePage live_page asm("__callspan_live_page");
 
 // The linker defines these if the section exists, which the padding record ensures.
-[[gnu::visibility("hidden")]] extern abi::FunctionRecord first_record asm(
+[[gnu::visibility("hidden")]] extern abi::ProbeRecord first_record asm(
     "__start_callspan_functions");
-[[gnu::visibility("hidden")]] extern abi::FunctionRecord end_of_records asm(
+[[gnu::visibility("hidden")]] extern abi::ProbeRecord end_of_records asm(
     "__stop_callspan_functions");
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -53,11 +53,11 @@ runtime_path_words:
   .endr
   .popsection)");
 static_assert(abi::kRuntimePathWords == 32);
-static_assert(offsetof(abi::Module, sled_hooks) == 72, "sled_stubs_x86_64.S depends on it");
+static_assert(offsetof(abi::ModuleState, sled_hooks) == 72, "sled_stubs_x86_64.S depends on it");
 
 namespace {
 
-[[gnu::used, gnu::retain, gnu::section("callspan_functions")]] abi::FunctionRecord padding_record;
+[[gnu::used, gnu::retain, gnu::section("callspan_functions")]] abi::ProbeRecord padding_record;
 
 abi::Attachment attachment;
 bool constructed = false;

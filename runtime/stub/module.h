@@ -8,7 +8,7 @@
 
 namespace callspan::stub {
 
-[[gnu::visibility("hidden")]] extern abi::Module module asm("__callspan_module");
+[[gnu::visibility("hidden")]] extern abi::ModuleState module asm("__callspan_module");
 
 // A constructor. Only the first call does anything.
 [[gnu::visibility("hidden")]] void AttachModule(int argc, char** argv,

@@ -2,7 +2,7 @@
 // Patched XRay sleds call these, since a call reaches only 2 GiB. See runtime/frontends/xray/xray.cc.
 #include <cet.h>
 
-// Of abi::Module::sled_hooks.
+// Of abi::ModuleState::sled_hooks.
 #define SLED_ENTRY 72
 #define SLED_EXIT 80
 #define SLED_CONTEXT 88

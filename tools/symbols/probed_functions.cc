@@ -80,21 +80,21 @@ class Image {
 
 void AddRecords(const Image& image, std::vector<ProbedFunction>& functions) {
   std::set<std::string> with_lines;
-  image.ForEach<abi::FunctionRecord>(abi::kRecordSection, [&](uint64_t address,
-                                                              abi::FunctionRecord record) {
-    if (record.version != abi::kProbeVersion) return;
-    const uint64_t at = address + offsetof(abi::FunctionRecord, info_offset) + record.info_offset;
-    const auto info = image.Read<abi::FunctionInfo>(at);
-    std::string symbol = image.String(at + info.symbol_offset);
-    if ((info.flags & abi::kFunctionIsLine) != 0) {
-      with_lines.insert(std::move(symbol));
-    } else if (!symbol.empty()) {
-      functions.push_back(
-          {std::move(symbol),
-           image.String(at + offsetof(abi::FunctionInfo, file_offset) + info.file_offset),
-           info.line, "pass"});
-    }
-  });
+  image.ForEach<abi::ProbeRecord>(
+      abi::kRecordSection, [&](uint64_t address, abi::ProbeRecord record) {
+        if (record.version != abi::kProbeVersion) return;
+        const uint64_t at = address + offsetof(abi::ProbeRecord, info_offset) + record.info_offset;
+        const auto info = image.Read<abi::FunctionInfo>(at);
+        std::string symbol = image.String(at + info.symbol_offset);
+        if ((info.flags & abi::kFunctionIsLine) != 0) {
+          with_lines.insert(std::move(symbol));
+        } else if (!symbol.empty()) {
+          functions.push_back(
+              {std::move(symbol),
+               image.String(at + offsetof(abi::FunctionInfo, file_offset) + info.file_offset),
+               info.line, "pass"});
+        }
+      });
   for (ProbedFunction& function : functions)
     function.has_line_probes = with_lines.contains(function.symbol);
 }

@@ -18,7 +18,7 @@ const T* AtOffset(const int32_t& offset) {
 }
 
 FunctionDescription Describe(const FunctionGroup& group, uint32_t index) {
-  const abi::FunctionRecord& record = group.module->attachment->records[index];
+  const abi::ProbeRecord& record = group.module->attachment->records[index];
   if (record.is_padding()) return {.absent = true};
   const auto& info = *AtOffset<abi::FunctionInfo>(record.info_offset);
   const bool is_line = (info.flags & abi::kFunctionIsLine) != 0;
@@ -40,12 +40,12 @@ constexpr FunctionSource kSource = {format::FrontEnd::kPass, Describe, CopyGate}
 bool IsOfThisVersion(const abi::Attachment& attachment) {
   const auto bytes = reinterpret_cast<uintptr_t>(attachment.records_end) -
                      reinterpret_cast<uintptr_t>(attachment.records);
-  for (size_t i = 0; i < bytes / sizeof(abi::FunctionRecord); ++i) {
-    const abi::FunctionRecord& record = attachment.records[i];
+  for (size_t i = 0; i < bytes / sizeof(abi::ProbeRecord); ++i) {
+    const abi::ProbeRecord& record = attachment.records[i];
     if (record.gate != 0 || (!record.is_padding() && record.version != abi::kProbeVersion))
       return false;
   }
-  return bytes % sizeof(abi::FunctionRecord) == 0;
+  return bytes % sizeof(abi::ProbeRecord) == 0;
 }
 
 void Enable(Module& module) CALLSPAN_LOCKED {

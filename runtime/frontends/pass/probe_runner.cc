@@ -13,8 +13,8 @@ namespace {
 // Several, since in a program one tally seldom waits for the last.
 constexpr int kRecords = 4;
 
-constinit abi::FunctionRecord records[kRecords] = {};
-constinit abi::Module module = {};
+constinit abi::ProbeRecord records[kRecords] = {};
+constinit abi::ModuleState module = {};
 constinit abi::LivePage page = {};
 constinit uint64_t tallies[kRecords + 1] = {};
 
@@ -76,13 +76,13 @@ body:
   CALLSPAN_HOOKED_TEST(records[kRecord], exit);
   return;
 enter:
-  CallHook<offsetof(abi::Module, hooks.enter)>();
+  CallHook<offsetof(abi::ModuleState, hooks.enter)>();
   goto body;
 exit:
-  CallHook<offsetof(abi::Module, hooks.exit)>();
+  CallHook<offsetof(abi::ModuleState, hooks.exit)>();
 }
 
-void RunLineProbe() { CallHook<offsetof(abi::Module, hooks.line)>(); }
+void RunLineProbe() { CallHook<offsetof(abi::ModuleState, hooks.line)>(); }
 
 void RunTallies() {
   local.tallies[0] = reinterpret_cast<uint64_t>(tallies) - abi::kTallyBias;
