@@ -64,6 +64,8 @@ long ReadThreadFile(int tid, const char* name, char* text, size_t size) {
 }
 
 TaskStat ReadProcessStat(int pid) {
+  // /proc may be that of an outer namespace, where the pid is another process's.
+  if (pid == ProcessId()) return ReadStat("/proc/self/stat");
   return ReadStat(ProcPath().Add("/proc/").AddNumber(pid).Add("/stat").c_str());
 }
 
@@ -81,29 +83,34 @@ TaskCounts ReadThreadCounts(int tid) {
   return counts;
 }
 
-bool ResidentSize::IsOpen() const {
+bool KeptFile::IsOpen() const {
   struct stat status{};
   return !Failed(Syscall(SYS_fstat, descriptor_, &status)) && status.st_dev == device_ &&
          status.st_ino == inode_;
 }
 
-void ResidentSize::Close() {
+void KeptFile::Close() {
   if (IsOpen()) CloseFile(descriptor_);
   *this = {};
 }
 
+int KeptFile::Descriptor(const char* path, int flags) {
+  if (IsOpen()) return descriptor_;
+  descriptor_ = OpenFile(path, flags);
+  if (descriptor_ < 0) return descriptor_;
+  descriptor_ = MoveToHighDescriptor(descriptor_);
+  struct stat status{};
+  Syscall(SYS_fstat, descriptor_, &status);
+  device_ = status.st_dev;
+  inode_ = status.st_ino;
+  return descriptor_;
+}
+
 uint64_t ResidentSize::ReadBytes() {
-  if (!IsOpen()) {
-    descriptor_ = OpenFile("/proc/self/statm", O_RDONLY);
-    if (descriptor_ < 0) return 0;
-    descriptor_ = MoveToHighDescriptor(descriptor_);
-    struct stat status{};
-    Syscall(SYS_fstat, descriptor_, &status);
-    device_ = status.st_dev;
-    inode_ = status.st_ino;
-  }
+  const int descriptor = file_.Descriptor("/proc/self/statm", O_RDONLY);
+  if (descriptor < 0) return 0;
   char text[64] = {};
-  Syscall(SYS_pread64, descriptor_, text, sizeof(text) - 1, 0);
+  Syscall(SYS_pread64, descriptor, text, sizeof(text) - 1, 0);
   const char* rest = text;
   TakeNumber(&rest);
   return TakeNumber(&rest) * getauxval(AT_PAGESZ);

@@ -37,11 +37,12 @@ struct TaskCounts {
 // Uses a static buffer: the caller provides the locking.
 TaskCounts ReadThreadCounts(int tid);
 
-// Keeps its file open, since opening it every time would take the lowest free descriptor from under
-// the program's other threads. For one descriptor table; the caller provides the locking.
-class ResidentSize {
+// A file that stays open, since opening it every time would take the lowest free descriptor from
+// under the program's other threads. For one descriptor table; the caller provides the locking.
+class KeptFile {
  public:
-  uint64_t ReadBytes();
+  // Opens it again if the program has closed or replaced the descriptor. Negative on failure.
+  int Descriptor(const char* path, int flags);
   // For a forked child, since the file is its parent's.
   void Close();
 
@@ -51,6 +52,15 @@ class ResidentSize {
   int descriptor_ = -1;
   uint64_t device_ = 0;
   uint64_t inode_ = 0;
+};
+
+class ResidentSize {
+ public:
+  uint64_t ReadBytes();
+  void Close() { file_.Close(); }
+
+ private:
+  KeptFile file_;
 };
 
 // Whether a thread of this process has ended.

@@ -34,25 +34,10 @@ uint64_t CountThreads() {
   return Excess(status.st_nlink, 2);
 }
 
-bool ThreadList::IsOpen() const {
-  struct stat status = {};
-  return descriptor_ >= 0 && Syscall(SYS_fstat, descriptor_, &status) == 0 &&
-         status.st_dev == device_ && status.st_ino == inode_;
-}
-
 void ThreadList::Rewind() {
   position_ = size_ = 0;
-  if (IsOpen()) {
-    Syscall(SYS_lseek, descriptor_, 0, SEEK_SET);
-    return;
-  }
-  descriptor_ = OpenFile("/proc/self/task", O_RDONLY | O_DIRECTORY);
-  if (descriptor_ < 0) return;
-  descriptor_ = MoveToHighDescriptor(descriptor_);
-  struct stat status = {};
-  Syscall(SYS_fstat, descriptor_, &status);
-  device_ = status.st_dev;
-  inode_ = status.st_ino;
+  descriptor_ = folder_.Descriptor("/proc/self/task", O_RDONLY | O_DIRECTORY);
+  if (descriptor_ >= 0) Syscall(SYS_lseek, descriptor_, 0, SEEK_SET);
 }
 
 int ThreadList::Next() {
@@ -70,7 +55,7 @@ int ThreadList::Next() {
 }
 
 void ThreadList::Close() {
-  if (IsOpen()) CloseFile(descriptor_);
+  folder_.Close();
   descriptor_ = -1;
 }
 

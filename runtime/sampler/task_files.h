@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/os/proc_files.h"
+
 namespace callspan::runtime {
 
 // Much cheaper than listing them.
@@ -21,11 +23,8 @@ class ThreadList {
   void Close();
 
  private:
-  bool IsOpen() const;
-
-  int descriptor_ = -1;
-  uint64_t device_ = 0;
-  uint64_t inode_ = 0;
+  KeptFile folder_;
+  int descriptor_ = -1;  // As of the last Rewind.
   long position_ = 0;
   long size_ = 0;
   alignas(8) char entries_[1024] = {};
