@@ -106,8 +106,7 @@ void ChargeSlowCall(uint32_t gate, uint64_t ns) {
 
 void CreditLongCall(const Node* node, uint64_t ns) {
   if (!HasBudget() || node->function == 0) return;
-  FunctionUsage& usage = FunctionWithId(IdOf(node->gate)).usage();
-  usage.debt_ns = Excess(usage.debt_ns, ns / kLongFactor);
+  Budget::Credit(FunctionWithId(IdOf(node->gate)).usage(), ns / kLongFactor);
 }
 
 void ReconsiderDemotions() {
@@ -134,6 +133,12 @@ void ReconsiderDemotions() {
 
 bool HasLostItsExit(const Node* node) {
   return TallyCount() != 0 && IsTallied(GateOf(IdOf(node->gate)));
+}
+
+void MarkLostCallsClosed() {
+  const Node* pool = PoolOf(local.cursor);
+  for (Node* node = local.cursor; node != pool; node = ParentOf(node))
+    FileNodeOf(node)->frame = node->frame = format::kFrameClosed;
 }
 
 Node* PoolOf(Node* node) {

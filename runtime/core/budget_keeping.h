@@ -22,7 +22,8 @@ inline void UseCredit(uint32_t gate, const Node* node, int32_t units = 1) {
 // For a call that took a slow path.
 void ChargeSlowCall(uint32_t gate, uint64_t ns);
 
-// A wait shows that the node's function is worth timing, whatever its other calls have cost.
+// A long stretch without events shows that the node's function is worth timing, whatever its other
+// calls have cost.
 void CreditLongCall(const Node* node, uint64_t ns);
 
 // Times again the functions that have cooled, if a look at them is due.
@@ -30,6 +31,9 @@ void ReconsiderDemotions() CALLSPAN_LOCKED;
 
 // Whether the function of an open call has come to be tallied, so that its exit may pass unseen.
 bool HasLostItsExit(const Node* node);
+
+// So that they do not show as open in the file, however long the thread makes only tallied calls.
+void MarkLostCallsClosed();
 
 // The node whose time it is while the cursor is at `node`.
 Node* PoolOf(Node* node);

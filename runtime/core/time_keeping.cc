@@ -69,7 +69,7 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
     ticks = Max(ticks, Min(ReadTicks(), limit_ticks));
     delta = ticks - local.last_ticks;
     wait_ns = Min(wait_ns, TicksToNs(delta));
-    CreditLongCall(local.cursor, wait_ns);
+    CreditLongCall(local.cursor, TicksToNs(delta));
     if (wait_ns != 0 && !BlockedSinceLastAsked(thread)) preempted_ns = wait_ns;
   }
   thread.timeline.AppendAdvance(delta, wait_ns, preempted_ns);

@@ -24,8 +24,7 @@ enum class SampleFrameKind : uint32_t {
   // no module both are zero.
   kCode = 2,
   // Where calls are counted, it stands for the stack down to the Node at `address`. Its children
-  // say
-  // what was running under that.
+  // say what was running under that.
   kNode = 3,
   kTruncated = 4,  // Stands for outer frames that could not be followed.
   kUnsampled = 5,  // Holds time that no sample saw.

@@ -18,8 +18,8 @@ namespace callspan::format {
   X(kKeep, "KEEP", "RULE", "The timeline to keep: slowest:N, over:DURATION or last:SIZE")       \
   X(kDepth, "DEPTH", "N", "The deepest frame recorded")                                         \
   X(kMinTime, "MIN_TIME", "DURATION", "The shortest call on the timeline")                      \
-  X(kBudget, "BUDGET", "PERCENT", "The slowdown to stay within, (10% in auto)")                 \
-  X(kSampleInterval, "SAMPLE_INTERVAL", "DURATION", "Time between samples (default 1ms)")       \
+  X(kBudget, "BUDGET", "PERCENT", "The slowdown to stay within (10% in auto)")                  \
+  X(kSampleInterval, "SAMPLE_INTERVAL", "DURATION", "Time between samples (default: a tick)")   \
   X(kSampleClock, "SAMPLE_CLOCK", "CLOCK", "cpu (default), or wall to see blocked threads too") \
   X(kCpuTime, "CPU_TIME", "HOW", "When to read the CPU clock: auto (default), exact or off")    \
   X(kStart, "START", "WHEN", "now (default), paused, or a delay")                               \

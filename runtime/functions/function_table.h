@@ -40,6 +40,7 @@ struct FunctionEntry {
 // What the budget remembers of a function. Threads may race to change it, which loses little.
 struct FunctionUsage {
   uint64_t debt_ns;        // What timing it has cost, beyond its allowance.
+  uint64_t savings_ns;     // What its long calls have earned beyond the debt.
   uint64_t since_cpu_ns;   // When the debt was last settled, or the function ceased to be timed.
   uint64_t untimed_calls;  // At the last census, and at the one before.
   uint64_t earlier_untimed_calls;

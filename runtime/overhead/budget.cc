@@ -12,6 +12,8 @@ constexpr uint64_t kCreditedNs = 10 * kNsPerMs;
 constexpr uint64_t kMostDebtNs = 100 * kNsPerUs;
 constexpr uint64_t kLeastDebtNs = 24 * kNsPerUs;
 constexpr uint64_t kLargestChargeNs = kLeastDebtNs / 3;
+// Enough for many threads to enter a long function at once.
+constexpr uint64_t kMostSavingsNs = 4 * kMostDebtNs;
 
 // The debt of all together counts in these steps. Its cap lets a program recover from a bad phase.
 constexpr uint64_t kDebtStepNs = 400 * kNsPerUs;
@@ -45,9 +47,19 @@ bool Budget::Spend(uint64_t ns) {
 }
 
 bool Budget::Charge(FunctionUsage& usage, uint64_t ns) {
-  const uint64_t debt_ns = LoadShared(usage.debt_ns) + Min(ns, kLargestChargeNs);
+  const uint64_t charge_ns = Min(ns, kLargestChargeNs);
+  const uint64_t savings_ns = LoadShared(usage.savings_ns);
+  Publish(usage.savings_ns, Excess(savings_ns, charge_ns));
+  const uint64_t debt_ns = LoadShared(usage.debt_ns) + Excess(charge_ns, savings_ns);
   Publish(usage.debt_ns, debt_ns);
   return Spend(ns) || debt_ns >= LoadShared(most_debt_ns_);
+}
+
+void Budget::Credit(FunctionUsage& usage, uint64_t ns) {
+  const uint64_t debt_ns = LoadShared(usage.debt_ns);
+  Publish(usage.debt_ns, Excess(debt_ns, ns));
+  Publish(usage.savings_ns,
+          Min(LoadShared(usage.savings_ns) + Excess(ns, debt_ns), kMostSavingsNs));
 }
 
 // Half of what counting leaves, since the probes of a large program miss caches and cost up to

@@ -19,10 +19,13 @@ class Budget {
  public:
   explicit Budget(uint64_t budget_ppm);
 
-  // Both return whether it is time to Advance and, for a function, to ask MustDemote. They need no
-  // lock. Spend is for a cost that no demotion would save.
+  // Charge takes a cost that demoting the function would save, and Spend any other. They need no
+  // lock, and return true when the caller should take it, to call Advance and then MustDemote.
   bool Spend(uint64_t ns);
   bool Charge(FunctionUsage& usage, uint64_t ns);
+
+  // For a long call. It pays off debt, and the rest is saved for later charges.
+  static void Credit(FunctionUsage& usage, uint64_t ns);
 
   // `cpu_ns` is the process's CPU clock.
   void Advance(uint64_t cpu_ns) CALLSPAN_LOCKED;

@@ -83,6 +83,7 @@ void StoreCounted(Sampling& sampling, const Interruption& sample) {
   counted->found_calls.Truncate(0);
   if (!in_runtime && TallyCount() != 0 && (pool->flags & (kNodeIdle | kNodeBarrier)) == 0) {
     FindTalliedCalls(*counted, pool, sample.context);
+    if (Owns(counted->tree, local.cursor)) MarkLostCallsClosed();
   }
   const MutexLock lock(live.mutex);
   if (thread.serial != sample.serial) return;

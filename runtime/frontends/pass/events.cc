@@ -128,7 +128,11 @@ void EnterSlowly(uint32_t gate, const Site& site) {
   if (child != nullptr && !is_step && located.is_adjacent) {
     LearnDistance(parent, child, site.frame, is_quick && callers.frames == 0);
   }
-  if (!is_quick || thread->tree.node_count != node_count ||
+  // A thread's first paths are part of what it costs to start one. They are its outermost calls,
+  // without which its waits would have no timed caller to go to.
+  constexpr size_t kFirstPaths = 16;
+  const bool is_new = thread->tree.node_count != node_count;
+  if ((is_new ? node_count > kFirstPaths : !is_quick) ||
       (child != nullptr && (child->flags & kNodeOverflow) != 0))
     slow.Blame(gate);
 }
@@ -191,8 +195,17 @@ void ExitSlowly(uint64_t word, const Site& site) {
 
 void Rejoin(const Site& site) {
   if (IsSurelyPaused()) return;
-  const SlowPath slow(false);
-  if (slow.thread() != nullptr) Locate(*slow.thread(), site, 0, Self::kRunning);
+  SlowPath slow(false);
+  if (slow.thread() == nullptr) return;
+  const Node* before = local.cursor;
+  Locate(*slow.thread(), site, 0, Self::kRunning);
+  // The timed calls that were resumed on a fiber, or else those that were left, made this needed.
+  const Node* after = PastTallied(local.cursor);
+  if ((after->flags & kNodeOnFiber) != 0) {
+    slow.Blame(after->gate);
+  } else if (after->depth < before->depth) {
+    slow.Blame(before->gate);
+  }
 }
 
 // After a call that may have taken the thread elsewhere. Returns false unless the cursor is still
@@ -244,6 +257,8 @@ bool callspan_step_tail(uint64_t word, const Site* site) {
 }
 
 void callspan_step_rejoined(uint64_t /*word*/, const Site* site) {
+  // One general hook costs about as much as half a timed call.
+  local.skipped_ps += CostsOf(format::FrontEnd::kPass).recorded.timed_ps() / 2;
   // If the cursor is above the site, a longjmp has left no recorded call.
   if (IsStillOpen(*site) ||
       (IsUpToDate() && site->frame < local.cursor->frame && local.cursor->frame != kFrameUnknown))
@@ -259,7 +274,8 @@ void callspan_step_switched(uint64_t /*word*/, const Site* site) {
     Callers callers;
     if (own.Next() == QuickWalk::Result::kFrame && !WantsNode(own.id()) &&
         QuickLocate(*local.thread, *site, &callers)) {
-      return AccountWalk(callers);
+      local.skipped_ps += WalkUnits(callers) * CostsOf(format::FrontEnd::kPass).recorded.timed_ps();
+      return;
     }
   }
   Rejoin(*site);

@@ -152,6 +152,53 @@ TEST_F(AutoTest, ASmallProgramHasEveryCallTimed) {
   EXPECT_EQ(Tree()["f"].timing, "measured");
 }
 
+TEST_F(AutoTest, TheFunctionsOfManyBriefThreadsStayTimed) {
+  Record({Compile("threads.c", R"(
+#include <pthread.h>
+#include <unistd.h>
+void* worker(void* unused) { usleep(2000); return unused; }
+int main(void) {
+  pthread_t threads[30];
+  for (int round = 0; round < 20; round++) {
+    for (int i = 0; i < 30; i++) pthread_create(&threads[i], 0, worker, 0);
+    for (int i = 0; i < 30; i++) pthread_join(threads[i], 0);
+  }
+})",
+                  {"-pthread"})});
+  const Results report = Report();
+  EXPECT_EQ(report["worker"].timing, "measured");
+  EXPECT_GE(report["worker"].wall_ns, 600 * 1'900'000);
+}
+
+TEST_F(AutoTest, FibersThatSwitchOftenCeaseToBeTimed) {
+  Record({Compile("fibers.c", R"(
+#include <ucontext.h>
+ucontext_t scheduler, fiber;
+char stack[65536];
+void yield(void) { swapcontext(&fiber, &scheduler); }
+void body(void) { for (;;) yield(); }
+int main(void) {
+  getcontext(&fiber);
+  fiber.uc_stack = (stack_t){stack, 0, sizeof(stack)};
+  makecontext(&fiber, body, 0);
+  for (int i = 0; i < 50000; i++) swapcontext(&scheduler, &fiber);
+})")});
+  const Results report = Report();
+  EXPECT_EQ(report["yield"].calls, 50'000);
+  EXPECT_NE(report["yield"].timing, "measured");
+  EXPECT_EQ(report["main"].timing, "measured");
+}
+
+TEST_F(AutoTest, CallsThatWereOpenWhenTheyCeasedToBeTimedDoNotStayOpen) {
+  Record({Compile("killed.c", R"(
+#include <signal.h>
+void leaf(void) {}
+int main(void) { for (int i = 0; i < 100000000; i++) leaf(); raise(SIGKILL); })")});
+  const Json tree = Query({"tree", kRecording});
+  for (const Json& node : tree["nodes"].Items())
+    EXPECT_EQ(node["unclosed"].Bool(), node["name"].String() == "main");
+}
+
 using ProbeVersionTest = EndToEndTest;
 
 TEST_F(ProbeVersionTest, ObjectsOfAnotherVersionRunUnrecordedWithAMessage) {
