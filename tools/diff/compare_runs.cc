@@ -25,6 +25,9 @@
 namespace callspan {
 namespace {
 
+// For a run whose counted calls were too brief to catch a sample.
+constexpr uint64_t kUsualTickNs = 4'000'000;
+
 void Divide(Costs& costs, uint64_t runs) {
   costs.calls = (costs.calls + runs / 2) / runs;
   for (Amount* amount : {&costs.self, &costs.total}) {
@@ -116,8 +119,8 @@ class Comparison {
       return Error(path, " has no function that is selected, so there is nothing to compare: ",
                    "check the selectors, and see `callspan info`");
     }
-    diff_.sample_interval_ns =
-        std::max(diff_.sample_interval_ns, profile.processes[0].header.sample_interval_ns);
+    diff_.sample_interval_ns = std::max(
+        diff_.sample_interval_ns, profile.sample_rate.ReachedIntervalNs().value_or(kUsualTickNs));
     diff_.has.wall &= profile.has.wall;
     diff_.has.cpu &= profile.has.cpu;
     diff_.has.overhead &= profile.has.overhead;

@@ -167,12 +167,15 @@ class Judge {
     return 1 / std::sqrt(static_cast<double>(samples));
   }
 
-  // The same for a function whose hot calls `auto` mode has sampled rather than timed.
-  double EstimateNoise(const DiffRow& row) const {
-    if (diff_.has.samples) return SamplingNoise(row);
-    if (((row.costs[kBase].timing | row.costs[kNew].timing) & kSampled) == 0) return 0;
-    const uint64_t ns = std::max({diff_.Value(row, kBase), diff_.Value(row, kNew), uint64_t{1}});
-    return std::sqrt(static_cast<double>(diff_.sample_interval_ns) / static_cast<double>(ns));
+  // Whether chance in which calls the samples fell could have made the change.
+  bool MayBeSamplingError(const DiffRow& row) const {
+    if (!diff_.has.samples && ((row.costs[kBase].timing | row.costs[kNew].timing) & kSampled) == 0)
+      return false;
+    const auto both = static_cast<double>(diff_.Value(row, kBase) + diff_.Value(row, kNew));
+    const double error = diff_.metric == Metric::kSamples
+                             ? std::sqrt(both)
+                             : std::sqrt(static_cast<double>(diff_.sample_interval_ns) * both);
+    return std::abs(diff_.Delta(row)) <= kUntestedDeviations * error;
   }
 
   double LeastNoise(const DiffRow& row) const {
@@ -182,7 +185,7 @@ class Judge {
   bool IsLargeChange(const DiffRow& row) const {
     if (diff_.metric == Metric::kCalls) return true;
     const double change = std::abs(row.change.value_or(1));
-    if (change <= kUntestedDeviations * EstimateNoise(row)) return false;
+    if (MayBeSamplingError(row)) return false;
     if (row.function != kNoFunction && row.costs[kBase].calls != row.costs[kNew].calls &&
         std::abs(TotalChange(row, Metric::kCalls).value_or(1)) >= change / 2) {
       return change >= kLeastChangeWithCalls;

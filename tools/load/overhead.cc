@@ -167,7 +167,10 @@ bool IsTooShortToTime(const Profile& profile, const Costs& costs) {
 }
 
 bool IsMostlyOverhead(const Profile& profile, const Amount& amount) {
-  const uint64_t time_ns = profile.has.cpu ? amount.cpu_ns : amount.wall_ns;
+  const uint64_t time_ns = profile.has.cpu ? amount.cpu_ns + amount.blocked_ns() : amount.wall_ns;
+  // What is left over from rounding, or from a call that did nothing, is not worth a mark.
+  constexpr uint64_t kLeastMarkedShare = 1000;
+  if (amount.overhead_ns * kLeastMarkedShare < profile.costs.total.cpu_ns) return false;
   return amount.overhead_ns > (profile.corrected ? time_ns : time_ns / 2);
 }
 

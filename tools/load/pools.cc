@@ -50,7 +50,9 @@ void ShareOutPools(const Sightings& sightings, const format::Process& header, Th
   for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
     ThreadNode& node = tree.nodes[i];
     heads[i] = IsCounted(node) ? heads[node.parent] : i;
-    if (IsCounted(node)) pools[heads[i]].measured += std::exchange(node.self, {});
+    if (!IsCounted(node)) continue;
+    pools[heads[i]].measured += std::exchange(node.self, {});
+    tree.nodes[heads[i]].self_estimated = true;
   }
   for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
     const ThreadNode& node = tree.nodes[i];
@@ -96,8 +98,6 @@ void ShareOutPools(const Sightings& sightings, const format::Process& header, Th
     share.overhead_ns = Prorated(measured.overhead_ns, share.cpu_ns, measured.cpu_ns);
     tree.nodes[nodes.second].self += share;
     pool->second.given += share;
-    if (nodes.second != pool->first && share.cpu_ns != 0)
-      tree.nodes[pool->first].self_estimated = true;
   }
   for (const auto& [head, pool] : pools) {
     tree.nodes[head].self += {.wall_ns = pool.measured.wall_ns - pool.given.wall_ns,

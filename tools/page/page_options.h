@@ -23,7 +23,7 @@ struct PageOptions {
   std::vector<Warning> range_warnings = {};
   // For the tree alone: the totals of functions are those of the calls as they were made.
   FoldRecursion fold = FoldRecursion::kNone;
-  bool all_threads = true;     // False if the profile was loaded with a choice of threads.
+  bool all_threads = true;  // False if the profile was loaded with a choice of threads.
   bool source_text = true;
   SourceMap source_map = {};
   // The most calls, and the most samples, that the timeline shows one by one.

@@ -139,10 +139,9 @@ void WriteNodes(const Subject& subject, const Paths& paths, JsonWriter& json) {
     if (nodes[row].unclosed) json.Value(row);
   }
   json.EndArray();
-  WriteCosts(json, "costs", {subject.profile.has, subject.marks}, steps.size(),
-             [&](size_t row) -> const Costs& {
-               return row < nodes.size() ? nodes[row].costs : nothing;
-             });
+  WriteCosts(
+      json, "costs", {subject.profile.has, subject.marks}, steps.size(),
+      [&](size_t row) -> const Costs& { return row < nodes.size() ? nodes[row].costs : nothing; });
   json.EndObject();
 }
 

@@ -19,7 +19,6 @@ constexpr size_t kMaxListed = 100'000;
 constexpr size_t kMaxExplained = 200;
 constexpr size_t kMaxCauses = 8;
 
-
 void WriteExplained(const Profile& profile, const Explanation& explanation, JsonWriter& json) {
   json.Field("id", explanation.call.id.ToString());
   json.FieldIf(explanation.basis != TypicalBasis::kNone, "typicalWall",
@@ -73,7 +72,7 @@ absl::StatusOr<std::vector<Explanation>> ExplainSlowest(Profile& profile, const 
   std::vector<CallId> ids;
   for (const Call& call : list.calls) {
     const bool leads_thread =
- threads.size() < kMaxExplained && threads.emplace(call.function, call.thread).second;
+        threads.size() < kMaxExplained && threads.emplace(call.function, call.thread).second;
     if (taken[call.function]++ < share || leads_thread) ids.push_back(call.id);
   }
   if (ids.empty() || !profile.range.whole()) return std::vector<Explanation>();

@@ -31,7 +31,8 @@ void ThinnedSums::AddWait(uint32_t thread, PathId node, const Wait& wait) {
   Spread(thread, node, wait.start_ns, wait.end_ns, wait.preempted_ns, &Sums::preempted_ns);
 }
 
-void ThinnedSums::AddSamples(uint32_t thread, PathId node, const Sample& sample, uint64_t interval_ns) {
+void ThinnedSums::AddSamples(uint32_t thread, PathId node, const Sample& sample,
+                             uint64_t interval_ns) {
   const uint64_t end_ns = std::max(sample.end_ns, sample.start_ns + 1);
   const auto spread = [&](uint64_t amount, uint64_t Sums::* field) {
     Spread(thread, node, sample.start_ns, end_ns, amount, field);
@@ -66,7 +67,7 @@ void ThinnedSums::WidenIfFull() {
       joined.calls += sums.calls;
       joined.wall_ns += sums.wall_ns;
       joined.wait_ns += sums.wait_ns;
- joined.preempted_ns += sums.preempted_ns;
+      joined.preempted_ns += sums.preempted_ns;
       joined.samples += sums.samples;
     }
     cells_ = std::move(wider);

@@ -64,7 +64,7 @@ struct Interval {
   // samples.
   uint64_t amount;
   uint64_t preempted_ns = 0;  // Of a wait.
-  uint32_t state = 0;  // The SpanFlags of a call, or the SampleState of samples.
+  uint32_t state = 0;         // The SpanFlags of a call, or the SampleState of samples.
 };
 
 struct Track {

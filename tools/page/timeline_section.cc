@@ -63,11 +63,10 @@ void WriteThinned(const std::vector<ThinnedSums::Row>& rows, JsonWriter& json) {
 
 void WriteTrack(const Track& track, JsonWriter& json) {
   json.Field("thread", track.thread);
-  WriteObjects(json, "levels", track.levels,
-               [&](const std::vector<Interval>& level) {
- WriteIntervals(level, "merged", json);
- WriteColumn(json, "flags", level, &Interval::state);
- });
+  WriteObjects(json, "levels", track.levels, [&](const std::vector<Interval>& level) {
+    WriteIntervals(level, "merged", json);
+    WriteColumn(json, "flags", level, &Interval::state);
+  });
   WriteIntervals(track.waits, "wait", json.Key("waits").BeginObject());
   WriteColumn(json, "preempted", track.waits, &Interval::preempted_ns);
   json.EndObject();
@@ -152,7 +151,8 @@ class Timeline {
     json.Field("sliceWidth", sums_.slice_ns());
     json.Field("sampleInterval", SampleIntervalNs());
     json.Key("flagTexts").BeginArray();
-    for (int flags = 0; flags <= UINT8_MAX; ++flags) json.Value(SpanFlagsText(static_cast<uint8_t>(flags)));
+    for (int flags = 0; flags <= UINT8_MAX; ++flags)
+      json.Value(SpanFlagsText(static_cast<uint8_t>(flags)));
     json.EndArray();
     json.Field("sampleStride", sample_stride_);
     const auto thinned = sums_.Rows(profile_.threads.size());

@@ -25,7 +25,7 @@ uint64_t ValueOf(const Amount& amount, uint64_t calls, Metric metric) {
 }
 
 const char* RemedyFor(const Figures& has, Metric metric) {
-  if (metric == Metric::kCalls) return "with --mode=count or --mode=time";
+  if (metric == Metric::kCalls) return "with probes, in the default mode";
   if (metric == Metric::kSamples) return "with --mode=sample or --mode=count";
   return has.wall ? "without --cpu-time=off" : "with --sample-clock=wall";
 }

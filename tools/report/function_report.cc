@@ -77,6 +77,11 @@ std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
 std::string SlowdownNote(const Profile& profile) {
   const std::optional<double> slowdown = EstimatedSlowdown(profile);
   if (!slowdown) return "";
+  // In so little, the start of the recording outweighs the program.
+  constexpr uint64_t kShortestRatioNs = 200'000;
+  if (profile.costs.total.cpu_ns < kShortestRatioNs && !profile.corrected) {
+    return "Estimated slowdown from the probes: none that matters in so short a run.\n";
+  }
   const std::string note = "Estimated slowdown from the probes: " + SlowdownText(profile);
   if (profile.corrected) return note + ", taken out of these times.\n";
   if (*slowdown < kSlowdownWorthAdvice) return note + ".\n";

@@ -48,9 +48,10 @@ std::string Summary(const Profile& profile) {
       Fact("call tree", FormatCount(profile.nodes.size(), "path") + " through " +
                             FormatCount(functions, "function"));
   if (const std::optional<uint64_t> reached_ns = profile.sample_rate.ReachedIntervalNs()) {
-    text += Fact("sampling",
-                 absl::StrCat("every ", FormatDuration(*reached_ns), " of CPU time (asked for ",
-                              FormatDuration(profile.processes[0].header.sample_interval_ns), ")"));
+    text += Fact(
+        "sampling",
+        absl::StrCat("every ", FormatDuration(*reached_ns), " of CPU time (counted in units of ",
+                     FormatDuration(profile.processes[0].header.sample_interval_ns), ")"));
   }
   if (EstimatedSlowdown(profile)) {
     text += Fact("slowdown", SlowdownText(profile) + ", estimated from the probes' cost");

@@ -151,9 +151,12 @@ Prediction Predict(const std::vector<Usage>& usages, double plain_ns) {
 
 // The CPU time that the recorded code would take without probes.
 double PlainNs(const Profile& profile) {
+  // Less than this part of the probes' cost is within the error of that.
+  constexpr double kLeastShare = 1.0 / 19;
   Amount all = profile.costs.total;
   for (const Thread& thread : profile.threads) all += thread.outside;
-  return static_cast<double>(std::max<uint64_t>(all.cpu_ns, 1));
+  return std::max(
+      {static_cast<double>(all.cpu_ns), 1.0, static_cast<double>(all.overhead_ns) * kLeastShare});
 }
 
 void AddWarnings(Profile& profile, const Advice& advice) {
@@ -178,7 +181,7 @@ absl::StatusOr<Advice> Advise(Profile& profile, double target_slowdown,
     return Error("`advise` needs counted calls and the probes' cost, and this recording (",
                  ModeName(profile.mode),
                  " mode) lacks them: build with `callspan cc` or `callspan c++`, and record with "
-                 "`callspan run --mode=time`");
+                 "`callspan run`");
   }
   std::vector<Usage> usages = UsageByFunction(profile);
   const double plain_ns = PlainNs(profile);

@@ -345,7 +345,8 @@ TEST_F(RunTest, SamplesAProgramWithoutProbes) {
   dir().Write("spin.c", R"(
 #include <time.h>
 volatile long sink;
-void spin(void) { for (int i = 0; i < 1000000; ++i) ++sink; }
+// Longer than a tick: a busy kernel takes the processor away where the clock is read.
+void spin(void) { for (int i = 0; i < 30000000; ++i) ++sink; }
 int main(void) {
   for (const clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;) spin();
 }

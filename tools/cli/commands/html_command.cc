@@ -64,10 +64,11 @@ void AddComparisonWarnings(const Diff& diff, Profile& profile) {
 }
 
 // A range can be chosen in the page. Loading the shortest one shows what any would warn of.
-absl::StatusOr<std::vector<Warning>> RangeWarnings(const LoadOptions& load, const Profile& whole) {
+absl::StatusOr<std::vector<Warning>> RangeWarnings(const LoadedRecording& recording,
+                                                   const Profile& whole) {
   std::vector<Warning> added;
   if (!whole.has.timeline) return added;
-  ASSIGN_OR_RETURN(const Profile instant, LoadProfile(load, {.range = {0, 1}}));
+  ASSIGN_OR_RETURN(const Profile instant, recording.View({.range = {0, 1}}));
   for (const Warning& warning : instant.warnings.all()) {
     if (std::ranges::count(whole.warnings.all(), warning.code, &Warning::code) == 0) {
       added.push_back(warning);
@@ -95,10 +96,11 @@ absl::StatusOr<Written> Write(const Arguments& arguments, const std::string& pat
   ASSIGN_OR_RETURN(page::PageOptions options, PageOptionsOf(arguments));
   const LoadOptions load = LoadOptionsOf(arguments);
   ASSIGN_OR_RETURN(const ViewOptions view, ViewOptionsOf(arguments));
-  ASSIGN_OR_RETURN(Profile profile, LoadProfile(load, page::ViewForPage(view)));
+  ASSIGN_OR_RETURN(const LoadedRecording recording, LoadedRecording::Load(load));
+  ASSIGN_OR_RETURN(Profile profile, recording.View(page::ViewForPage(view)));
   options.all_threads = view.threads.empty();
   options.fold = view.fold;
-  ASSIGN_OR_RETURN(options.range_warnings, RangeWarnings(load, profile));
+  ASSIGN_OR_RETURN(options.range_warnings, RangeWarnings(recording, profile));
   if (arguments.Has(kBaseRuns)) {
     ASSIGN_OR_RETURN(options.diffs,
                      CompareByEachMetric({.inputs = {arguments.GetAll(kBaseRuns), load.inputs},

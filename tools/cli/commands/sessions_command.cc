@@ -17,7 +17,8 @@ Command SessionsCommand() {
       .summary = "List the runs of the root functions, slowest first",
       .description =
           "A session is one run of a function that --roots named, when recording or here. The "
-          "percentiles cover every finished session, also in time mode and whatever --keep kept. "
+          "percentiles cover every finished session, also without a timeline and whatever --keep "
+          "kept. "
           "An id names the same call for as long as the file is the same.",
       .operands = Operands::kWords,
       .operands_usage = kRecordingsUsage,
