@@ -18,10 +18,12 @@ TEST_F(RecordedTest, StoredRecordingsKeepTheirFigures) {
                             {"main;shop::Rest", 1},
                             {"shop::Serve", 1},
                             {"shop::Serve;shop::Count", 100}};
-  for (const auto& [name, rest_ns] :
-       {std::pair("time", 30541659), {"trace", 31578874}, {"merged", 31578874}}) {
+  for (const auto& [name, rest_ns] : {std::pair("v1/time", 30541659),
+                                      {"v1/trace", 31578874},
+                                      {"v1/merged", 31578874},
+                                      {"v2/trace", 20185903}}) {
     SCOPED_TRACE(name);
-    const std::string path = SourcePath("tests/golden/v1/") + name + ".cspan";
+    const std::string path = SourcePath("tests/golden/") + name + ".cspan";
     const Results tree = Tree({path});
     EXPECT_EQ(tree.CallsByPath(), paths);
     EXPECT_EQ(tree["shop::Rest"].wall_ns, rest_ns);
@@ -32,6 +34,14 @@ TEST_F(RecordedTest, StoredRecordingsKeepTheirFigures) {
     EXPECT_EQ(from_timeline.CallsByPath(), paths);
     EXPECT_NEAR(from_timeline["shop::Rest"].wall_ns, rest_ns, 1);
   }
+}
+
+TEST_F(RecordedTest, StoredTalliesKeepTheirFigures) {
+  const Results report = Report({SourcePath("tests/golden/v2/auto.cspan")});
+  EXPECT_EQ(report.CallsByName(), (CallCounts{{"main", 1}, {"Hot", 20'000'000}}));
+  EXPECT_EQ(report["main"].cpu_ns, 68404178);
+  EXPECT_EQ(report["Hot"].timing, "mixed");
+  EXPECT_TRUE(report.warnings.empty());
 }
 
 TEST_F(RecordedTest, WatchFollowsARunningProgramUntilItIsKilled) {
