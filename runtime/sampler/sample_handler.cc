@@ -81,6 +81,11 @@ void StoreCounted(Sampling& sampling, const Interruption& sample) {
   Node* pool = Owns(counted->tree, local.cursor) ? PoolOf(local.cursor) : counted->tree.root;
   const bool in_runtime = IsRuntimeCode(InterruptedPc(sample.context));
   counted->found_calls.Truncate(0);
+  if (!in_runtime) {
+    // A thread that makes only tallied calls takes no slow path, which would do this.
+    counted->overhead->skipped_ps += local.skipped_ps;
+    local.skipped_ps = 0;
+  }
   if (!in_runtime && TallyCount() != 0 && (pool->flags & (kNodeIdle | kNodeBarrier)) == 0) {
     FindTalliedCalls(*counted, pool, sample.context);
     if (Owns(counted->tree, local.cursor)) MarkLostCallsClosed();
