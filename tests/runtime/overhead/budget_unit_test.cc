@@ -76,12 +76,8 @@ TEST_F(BudgetTest, ManyLukewarmFunctionsTogetherStayWithinIt) {
 }
 
 TEST_F(BudgetTest, OnlyAFunctionThatHasCooledIsTimedAgainAndEachTimeLater) {
-  FunctionUsage usage{.debt_ns = 0,
-                      .since_cpu_ns = 0,
-                      .untimed_calls = 0,
-                      .earlier_untimed_calls = 0,
-                      .call_ns = 30,
-                      .demotions = 0};
+  FunctionUsage usage{};
+  usage.call_ns = 30;
   Demote(usage);
   EXPECT_EQ(TimeToPromotion(usage, 1'000'000), kLimitNs);
   const uint64_t first_ns = TimeToPromotion(usage, 1);
