@@ -27,6 +27,7 @@ foreach(version IN LISTS CALLSPAN_LLVM_VERSIONS)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   set_target_properties(${target} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
                         LIBRARY_OUTPUT_DIRECTORY "${CALLSPAN_LIB_DIR}")
+  callspan_compile_together(${target})
   if(built_versions)
     # clang-tidy would otherwise check the same sources once for each version.
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -11,9 +11,16 @@ target_include_directories(callspan_settings INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(callspan_settings INTERFACE -Wall -Wextra
                        $<$<BOOL:${CALLSPAN_WERROR}>:-Werror>)
 
+# Headers take most of the compiler's and the linter's time, so a target's sources are read as one.
+# Their private names must therefore differ.
+function(callspan_compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # Makes the sources of the current folder one static library that links the given libraries.
 function(callspan_folder_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC callspan_settings ${ARGN})
+  callspan_compile_together(${name})
 endfunction()

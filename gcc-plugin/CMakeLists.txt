@@ -33,10 +33,10 @@ foreach(compiler IN LISTS CALLSPAN_GCC_COMPILERS)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME callspan
                         CXX_VISIBILITY_PRESET hidden
                         LIBRARY_OUTPUT_DIRECTORY "${CALLSPAN_LIB_DIR}/${name}")
-  if(built_plugins OR NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-    # clang-tidy sees the sources once, and for the rest GCC's headers are read once.
-    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON
-                          UNITY_BUILD_BATCH_SIZE 0)
+  callspan_compile_together(${target})
+  if(built_plugins)
+    # clang-tidy would otherwise check the same sources once for each compiler.
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
   add_dependencies(callspan_plugin ${target})
   list(APPEND built_plugins ${name})

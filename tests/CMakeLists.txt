@@ -5,6 +5,7 @@ include(GoogleTest)
 function(callspan_test name sources)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE callspan_test_support GTest::gtest_main ${ARGN})
+  callspan_compile_together(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 900)

@@ -9,13 +9,13 @@ namespace callspan::test {
 namespace {
 
 constexpr char kLeaf[] = "volatile int sink; __attribute__((noinline)) void leaf(void) { ++sink; }";
-constexpr char kMain[] = "void leaf(void); int main(void) { leaf(); leaf(); return 0; }";
+constexpr char kProjectMain[] = "void leaf(void); int main(void) { leaf(); leaf(); return 0; }";
 
 class ProjectTest : public EndToEndTest {
  protected:
   ProjectTest() {
     dir().Write("leaf.c", kLeaf);
-    dir().Write("main.c", kMain);
+    dir().Write("main.c", kProjectMain);
   }
 
   // Runs a script with the wrappers on its PATH.

@@ -21,6 +21,8 @@
 
 namespace callspan::test {
 
+inline constexpr int64_t kMs = 1'000'000;  // In nanoseconds.
+
 // Absolute paths of files in the repository and in the build tree.
 std::string SourcePath(std::string_view relative);
 std::string BuildPath(std::string_view relative);

@@ -17,7 +17,7 @@ namespace callspan {
 namespace {
 
 // Over all functions: 32 MiB.
-constexpr uint64_t kMostExactTimes = 4 << 20;
+constexpr uint64_t kMostExactTimesInAll = 4 << 20;
 
 bool IsSlower(const Call& a, const Call& b) {
   return std::tie(b.wall_ns, a.start_ns, a.thread, a.id.sequence, a.id.ordinal) <
@@ -82,7 +82,7 @@ class Lister : public SpanVisitor {
     list_.thrown += (span.flags & kSpanThrown) != 0 ? 1 : 0;
     TimeDistribution& times = TimesOf(span.function).times;
     if (IsWhole(span.flags)) times.Add(span.wall_ns());
-    if (list_.found > kMostExactTimes) times.KeepBucketsOnly();
+    if (list_.found > kMostExactTimesInAll) times.KeepBucketsOnly();
     Offer(span);
   }
 

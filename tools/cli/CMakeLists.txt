@@ -2,6 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 add_library(callspan_cli STATIC ${sources})
 target_link_libraries(callspan_cli PUBLIC ${tool_libraries} PRIVATE callspan_options)
+callspan_compile_together(callspan_cli)
 
 add_executable(callspan main.cc)
 target_link_libraries(callspan PRIVATE callspan_cli)

@@ -14,7 +14,7 @@ namespace callspan::cli {
 namespace {
 
 constexpr auto kDelay = std::chrono::seconds(2);
-constexpr auto kInterval = std::chrono::milliseconds(200);
+constexpr auto kRedrawInterval = std::chrono::milliseconds(200);
 
 }  // namespace
 
@@ -31,7 +31,7 @@ void Progress::Show(const std::stop_token& stop) const {
   size_t width = 0;
   for (auto due = start + kDelay;
        !stopped.wait_until(lock, stop, due, [&] { return stop.stop_requested(); });
-       due += kInterval) {
+       due += kRedrawInterval) {
     const double fraction = fraction_.load(std::memory_order_relaxed);
     const std::string line =
         absl::StrFormat("callspan: %s, %d s%s", activity_, (due - start) / std::chrono::seconds(1),

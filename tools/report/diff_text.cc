@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kMaxFindings = 5;
 // Below this width the names need the room of the less important columns.
-constexpr size_t kWideTerminal = 110;
+constexpr size_t kWidthForWholeDiff = 110;
 
 using Quote = std::string (*)(absl::string_view);
 using TitledCells = std::vector<std::pair<std::string, std::string>>;
@@ -162,7 +162,7 @@ std::span<const DiffRow> ShownRows(const Diff& diff, size_t limit) {
 }  // namespace
 
 std::string DiffText(const Diff& diff, size_t limit, const TextStyle& style) {
-  const bool wide = style.width >= kWideTerminal;
+  const bool wide = style.width >= kWidthForWholeDiff;
   std::vector<Column> columns;
   for (const auto& [title, cell] : CellsOf(diff, diff.whole, wide)) columns.push_back({title});
   columns.push_back({""});

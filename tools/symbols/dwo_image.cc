@@ -36,9 +36,9 @@ absl::string_view BytesOf(const ElfFile& file, const char* section) {
 }
 
 // The table of a package's units: see DWARF 5, section 7.3.5. What lies past its end reads as zero.
-class UnitIndex {
+class PackageIndex {
  public:
-  explicit UnitIndex(absl::string_view bytes) : bytes_(bytes) {}
+  explicit PackageIndex(absl::string_view bytes) : bytes_(bytes) {}
 
   // Rows count from one.
   std::optional<uint64_t> RowOf(uint64_t id) const {
@@ -108,7 +108,7 @@ DwoImage::DwoImage(const ElfFile& source)
 DwoImage::~DwoImage() { close(descriptor_); }
 
 bool DwoImage::ShowPackedUnit(const ElfFile& source, uint64_t id) {
-  const UnitIndex index(BytesOf(source, ".debug_cu_index"));
+  const PackageIndex index(BytesOf(source, ".debug_cu_index"));
   const std::optional<uint64_t> row = index.RowOf(id);
   if (!row) return false;
   size_t place = 1;

@@ -8,8 +8,6 @@
 namespace callspan::test {
 namespace {
 
-constexpr int64_t kMs = 1'000'000;
-
 struct Clocks {
   explicit Clocks(const Outcome& outcome) { std::istringstream(outcome.out) >> wall_ns >> cpu_ns; }
 

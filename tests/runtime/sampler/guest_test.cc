@@ -8,7 +8,6 @@
 namespace callspan::test {
 namespace {
 
-constexpr double kMs = 1e6;
 const Strings kAuto = {"CALLSPAN_MODE=auto"};
 const Strings kSample = {"CALLSPAN_MODE=sample"};
 const Strings kOften = {"CALLSPAN_MODE=sample", "CALLSPAN_SAMPLE_INTERVAL=100us"};

@@ -7,7 +7,6 @@
 namespace callspan::test {
 namespace {
 
-constexpr double kMs = 1e6;
 // A function's time may be off by a few of the kernel's ticks.
 constexpr double kSlackNs = 30 * kMs;
 

@@ -8,5 +8,6 @@ set(unwinder
     unwind/machine_x86_64.cc unwind/rule_cache.cc unwind/stack_walk.cc unwind/unwinder.cc
     os/vector_keeper_${CMAKE_SYSTEM_PROCESSOR}.cc)
 list(TRANSFORM unwinder PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
+set_source_files_properties(${unwinder} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(unwind_test PRIVATE ${unwinder})
 target_compile_options(unwind_test PRIVATE -fomit-frame-pointer)

@@ -9,8 +9,6 @@
 namespace callspan::test {
 namespace {
 
-constexpr uint64_t kMs = 1'000'000;
-
 // main calls serve, which calls parse and render, which both call mix.
 struct Program {
   uint64_t parse_mix_ns = 10 * kMs;

@@ -10,7 +10,7 @@ namespace callspan::test {
 namespace {
 
 // `wait` calls work again once the file `go` exists.
-constexpr char kProgram[] = R"(
+constexpr char kRecordedProgram[] = R"(
 #include <callspan/callspan.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
 
 class NoLossTest : public EndToEndTest {
  protected:
-  void SetUp() override { Compile("app.c", kProgram); }
+  void SetUp() override { Compile("app.c", kRecordedProgram); }
 
   Command Line(const Strings& arguments, const Strings& variables = {}) const {
     return {.arguments = arguments, .variables = variables, .directory = dir().path()};

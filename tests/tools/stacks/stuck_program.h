@@ -15,8 +15,6 @@
 
 namespace callspan::test {
 
-inline constexpr int64_t kMs = 1'000'000;
-
 class StuckProgramTest : public EndToEndTest {
  protected:
   void Build(const Strings& flags = {}) const {

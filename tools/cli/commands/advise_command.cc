@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kDefaultTarget = 0.1;
 
-const auto kOut =
+const auto kAdviceFile =
     TextOption({"out", "FILE", "Write the selectors here, and print a summary", {}, 'o'});
 const auto kTarget =
     PercentOption({"target", "PERCENT", "The slowdown to stay within (default 10%)"});
@@ -38,7 +38,7 @@ absl::StatusOr<int> RunAdvise(const Arguments& arguments) {
   ASSIGN_OR_RETURN(Profile profile, LoadProfile(LoadOptionsOf(arguments), view));
   ASSIGN_OR_RETURN(const std::vector<bool> keep, KeptFunctions(profile, arguments));
   ASSIGN_OR_RETURN(const Advice advice, Advise(profile, 1 + target, keep));
-  const std::string path = arguments.Get(kOut).value_or("-");
+  const std::string path = arguments.Get(kAdviceFile).value_or("-");
   if (path != "-" || !output.json) {
     RETURN_IF_ERROR(WriteFile(profile, path, SelectorFileText(profile, advice)));
   }
@@ -54,7 +54,7 @@ absl::StatusOr<int> RunAdvise(const Arguments& arguments) {
 }  // namespace
 
 Command AdviseCommand() {
-  const std::vector<Option> own = {kOut, kTarget, kKeep};
+  const std::vector<Option> own = {kAdviceFile, kTarget, kKeep};
   return {
       .name = "advise",
       .summary = "Say which functions to leave out, and what that would save",

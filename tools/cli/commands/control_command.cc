@@ -26,7 +26,7 @@ using Recordings = std::vector<LiveRecording>;
 
 constexpr uint64_t kDefaultWaitNs = 1'000'000'000;
 
-const auto kOut =
+const auto kControlledOutput =
     TextOption({"out", "FILE", "Where to save (default callspan.PID.saved.N.cspan)", {}, 'o'});
 const auto kWait =
     DurationOption({"wait", "DURATION", "How long to wait for the program to obey (default 1s)"});
@@ -95,13 +95,14 @@ absl::StatusOr<int> RunControl(const Arguments& arguments) {
   if (std::ranges::count(Actions(), action) == 0) {
     return Error("unknown action '", Printable(words[1]), "': use start, stop, save or status");
   }
-  if (words.size() + (arguments.Has(kOut) ? 1 : 0) > (action == "save" ? 3U : 2U)) {
+  if (words.size() + (arguments.Has(kControlledOutput) ? 1 : 0) > (action == "save" ? 3U : 2U)) {
     return Error("only `save` takes a file, and only one: `callspan control PID save -o FILE`");
   }
   ASSIGN_OR_RETURN(const Recordings recordings, FindLiveRecordings(pid));
   if (action == "save") {
-    return Save(recordings,
-                words.size() > 2 ? words[2] : arguments.Get(kOut).value_or(FreeName(pid)));
+    return Save(recordings, words.size() > 2
+                                ? words[2]
+                                : arguments.Get(kControlledOutput).value_or(FreeName(pid)));
   }
   if (action == "status") {
     PrintStates(recordings, absl::InfinitePast());
@@ -125,7 +126,7 @@ Command ControlCommand() {
       .operands = Operands::kWords,
       .operands_usage = "PID " + absl::StrJoin(Actions(), "|"),
       .actions = Actions(),
-      .options = {kOut, kWait},
+      .options = {kControlledOutput, kWait},
       .examples = {{"callspan control 4711 start", "Begin, after `callspan run --start=paused`"},
                    {"callspan control 4711 save -o now.cspan", "Keep what it has so far"}},
       .run = RunControl,

@@ -31,9 +31,9 @@ const auto kNewRuns =
 const auto kFailOver =
     PercentOption({"fail-over", "PERCENT",
                    "Exit with 1 if a function rises by more, and 4 if that cannot be told"});
-const auto kMinPercent = PercentOption(
+const auto kMinChangePercent = PercentOption(
     {"min-percent", "PERCENT", "Ignore functions with less of the whole (default 1%)"});
-const auto kMinTime = DurationOption(
+const auto kMinChangeTime = DurationOption(
     {"min-time", "DURATION", "Ignore functions with less time in a run (default 1ms)"});
 const auto kMarkdown = Flag("markdown", "Print Markdown, for a pull request");
 
@@ -77,8 +77,8 @@ absl::StatusOr<DiffOptions> DiffOptionsOf(const Arguments& arguments) {
   ASSIGN_OR_RETURN(options.view, ViewOptionsOf(arguments));
   options.metric = arguments.Get(kMetric);
   options.fail_over = arguments.Get(kFailOver);
-  options.min_share = arguments.Get(kMinPercent).value_or(options.min_share);
-  options.min_ns = arguments.Get(kMinTime).value_or(options.min_ns);
+  options.min_share = arguments.Get(kMinChangePercent).value_or(options.min_share);
+  options.min_ns = arguments.Get(kMinChangeTime).value_or(options.min_ns);
   return options;
 }
 
@@ -111,8 +111,8 @@ absl::StatusOr<int> RunDiff(const Arguments& arguments) {
 }  // namespace
 
 Command DiffCommand() {
-  const std::vector<Option> own = {kBaseRuns,   kNewRuns, kMetric,        kFailOver,
-                                   kMinPercent, kMinTime, kCorrectOption, kMarkdown};
+  const std::vector<Option> own = {kBaseRuns,         kNewRuns,       kMetric,        kFailOver,
+                                   kMinChangePercent, kMinChangeTime, kCorrectOption, kMarkdown};
   return {
       .name = "diff",
       .summary = "Show what changed between runs, and where the change starts",

@@ -44,17 +44,17 @@ std::vector<Named<const Item*>> ChoicesOf(const std::vector<Item>& items) {
 
 const auto kFormat = ChoiceOption({"format", "FORMAT", "By default, what the file's name implies"},
                                   ChoicesOf(Formats()));
-const auto kMetric = ChoiceOption(
+const auto kExportMetric = ChoiceOption(
     {"metric", "FIGURE", "What totals are weighed by (default: wall time, if any)"}, kMetricNames);
 const auto kTable = ChoiceOption({"table", "ROWS", "What CSV holds"}, ChoicesOf(exports::Tables()));
 const auto kMaxSize = SizeLimitOption(
     {"max-size", "SIZE", "Leave out a timeline's shortest calls to fit, or `none` (default 128M)"},
     "none");
-const auto kOut =
+const auto kExportFile =
     TextOption({"out", "FILE", "The file to write (default: standard output)", {}, 'o'});
-const auto kMinTime =
+const auto kExportMinTime =
     DurationOption({"min-time", "DURATION", "Leave shorter calls off the timeline"});
-const auto kMinPercent = PercentOption(
+const auto kExportMinPercent = PercentOption(
     {"min-percent", "PERCENT", "Leave smaller functions out of a dot graph (default 0.5%)"});
 
 absl::StatusOr<const Format*> FormatOf(const Arguments& arguments, const std::string& path) {
@@ -75,12 +75,12 @@ absl::StatusOr<const Format*> FormatOf(const Arguments& arguments, const std::st
 absl::Status CheckOptions(const Arguments& arguments, const Format& chosen) {
   using exports::Setting;
   const std::pair<Setting, const Option*> options[] = {
-      {Setting::kMinTime, &kMinTime},
+      {Setting::kMinTime, &kExportMinTime},
       {Setting::kMaxSize, &kMaxSize},
-      {Setting::kMetric, &kMetric},
+      {Setting::kMetric, &kExportMetric},
       {Setting::kCorrect, &kCorrectOption},
       {Setting::kFoldRecursion, &kFoldRecursionOption},
-      {Setting::kMinShare, &kMinPercent},
+      {Setting::kMinShare, &kExportMinPercent},
       {Setting::kTable, &kTable}};
   for (const auto& [setting, option] : options) {
     const auto follows = [wanted = setting](const Format& format) {
@@ -97,9 +97,9 @@ absl::Status CheckOptions(const Arguments& arguments, const Format& chosen) {
 
 exports::Options OptionsOf(const Arguments& arguments) {
   exports::Options options;
-  options.metric = arguments.Get(kMetric);
-  options.min_ns = arguments.Get(kMinTime).value_or(options.min_ns);
-  options.min_share = arguments.Get(kMinPercent).value_or(options.min_share);
+  options.metric = arguments.Get(kExportMetric);
+  options.min_ns = arguments.Get(kExportMinTime).value_or(options.min_ns);
+  options.min_share = arguments.Get(kExportMinPercent).value_or(options.min_share);
   options.max_bytes = arguments.Get(kMaxSize).value_or(options.max_bytes);
   if (const auto table = arguments.Get(kTable)) options.table = (*table)->name;
   options.needs_totals =
@@ -139,7 +139,7 @@ void WarnOfEstimates(const Format& format, Profile& profile) {
 }
 
 absl::StatusOr<int> RunExport(const Arguments& arguments) {
-  const std::string path = arguments.Get(kOut).value_or("-");
+  const std::string path = arguments.Get(kExportFile).value_or("-");
   ASSIGN_OR_RETURN(const Format* format, FormatOf(arguments, path));
   RETURN_IF_ERROR(CheckOptions(arguments, *format));
   if (path == "-" && !format->fit_for_terminal && isatty(STDOUT_FILENO) != 0) {
@@ -163,8 +163,8 @@ absl::StatusOr<int> RunExport(const Arguments& arguments) {
 
 Command ExportCommand() {
   const std::vector<Option> own = {
-      kFormat, kOut,        kMaxSize,         kMinTime,       kMetric,
-      kTable,  kMinPercent, kPerThreadOption, kCorrectOption, kFoldRecursionOption};
+      kFormat, kExportFile,       kMaxSize,         kExportMinTime, kExportMetric,
+      kTable,  kExportMinPercent, kPerThreadOption, kCorrectOption, kFoldRecursionOption};
   return {
       .name = "export",
       .summary = "Write a recording in the format of another viewer or tool",

@@ -21,7 +21,7 @@ const auto kLink = ChoiceOption(
      .value_is_optional = true},
     std::vector<Named<driver::LinkKind>>{{"executable", driver::LinkKind::kExecutable},
                                          {"shared", driver::LinkKind::kSharedLibrary}});
-const auto kOut = TextOption(
+const auto kFlagsFile = TextOption(
     {"out", "FILE", "Write a response file, and in FILE.d a Make rule for when it is stale"});
 
 // Removes each `--NAME=VALUE`, and returns the last value.
@@ -43,7 +43,7 @@ absl::StatusOr<int> RunFlags(const Arguments& arguments) {
   ASSIGN_OR_RETURN(
       const driver::LinkKind link,
       TakeValue(kLink, any_link ? driver::LinkKind::kEither : driver::LinkKind::kNone, words));
-  ASSIGN_OR_RETURN(const std::string out, TakeValue(kOut, std::string("-"), words));
+  ASSIGN_OR_RETURN(const std::string out, TakeValue(kFlagsFile, std::string("-"), words));
   ASSIGN_OR_RETURN(const driver::BuildOptions options, driver::TakeBuildOptions(words));
   if (!words.empty())
     return Error("unexpected argument '", words[0], "': see `callspan help flags`");
@@ -78,7 +78,7 @@ Command FlagsCommand() {
           "serve any link. --link=executable also records the constructors of libraries, and "
           "--link=shared leaves the runtime out of the library.",
       .operands = Operands::kRaw,
-      .options = std::vector<Option>{kLink, kOut} + BuildOptionsHelp(),
+      .options = std::vector<Option>{kLink, kFlagsFile} + BuildOptionsHelp(),
       .examples = {{"clang-19 $(callspan flags) -O2 -c app.c", "Compile"},
                    {"clang-19 app.o $(callspan flags --link) -o app", "Link"}},
       .run = RunFlags,

@@ -19,10 +19,10 @@ namespace {
 
 constexpr char kDefaultOutput[] = "callspan.html";
 
-const auto kOut =
+const auto kPageFile =
     TextOption({"out", "FILE", absl::StrCat("The page (default ", kDefaultOutput, ")"), {}, 'o'});
 const auto kOpen = Flag("open", "Show it with $BROWSER, or else xdg-open");
-const auto kBaseRuns = TextOption({"base", "RECORDING...", "Compare with these earlier runs"});
+const auto kPageBaseRuns = TextOption({"base", "RECORDING...", "Compare with these earlier runs"});
 const auto kNoSource = Flag("no-source", "Leave out the text of source files");
 const auto kMaxCalls = PositiveCountOption(
     {"max-calls", "N",
@@ -101,9 +101,9 @@ absl::StatusOr<Written> Write(const Arguments& arguments, const std::string& pat
   options.all_threads = view.threads.empty();
   options.fold = view.fold;
   ASSIGN_OR_RETURN(options.range_warnings, RangeWarnings(recording, profile));
-  if (arguments.Has(kBaseRuns)) {
+  if (arguments.Has(kPageBaseRuns)) {
     ASSIGN_OR_RETURN(options.diffs,
-                     CompareByEachMetric({.inputs = {arguments.GetAll(kBaseRuns), load.inputs},
+                     CompareByEachMetric({.inputs = {arguments.GetAll(kPageBaseRuns), load.inputs},
                                           .load = load,
                                           .view = page::ViewForPage(view)}));
   }
@@ -120,7 +120,7 @@ absl::StatusOr<int> RunHtml(const Arguments& arguments) {
         "this callspan was built without the page: install Node.js and npm, and build it "
         "again with CALLSPAN_BUILD_PAGE=ON");
   }
-  const std::string path = arguments.Get(kOut).value_or(kDefaultOutput);
+  const std::string path = arguments.Get(kPageFile).value_or(kDefaultOutput);
   if (path == "-" && arguments.Has(kOpen)) return Error("--open needs a file: give -o FILE");
   ASSIGN_OR_RETURN(const Written written, Write(arguments, path));
   const int status = FinishView(written.profile);
@@ -145,9 +145,9 @@ Command HtmlCommand() {
       .operands_usage = kRecordingsUsage,
       .options =
           std::vector<Option>{
-              kOut,
+              kPageFile,
               kOpen,
-              kBaseRuns,
+              kPageBaseRuns,
               kNoSource,
               kSourceMapOption,
               kMaxCalls,

@@ -13,12 +13,12 @@
 namespace callspan::cli {
 namespace {
 
-const auto kOut = TextOption({"out", "FILE", "The file to write", {}, 'o', true});
+const auto kMergedFile = TextOption({"out", "FILE", "The file to write", {}, 'o', true});
 const auto kNoCompress = Flag("no-compress", "Write a larger file sooner");
 
 absl::StatusOr<int> RunMerge(const Arguments& arguments) {
   const std::vector<std::string>& named = arguments.operands;
-  MergeOptions options = {{}, *arguments.Get(kOut), !arguments.Has(kNoCompress)};
+  MergeOptions options = {{}, *arguments.Get(kMergedFile), !arguments.Has(kNoCompress)};
   ASSIGN_OR_RETURN(options.inputs, ResolveInputs(named));
   // An earlier output that lies in a directory of inputs is replaced, not added to.
   const auto is_output = [&](const std::string& path) {
@@ -47,7 +47,7 @@ Command MergeCommand() {
           "machine that lacks the programs. Merged files can be merged again.",
       .operands = Operands::kWords,
       .operands_usage = kRecordingsUsage,
-      .options = {kOut, kNoCompress},
+      .options = {kMergedFile, kNoCompress},
       .examples = {{"callspan merge -o job.cspan ranks/", "One file for all ranks of a job"}},
       .run = RunMerge,
   };
