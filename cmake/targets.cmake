@@ -15,6 +15,8 @@ target_compile_options(callspan_settings INTERFACE -Wall -Wextra
 # Their private names must therefore differ.
 function(callspan_compile_together target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # GCC takes each source for a header, in which a member of a private type would be a mistake.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # Makes the sources of the current folder one static library that links the given libraries.

@@ -38,6 +38,10 @@ enum class EventKind : Unit {
   kLabel = 7,    // text: the name of the open session, or else of the outermost call.
 };
 
+// From this kind on, the first operand is the number of units that follow it, so that a reader can
+// step over a kind that it does not know.
+inline constexpr Unit kFirstSizedKind = 8;
+
 enum class UnwindReason : uint32_t {
   kAbandoned = 0,  // longjmp, a stack switch, or the end of the thread.
   kThrown = 1,
@@ -85,9 +89,10 @@ constexpr const Unit* GetNumber(const Unit* in, const Unit* end, uint64_t* value
 // An event that starts with kEscape.
 struct LongEvent {
   EventKind kind;
-  uint64_t first;  // For a text, its size.
+  uint64_t first;  // For a text, its bytes; for a sized kind, its units.
   uint64_t second;
   const char* text;
+  const Unit* operands = nullptr;  // Of a sized kind.
 };
 
 // `in` follows the kEscape. Returns the unit after the event, or null if it is malformed.
@@ -96,6 +101,11 @@ inline const Unit* GetLongEvent(const Unit* in, const Unit* end, LongEvent* even
   *event = {static_cast<EventKind>(*in), 0, 0, nullptr};
   in = GetNumber(in + 1, end, &event->first);
   if (in == nullptr) return nullptr;
+  if (static_cast<Unit>(event->kind) >= kFirstSizedKind) {
+    if (event->first > static_cast<uint64_t>(end - in)) return nullptr;
+    event->operands = in;
+    return in + event->first;
+  }
   switch (event->kind) {
     case EventKind::kAdvance:
     case EventKind::kEnter:
@@ -109,8 +119,9 @@ inline const Unit* GetLongEvent(const Unit* in, const Unit* end, LongEvent* even
       if (event->first > 2 * static_cast<uint64_t>(end - in)) return nullptr;
       event->text = reinterpret_cast<const char*>(in);
       return in + (event->first + 1) / 2;
+    default:
+      return nullptr;
   }
-  return nullptr;
 }
 
 }  // namespace callspan::format

@@ -476,7 +476,7 @@ TEST_F(ExportTest, SamplesBecomeATimelineAndTables) {
       lines, [](const std::string& line) { return line.find("volatile") != std::string::npos; });
   ASSERT_NE(loop, lines.end());
   EXPECT_GT(NumberWithCommas(*loop), spin.self_samples / 2);
-  ExpectRefusal({"--format=folded", "--metric=calls"}, "--mode=count");
+  ExpectRefusal({"--format=folded", "--metric=calls"}, "default mode");
 }
 
 TEST_F(ExportTest, DeepTreesAreLinearOrRefused) {

@@ -135,30 +135,30 @@ TEST_F(ViewsTest, FiguresThatWereNotRecordedAreNull) {
 }
 
 TEST_F(ViewsTest, OverheadIsStatedMarkedAndNeverOverCorrected) {
-  recording_.process().probe_cost = {10'000, 20'000, 0, 0};
-  thread_.Enter("main").Work(6000);
-  for (int i = 0; i < 100; ++i) thread_.Call("tiny", 8);
+  recording_.process().probe_cost = {1'000'000, 2'000'000, 0, 0};
+  thread_.Enter("main").Work(600'000);
+  for (int i = 0; i < 100; ++i) thread_.Call("tiny", 800);
   thread_.Exit();
   Save();
-  // The 2 ns a call that `tiny` has no time for are charged to `main`.
+  // The 200 ns a call that `tiny` has no time for are charged to `main`.
   const Results corrected = Report({"--correct"});
   EXPECT_EQ(corrected["tiny"].wall_ns, 0);
-  EXPECT_EQ(corrected["main"].wall_ns, 6800 - 100 * 30 - 10);
-  EXPECT_EQ(Query({"report"})["functions"].Items()[0]["overhead_ns"].Int(), 3010);
-  EXPECT_NEAR(Query({"report"})["estimated_slowdown"].Number(), 6800.0 / 3790, 1e-9);
+  EXPECT_EQ(corrected["main"].wall_ns, 680'000 - 101 * 3000);
+  EXPECT_EQ(Query({"report"})["functions"].Items()[0]["overhead_ns"].Int(), 101 * 3000);
+  EXPECT_NEAR(Query({"report"})["estimated_slowdown"].Number(), 680.0 / 377, 1e-9);
   const std::string text = Text({"report"});
   EXPECT_TRUE(Contains(text, "tiny !\n"));
   EXPECT_TRUE(Contains(text, "main\n"));
-  EXPECT_TRUE(Contains(text, "slowdown from the probes: 1.79x"));
+  EXPECT_TRUE(Contains(text, "slowdown from the probes: 1.5x to 2.4x"));
 }
 
 TEST_F(ViewsTest, ProbesThatExplainAllOfTheTimeStillGiveAnEstimate) {
-  recording_.process().probe_cost = {10'000, 20'000, 0, 0};
-  thread_.Enter("main").Work(1900);
-  for (int i = 0; i < 100; ++i) thread_.Call("tiny", 9);
+  recording_.process().probe_cost = {1'000'000, 2'000'000, 0, 0};
+  thread_.Enter("main").Work(190'000);
+  for (int i = 0; i < 100; ++i) thread_.Call("tiny", 900);
   thread_.Exit();
   Save();
-  EXPECT_TRUE(Contains(Text({"report"}), "slowdown from the probes: 20.00x or more."));
+  EXPECT_TRUE(Contains(Text({"report"}), "slowdown from the probes: 3.0x or more."));
 }
 
 TEST_F(ViewsTest, LabelsKeepFunctionsOfOneNameApart) {
