@@ -71,6 +71,7 @@ enum ProcessFlags : uint32_t {
   kForked = 8,          // Began as a copy of its parent: inherited frames have no calls.
   // Known at the exit to have been the only process of its run, so no other can be missing.
   kAlone = 16,
+  kDetached = 32,  // `callspan attach` has ended the recording, and the process went on.
 };
 
 struct Process {

@@ -43,6 +43,8 @@ std::vector<ProcessStatus> ProcessStatuses(const std::vector<ProcessIndex>& inde
   for (size_t i = 0; i < indexes.size(); ++i) {
     if ((indexes[i].header.flags & format::kExited) != 0) {
       states[i] = ProcessStatus::kExited;
+    } else if ((indexes[i].header.flags & format::kDetached) != 0) {
+      states[i] = ProcessStatus::kDetached;
     } else if (replacements[i]) {
       states[i] = ProcessStatus::kReplaced;
     } else if (indexes[i].running) {

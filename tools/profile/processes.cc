@@ -9,7 +9,7 @@
 namespace callspan {
 
 const char* StatusName(ProcessStatus state) {
-  constexpr const char* kNames[] = {"exited", "running", "replaced", "killed"};
+  constexpr const char* kNames[] = {"exited", "running", "replaced", "killed", "detached"};
   return kNames[static_cast<size_t>(state)];
 }
 

@@ -14,7 +14,7 @@
 
 namespace callspan {
 
-// "exited", "running", "replaced" or "killed".
+// "exited", "running", "replaced", "killed" or "detached".
 const char* StatusName(ProcessStatus state);
 // The anomalies that happened, with their counts.
 std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::Process& header);

@@ -49,6 +49,7 @@ enum class ProcessStatus {
   kRunning,
   kReplaced,  // By exec, as a later recording of it shows.
   kKilled,    // Or crashed, or left by _exit, or by exec of a program that is not recorded.
+  kDetached,  // It outlived a recording by `callspan attach`.
 };
 
 struct Process {

@@ -33,6 +33,8 @@ const char* StateText(ProcessStatus state) {
       return "running";
     case ProcessStatus::kReplaced:
       return "replaced by exec";
+    case ProcessStatus::kDetached:
+      return "went on after `callspan attach`";
     case ProcessStatus::kKilled:
       break;
   }
