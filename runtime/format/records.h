@@ -25,6 +25,7 @@ enum class RecordKind : uint32_t {
   kProcessLook = 12,
   kThreadLook = 13,
   kExport = 14,
+  kThreadLocks = 18,
 };
 
 struct RecordHeader {
@@ -178,6 +179,25 @@ struct ThreadLookRecord {
   char system_call[24];  // Its name; empty if there is none, or it is unknown.
 };
 static_assert(sizeof(ThreadLookRecord) == 64);
+
+inline constexpr uint32_t kMaxHeldLocks = 16;
+
+// The locks that a thread holds, and the one that it waits for; updated in place.
+struct ThreadLocksRecord {
+  static constexpr RecordKind kKind = RecordKind::kThreadLocks;
+  RecordHeader header;
+  uint32_t tree;
+  uint32_t tid;
+  uint64_t awaited_address;  // Zero unless it waits. It is stored after the next four fields.
+  uint64_t wait_start_ticks;
+  uint32_t awaited_lock;  // Lock::id.
+  uint32_t wait_path;     // LockPath::id, or zero.
+  uint64_t wait_has_deadline;
+  // Of locks without an entry of their own. It may wrap: only the sum of all threads has a meaning.
+  uint64_t other_acquisitions;
+  uint64_t held_addresses[kMaxHeldLocks];  // Zero where unused.
+};
+static_assert(sizeof(ThreadLocksRecord) == 184);
 
 // Totals so far. Those of the whole process have tid zero.
 struct ResourceSampleRecord {

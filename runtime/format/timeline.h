@@ -36,6 +36,8 @@ enum class EventKind : Unit {
   kWait = 5,     // wait_ns, preempted_ns: so much of the last kAdvance was spent off the CPU.
   kMarker = 6,   // text: an instant that the program named.
   kLabel = 7,    // text: the name of the open session, or else of the outermost call.
+  // Numbers, in the order of LockWaitEvent: a wait for a lock or a condition variable has ended.
+  kLockWait = 8,
 };
 
 // From this kind on, the first operand is the number of units that follow it, so that a reader can

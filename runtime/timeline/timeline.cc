@@ -198,6 +198,16 @@ void ThreadTimeline::AppendEvent(EventKind kind, std::initializer_list<uint64_t>
   Append(units, PutEvent(units, kind, operands) - units);
 }
 
+void ThreadTimeline::AppendSizedEvent(EventKind kind, std::initializer_list<uint64_t> operands) {
+  if (!state.has_timeline) return;
+  constexpr size_t kHeadUnits = 3;
+  Unit units[kHeadUnits + 8 * format::kMaxNumberUnits];
+  Unit* end = units + kHeadUnits;
+  for (const uint64_t operand : operands) end = format::PutNumber(end, operand);
+  PutEvent(units, kind, {static_cast<uint64_t>(end - units) - kHeadUnits});
+  Append(units, end - units);
+}
+
 void ThreadTimeline::AppendEnter(uint32_t function) {
   if (function > format::kMaxShortFunction) {
     AppendEvent(EventKind::kEnter, {function});

@@ -33,6 +33,8 @@ class ThreadTimeline {
 
   // Append before changing the cursor or the thread's time, from which a new chunk starts.
   void AppendEvent(format::EventKind kind, std::initializer_list<uint64_t> operands);
+  // For a kind from kFirstSizedKind, whose operands are at most eight numbers.
+  void AppendSizedEvent(format::EventKind kind, std::initializer_list<uint64_t> operands);
   void AppendEnter(uint32_t function);
   void AppendExit();
   void AppendAdvance(uint64_t ticks, uint64_t wait_ns, uint64_t preempted_ns);

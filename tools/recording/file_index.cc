@@ -40,6 +40,8 @@ bool IsKnown(ChunkKind kind) {
     case ChunkKind::kSamples:
     case ChunkKind::kTallies:
     case ChunkKind::kUnshownTallies:
+    case ChunkKind::kLocks:
+    case ChunkKind::kLockPaths:
     case ChunkKind::kSymbols:
     case ChunkKind::kCompressed:
       return true;

@@ -117,6 +117,8 @@ bool AddRecord(RecordKind kind, absl::string_view bytes, Records& records) {
       records.overheads[record.tree] = record;
       return true;
     }
+    case RecordKind::kThreadLocks:
+      return Append(bytes, records.thread_locks);
     case RecordKind::kSessionTimes:
       return Append(bytes, records.session_times);
   }

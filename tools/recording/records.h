@@ -58,6 +58,7 @@ struct Records {
   std::vector<format::TallyRecord> tallies;
   std::vector<format::ProbeCostRecord> probe_costs;
   std::map<uint32_t, format::OverheadRecord> overheads;  // By tree.
+  std::vector<format::ThreadLocksRecord> thread_locks;
 };
 
 Records ReadRecords(const ProcessReader& reader);

@@ -56,6 +56,7 @@ namespace callspan {
   X(kNoSamplerThread, "no_sampler_thread")                  \
   X(kTooManyFunctions, "too_many_functions")                \
   X(kTooManySpans, "too_many_spans")                        \
+  X(kTooManyLockPaths, "too_many_lock_paths")               \
   X(kNoMemory, "no_memory")                                 \
   /* Counted by the runtime. */                             \
   CALLSPAN_ANOMALIES(X)

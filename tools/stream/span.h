@@ -65,6 +65,17 @@ struct Wait {
   uint64_t preempted_ns;
 };
 
+// A wait for a lock or a condition variable. The ids are those of runtime/format/locks.h.
+struct LockWait {
+  uint64_t start_ns;
+  uint64_t end_ns;
+  uint32_t lock;
+  // The thread and the path that held the lock for most of the wait; zero if that is unknown.
+  uint32_t holder_tid;
+  uint32_t holder_path;
+  uint64_t held_ns;  // Their part of the wait.
+};
+
 struct Marker {
   uint32_t tid;
   uint64_t time_ns;
@@ -80,6 +91,7 @@ class SpanVisitor {
   virtual void OnOpen(const Span&) {}
   virtual void OnClose(const Span&) {}
   virtual void OnWait(const Wait&) {}
+  virtual void OnLockWait(const LockWait&) {}
   virtual void OnMarker(const Marker&) {}
   // After each chunk, with the bytes that it held. Return false to close what is open and stop.
   virtual bool OnProgress(uint64_t /*bytes*/) { return true; }

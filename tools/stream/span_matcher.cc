@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "runtime/format/lock_wait_event.h"
 #include "tools/base/arithmetic.h"
 #include "tools/recording/timeline.h"
 
@@ -134,6 +135,15 @@ void SpanMatcher::Other(const format::LongEvent& event) {
     case EventKind::kLabel:
       label_.assign(event.text, event.first);
       return;
+    case EventKind::kLockWait: {
+      const format::LockWaitEvent wait = format::GetLockWait(event);
+      const uint64_t now_ns = clock_.TimeNs(ticks_);
+      if (now_ns < settings_.range.from_ns || now_ns >= settings_.range.to_ns) return;
+      Announce(now_ns);
+      return visitor_.OnLockWait({clock_.TimeNs(ticks_ - std::min(ticks_, wait.ticks)), now_ns,
+                                  wait.lock, wait.holder_tid, wait.holder_path,
+                                  clock_.DurationNs(wait.held_ticks)});
+    }
     case EventKind::kMarker: {
       const uint64_t now_ns = clock_.TimeNs(ticks_);
       if (now_ns < settings_.range.from_ns || now_ns >= settings_.range.to_ns) return;
