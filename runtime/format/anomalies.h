@@ -47,7 +47,9 @@ enum class Severity : uint8_t {
     "functions have exact counts but rough times. CALLSPAN_MODE=time measures every call")         \
   X(kProcessesLost, "processes_lost", kLoss,                                                       \
     "processes could not create their files (after a chroot or a change of user, or on a full "    \
-    "disk), so their calls are missing. `callspan run` creates the files for them, given room")
+    "disk), so their calls are missing. `callspan run` creates the files for them, given room")    \
+  X(kAllocationsLost, "allocations_lost", kLoss,                                                   \
+    "allocations on new paths were not counted, for lack of space")
 
 enum class Anomaly : uint32_t {
 #define CALLSPAN_ANOMALY_ENUMERATOR(name, code, severity, message) name,

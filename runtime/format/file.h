@@ -44,8 +44,9 @@ enum class ChunkKind : uint32_t {
   // The same for the calls that are not shown, outside sessions or under a hidden function. They
   // are kept for what they cost.
   kUnshownTallies = 9,
-  kLocks = 11,      // An array of Lock.
-  kLockPaths = 12,  // An array of LockPath.
+  kLocks = 11,        // An array of Lock.
+  kLockPaths = 12,    // An array of LockPath.
+  kAllocations = 13,  // One thread's heap allocations, by where they were made.
   // Kinds from 64 are written by the tools alone.
   kSymbols = 64,
   kCompressed = 65,

@@ -72,6 +72,7 @@ enum ProcessFlags : uint32_t {
   // Known at the exit to have been the only process of its run, so no other can be missing.
   kAlone = 16,
   kDetached = 32,  // `callspan attach` has ended the recording, and the process went on.
+  kCountsAllocations = 64,
 };
 
 struct Process {

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
@@ -13,8 +14,12 @@
 namespace callspan::cli {
 namespace {
 
+// A figure has hyphens in options and underscores in JSON, and people type either.
 bool Spells(const std::string& text, const std::string& word) {
-  return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(text), word);
+  const auto hyphenated = [](absl::string_view name) {
+    return absl::StrReplaceAll(name, {{"_", "-"}});
+  };
+  return absl::EqualsIgnoreCase(hyphenated(absl::StripAsciiWhitespace(text)), hyphenated(word));
 }
 
 template <typename Value>

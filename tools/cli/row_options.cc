@@ -3,13 +3,14 @@
 
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/profile/metric.h"
 #include "tools/recording/file_index.h"
 
 namespace callspan::cli {
 namespace {
 
 const auto kMinPercent = PercentOption(
-    {"min-percent", "PERCENT", "List only rows with this share of the time in or under them"});
+    {"min-percent", "PERCENT", "List only rows with this share of the whole in or under them"});
 
 const auto kSort = ChoiceOption({"sort", "FIGURE", "The order of the rows"}, kSortKeyNames);
 
@@ -29,6 +30,7 @@ absl::StatusOr<ReportOptions> RowOptionsOf(const Arguments& arguments, const Pro
                                            const Output& output, SortKey usual_sort) {
   ReportOptions options = {.sort = arguments.Get(kSort).value_or(usual_sort),
                            .limit = output.limit};
+  if (IsOfAllocations(options.sort)) RETURN_IF_ERROR(RequireAllocations(profile));
   if (!CanSortBy(profile.has, options.sort)) {
     return Error("this recording, made in ", ModeName(profile.mode),
                  " mode, has no figure for --sort=", NameIn(kSortKeyNames, options.sort),

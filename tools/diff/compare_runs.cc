@@ -31,8 +31,10 @@ constexpr uint64_t kUsualTickNs = 4'000'000;
 void Divide(Costs& costs, uint64_t runs) {
   costs.calls = (costs.calls + runs / 2) / runs;
   for (Amount* amount : {&costs.self, &costs.total}) {
-    *amount = {amount->wall_ns / runs, amount->cpu_ns / runs, amount->preempted_ns / runs,
-               amount->samples / runs, amount->overhead_ns / runs};
+    *amount = {amount->wall_ns / runs,        amount->cpu_ns / runs,
+               amount->preempted_ns / runs,   amount->samples / runs,
+               amount->overhead_ns / runs,    (amount->allocations + runs / 2) / runs,
+               amount->allocated_bytes / runs};
   }
 }
 
@@ -103,7 +105,8 @@ class Comparison {
       diff_.mode = profile.mode;
       diff_.has = profile.has;
       base_settings_ = profile.processes[0].settings;
-      diff_.metric = options_.metric.value_or(profile.has.cpu ? Metric::kCpu : Metric::kWall);
+      diff_.metric =
+          options_.metric.value_or(profile.has.cpu ? Metric::kCpu : UsualMetric(profile.has));
     }
     const std::string& path = profile.processes[0].path;
     if (profile.mode != diff_.mode) {
@@ -123,6 +126,7 @@ class Comparison {
         diff_.sample_interval_ns, profile.sample_rate.ReachedIntervalNs().value_or(kUsualTickNs));
     diff_.has.wall &= profile.has.wall;
     diff_.has.cpu &= profile.has.cpu;
+    diff_.has.allocations &= profile.has.allocations;
     diff_.has.overhead &= profile.has.overhead;
     return absl::OkStatus();
   }

@@ -19,12 +19,16 @@ enum Side : size_t { kBase = 0, kNew = 1 };
 template <typename T>
 using Sides = std::array<T, 2>;
 
+// Those whose changes a row shows, whichever it is judged by.
+inline constexpr Metric kComparedMetrics[] = {Metric::kCalls, Metric::kCpu, Metric::kWall,
+                                              Metric::kAllocations, Metric::kAllocatedBytes};
+
 struct DiffOptions {
   // Files and directories. An empty side is the newest run in the current directory.
   Sides<std::vector<std::string>> inputs = {};
   LoadOptions load = {};  // Its inputs are ignored.
   ViewOptions view = {};  // Its split is ignored.
-  // By default CPU time, or wall time if the base has none.
+  // By default CPU time, or the UsualMetric if the base has none.
   std::optional<Metric> metric = {};
   // The rise above which a change is a regression.
   std::optional<double> fail_over = {};

@@ -136,8 +136,10 @@ class CauseFinder {
     Add(edge.callee, &Account::callers, at_old_cost - edge.total[kBase], DiffCause::kCallerCount,
         edge.caller);
     if (!CallerStayed(edge)) return;
+    // A figure that leaves out callees is no part of the caller's.
+    const FunctionId charged = IsSelfOnly(diff_.metric) ? kNoFunction : edge.caller;
     const double by_count = at_old_cost - edge.total[kBase] * CallerGrowth(edge);
-    Add(edge.caller, &Account::own, by_count, DiffCause::kCallCount, edge.callee);
+    Add(charged, &Account::own, by_count, DiffCause::kCallCount, edge.callee);
     Add(edge.callee, &Account::edges, by_count, DiffCause::kCallerCount, edge.caller);
     if (!IsOnBothSides(edge)) return;
 
@@ -146,9 +148,9 @@ class CauseFinder {
     const double special = std::ranges::min({by_cost - at_old_cost * callee.ratio.Get(),
                                              by_cost - edge.calls[kNew] * callee.difference.Get()},
                                             {}, [](double amount) { return std::abs(amount); });
-    Add(edge.caller, &Account::own, special, DiffCause::kCallCost, edge.callee);
+    Add(charged, &Account::own, special, DiffCause::kCallCost, edge.callee);
     Add(edge.callee, &Account::edges, special, DiffCause::kCallerCost, edge.caller);
-    Add(edge.caller, &Account::callees, by_cost - special, DiffCause::kCallee, edge.callee);
+    Add(charged, &Account::callees, by_cost - special, DiffCause::kCallee, edge.callee);
   }
 
   void Decide(DiffRow& row) {

@@ -39,8 +39,9 @@ Costs MedianCosts(const std::vector<Costs>& costs, size_t runs) {
   median.calls = Median(Series(costs, runs, [](const Costs& run) { return run.calls; }));
   for (const Costs& run : costs) median.timing |= run.timing;
   for (const auto amount : {&Costs::self, &Costs::total}) {
-    for (const auto figure : {&Amount::wall_ns, &Amount::cpu_ns, &Amount::preempted_ns,
-                              &Amount::samples, &Amount::overhead_ns}) {
+    for (const auto figure :
+         {&Amount::wall_ns, &Amount::cpu_ns, &Amount::preempted_ns, &Amount::samples,
+          &Amount::overhead_ns, &Amount::allocations, &Amount::allocated_bytes}) {
       median.*amount.*figure =
           Median(Series(costs, runs, [&](const Costs& run) { return run.*amount.*figure; }));
     }
@@ -106,7 +107,10 @@ class Judge {
 
  private:
   bool IsOverLimit(const DiffRow& row) const {
-    return options_.fail_over && row.change && *row.change > *options_.fail_over;
+    if (!options_.fail_over) return false;
+    if (row.change) return *row.change > *options_.fail_over;
+    // Code that did not allocate has begun to.
+    return IsOfAllocations(diff_.metric) && row.present[kBase] && row.present[kNew];
   }
 
   // Small functions are always noisy. One keeps the gate from passing only if its rise is likely,
@@ -161,7 +165,7 @@ class Judge {
 
   // The relative error of a count of samples, or zero if the figure was not sampled.
   double SamplingNoise(const DiffRow& row) const {
-    if (diff_.metric == Metric::kCalls || !diff_.has.samples) return 0;
+    if (IsRepeatable(diff_.metric) || !diff_.has.samples) return 0;
     const uint64_t samples =
         std::max({row.costs[kBase].total.samples, row.costs[kNew].total.samples, uint64_t{1}});
     return 1 / std::sqrt(static_cast<double>(samples));
@@ -179,11 +183,11 @@ class Judge {
   }
 
   double LeastNoise(const DiffRow& row) const {
-    return diff_.metric == Metric::kCalls ? 0 : std::max(kLeastTimeNoise, SamplingNoise(row));
+    return IsRepeatable(diff_.metric) ? 0 : std::max(kLeastTimeNoise, SamplingNoise(row));
   }
 
   bool IsLargeChange(const DiffRow& row) const {
-    if (diff_.metric == Metric::kCalls) return true;
+    if (IsRepeatable(diff_.metric)) return true;
     const double change = std::abs(row.change.value_or(1));
     if (MayBeSamplingError(row)) return false;
     if (row.function != kNoFunction && row.costs[kBase].calls != row.costs[kNew].calls &&
@@ -206,11 +210,11 @@ class Judge {
 
 void DoubtWeakGate(const DiffOptions& options, Diff& diff) {
   if (!options.fail_over) return;
-  if (!diff.whole.matters) {
+  if (!diff.whole.matters && !IsOfAllocations(diff.metric)) {
     diff.AddDoubt(WarningCode::kTooShort, "the runs are too short",
                   absl::StrCat("the runs take less than ", FormatDuration(options.min_ns),
                                ", so no rise can be seen: run longer, or use --metric=calls"));
-  } else if (!diff.whole.significant && diff.metric != Metric::kCalls) {
+  } else if (!diff.whole.significant && !IsRepeatable(diff.metric)) {
     diff.warnings.Add(WarningCode::kSingleRuns,
                       "with one run a side, noise can fail the gate or hide a rise: record five a "
                       "side, or use --metric=calls");

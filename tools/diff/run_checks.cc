@@ -26,7 +26,7 @@ bool WasStoppedByClock(const Process& process) {
 
 bool IsLossOfWork(const Warning& warning) {
   return warning.Is(WarningCode::kCallsLost) || warning.Is(WarningCode::kSamplesLost) ||
-         warning.Is(WarningCode::kProcessesLost);
+         warning.Is(WarningCode::kProcessesLost) || warning.Is(WarningCode::kAllocationsLost);
 }
 
 }  // namespace
@@ -67,7 +67,8 @@ void RunChecks::Check(Side side, const Profile& run, Diff& diff) {
           "work, not more time: record whole runs, or use --roots");
   } else if (std::ranges::any_of(run.warnings.all(), IsLossOfWork)) {
     doubt(WarningCode::kRunCutShort, "a run was cut short",
-          "lacks calls or samples that found no room: free some space, or raise --max-size, and "
+          "lacks calls, samples or allocations that found no room: free some space, or raise "
+          "--max-size, and "
           "record again");
   }
   if (run.warnings.damaged()) {

@@ -75,7 +75,7 @@ class PprofWriter {
     for (const Metric metric : metrics_) {
       pbf_writer type(out_, top::kSampleType);
       type.add_uint64(value_type::kType, StringId(MetricName(metric)));
-      type.add_uint64(value_type::kUnit, StringId(IsTime(metric) ? "nanoseconds" : "count"));
+      type.add_uint64(value_type::kUnit, StringId(UnitOf(metric, "count")));
     }
     const TimeRange& range = profile_.range;
     out_.add_uint64(top::kDefaultType, StringId(MetricName(metrics_[0])));

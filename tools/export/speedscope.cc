@@ -121,8 +121,7 @@ void WriteTotals(const Profile& profile, Metric metric, const Options& options, 
     const uint32_t group = nodes[top].group;
     const std::string& name =
         profile.split == Split::kNone ? profile.processes[0].name : profile.groups[group].name;
-    file.BeginProfile(absl::StrCat(name, ": ", MetricTitle(metric)),
-                      IsTime(metric) ? "nanoseconds" : "none");
+    file.BeginProfile(absl::StrCat(name, ": ", MetricTitle(metric)), UnitOf(metric, "none"));
     for (uint64_t at = 0; top < nodes.size() && nodes[top].group == group; top = nodes[top].end) {
       PutSubtree(profile, metric, top, at, file);
       NoteProgress(options, top, nodes.size());

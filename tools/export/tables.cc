@@ -36,6 +36,21 @@ void PutCosts(const Figures& has, const Costs& costs, TableWriter& out) {
   out.NumberIf(has.overhead, costs.total.overhead_ns);
 }
 
+// These end their rows, so that scripts find the other columns where they always were.
+Columns LastCostColumns() {
+  return {{"lower_bound"},      {"cpu_lower_bound"}, {"allocations"},
+          {"self_allocations"}, {"allocated_bytes"}, {"self_allocated_bytes"}};
+}
+
+void EndCostRow(const Figures& has, const Costs& costs, TableWriter& out) {
+  for (const LowerBounds bound : {kWallAtLeast, kCpuAtLeast})
+    out.Number((costs.lower_bounds & bound) != 0 ? 1 : 0);
+  for (const auto figure : {&Amount::allocations, &Amount::allocated_bytes})
+    out.NumberIf(has.allocations, costs.total.*figure)
+        .NumberIf(has.allocations, costs.self.*figure);
+  out.EndRow();
+}
+
 Columns ProcessColumns() { return {{"process"}, {"host", true}, {"rank"}, {"pid"}}; }
 
 void PutProcess(const Process& process, TableWriter& out) {
@@ -53,7 +68,7 @@ void PutThread(const Profile& profile, const Thread& thread, TableWriter& out) {
 // What ends each row of totals: whose it is, and which of its figures are estimates.
 Columns GroupColumns(const Profile& profile) {
   return (profile.split == Split::kNone ? Columns() : ThreadColumns()) +
-         Columns{{"calls_exact"}, {"timing", true}, {"self_timing", true}};
+         Columns{{"calls_exact"}, {"timing", true}, {"self_timing", true}} + LastCostColumns();
 }
 
 void EndGroupRow(const Profile& profile, uint32_t group, const Costs& costs, TableWriter& out) {
@@ -61,7 +76,8 @@ void EndGroupRow(const Profile& profile, uint32_t group, const Costs& costs, Tab
     PutThread(profile, profile.threads[profile.groups[group].thread], out);
   }
   out.NumberIf(profile.has.calls, costs.share.estimated ? 0 : 1);
-  out.Text(profile.has.TimingName(costs)).Text(profile.has.SelfTimingName(costs)).EndRow();
+  out.Text(profile.has.TimingName(costs)).Text(profile.has.SelfTimingName(costs));
+  EndCostRow(profile.has, costs, out);
 }
 
 Columns ResourceColumns() {
@@ -70,9 +86,9 @@ Columns ResourceColumns() {
   return columns;
 }
 
-void EndResourceRow(const format::ResourceUse& use, TableWriter& out) {
+TableWriter& PutResources(const format::ResourceUse& use, TableWriter& out) {
   for (const ResourceField& field : kResourceFields) out.Number(use.*field.value);
-  out.EndRow();
+  return out;
 }
 
 void PutName(const Profile& profile, FunctionId function, TableWriter& out) {
@@ -133,12 +149,12 @@ absl::Status WriteEdges(const Profile& profile, const Options&, TableWriter& out
 
 absl::Status WriteLines(const Profile& profile, const Options&, TableWriter& out) {
   out.BeginTable("lines", Columns{{"file", true}, {"line"}, {"function_id"}, {"name", true}} +
-                              CostColumns("hits"));
+                              CostColumns("hits") + LastCostColumns());
   for (const LineCost& line : LineCosts(profile)) {
     out.TextIfAny(line.file).NumberIf(line.line != 0, line.line);
     PutName(profile, line.function, out);
     PutCosts(profile.has, line.costs, out);
-    out.EndRow();
+    EndCostRow(profile.has, line.costs, out);
   }
   return absl::OkStatus();
 }
@@ -156,19 +172,19 @@ absl::Status WriteProcesses(const Profile& profile, const Options&, TableWriter&
     PutProcess(process, out);
     out.Number(process.header.parent_pid).Text(process.command).Text(ModeName(profile.mode));
     out.Number(process.header.start_realtime_ns).Number(process.start_ns).Number(process.end_ns);
-    EndResourceRow(process.header.resources, out);
+    PutResources(process.header.resources, out).EndRow();
   }
   return absl::OkStatus();
 }
 
 absl::Status WriteThreads(const Profile& profile, const Options&, TableWriter& out) {
   out.BeginTable("threads", ThreadColumns() + Columns{{"start_ns"}, {"end_ns"}} + CostColumns() +
-                                ResourceColumns());
+                                ResourceColumns() + LastCostColumns());
   for (const Thread& thread : profile.threads) {
     PutThread(profile, thread, out);
     out.Number(thread.start_ns).Number(thread.end_ns);
     PutCosts(profile.has, thread.costs, out);
-    EndResourceRow(thread.resources, out);
+    EndCostRow(profile.has, thread.costs, PutResources(thread.resources, out));
   }
   return absl::OkStatus();
 }
@@ -181,7 +197,7 @@ absl::Status WriteCounters(Profile& profile, const Options&, TableWriter& out) {
     for (const ResourceSample& sample : samples) {
       PutProcess(profile.processes[process], out);
       out.NumberIf(sample.tid != 0, sample.tid).Number(sample.time_ns);
-      EndResourceRow(sample.resources, out);
+      PutResources(sample.resources, out).EndRow();
     }
   }
   return absl::OkStatus();

@@ -13,15 +13,15 @@ constexpr uint64_t kMaxStackFrames = 200'000'000;
 }  // namespace
 
 absl::StatusOr<Metric> MetricOf(const Profile& profile, const Options& options) {
-  const Metric metric = options.metric.value_or(profile.has.wall ? Metric::kWall : Metric::kCpu);
+  const Metric metric = options.metric.value_or(UsualMetric(profile.has));
   RETURN_IF_ERROR(RequireMetric(profile, metric));
   return metric;
 }
 
 std::vector<Metric> MetricsOf(const Profile& profile, Metric first) {
   std::vector<Metric> metrics = {first};
-  for (const Metric metric :
-       {Metric::kWall, Metric::kCpu, Metric::kWait, Metric::kCalls, Metric::kSamples}) {
+  for (const Metric metric : {Metric::kWall, Metric::kCpu, Metric::kWait, Metric::kCalls,
+                              Metric::kSamples, Metric::kAllocations, Metric::kAllocatedBytes}) {
     if (metric != first && HasMetric(profile.has, metric)) metrics.push_back(metric);
   }
   return metrics;

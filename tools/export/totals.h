@@ -12,11 +12,17 @@
 
 namespace callspan::exports {
 
-// The metric of the options, or else the time by which views rank.
+// The metric of the options, or else that by which views rank.
 absl::StatusOr<Metric> MetricOf(const Profile& profile, const Options& options);
 
 // All that the profile has, with `first` first.
 std::vector<Metric> MetricsOf(const Profile& profile, Metric first);
+
+// As pprof and speedscope name it. They differ in their word for a count.
+inline const char* UnitOf(Metric metric, const char* of_count) {
+  if (IsTime(metric)) return "nanoseconds";
+  return IsBytes(metric) ? "bytes" : of_count;
+}
 
 // The self value of each node summed over its subtree. Unlike TotalOf, this has the calls under it.
 std::vector<uint64_t> SubtreeSums(const Profile& profile, Metric metric);

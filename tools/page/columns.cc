@@ -83,6 +83,13 @@ void WriteCosts(JsonWriter& json, const char* key, const CostFormat& format, siz
   column("marks", true, [&](const Costs& costs) { return format.marks.Of(costs, format.sort); });
   column("samples", has.samples, [](const Costs& costs) { return costs.total.samples; });
   column("selfSamples", has.samples, [](const Costs& costs) { return costs.self.samples; });
+  column("allocations", has.allocations,
+         [](const Costs& costs) { return costs.total.allocations; });
+  column("selfAllocations", has.allocations,
+         [](const Costs& costs) { return costs.self.allocations; });
+  column("bytes", has.allocations, [](const Costs& costs) { return costs.total.allocated_bytes; });
+  column("selfBytes", has.allocations,
+         [](const Costs& costs) { return costs.self.allocated_bytes; });
   column("overhead", has.overhead, [](const Costs& costs) { return costs.total.overhead_ns; });
   json.EndObject();
 }

@@ -15,6 +15,8 @@ struct Amount {
   uint64_t preempted_ns = 0;  // The part of the waiting in which the thread could have run.
   uint64_t samples = 0;
   uint64_t overhead_ns = 0;  // The estimated part of the time that the probes took.
+  uint64_t allocations = 0;
+  uint64_t allocated_bytes = 0;
 
   uint64_t wait_ns() const { return wall_ns - std::min(wall_ns, cpu_ns); }
   uint64_t blocked_ns() const { return wait_ns() - std::min(wait_ns(), preempted_ns); }
@@ -25,6 +27,8 @@ struct Amount {
     preempted_ns += other.preempted_ns;
     samples += other.samples;
     overhead_ns += other.overhead_ns;
+    allocations += other.allocations;
+    allocated_bytes += other.allocated_bytes;
     return *this;
   }
 };
@@ -84,7 +88,8 @@ struct Costs {
   }
 
   bool empty() const {
-    return calls == 0 && total.wall_ns == 0 && total.cpu_ns == 0 && total.samples == 0;
+    return calls == 0 && total.wall_ns == 0 && total.cpu_ns == 0 && total.samples == 0 &&
+           total.allocations == 0;
   }
 };
 
@@ -96,6 +101,10 @@ struct Figures {
   bool samples = false;
   bool overhead = false;
   bool timeline = false;  // There are spans to stream.
+  bool allocations = false;
+
+  // Allocations may be all that is known of a program without probes.
+  bool time() const { return wall || cpu; }
 
   // The time by which views rank and take percentages: wall time if there is any.
   uint64_t TimeNs(const Amount& amount) const { return wall ? amount.wall_ns : amount.cpu_ns; }

@@ -12,26 +12,57 @@
 
 namespace callspan {
 
-enum class Metric { kCpu, kWall, kCalls, kWait, kSamples };
-inline constexpr Named<Metric> kMetricNames[] = {{"cpu", Metric::kCpu},
-                                                 {"wall", Metric::kWall},
-                                                 {"calls", Metric::kCalls},
-                                                 {"wait", Metric::kWait},
-                                                 {"samples", Metric::kSamples}};
+enum class Metric {
+  kCpu,
+  kWall,
+  kCalls,
+  kWait,
+  kSamples,
+  kAllocations,
+  kAllocatedBytes,
+  // For comparing functions without what is under them.
+  kSelfAllocations,
+  kSelfAllocatedBytes,
+};
+inline constexpr Named<Metric> kMetricNames[] = {
+    {"cpu", Metric::kCpu},
+    {"wall", Metric::kWall},
+    {"calls", Metric::kCalls},
+    {"wait", Metric::kWait},
+    {"samples", Metric::kSamples},
+    {"allocations", Metric::kAllocations},
+    {"allocated_bytes", Metric::kAllocatedBytes},
+    {"self_allocations", Metric::kSelfAllocations},
+    {"self_allocated_bytes", Metric::kSelfAllocatedBytes}};
 
 inline const char* MetricName(Metric metric) { return NameIn(kMetricNames, metric); }
 
 // "CPU time", "calls".
 const char* MetricTitle(Metric metric);
-inline bool IsTime(Metric metric) { return metric != Metric::kCalls && metric != Metric::kSamples; }
-// A duration with its unit, or a count.
+inline bool IsTime(Metric metric) {
+  return metric == Metric::kCpu || metric == Metric::kWall || metric == Metric::kWait;
+}
+inline bool IsOfAllocations(Metric metric) { return metric >= Metric::kAllocations; }
+inline bool IsBytes(Metric metric) {
+  return metric == Metric::kAllocatedBytes || metric == Metric::kSelfAllocatedBytes;
+}
+inline bool IsSelfOnly(Metric metric) { return metric >= Metric::kSelfAllocations; }
+// Whether runs that do the same work give the same figure.
+inline bool IsRepeatable(Metric metric) {
+  return metric == Metric::kCalls || IsOfAllocations(metric);
+}
+// A duration or a size with its unit, or a count.
 std::string FormatMetric(Metric metric, uint64_t value);
 
+// Wall time, or else the first that there is of CPU time and allocations.
+Metric UsualMetric(const Figures& has);
 bool HasMetric(const Figures& has, Metric metric);
 // An error with the remedy if the profile lacks it.
 absl::Status RequireMetric(const Profile& profile, Metric metric);
+absl::Status RequireAllocations(const Profile& profile);
 
-// With Metric::kCalls both give the calls of the function itself, without those under it.
+// With Metric::kCalls, and those that are IsSelfOnly, both give the figure of the function itself,
+// without what is under it.
 uint64_t SelfOf(const Costs& costs, Metric metric);
 uint64_t TotalOf(const Costs& costs, Metric metric);
 

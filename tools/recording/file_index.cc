@@ -42,6 +42,7 @@ bool IsKnown(ChunkKind kind) {
     case ChunkKind::kUnshownTallies:
     case ChunkKind::kLocks:
     case ChunkKind::kLockPaths:
+    case ChunkKind::kAllocations:
     case ChunkKind::kSymbols:
     case ChunkKind::kCompressed:
       return true;

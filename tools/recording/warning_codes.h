@@ -57,6 +57,7 @@ namespace callspan {
   X(kTooManyFunctions, "too_many_functions")                \
   X(kTooManySpans, "too_many_spans")                        \
   X(kTooManyLockPaths, "too_many_lock_paths")               \
+  X(kOwnAllocator, "own_allocator")                         \
   X(kNoMemory, "no_memory")                                 \
   /* Counted by the runtime. */                             \
   CALLSPAN_ANOMALIES(X)

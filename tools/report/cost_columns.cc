@@ -17,12 +17,14 @@ namespace {
 
 // Below this width the names need the room of the less important columns.
 constexpr size_t kWideTerminal = 100;
+constexpr size_t kWidthOfAllocations = 24;
 // A standard error up to this part of a count is not shown.
 constexpr double kSmallError = 0.1;
 
 bool IsSelfFigure(SortKey key) {
   return key == SortKey::kSelf || key == SortKey::kSelfCpu || key == SortKey::kSelfWait ||
-         key == SortKey::kSelfSamples || key == SortKey::kOverhead;
+         key == SortKey::kSelfSamples || key == SortKey::kOverhead ||
+         key == SortKey::kSelfAllocations || key == SortKey::kSelfAllocatedBytes;
 }
 
 // The title for a figure that has a column only when rows are sorted by it, or else null.
@@ -66,12 +68,40 @@ std::string NothingToShow(const Profile& profile) {
 }
 
 CostColumns::CostColumns(const Profile& profile, SortKey sort, const TextStyle& style)
-    : profile_(profile), sort_(sort), by_self_(IsSelfFigure(sort)), style_(style) {}
+    : profile_(profile),
+      sort_(sort),
+      by_self_(IsSelfFigure(sort)),
+      by_allocations_(IsOfAllocations(sort) || !profile.has.time()),
+      style_(style) {}
 
-std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const Costs& costs,
-                                                                          uint64_t whole_ns) const {
+CostColumns::Titled CostColumns::TitledCells(const Costs& costs, const Amount& whole) const {
   const Figures& has = profile_.has;
-  const bool wide = style_.width >= kWideTerminal;
+  const std::string share = FormatPercent(Fraction(
+      WeightOf(has, sort_, by_self_ ? costs.self : costs.total), WeightOf(has, sort_, whole)));
+  Titled cells;
+  if (has.calls)
+    cells.emplace_back("calls", (costs.share.estimated ? "~" : "") + FormatCount(costs.calls));
+  if (has.time()) AddTimes(costs, share, cells);
+  if (has.allocations) AddAllocations(costs, share, cells);
+  return cells;
+}
+
+void CostColumns::AddAllocations(const Costs& costs, const std::string& share,
+                                 Titled& cells) const {
+  for (const bool self : {false, true}) {
+    if (self != by_self_ && !by_allocations_) continue;
+    const Amount& amount = self ? costs.self : costs.total;
+    const bool has_share = by_allocations_ && self == by_self_;
+    cells.emplace_back(self ? "self allocs" : "allocs", FormatCount(amount.allocations));
+    if (has_share && !IsBytes(sort_)) cells.emplace_back("%", share);
+    cells.emplace_back(self ? "self bytes" : "bytes", FormatBytes(amount.allocated_bytes));
+    if (has_share && IsBytes(sort_)) cells.emplace_back("%", share);
+  }
+}
+
+void CostColumns::AddTimes(const Costs& costs, const std::string& share, Titled& cells) const {
+  const Figures& has = profile_.has;
+  const bool wide = style_.width >= kWideTerminal + (has.allocations ? kWidthOfAllocations : 0);
   const bool estimated = (costs.timing & kSampled) != 0 && profile_.mode != format::Mode::kSample &&
                          profile_.mode != format::Mode::kCount;
   const auto time = [&](uint64_t ns) { return (estimated ? "~" : "") + FormatDuration(ns); };
@@ -86,18 +116,13 @@ std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const 
   const auto self_mark = [&](LowerBounds figure) {
     return (costs.lower_bounds & kSelfAtLeast) != 0 ? total_mark(figure) : "";
   };
-  const Amount& emphasized = by_self_ ? costs.self : costs.total;
-  const double share = Fraction(has.TimeNs(emphasized), whole_ns);
-
-  std::vector<std::pair<std::string, std::string>> cells;
-  if (has.calls)
-    cells.emplace_back("calls", (costs.share.estimated ? "~" : "") + FormatCount(costs.calls));
-  cells.emplace_back(has.wall ? "total" : "total cpu",
-                     total_mark(kWallAtLeast) + time(has.TimeNs(costs.total)));
-  if (!by_self_) cells.emplace_back("%", FormatPercent(share));
-  cells.emplace_back(has.wall ? "self" : "self cpu",
-                     self_mark(kWallAtLeast) + self_time(has.TimeNs(costs.self)));
-  if (by_self_) cells.emplace_back("%", FormatPercent(share));
+  const Titled::value_type total = {has.wall ? "total" : "total cpu",
+                                    total_mark(kWallAtLeast) + time(has.TimeNs(costs.total))};
+  const Titled::value_type self = {has.wall ? "self" : "self cpu",
+                                   self_mark(kWallAtLeast) + self_time(has.TimeNs(costs.self))};
+  if (by_allocations_) return cells.push_back(by_self_ ? self : total);
+  cells.insert(cells.end(), {total, self});
+  cells.insert(cells.end() - (by_self_ ? 0 : 1), {"%", share});
   if (has.wall && has.cpu) {
     if (wide || !by_self_)
       cells.emplace_back("total cpu", total_mark(kCpuAtLeast) + time(costs.total.cpu_ns));
@@ -113,12 +138,11 @@ std::vector<std::pair<std::string, std::string>> CostColumns::TitledCells(const 
   }
   if (const char* title = ExtraTitle(sort_))
     cells.emplace_back(title, time(SortValue(has, costs, sort_)));
-  return cells;
 }
 
 std::vector<Column> CostColumns::Columns(const std::string& name_title) const {
   std::vector<Column> columns;
-  for (const auto& [title, cell] : TitledCells({}, 0)) columns.push_back({title});
+  for (const auto& [title, cell] : TitledCells({}, {})) columns.push_back({title});
   columns.push_back({name_title, Align::kLeft});
   return columns;
 }
@@ -126,8 +150,7 @@ std::vector<Column> CostColumns::Columns(const std::string& name_title) const {
 std::vector<std::string> CostColumns::Cells(const Costs& costs, uint32_t group,
                                             const std::string& name) {
   std::vector<std::string> cells;
-  for (auto& [title, cell] :
-       TitledCells(costs, profile_.has.TimeNs(profile_.groups[group].costs.total))) {
+  for (auto& [title, cell] : TitledCells(costs, profile_.groups[group].costs.total)) {
     marked_sampled_ |= cell.find('~') != std::string::npos;
     cells.push_back(std::move(cell));
   }
@@ -178,6 +201,10 @@ std::string Headline(const Profile& profile, const TextStyle& style) {
   line += ", " + FormatCount(threads, "thread");
   if (profile.has.calls) line += ", " + FormatCount(profile.costs.calls, "call");
   if (profile.has.samples) line += ", " + FormatCount(profile.costs.total.samples, "sample");
+  if (profile.has.allocations) {
+    absl::StrAppend(&line, ", ", FormatCount(profile.costs.total.allocations, "allocation"), " of ",
+                    FormatBytes(profile.costs.total.allocated_bytes));
+  }
   if (std::ranges::count(profile.processes, ProcessStatus::kRunning, &Process::status) > 0)
     line += ", still running";
   return line + "\n" + LowerBoundsNote(profile.costs.lower_bounds, style);

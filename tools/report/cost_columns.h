@@ -25,19 +25,23 @@ class CostColumns {
   CostColumns(const Profile& profile, SortKey sort, const TextStyle& style);
 
   std::vector<Column> Columns(const std::string& name_title) const;
-  // Percentages are of the group's time.
+  // Percentages are of the group's WeightOf.
   std::vector<std::string> Cells(const Costs& costs, uint32_t group, const std::string& name);
 
   // Explains the marks that Cells has used.
   std::string Legend() const;
 
  private:
-  std::vector<std::pair<std::string, std::string>> TitledCells(const Costs& costs,
-                                                               uint64_t whole_ns) const;
+  using Titled = std::vector<std::pair<std::string, std::string>>;
+
+  Titled TitledCells(const Costs& costs, const Amount& whole) const;
+  void AddTimes(const Costs& costs, const std::string& share, Titled& cells) const;
+  void AddAllocations(const Costs& costs, const std::string& share, Titled& cells) const;
 
   const Profile& profile_;
   const SortKey sort_;
-  const bool by_self_;  // Percentages and marks are of self time, not of the total.
+  const bool by_self_;         // Percentages and marks are of self time, not of the total.
+  const bool by_allocations_;  // Percentages are of those, and times give way to them.
   const TextStyle style_;
   bool marked_overhead_ = false;
   bool marked_short_ = false;

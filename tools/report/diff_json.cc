@@ -22,7 +22,7 @@ constexpr const char* kCauseNames[] = {"",
 
 void WriteChanges(const Diff& diff, const DiffRow& row, JsonWriter& json) {
   json.Key("changes").BeginObject();
-  for (const Metric metric : {Metric::kCalls, Metric::kCpu, Metric::kWall}) {
+  for (const Metric metric : kComparedMetrics) {
     json.FieldIf(HasMetric(diff.has, metric), MetricName(metric), TotalChange(row, metric));
     if (metric == Metric::kCalls) continue;
     json.FieldIf(HasMetric(diff.has, metric), absl::StrCat(MetricName(metric), "_per_call"),

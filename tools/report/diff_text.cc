@@ -60,7 +60,10 @@ std::string Summary(const Diff& diff) {
 std::string Reason(const Diff& diff, const DiffRow& row, Quote quote) {
   const bool rose = diff.Delta(row) > 0;
   const char* often = rose ? " more often" : " less often";
-  const char* take = rose ? " take longer" : " take less time";
+  const bool of_allocations = IsOfAllocations(diff.metric);
+  const char* allocate = rose ? " allocate more" : " allocate less";
+  const char* longer = rose ? " take longer" : " take less time";
+  const char* take = of_allocations ? allocate : longer;
   if (row.cause == DiffCause::kNone) return "";
   if (row.cause == DiffCause::kOwnCode) return ", in its own code";
   const char* amount = rose ? " more time" : " less time";
@@ -71,6 +74,10 @@ std::string Reason(const Diff& diff, const DiffRow& row, Quote quote) {
                                                         : " are fewer");
   }
   const std::string other = quote(diff.functions[row.other].label);
+  if (of_allocations && row.cause == DiffCause::kTimeInCallee)
+    return absl::StrCat(": its calls of ", other, allocate);
+  if (of_allocations && row.cause == DiffCause::kTimeForCaller)
+    return absl::StrCat(": its calls from ", other, allocate);
   switch (row.cause) {
     case DiffCause::kCallCount:
       return absl::StrCat(": it calls ", other, often);
@@ -98,7 +105,7 @@ std::vector<std::string> Findings(const Diff& diff, Quote quote) {
                                  Movement(diff, row), Reason(diff, row, quote)));
   }
   if (count > lines.size()) lines.push_back(absl::StrCat("and ", count - lines.size(), " more"));
-  if (count > 0 && !diff.has.calls) {
+  if (count > 0 && !diff.has.calls && !IsOfAllocations(diff.metric)) {
     lines.emplace_back("Samples do not tell the number of calls from the time of each.");
   }
   return lines;
@@ -124,11 +131,18 @@ TitledCells CellsOf(const Diff& diff, const DiffRow& row, bool wide) {
   if (diff.whole.noise && wide) {
     cells.emplace_back("noise", row.change && row.noise ? FormatPercent(*row.noise) : "");
   }
-  for (const Metric metric : {Metric::kCalls, Metric::kCpu, Metric::kWall}) {
-    if (!HasMetric(diff.has, metric)) continue;
-    const std::string name = MetricName(metric);
+  for (const Metric metric : kComparedMetrics) {
+    // Beside allocations, noisy times would only distract.
+    if (!HasMetric(diff.has, metric) || (IsTime(metric) && IsOfAllocations(diff.metric)) ||
+        (IsBytes(metric) && !IsOfAllocations(diff.metric))) {
+      continue;
+    }
+    const std::string name = IsBytes(metric)           ? "bytes"
+                             : IsOfAllocations(metric) ? "allocs"
+                                                       : MetricName(metric);
     if (metric != diff.metric) cells.emplace_back(name, FormatChange(TotalChange(row, metric)));
-    if (IsTime(metric) && diff.has.calls && (wide || metric == diff.metric)) {
+    if (metric != Metric::kCalls && diff.has.calls &&
+        ((wide && IsTime(metric)) || metric == diff.metric)) {
       cells.emplace_back(name + "/call", FormatChange(PerCallChange(row, metric)));
     }
   }

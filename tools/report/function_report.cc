@@ -37,6 +37,7 @@ std::string GroupsText(const Profile& profile, const ReportOptions& options, con
   if (has.wall) columns.push_back({"time"});
   if (has.cpu) columns.push_back({"cpu"});
   if (has.wall && has.cpu) columns.push_back({"waiting"});
+  if (has.allocations) columns.insert(columns.end(), {{"allocs"}, {"bytes"}});
   TextTable table(std::move(columns));
   for (const ReportRow& row : listing.rows) {
     std::vector<std::string> cells = {row.name};
@@ -44,6 +45,10 @@ std::string GroupsText(const Profile& profile, const ReportOptions& options, con
     if (has.wall) cells.push_back(FormatDuration(row.costs.total.wall_ns));
     if (has.cpu) cells.push_back(FormatDuration(row.costs.total.cpu_ns));
     if (has.wall && has.cpu) cells.push_back(FormatDuration(row.costs.total.wait_ns()));
+    if (has.allocations) {
+      cells.push_back(FormatCount(row.costs.total.allocations));
+      cells.push_back(FormatBytes(row.costs.total.allocated_bytes));
+    }
     table.AddRow(std::move(cells));
   }
   return table.Render(style) + MoreRowsNote(listing.hidden, "row", style);
@@ -53,9 +58,10 @@ std::string ImbalanceText(const Profile& profile, const ReportOptions& options,
                           const Listing& listing, const TextStyle& style) {
   const SortKey key = options.sort == SortKey::kName ? SortKey::kSelf : options.sort;
   const std::string figure = NameIn(kSortKeyNames, key);
-  const bool is_count =
-      key == SortKey::kCalls || key == SortKey::kSamples || key == SortKey::kSelfSamples;
+  const bool is_count = key == SortKey::kCalls || key == SortKey::kSamples ||
+                        key == SortKey::kSelfSamples || IsOfAllocations(key) || !profile.has.time();
   const auto format = [&](uint64_t value) {
+    if (IsBytes(key)) return FormatBytes(value);
     return is_count ? FormatCount(value) : FormatDuration(value);
   };
   TextTable table({{"min " + figure},
@@ -114,6 +120,10 @@ void WriteSpreads(const Figures& has, const std::vector<Spread>& spreads, JsonWr
   write(has.wall, "self_wall_ns", SortKey::kSelf);
   write(has.cpu, "cpu_ns", SortKey::kCpu);
   write(has.cpu, "self_cpu_ns", SortKey::kSelfCpu);
+  write(has.allocations, "allocations", SortKey::kAllocations);
+  write(has.allocations, "self_allocations", SortKey::kSelfAllocations);
+  write(has.allocations, "allocated_bytes", SortKey::kAllocatedBytes);
+  write(has.allocations, "self_allocated_bytes", SortKey::kSelfAllocatedBytes);
   json.EndObject();
 }
 

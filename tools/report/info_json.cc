@@ -26,6 +26,8 @@ void WriteThread(const Profile& profile, const Thread& thread, JsonWriter& json)
   json.Field("start_ns", thread.start_ns).Field("end_ns", thread.end_ns);
   json.FieldIf(has.calls, "calls", thread.costs.calls)
       .FieldIf(has.samples, "samples", time.samples);
+  json.FieldIf(has.allocations, "allocations", time.allocations)
+      .FieldIf(has.allocations, "allocated_bytes", time.allocated_bytes);
   json.FieldIf(has.wall, "wall_ns", time.wall_ns).FieldIf(has.cpu, "cpu_ns", time.cpu_ns);
   json.FieldIf(has.wall && has.cpu, "blocked_ns", time.blocked_ns());
   json.FieldIf(has.wall && has.cpu, "preempted_ns", time.preempted_ns);
@@ -87,6 +89,8 @@ void WriteInfo(const Profile& profile, size_t limit, JsonWriter& json) {
   json.Field("start_realtime_ns", profile.start_realtime_ns).Field("duration_ns", profile.end_ns);
   json.FieldIf(profile.has.calls, "calls", profile.costs.calls);
   json.FieldIf(profile.has.samples, "samples", profile.costs.total.samples);
+  json.FieldIf(profile.has.allocations, "allocations", profile.costs.total.allocations);
+  json.FieldIf(profile.has.allocations, "allocated_bytes", profile.costs.total.allocated_bytes);
   const uint64_t interval_ns = profile.processes[0].header.sample_interval_ns;
   json.FieldIf(interval_ns != 0, "sample_interval_ns", interval_ns);
   json.Field("reached_sample_interval_ns", profile.sample_rate.ReachedIntervalNs());

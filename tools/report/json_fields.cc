@@ -36,6 +36,10 @@ void WriteTimes(const Figures& has, const Costs& costs, JsonWriter& json) {
   json.FieldIf(has.samples, "self_samples", costs.self.samples);
   json.FieldIf(has.overhead, "overhead_ns", costs.total.overhead_ns);
   json.FieldIf(has.overhead, "self_overhead_ns", costs.self.overhead_ns);
+  json.FieldIf(has.allocations, "allocations", costs.total.allocations);
+  json.FieldIf(has.allocations, "self_allocations", costs.self.allocations);
+  json.FieldIf(has.allocations, "allocated_bytes", costs.total.allocated_bytes);
+  json.FieldIf(has.allocations, "self_allocated_bytes", costs.self.allocated_bytes);
   json.Field("timing", has.TimingName(costs)).Field("self_timing", has.SelfTimingName(costs));
   WriteLowerBounds(costs.lower_bounds, json);
 }

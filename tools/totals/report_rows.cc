@@ -118,7 +118,8 @@ Listing ListRows(const Profile& profile, const ReportOptions& options, std::vect
     const bool wanted =
         row.function == kNoFunction || options.functions.empty() || options.functions[row.function];
     const Costs& whole = per_group ? profile.groups[row.group].costs : profile.costs;
-    if (!wanted || !HasShare(profile.has, row.costs, whole, options.min_share)) continue;
+    if (!wanted || !HasShare(profile.has, options.sort, row.costs, whole, options.min_share))
+      continue;
     if (listed[per_group ? row.group : 0]++ < options.limit) {
       listing.rows.push_back(std::move(row));
     } else {
@@ -144,9 +145,15 @@ ReportRows ChooseReportRows(const Profile& profile, const ReportOptions& options
           ListRows(profile, options, GroupRows(profile), false)};
 }
 
-bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share) {
-  return static_cast<double>(has.TimeNs(part.total)) >=
-         share * static_cast<double>(has.TimeNs(whole.total));
+uint64_t WeightOf(const Figures& has, SortKey sort, const Amount& amount) {
+  if (IsBytes(sort)) return amount.allocated_bytes;
+  return IsOfAllocations(sort) || !has.time() ? amount.allocations : has.TimeNs(amount);
+}
+
+bool HasShare(const Figures& has, SortKey sort, const Costs& part, const Costs& whole,
+              double share) {
+  return static_cast<double>(WeightOf(has, sort, part.total)) >=
+         share * static_cast<double>(WeightOf(has, sort, whole.total));
 }
 
 bool CanSortBy(const Figures& has, SortKey key) {
@@ -166,16 +173,16 @@ bool CanSortBy(const Figures& has, SortKey key) {
     case SortKey::kOverhead:
       return has.overhead;
     default:
-      return true;
+      return has.allocations || !IsOfAllocations(key);
   }
 }
 
 uint64_t SortValue(const Figures& has, const Costs& costs, SortKey key) {
   switch (key) {
     case SortKey::kSelf:
-      return has.TimeNs(costs.self);
+      return WeightOf(has, key, costs.self);
     case SortKey::kTotal:
-      return has.TimeNs(costs.total);
+      return WeightOf(has, key, costs.total);
     case SortKey::kCalls:
       return costs.calls;
     case SortKey::kSelfCpu:
@@ -194,6 +201,14 @@ uint64_t SortValue(const Figures& has, const Costs& costs, SortKey key) {
       return costs.self.overhead_ns;
     case SortKey::kPerCall:
       return costs.calls == 0 ? 0 : has.TimeNs(costs.total) / costs.calls;
+    case SortKey::kSelfAllocations:
+      return costs.self.allocations;
+    case SortKey::kAllocations:
+      return costs.total.allocations;
+    case SortKey::kSelfAllocatedBytes:
+      return costs.self.allocated_bytes;
+    case SortKey::kAllocatedBytes:
+      return costs.total.allocated_bytes;
     case SortKey::kName:
       break;
   }

@@ -26,6 +26,10 @@ enum class SortKey {
   kSamples,
   kOverhead,
   kPerCall,
+  kSelfAllocations,
+  kAllocations,
+  kSelfAllocatedBytes,
+  kAllocatedBytes,
   kName,
 };
 
@@ -37,13 +41,30 @@ inline constexpr Named<GroupBy> kGroupByNames[] = {
 };
 
 inline constexpr Named<SortKey> kSortKeyNames[] = {
-    {"self", SortKey::kSelf},        {"total", SortKey::kTotal},
-    {"calls", SortKey::kCalls},      {"self-cpu", SortKey::kSelfCpu},
-    {"cpu", SortKey::kCpu},          {"self-wait", SortKey::kSelfWait},
-    {"wait", SortKey::kWait},        {"self-samples", SortKey::kSelfSamples},
-    {"samples", SortKey::kSamples},  {"overhead", SortKey::kOverhead},
-    {"per-call", SortKey::kPerCall}, {"name", SortKey::kName},
+    {"self", SortKey::kSelf},
+    {"total", SortKey::kTotal},
+    {"calls", SortKey::kCalls},
+    {"self-cpu", SortKey::kSelfCpu},
+    {"cpu", SortKey::kCpu},
+    {"self-wait", SortKey::kSelfWait},
+    {"wait", SortKey::kWait},
+    {"self-samples", SortKey::kSelfSamples},
+    {"samples", SortKey::kSamples},
+    {"overhead", SortKey::kOverhead},
+    {"per-call", SortKey::kPerCall},
+    {"self-allocations", SortKey::kSelfAllocations},
+    {"allocations", SortKey::kAllocations},
+    {"self-allocated-bytes", SortKey::kSelfAllocatedBytes},
+    {"allocated-bytes", SortKey::kAllocatedBytes},
+    {"name", SortKey::kName},
 };
+
+inline bool IsOfAllocations(SortKey key) {
+  return key >= SortKey::kSelfAllocations && key <= SortKey::kAllocatedBytes;
+}
+inline bool IsBytes(SortKey key) {
+  return key == SortKey::kSelfAllocatedBytes || key == SortKey::kAllocatedBytes;
+}
 
 // The split that a profile needs for these rows; Split::kNone for rows of code.
 Split SplitFor(GroupBy by);
@@ -70,7 +91,7 @@ struct ReportOptions {
   GroupBy group_by = GroupBy::kFunction;
   SortKey sort = SortKey::kSelf;
   std::vector<bool> functions = {};  // The ones to list; empty for all.
-  double min_share = 0;              // Of the time, in or under.
+  double min_share = 0;              // Of WeightOf, in or under.
   size_t limit = SIZE_MAX;           // For each group.
 };
 
@@ -87,8 +108,12 @@ struct ReportRows {
 
 ReportRows ChooseReportRows(const Profile& profile, const ReportOptions& options);
 
-// Whether the time in or under `part` is at least this share of that of `whole`.
-bool HasShare(const Figures& has, const Costs& part, const Costs& whole, double share);
+// What percentages are taken of: time, unless the rows are sorted by allocations or have no time.
+uint64_t WeightOf(const Figures& has, SortKey sort, const Amount& amount);
+
+// Whether the weight in or under `part` is at least this share of that of `whole`.
+bool HasShare(const Figures& has, SortKey sort, const Costs& part, const Costs& whole,
+              double share);
 
 // Whether the profile has the figure.
 bool CanSortBy(const Figures& has, SortKey key);

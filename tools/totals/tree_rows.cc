@@ -55,7 +55,7 @@ class Outline {
 
   bool PassesCutOffs(const Node& node) const {
     return node.depth < options_.levels &&
-           HasShare(profile_.has, node.costs, profile_.groups[node.group].costs,
+           HasShare(profile_.has, options_.sort, node.costs, profile_.groups[node.group].costs,
                     options_.min_share);
   }
 

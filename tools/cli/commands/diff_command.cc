@@ -21,9 +21,11 @@ constexpr size_t kMarkdownRows = 15;
 
 Named<Metric> Choice(Metric metric) { return {MetricName(metric), metric}; }
 
-const auto kMetric =
-    ChoiceOption({"metric", "FIGURE", "What to compare"},
-                 std::vector{Choice(Metric::kCpu), Choice(Metric::kWall), Choice(Metric::kCalls)});
+const auto kMetric = ChoiceOption(
+    {"metric", "FIGURE", "What to compare"},
+    std::vector{Choice(Metric::kCpu), Choice(Metric::kWall), Choice(Metric::kCalls),
+                Choice(Metric::kAllocations), Choice(Metric::kAllocatedBytes),
+                Choice(Metric::kSelfAllocations), Choice(Metric::kSelfAllocatedBytes)});
 const auto kBaseRuns = TextOption(
     {"base", "RECORDING...", "The runs before the change: files, or directories of them"});
 const auto kNewRuns =

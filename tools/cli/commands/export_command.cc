@@ -42,10 +42,19 @@ std::vector<Named<const Item*>> ChoicesOf(const std::vector<Item>& items) {
   return choices;
 }
 
+std::vector<Named<Metric>> WeighingMetrics() {
+  std::vector<Named<Metric>> metrics;
+  for (const Named<Metric>& metric : kMetricNames) {
+    if (!IsSelfOnly(metric.value)) metrics.push_back(metric);
+  }
+  return metrics;
+}
+
 const auto kFormat = ChoiceOption({"format", "FORMAT", "By default, what the file's name implies"},
                                   ChoicesOf(Formats()));
-const auto kExportMetric = ChoiceOption(
-    {"metric", "FIGURE", "What totals are weighed by (default: wall time, if any)"}, kMetricNames);
+const auto kExportMetric =
+    ChoiceOption({"metric", "FIGURE", "What totals are weighed by (default: wall time, if any)"},
+                 WeighingMetrics());
 const auto kTable = ChoiceOption({"table", "ROWS", "What CSV holds"}, ChoicesOf(exports::Tables()));
 const auto kMaxSize = SizeLimitOption(
     {"max-size", "SIZE", "Leave out a timeline's shortest calls to fit, or `none` (default 128M)"},

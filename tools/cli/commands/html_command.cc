@@ -38,14 +38,14 @@ absl::StatusOr<page::PageOptions> PageOptionsOf(const Arguments& arguments) {
   return options;
 }
 
-// Verdicts and order depend on the metric, so the runs are compared by each that `diff` offers.
+// Verdicts and order depend on the metric, so the runs are compared by each that the page offers.
 absl::StatusOr<std::vector<Diff>> CompareByEachMetric(DiffOptions options) {
   std::vector<Diff> diffs;
   options.match_tree = true;
   ASSIGN_OR_RETURN(Diff first, CompareRuns(options));
   diffs.push_back(std::move(first));
   options.match_tree = false;
-  for (const Metric metric : {Metric::kCpu, Metric::kWall, Metric::kCalls}) {
+  for (const Metric metric : kComparedMetrics) {
     if (metric == diffs[0].metric || !HasMetric(diffs[0].has, metric)) continue;
     options.metric = metric;
     ASSIGN_OR_RETURN(Diff diff, CompareRuns(options));
