@@ -62,8 +62,10 @@ struct Thread {
   uint32_t random;
   uint64_t paused_ticks;  // The recording's total, when this thread last looked.
   uint64_t session_start_ticks;
-  const Node* cut_span;   // A span that was ended by a call under it, which has yet to return.
-  FrameRange cut_frames;  // Those of the calls that were open under it.
+  // A span that the program ended while calls made inside it were still open, and their frames.
+  // Those calls were closed with it, so their returns must be ignored.
+  const Node* cut_span;
+  FrameRange cut_frames;
   bool in_session;
   bool session_is_whole;  // It began with a call, rather than being resumed.
   CpuBaseline cpu;
@@ -71,8 +73,8 @@ struct Thread {
   // The time since this thread's last event that another thread has charged for it; null until one
   // has.
   format::QuietTimeRecord* quiet_time;
-  format::ResourceUse
-      earlier_resources;  // Used by the ended threads whose tree this one took over.
+  // Used by the ended threads whose tree this one took over.
+  format::ResourceUse earlier_resources;
   Thread* next_idle;
 };
 

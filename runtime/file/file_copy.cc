@@ -41,6 +41,7 @@ long CopyBytes(int from, uint64_t offset, int to, uint64_t to_offset, uint64_t s
 // while it was being copied.
 long CopyChunks(RecordingFile& file, int copy) CALLSPAN_LOCKED {
   const int descriptor = file.descriptor().Get();
+  if (descriptor < 0) return descriptor;
   format::FileHeader header = file.header();
   header.length = sizeof(header);
   ChunkStart before;

@@ -20,6 +20,11 @@ void FileDescriptor::Close() {
   descriptors_[0] = -1;
 }
 
+void FileDescriptor::Forget() {
+  Close();
+  identity_ = {};
+}
+
 int FileDescriptor::Get() {
   int& descriptor = descriptors_[table_index()];
   if (IsThisFile(descriptor)) return descriptor;

@@ -20,6 +20,8 @@ class FileDescriptor {
   // Takes over a descriptor of the file at OutputPath().
   void Adopt(int descriptor) CALLSPAN_LOCKED;
   void Close() CALLSPAN_LOCKED;
+  // Closes it for good: Get fails from now on.
+  void Forget() CALLSPAN_LOCKED;
 
   // A descriptor in the calling thread's table, opened again if need be; or minus the error number.
   int Get() CALLSPAN_LOCKED;

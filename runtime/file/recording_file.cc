@@ -28,12 +28,19 @@ constexpr uint64_t kLargestExtent = 2 << 20;
 constexpr uint64_t kRetryNs = 100 * kNsPerMs;
 
 char zeros[64 << 10];
+constinit RecordingFile* latest_file = nullptr;
 
-ChunkHeader* MakeFreeChunk(uintptr_t address, uint64_t size) {
+void MakeFreeChunk(uintptr_t address, uint64_t size) {
   auto* chunk = reinterpret_cast<ChunkHeader*>(address);
   chunk->kind = ChunkKind::kFree;
   chunk->size = size;
-  return chunk;
+}
+
+// As if `callspan control` had asked for it.
+void RequestPause(const void* /*source*/, ChunkHeader* chunk) {
+  PayloadOf<format::Process>(chunk)->control = {
+      format::Activity::kPaused,
+      IsRecording() ? format::Activity::kRecording : format::Activity::kPaused, 0};
 }
 
 // Btrfs otherwise needs new space each time that a page is written again, and raises SIGBUS if it
@@ -64,15 +71,29 @@ void RecordingFile::NoteRefusal(Need need, Anomaly reason) {
   if (need == Need::kTimeline || reason == Anomaly::kWriteFailed) NoteAnomaly(reason);
 }
 
-void RecordingFile::Commit(uint64_t size) {
+// A write at the end of an emptied file brings its pages back as zeros, which raise no SIGBUS. So
+// the header is read before and after each.
+bool RecordingFile::IsIntact() {
+  if (header_ != nullptr && LoadShared(header_->version) != format::kVersion) Abandon();
+  return !LoadShared(abandoned_);
+}
+
+void RecordingFile::CutBack(int descriptor) {
+  if (IsIntact()) Syscall(SYS_ftruncate, descriptor, length_);
+}
+
+bool RecordingFile::Commit(uint64_t size) {
+  if (!IsIntact()) return false;
   length_ += size;
   Publish(header_->length, length_);
+  return true;
 }
 
 // Maps `size` new bytes at the end of the file. They are not committed.
 long RecordingFile::MapAtEnd(uint64_t size) {
   // A program that limits its address space needs it for itself.
-  if (mapped_ + size > SoftLimit(RLIMIT_AS) / 8) return -ENOMEM;
+  if (mapped_ + size > SoftLimit(RLIMIT_AS) / 8 || !pages_.Reserve()) return -ENOMEM;
+  if (!IsIntact()) return -EIO;
   const int descriptor = descriptor_.Get();
   long result = descriptor;
   for (uint64_t done = 0; done < size && !Failed(result); done += sizeof(zeros)) {
@@ -84,19 +105,20 @@ long RecordingFile::MapAtEnd(uint64_t size) {
                      descriptor, length_ - skipped);
   }
   if (Failed(result)) {
-    Syscall(SYS_ftruncate, descriptor, length_);
+    CutBack(descriptor);
     return result;
   }
   mapped_ += size;
+  pages_.AddExtent(result, skipped + size);
   return result + static_cast<long>(skipped);
 }
 
-// Returns a free chunk of at least `size` bytes in a new extent.
-ChunkHeader* RecordingFile::AddExtent(uint64_t size, Need need) {
+// Makes a new extent of at least `size` bytes the spare space.
+bool RecordingFile::AddExtent(uint64_t size, Need need) {
   // Every call on a new path asks again, and a full disk is slow to refuse.
   if (size >= refused_size_ && MonotonicNs() < retry_ns_) {
     NoteRefusal(need, Anomaly::kWriteFailed);
-    return nullptr;
+    return false;
   }
   Anomaly reason = Anomaly::kSizeCap;
   const uint64_t room = RoomFor(need, &reason);
@@ -106,16 +128,16 @@ ChunkHeader* RecordingFile::AddExtent(uint64_t size, Need need) {
          {size + Min(usual, (room - size) / 4 & ~(format::kChunkAlignment - 1)), size}) {
       const long address = MapAtEnd(extent);
       if (Failed(address)) continue;
-      ChunkHeader* chunk = MakeFreeChunk(address, extent);
-      Commit(extent);
-      return chunk;
+      spare_ = {static_cast<uintptr_t>(address), extent};
+      MakeFreeChunk(address, extent);
+      return Commit(extent);
     }
     reason = Anomaly::kWriteFailed;
     refused_size_ = size;
     retry_ns_ = MonotonicNs() + kRetryNs;
   }
   NoteRefusal(need, reason);
-  return nullptr;
+  return false;
 }
 
 // Makes the hole one chunk: each header would keep a block of the disk, and be read by every later
@@ -148,9 +170,12 @@ bool RecordingFile::Create(const format::Process& process) {
     descriptor_.Close();
     return false;
   }
+  older_ = latest_file;
+  Publish(latest_file, this);
   header_ = reinterpret_cast<format::FileHeader*>(address);
-  spare_ = MakeFreeChunk(address + sizeof(*header_), kFirstExtent - sizeof(*header_));
-  ChunkHeader* chunk = AllocateChunk(ChunkKind::kProcess, sizeof(process), Need::kTotals);
+  spare_ = {address + sizeof(*header_), kFirstExtent - sizeof(*header_)};
+  ChunkHeader* chunk =
+      AllocateChunk(ChunkKind::kProcess, sizeof(process), Need::kTotals, 0, {RequestPause});
   process_ = PayloadOf<format::Process>(chunk);
   *process_ = process;
   chunk->used = sizeof(process);
@@ -161,16 +186,17 @@ bool RecordingFile::Create(const format::Process& process) {
 }
 
 ChunkHeader* RecordingFile::AllocateChunk(ChunkKind kind, size_t payload_size, Need need,
-                                          uint32_t tree) {
+                                          uint32_t tree, Refill refill) {
   const uint64_t size = RoundUp(sizeof(ChunkHeader) + payload_size, format::kChunkAlignment);
-  const uint64_t spare_size = spare_ == nullptr ? 0 : spare_->size;
-  ChunkHeader* chunk = spare_size >= size ? spare_ : AddExtent(size, need);
-  if (chunk == nullptr) return nullptr;
+  if (abandoned_ || !pages_.Reserve() || (spare_.size < size && !AddExtent(size, need)))
+    return nullptr;
+  auto* chunk = reinterpret_cast<ChunkHeader*>(spare_.address);
+  pages_.AddChunk(chunk, size, refill);
 
   // In this order, the chunks tile the file after every store. An older extent's rest is given up,
   // so that a node's parent always comes before it.
-  const uint64_t rest = chunk->size - size;
-  spare_ = rest == 0 ? nullptr : MakeFreeChunk(reinterpret_cast<uintptr_t>(chunk) + size, rest);
+  spare_ = {spare_.address + size, spare_.size - size};
+  if (spare_.size != 0) MakeFreeChunk(spare_.address, spare_.size);
   Publish(chunk->size, size);
   chunk->flags = format::kMustUnderstand;
   chunk->address = reinterpret_cast<uintptr_t>(chunk + 1);
@@ -181,7 +207,7 @@ ChunkHeader* RecordingFile::AllocateChunk(ChunkKind kind, size_t payload_size, N
 
 bool RecordingFile::WriteTimelineChunk(uint32_t tree, const format::TimelineHeader& header,
                                        const format::Unit* units, size_t count) {
-  if (timeline_ended_) return false;
+  if (timeline_ended_ || !IsIntact()) return false;
   ChunkHeader chunk{};
   chunk.kind = ChunkKind::kTimeline;
   chunk.flags = format::kMustUnderstand;
@@ -195,11 +221,9 @@ bool RecordingFile::WriteTimelineChunk(uint32_t tree, const format::TimelineHead
   Anomaly reason = Anomaly::kSizeCap;
   if (RoomFor(Need::kTimeline, &reason) >= chunk.size) {
     const int descriptor = descriptor_.Get();
-    if (Syscall(SYS_pwritev, descriptor, pieces, 4, length_, 0) == static_cast<long>(chunk.size)) {
-      Commit(chunk.size);
-      return true;
-    }
-    Syscall(SYS_ftruncate, descriptor, length_);
+    if (Syscall(SYS_pwritev, descriptor, pieces, 4, length_, 0) == static_cast<long>(chunk.size))
+      return Commit(chunk.size);
+    CutBack(descriptor);
     reason = Anomaly::kWriteFailed;
   }
   NoteRefusal(Need::kTimeline, reason);
@@ -233,7 +257,7 @@ void RecordingFile::FreeTimelineChunks() {
 }
 
 void RecordingFile::NoteAnomaly(Anomaly anomaly, uint64_t count) {
-  if (count == 0) return;
+  if (count == 0 || LoadShared(abandoned_)) return;
   const auto index = static_cast<uint32_t>(anomaly);
   const uint64_t before = __atomic_fetch_add(&process_->anomalies[index], count, __ATOMIC_RELAXED);
   if (before != 0 || format::kAnomalies[index].severity != format::Severity::kLoss) return;
@@ -246,6 +270,24 @@ void RecordingFile::SayAnomalies() {
   uint32_t unsaid = __atomic_exchange_n(&unsaid_anomalies_, 0, __ATOMIC_RELAXED);
   for (; unsaid != 0; unsaid &= unsaid - 1)
     Say({format::kAnomalies[__builtin_ctz(unsaid)].message});
+}
+
+RecordingFile* RecordingFile::MappedAt(uintptr_t address) {
+  RecordingFile* file = LoadShared(latest_file);
+  while (file != nullptr && !file->pages_.Contains(address)) file = file->older_;
+  return file;
+}
+
+bool RecordingFile::Abandon() {
+  if (!pages_.Replace()) return false;
+  if (abandoned_) return true;
+  Publish(abandoned_, true);
+  descriptor_.Forget();
+  if (this == latest_file && live.owns_state) {
+    Say({OutputPath(), " was emptied, or its disk has failed or has no room to change it. ",
+         "The program goes on unrecorded."});
+  }
+  return true;
 }
 
 }  // namespace callspan::runtime

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "runtime/file/file_descriptor.h"
+#include "runtime/file/mapped_pages.h"
 #include "runtime/format/file.h"
 #include "runtime/format/process.h"
 #include "runtime/format/timeline.h"
@@ -32,7 +33,7 @@ class RecordingFile {
   // A mapped chunk with at least this many zero bytes of payload, none of them in use; or null,
   // after noting why.
   format::ChunkHeader* AllocateChunk(format::ChunkKind kind, size_t payload_size, Need need,
-                                     uint32_t tree = 0) CALLSPAN_LOCKED;
+                                     uint32_t tree = 0, Refill refill = {}) CALLSPAN_LOCKED;
 
   // Appends a timeline chunk without mapping it. Returns false, after noting why, if it cannot.
   bool WriteTimelineChunk(uint32_t tree, const format::TimelineHeader& header,
@@ -47,7 +48,19 @@ class RecordingFile {
   // Says the losses that were noted by the sampler's thread, which has no stderr.
   void SayAnomalies();
 
+  // The file of this process, or of one that it was forked from, that is mapped there; or null.
+  static RecordingFile* MappedAt(uintptr_t address);
+
+  // For a file whose pages are gone. Puts private memory in their place, asks for a pause, and
+  // refuses all further space. False if there is no memory for that.
+  bool Abandon() CALLSPAN_LOCKED;
+
  private:
+  struct Space {
+    uintptr_t address = 0;
+    uint64_t size = 0;
+  };
+
   // Adjacent chunks that were never mapped.
   struct Hole {
     uint64_t offset = 0;
@@ -57,20 +70,24 @@ class RecordingFile {
 
   uint64_t RoomFor(Need need, format::Anomaly* reason) const CALLSPAN_LOCKED;
   void NoteRefusal(Need need, format::Anomaly reason) CALLSPAN_LOCKED;
-  void Commit(uint64_t size) CALLSPAN_LOCKED;
+  bool IsIntact() CALLSPAN_LOCKED;
+  void CutBack(int descriptor) CALLSPAN_LOCKED;
+  bool Commit(uint64_t size) CALLSPAN_LOCKED;
   long MapAtEnd(uint64_t size) CALLSPAN_LOCKED;
-  format::ChunkHeader* AddExtent(uint64_t size, Need need) CALLSPAN_LOCKED;
+  bool AddExtent(uint64_t size, Need need) CALLSPAN_LOCKED;
   void PunchHole(int descriptor, const Hole& hole) CALLSPAN_LOCKED;
 
   FileDescriptor descriptor_;
+  MappedPages pages_;
+  RecordingFile* older_ = nullptr;
+  bool abandoned_ = false;
   format::Process* process_ = nullptr;
   uint32_t unsaid_anomalies_ = 0;  // A bit for each.
   format::FileHeader* header_ CALLSPAN_GUARDED = nullptr;
   uint64_t length_ CALLSPAN_GUARDED = 0;
   uint64_t freed_ CALLSPAN_GUARDED = 0;
   uint64_t mapped_ CALLSPAN_GUARDED = 0;
-  format::ChunkHeader* spare_ CALLSPAN_GUARDED =
-      nullptr;  // The free chunk that ends the latest extent.
+  Space spare_ CALLSPAN_GUARDED;  // The free chunk that ends the latest extent.
   // The disk is not asked for as much as it last refused, until the time has come.
   uint64_t refused_size_ CALLSPAN_GUARDED = 0;
   uint64_t retry_ns_ CALLSPAN_GUARDED = 0;

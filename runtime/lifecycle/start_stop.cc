@@ -16,6 +16,7 @@
 #include "runtime/functions/function_table.h"
 #include "runtime/functions/selection.h"
 #include "runtime/lifecycle/attached_modules.h"
+#include "runtime/lifecycle/bus_errors.h"
 #include "runtime/lifecycle/control.h"
 #include "runtime/lifecycle/other_processes.h"
 #include "runtime/lifecycle/settings.h"
@@ -209,6 +210,7 @@ bool BeginRecording() {
   BeginTickRate();
   ResolveOutputPattern();
   if (!OpenRecordingOrFail(false)) return false;
+  CatchBusErrors();
   FinishTickRate();
   MeasureFrontEnds();
   recording().probe_costs.Update();

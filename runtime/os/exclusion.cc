@@ -19,8 +19,7 @@ namespace {
 
 SignalBlock::SignalBlock() {
   TouchStackReserve();
-  const uint64_t all = ~uint64_t{0};
-  Syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &previous_, sizeof(all));
+  Syscall(SYS_rt_sigprocmask, SIG_BLOCK, &kSignals, &previous_, sizeof(kSignals));
 }
 
 SignalBlock::~SignalBlock() {

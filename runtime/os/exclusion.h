@@ -3,17 +3,20 @@
 #ifndef CALLSPAN_RUNTIME_OS_EXCLUSION_H_
 #define CALLSPAN_RUNTIME_OS_EXCLUSION_H_
 
+#include <signal.h>
 #include <stdint.h>
 
 #include "runtime/os/lock_contracts.h"
 
 namespace callspan::runtime {
 
-// Blocks every signal while it lives. A stack overflow with SIGSEGV blocked would bypass the
+// Blocks signals while it lives. A stack overflow with SIGSEGV blocked would bypass the
 // program's handler, so it first touches the kStackReserve bytes that its scope may use.
 class SignalBlock {
  public:
   static constexpr uintptr_t kStackReserve = 2048;
+  // All but SIGBUS, which would be fatal if the file's pages were lost while it is blocked.
+  static constexpr uint64_t kSignals = ~(uint64_t{1} << (SIGBUS - 1));
 
   SignalBlock();
   ~SignalBlock();

@@ -18,7 +18,7 @@ namespace callspan::runtime {
 
 enum class SignalSource { kCpuTimer, kTaskClock, kSpentTaskClock };
 
-// Runs with all signals blocked, on the thread's alternate stack if it has one.
+// Runs with signals blocked, on the thread's alternate stack if it has one.
 using SampleHandler = void(SignalSource source, void* context);
 
 inline constexpr int kCancelSignal = 32;

@@ -45,11 +45,11 @@ struct SampledThread {
   uint64_t ticked_system_ns;
   Thread* counted;  // Its call tree; null in sample mode.
   format::ThreadRecord* record;
-  format::ResourceUse earlier_resources;  // Of those that had the record before.
+  format::ResourceUse earlier_resources;  // Used by ended threads that had this record.
   SampleFrame* root;                      // Null until its samples first begin.
   SampleFrame* running_frame;             // Of its latest sample.
   format::TimedSample* last_logged;
-  SampledThread* next;  // With the same hash, or among the unused.
+  SampledThread* next;  // In its hash bucket, or in the list of unused entries.
   Watch watch;
 };
 

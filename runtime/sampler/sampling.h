@@ -18,7 +18,7 @@ struct Sampling {
   SampledThreads threads{store};
   ThreadSearch search{threads};
   Watcher* watcher = nullptr;           // Only for the wall clock.
-  uint32_t drops CALLSPAN_GUARDED = 0;  // Those of the recording that `store` has followed.
+  uint32_t drops CALLSPAN_GUARDED = 0;  // How many of the recording's drops `store` has seen.
 };
 
 }  // namespace callspan::runtime

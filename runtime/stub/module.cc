@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -80,6 +81,8 @@ const char* FindEntry(char** environment, const char* prefix, const char* except
 }
 
 void Say(const char* start, const char* middle, const char* end) {
+  // A descriptor that closes at exec is a file that the program has opened itself.
+  if (fcntl(STDERR_FILENO, F_GETFD) != 0) return;
   const auto piece = [](const char* text) {
     size_t size = 0;
     while (text[size] != '\0') ++size;

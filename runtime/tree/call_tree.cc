@@ -88,23 +88,33 @@ Node ChildNode(const Node* parent, uint32_t gate, const format::FunctionRecord& 
 
 constinit Node no_node = EmptyNode();
 
+bool Forest::AddChunk(CallTree& tree, size_t nodes, Need need) {
+  if (unused_outline_ == nullptr) unused_outline_ = state.arena.New<ChunkOutline>();
+  if (unused_outline_ == nullptr || !tree.chunks.Reserve(state.arena)) return false;
+  format::ChunkHeader* chunk = file_.AllocateChunk(format::ChunkKind::kNodes, nodes * sizeof(Node),
+                                                   need, tree.id, unused_outline_->AsRefill());
+  if (chunk == nullptr) return false;
+  ChunkOutline* outline = unused_outline_;
+  unused_outline_ = nullptr;
+  if (!outline->Reserve(nodes)) return false;
+  tree.chunks.AppendReserved(chunk);
+  tree.last_outline = outline;
+  return true;
+}
+
 Node* Forest::Store(CallTree& tree, const Node& node, Need need) {
   if (!MakeRoomInTable(tree)) return nullptr;
-  format::ChunkHeader* chunk = tree.chunks.size() == 0 ? nullptr : tree.chunks.end()[-1];
-  if (chunk == nullptr || RoomIn(chunk) < sizeof(Node)) {
+  if (tree.last_outline == nullptr || tree.last_outline->full()) {
     // The room that is left once the tree is full must also do for tallies, samples and records.
     const size_t usual =
         Min(Max(full_ ? 0 : tree.node_count / 4, kFewestNodesInChunk), kMostNodesInChunk);
-    chunk = file_.AllocateChunk(format::ChunkKind::kNodes, usual * sizeof(Node), need, tree.id);
-    if (chunk == nullptr) {
-      chunk = file_.AllocateChunk(format::ChunkKind::kNodes, kFewestNodesInChunk * sizeof(Node),
-                                  need, tree.id);
-    }
-    if (chunk == nullptr || !tree.chunks.Append(state.arena, chunk)) return nullptr;
+    if (!AddChunk(tree, usual, need) && !AddChunk(tree, kFewestNodesInChunk, need)) return nullptr;
   }
-  Node* stored = PayloadOf<Node>(chunk) + chunk->used / sizeof(Node);
+  format::ChunkHeader* chunk = tree.chunks.end()[-1];
+  const size_t index = tree.last_outline->Add(node);
+  Node* stored = PayloadOf<Node>(chunk) + index;
   *stored = node;
-  Publish(chunk->used, chunk->used + sizeof(Node));
+  Publish(chunk->used, (index + 1) * sizeof(Node));
   Insert(tree.table, stored);
   ++tree.node_count;
   return stored;

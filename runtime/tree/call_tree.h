@@ -12,6 +12,7 @@
 #include "runtime/functions/gate.h"
 #include "runtime/os/arch.h"
 #include "runtime/os/memory.h"
+#include "runtime/tree/chunk_outline.h"
 
 namespace callspan::runtime {
 
@@ -38,20 +39,10 @@ struct CallTree {
   size_t node_count;
   uint32_t id;
   ArenaVector<format::ChunkHeader*> chunks CALLSPAN_GUARDED;
+  ChunkOutline* last_outline CALLSPAN_GUARDED;
   OverflowFrame* overflow;
   ArenaVector<const Node*> path;  // Room to turn a path around.
 };
-
-// No two frames are this far apart.
-inline constexpr uint64_t kNoDistance = uint64_t{1} << 62;
-
-constexpr Node EmptyNode() {
-  Node node{};
-  node.frame = format::kFrameClosed;
-  node.frame_distance = kNoDistance;
-  for (int32_t& slot : node.slots) slot = kEmptySlot;
-  return node;
-}
 
 // The hooks' own look-up: the child that was last entered through the gate's slot.
 inline Node* CachedChild(Node* parent, uint32_t gate) {
@@ -100,6 +91,7 @@ class Forest {
   Node* FindOrAddChild(CallTree& tree, Node* parent, uint32_t gate);
 
  private:
+  bool AddChunk(CallTree& tree, size_t nodes, Need need) CALLSPAN_LOCKED;
   Node* Store(CallTree& tree, const Node& node, Need need) CALLSPAN_LOCKED;
   Node* FindOrAddPair(CallTree& tree, Node* parent, const Node& like,
                       uint16_t flags) CALLSPAN_LOCKED;
@@ -108,6 +100,7 @@ class Forest {
 
   RecordingFile& file_;
   CalledFunctions& functions_;
+  ChunkOutline* unused_outline_ CALLSPAN_GUARDED = nullptr;  // Kept while the file has no room.
   size_t path_count_ CALLSPAN_GUARDED = 0;
   bool full_ CALLSPAN_GUARDED = false;
 };

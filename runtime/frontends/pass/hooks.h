@@ -7,8 +7,9 @@
 
 namespace callspan::runtime {
 
-// Those that are right at any time, and the quickest for the mode while it records.
+// Hooks that work in any mode, and while paused.
 abi::Hooks GeneralHooks();
+// The quickest hooks for the current mode, valid only while recording.
 abi::Hooks RecordingHooks();
 
 }  // namespace callspan::runtime

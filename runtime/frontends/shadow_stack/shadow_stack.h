@@ -38,8 +38,10 @@ struct ShadowStack {
     return loaded;
   }
 
-  uint64_t state;          // The innermost call's address, and below it a count of pushes.
-  const ShadowCall* last;  // That there is room for.
+  // The innermost call's address, with a count of pushes in the low bits, so that one comparison
+  // shows whether a signal handler has used the stack meanwhile.
+  uint64_t state;
+  const ShadowCall* last;  // The last entry that the storage has room for.
   ShadowStorage* storage;
 };
 
