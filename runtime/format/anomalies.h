@@ -49,7 +49,15 @@ enum class Severity : uint8_t {
     "processes could not create their files (after a chroot or a change of user, or on a full "    \
     "disk), so their calls are missing. `callspan run` creates the files for them, given room")    \
   X(kAllocationsLost, "allocations_lost", kLoss,                                                   \
-    "allocations on new paths were not counted, for lack of space")
+    "allocations on new paths were not counted, for lack of space")                                \
+  X(kTaskEndedTwice, "task_ended_twice", kLoss,                                                    \
+    "callspan_task_end was called for tasks that had ended: the first end counts")                 \
+  X(kTaskEnteredLate, "task_entered_late", kLoss,                                                  \
+    "tasks were entered after their end, so that work is in no session: end them later")           \
+  X(kTaskNeverEnded, "task_never_ended", kLoss,                                                    \
+    "tasks never reached callspan_task_end, so they are in no percentile")                         \
+  X(kTasksLost, "tasks_lost", kLoss,                                                               \
+    "too many tasks were open at once: some sessions are missing, or lack parts")
 
 enum class Anomaly : uint32_t {
 #define CALLSPAN_ANOMALY_ENUMERATOR(name, code, severity, message) name,

@@ -19,16 +19,11 @@ struct LockWaitEvent {
   uint64_t held_ticks;
 };
 
-// Operands that are missing or malformed are zero.
 inline LockWaitEvent GetLockWait(const LongEvent& event) {
-  const Unit* in = event.operands;
-  const auto next = [&] {
-    uint64_t number = 0;
-    if (in != nullptr) in = GetNumber(in, event.operands + event.first, &number);
-    return in != nullptr ? number : 0;
-  };
-  return {static_cast<uint32_t>(next()), next(), static_cast<uint32_t>(next()),
-          static_cast<uint32_t>(next()), next()};
+  SizedOperands operands(event);
+  return {static_cast<uint32_t>(operands.Next()), operands.Next(),
+          static_cast<uint32_t>(operands.Next()), static_cast<uint32_t>(operands.Next()),
+          operands.Next()};
 }
 
 }  // namespace callspan::format

@@ -73,6 +73,7 @@ enum ProcessFlags : uint32_t {
   kAlone = 16,
   kDetached = 32,  // `callspan attach` has ended the recording, and the process went on.
   kCountsAllocations = 64,
+  kHasTasks = 1024,  // Some sessions are made of parts: see task_events.h.
 };
 
 struct Process {

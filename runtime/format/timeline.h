@@ -38,6 +38,9 @@ enum class EventKind : Unit {
   kLabel = 7,    // text: the name of the open session, or else of the outermost call.
   // Numbers, in the order of LockWaitEvent: a wait for a lock or a condition variable has ended.
   kLockWait = 8,
+  kTaskPart = 10,  // See task_events.h for these three.
+  kTaskEnd = 11,
+  kTaskWhole = 12,
 };
 
 // From this kind on, the first operand is the number of units that follow it, so that a reader can
@@ -47,7 +50,8 @@ inline constexpr Unit kFirstSizedKind = 8;
 enum class UnwindReason : uint32_t {
   kAbandoned = 0,  // longjmp, a stack switch, or the end of the thread.
   kThrown = 1,
-  kStopped = 2,  // The recording was paused.
+  kStopped = 2,    // The recording was paused.
+  kSuspended = 3,  // The thread turned to another task, and will resume these calls.
 };
 
 enum TimelineFlags : uint32_t {
@@ -95,6 +99,23 @@ struct LongEvent {
   uint64_t second;
   const char* text;
   const Unit* operands = nullptr;  // Of a sized kind.
+};
+
+// Reads the numbers of a sized event in turn. One that is missing or malformed is zero.
+class SizedOperands {
+ public:
+  explicit SizedOperands(const LongEvent& event)
+      : in_(event.operands), end_(event.operands + event.first) {}
+
+  uint64_t Next() {
+    uint64_t number = 0;
+    if (in_ != nullptr) in_ = GetNumber(in_, end_, &number);
+    return in_ != nullptr ? number : 0;
+  }
+
+ private:
+  const Unit* in_;
+  const Unit* end_;
 };
 
 // `in` follows the kEscape. Returns the unit after the event, or null if it is malformed.

@@ -51,6 +51,9 @@ struct Span {
   uint64_t calls_under = 0;  // All that are on the timeline, streamed or not.
   // What the program named this session or outermost call. Valid during OnClose.
   absl::string_view label;
+  // For a part of a task: the task, which is unique in its process, and when it began.
+  uint64_t task = 0;
+  uint64_t task_start_ns = 0;
 
   uint64_t wall_ns() const { return end_ns - start_ns; }
   uint64_t cpu_ns() const { return wall_ns() - wait_ns; }
@@ -76,6 +79,12 @@ struct LockWait {
   uint64_t held_ns;  // Their part of the wait.
 };
 
+struct TaskEnd {
+  uint64_t task;
+  uint64_t time_ns;
+  uint64_t parts;  // As recorded; the timeline may have fewer.
+};
+
 struct Marker {
   uint32_t tid;
   uint64_t time_ns;
@@ -92,6 +101,7 @@ class SpanVisitor {
   virtual void OnClose(const Span&) {}
   virtual void OnWait(const Wait&) {}
   virtual void OnLockWait(const LockWait&) {}
+  virtual void OnTaskEnd(const TaskEnd&) {}
   virtual void OnMarker(const Marker&) {}
   // After each chunk, with the bytes that it held. Return false to close what is open and stop.
   virtual bool OnProgress(uint64_t /*bytes*/) { return true; }

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "runtime/format/lock_wait_event.h"
+#include "runtime/format/task_events.h"
 #include "tools/base/arithmetic.h"
 #include "tools/recording/timeline.h"
 
@@ -19,6 +20,8 @@ uint8_t FlagsFor(uint64_t unwind_reason) {
       return kSpanThrown;
     case format::UnwindReason::kStopped:
       return kSpanUnclosed;
+    case format::UnwindReason::kSuspended:
+      return 0;
     case format::UnwindReason::kAbandoned:
       break;
   }
@@ -29,6 +32,7 @@ uint8_t FlagsFor(uint64_t unwind_reason) {
 
 void SpanMatcher::Run(const ProcessReader& reader) {
   span_.id = settings_.thread;
+  has_tasks_ = (reader.header().flags & format::kHasTasks) != 0;
   bool stopped = false;
   ReadTimeline(
       reader, settings_.thread.tree, [&](const format::TimelineHeader& header, Units units) {
@@ -144,6 +148,15 @@ void SpanMatcher::Other(const format::LongEvent& event) {
                                   wait.lock, wait.holder_tid, wait.holder_path,
                                   clock_.DurationNs(wait.held_ticks)});
     }
+    case EventKind::kTaskPart:
+      return MarkPart(format::GetTaskPart(event));
+    case EventKind::kTaskWhole:
+      task_ = 0;
+      return;
+    case EventKind::kTaskEnd: {
+      const format::TaskEndEvent end = format::GetTaskEnd(event);
+      return visitor_.OnTaskEnd({end.task, clock_.TimeNs(ticks_), end.parts});
+    }
     case EventKind::kMarker: {
       const uint64_t now_ns = clock_.TimeNs(ticks_);
       if (now_ns < settings_.range.from_ns || now_ns >= settings_.range.to_ns) return;
@@ -151,6 +164,13 @@ void SpanMatcher::Other(const format::LongEvent& event) {
       return visitor_.OnMarker({span_.tid, now_ns, {event.text, event.first}});
     }
   }
+}
+
+void SpanMatcher::MarkPart(const format::TaskPartEvent& part) {
+  if (!has_tasks_ || states_.empty() || states_[0].depth == 0) return;
+  task_ = part.task;
+  task_start_ns_ = clock_.TimeNs(Excess(ticks_, part.age_ticks));
+  if (!part.is_first) frames_[0].flags |= kSpanResumed;
 }
 
 void SpanMatcher::Advance(uint64_t ticks) {
@@ -192,7 +212,9 @@ inline void SpanMatcher::Pop(uint8_t flags) {
     frames_.pop_back();
     if (frames_.empty()) label_.clear();
   }
-  if (states_.empty()) label_.clear();
+  if (!states_.empty()) return;
+  label_.clear();
+  task_ = 0;
 }
 
 void SpanMatcher::Unwind(uint64_t depth, uint8_t flags) {
@@ -224,9 +246,9 @@ inline void SpanMatcher::Announce(uint64_t now_ns) {
     const uint64_t start_ns = frames_[announced_].start_ns;
     // A call that ends as the range begins is in it only as the caller of one that begins then.
     const bool too_early = now_ns <= range.from_ns && frames_.back().start_ns < range.from_ns;
-    if (too_early || start_ns >= range.to_ns || now_ns - start_ns < settings_.min_ns) {
-      return;
-    }
+    const bool too_short = now_ns - start_ns < settings_.min_ns &&
+                           !(announced_ == 0 && task_ != 0 && settings_.keeps_short_parts);
+    if (too_early || start_ns >= range.to_ns || too_short) return;
     Describe(announced_);
     visitor_.OnOpen(span_);
   }
@@ -237,6 +259,8 @@ inline void SpanMatcher::Describe(size_t depth) {
   span_.id.sequence = frame.sequence;
   span_.id.ordinal = frame.ordinal;
   span_.function = frame.function;
+  span_.task = depth == 0 ? task_ : 0;
+  span_.task_start_ns = task_start_ns_;
   span_.depth = static_cast<uint32_t>(depth);
   span_.start_ns = std::max(frame.start_ns, settings_.range.from_ns);
   span_.flags = frame.flags | (span_.start_ns != frame.start_ns ? kSpanStartClipped : 0);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/format/task_events.h"
 #include "runtime/format/timeline.h"
 #include "tools/profile/path_filter.h"
 #include "tools/recording/nodes.h"
@@ -23,6 +24,7 @@ class SpanMatcher {
     CallId thread;  // Its process and tree.
     TimeRange range;
     uint64_t min_ns;
+    bool keeps_short_parts = false;  // A missing part of a task would look like time in a queue.
   };
 
   SpanMatcher(const Settings& settings, SpanVisitor& visitor)
@@ -67,6 +69,7 @@ class SpanMatcher {
   void OpenPath(const ProcessReader& reader, uint64_t node);
   // Returns the SpanFlags that the open calls gain.
   uint8_t AddSilence(const ProcessReader& reader);
+  void MarkPart(const format::TaskPartEvent& part);
   void Advance(uint64_t ticks);
   void Push(uint64_t recorded_function, uint8_t flags);
   void Pop(uint8_t flags);
@@ -98,6 +101,9 @@ class SpanMatcher {
   uint64_t wait_ns_ = 0;
   uint64_t preempted_ns_ = 0;
   std::string label_;
+  bool has_tasks_ = false;
+  uint64_t task_ = 0;  // Of the outermost open call.
+  uint64_t task_start_ns_ = 0;
   Span span_;
 
   // Read only if a chunk starts in the middle of calls.

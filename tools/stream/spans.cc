@@ -17,6 +17,7 @@ absl::Status StreamSpans(Profile& profile, uint32_t thread, SpanVisitor& visitor
       .thread = {profile.processes[process].number, profile.threads[thread].tree},
       .range = profile.range,
       .min_ns = std::max(min_ns, reader.header().min_time_ns),
+      .keeps_short_parts = min_ns == 0,
   };
   SpanMatcher(settings, visitor).Run(reader);
   return absl::OkStatus();
