@@ -30,7 +30,8 @@ endfunction()
 
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cc *.S)
 list(FILTER sources EXCLUDE REGEX "^(entry|preload|stub)/")
-callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc)
+callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc
+                       entry/interception.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)
 callspan_guest_objects(callspan_preload_objects preload/foreign_libc.cc os/sve_aarch64.S)
@@ -62,7 +63,7 @@ set(shared_object "${CMAKE_CURRENT_BINARY_DIR}/shared_runtime.o")
 set(module_object "${CMAKE_CURRENT_BINARY_DIR}/module.o")
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_runtime.o" KEEP "__callspan_nothing"
   OBJECTS callspan_runtime_objects callspan_linked_objects)
-callspan_joined_object("${shared_object}" KEEP pthread_create
+callspan_joined_object("${shared_object}" KEEP pthread_create __gmon_start__
   OBJECTS callspan_runtime_objects callspan_shared_objects)
 callspan_joined_object("${CALLSPAN_LIB_DIR}/callspan_preinit.o" KEEP "__callspan_nothing"
   OBJECTS callspan_preinit_objects)

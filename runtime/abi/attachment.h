@@ -70,6 +70,8 @@ struct Runtime {
   int (*visit_functions)(void (*visit)(const callspan_function*, void*), void* context);
   // A new thread is about to run its routine.
   void (*begin_thread)();
+  // A module has been relocated, and is about to run its constructors.
+  void (*module_loaded)();
 };
 
 }  // namespace callspan::abi

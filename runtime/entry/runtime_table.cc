@@ -2,6 +2,7 @@
 #include "runtime/entry/runtime_table.h"
 
 #include "runtime/api/api.h"
+#include "runtime/entry/interception.h"
 #include "runtime/frontends/functions/instrument_functions.h"
 #include "runtime/frontends/pass/pass.h"
 #include "runtime/frontends/xray/xray.h"
@@ -15,6 +16,13 @@ constexpr const FrontEnd* kFrontEnds[] = {&kPass, &kInstrumentFunctions, &kXray}
 void InitializeAndAttach(const abi::Attachment* attachment, char** environment) {
   InitializeRuntime(environment);
   Attach(attachment);
+  InterceptNewModules();
+}
+
+int StartAndIntercept() {
+  const int error = api::Start();
+  InterceptNewModules();
+  return error;
 }
 
 // Priority zero: after every destructor of the program.
@@ -22,11 +30,11 @@ void InitializeAndAttach(const abi::Attachment* attachment, char** environment) 
 
 }  // namespace
 
-const abi::Runtime kRuntimeTable = {abi::kProbeVersion, InitializeAndAttach, Detach,
-                                    api::Configure,     api::Start,          api::Stop,
-                                    api::IsRecording,   api::Save,           api::Drop,
-                                    api::BeginSpan,     api::EndSpan,        api::AddMarker,
-                                    api::LabelSession,  api::VisitFunctions, AnnounceThread};
+const abi::Runtime kRuntimeTable = {
+    abi::kProbeVersion, InitializeAndAttach, Detach,           api::Configure,
+    StartAndIntercept,  api::Stop,           api::IsRecording, api::Save,
+    api::Drop,          api::BeginSpan,      api::EndSpan,     api::AddMarker,
+    api::LabelSession,  api::VisitFunctions, AnnounceThread,   InterceptNewModules};
 
 void InitializeRuntime(char** environment) {
   Initialize({kFrontEnds, sizeof(kFrontEnds) / sizeof(void*)}, environment);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // What only libcallspan.so has.
+#include "runtime/entry/interception.h"
 #include "runtime/entry/runtime_table.h"
 #include "runtime/entry/thread_starts.h"
 #include "runtime/stub/find_runtime.h"
@@ -10,13 +11,29 @@ CALLSPAN_RUNTIME_NOTE(2);
 namespace callspan::runtime {
 namespace {
 
-// When it is preloaded to take samples, no stub may ever call it.
+void (*module_loaded)() = nullptr;
+
+// When it is preloaded, no stub may ever call it.
 void OnLoad(int /*argc*/, char** /*argv*/, char** environment) {
   PrepareThreadStarts();
-  if (FindRuntime() == &kRuntimeTable) InitializeRuntime(environment);
+  const abi::Runtime* runtime = FindRuntime();
+  if (runtime == &kRuntimeTable) {
+    InitializeRuntime(environment);
+    InterceptNewModules();
+  }
+  if (runtime != nullptr && runtime->version == abi::kProbeVersion)
+    module_loaded = runtime->module_loaded;
 }
 
 [[gnu::used, gnu::section(".init_array")]] void (*load_entry)(int, char**, char**) = OnLoad;
 
 }  // namespace
+
+// The start code that compilers link into every module calls this, for gprof's sake, if any module
+// defines it.
+// NOLINTNEXTLINE(readability-*, bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
+  if (module_loaded != nullptr) module_loaded();
+}
+
 }  // namespace callspan::runtime

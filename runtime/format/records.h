@@ -67,8 +67,9 @@ struct ExportRecord {
 static_assert(sizeof(ExportRecord) == 24);
 
 // How the probes got into a function. Spans, and all functions in files of version 1, have kOther.
-enum class FrontEnd : uint16_t { kOther = 0, kPass = 1, kFunctions = 2, kXray = 3 };
-inline constexpr uint32_t kFrontEndCount = 4;
+// A function with kLibrary has none: its calls are met at its callers' import slots.
+enum class FrontEnd : uint16_t { kOther = 0, kPass = 1, kFunctions = 2, kXray = 3, kLibrary = 4 };
+inline constexpr uint32_t kFrontEndCount = 5;
 
 enum class FunctionKind : uint16_t {
   kFunction = 0,

@@ -15,6 +15,9 @@ namespace callspan::format {
   X(kExclude, "EXCLUDE", "SELECTORS", "Leave out these functions; their callees still show")    \
   X(kExcludeSubtree, "EXCLUDE_SUBTREE", "SELECTORS", "Hide these functions and all under them") \
   X(kRoots, "ROOTS", "SELECTORS", "Record only under these; each run of one is a session")      \
+  X(kLibcalls, "LIBCALLS", "SELECTORS", "Record these calls into shared libraries; * is all")   \
+  X(kLocks, "LOCKS", "SWITCH", "Record who waits for each mutex, and for whom")                 \
+  X(kAllocations, "ALLOCATIONS", "SWITCH", "Count heap allocations and their bytes")            \
   X(kKeep, "KEEP", "RULE", "The timeline to keep: slowest:N, over:DURATION or last:SIZE")       \
   X(kDepth, "DEPTH", "N", "The deepest frame recorded")                                         \
   X(kMinTime, "MIN_TIME", "DURATION", "The shortest call on the timeline")                      \

@@ -164,7 +164,7 @@ void WarnOfMissingProbes() CALLSPAN_LOCKED {
   if (state.options.mode == Mode::kSample ||
       (recording().file.process().flags & format::kForked) != 0)
     return;
-  if (!HasFunctions()) {
+  if (!HasFunctions() && !state.options.RebindsImports()) {
     recording().records.Warn(
         "no_probes",
         "the program has no probes: compile it with `callspan cc` or `callspan c++`, and check "

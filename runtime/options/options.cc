@@ -22,6 +22,7 @@ constexpr uint64_t kLargestCount = 1'000'000'000;
 constexpr const char* kSampleClockNames[] = {"cpu", "wall"};
 constexpr const char* kCpuTimeNames[] = {"auto", "exact", "off"};
 constexpr const char* kClockNames[] = {"auto", "counter", "monotonic"};
+constexpr const char* kSwitchNames[] = {"off", "on"};
 
 const char* NameOf(Variable variable) { return format::InfoOf(variable).name; }
 
@@ -187,6 +188,12 @@ class Parser {
         return ParseSelectors(value, &o.exclude_subtree);
       case Variable::kRoots:
         return ParseSelectors(value, &o.roots);
+      case Variable::kLibcalls:
+        return ParseSelectors(value, &o.libcalls);
+      case Variable::kLocks:
+        return ParseChoice(value, kSwitchNames, &o.locks);
+      case Variable::kAllocations:
+        return ParseChoice(value, kSwitchNames, &o.allocations);
       case Variable::kKeep:
         return ParseKeep(value);
       case Variable::kDepth:
@@ -249,6 +256,10 @@ class Parser {
       Report(Problem::kError, Variable::kBudget,
              "it works only with CALLSPAN_MODE=auto, time or trace");
     }
+    if (options_.mode == Mode::kSample && options_.RebindsImports()) {
+      Report(Problem::kError, Variable::kMode,
+             "library calls, locks and allocations need a call tree; choose another mode");
+    }
     if (options_.budget_ppm == 0) options_.budget_ppm = DefaultBudgetPpm(options_.mode);
   }
 
@@ -275,6 +286,7 @@ void Options::Release(const select::Host& host) {
   exclude.Release(host);
   exclude_subtree.Release(host);
   roots.Release(host);
+  libcalls.Release(host);
 }
 
 bool ParseOptions(const char* const* envp, const select::Host& host, Reporter report, void* context,

@@ -35,6 +35,8 @@ struct Options {
   // Tries every list, so that each learns which of its selectors matched.
   Choice Choose(select::Candidate& candidate, bool always_included = false);
   void Release(const select::Host& host);
+  // Whether anything is recorded at the modules' import slots, which needs no probes.
+  bool RebindsImports() const { return libcalls.is_set() || locks || allocations; }
 
   // Whether any variable but CALLSPAN_RUNTIME is set. If none is, only the API starts a recording.
   bool any_set = false;
@@ -46,6 +48,9 @@ struct Options {
   select::SelectorList exclude;
   select::SelectorList exclude_subtree;
   select::SelectorList roots;
+  select::SelectorList libcalls;
+  bool locks = false;
+  bool allocations = false;
   format::Keep keep = format::Keep::kAll;
   uint64_t keep_amount = 0;  // Sessions, nanoseconds or bytes, by the rule.
   uint32_t depth = 0;        // Zero means no limit.

@@ -28,7 +28,7 @@ struct Option {
   std::vector<std::string> choices = {};  // If any, the value is one of them, in any letter case.
   char letter = '\0';
   bool required = false;
-  // Written --NAME or --NAME=VALUE. Only commands that parse their own words can have this.
+  // Written --NAME or --NAME=VALUE. Without a value, it has the first of any choices.
   bool value_is_optional = false;
   // Values that completion offers, for an option that also takes others.
   std::vector<std::string> suggestions = {};

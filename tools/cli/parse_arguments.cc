@@ -25,8 +25,8 @@ struct Syntax {
     for (const Option& option : options) {
       const bool has_value = !option.value_name.empty();
       const int code = kFirstLongOption + static_cast<int>(names.size());
-      names.push_back(
-          {option.name.c_str(), has_value ? required_argument : no_argument, nullptr, code});
+      const int value = option.value_is_optional ? optional_argument : required_argument;
+      names.push_back({option.name.c_str(), has_value ? value : no_argument, nullptr, code});
       if (option.letter != '\0') letters += std::string(1, option.letter) + (has_value ? ":" : "");
     }
     names.push_back({});
@@ -79,6 +79,7 @@ absl::StatusOr<Arguments> ParseArguments(const Command& command, std::vector<std
   absl::Status problem;  // The first. Parsing goes on, since --help overrides it.
   const auto add_value = [&](const Option& option, const char* text) {
     std::any& value = arguments.values[option.name].emplace_back();
+    if (text == nullptr && !option.choices.empty()) text = option.choices.front().c_str();
     if (text != nullptr) problem.Update(ParseValue(option, text, value));
   };
   const Option* takes_more = nullptr;  // The latest option, if it takes several words.

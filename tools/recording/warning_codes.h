@@ -53,6 +53,7 @@ namespace callspan {
   X(kNoLineTable, "no_line_table")                          \
   X(kOwnHooks, "own_hooks")                                 \
   X(kSledsNotPatched, "sleds_not_patched")                  \
+  X(kImportsNotRebound, "imports_not_rebound")              \
   X(kNoSamplerThread, "no_sampler_thread")                  \
   X(kTooManyFunctions, "too_many_functions")                \
   X(kTooManySpans, "too_many_spans")                        \

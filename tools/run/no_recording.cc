@@ -46,7 +46,7 @@ bool HasRuntime(const std::string& program) {
 
 }  // namespace
 
-std::string WhyNothingWasRecorded(const Words& command, bool sampled) {
+std::string WhyNothingWasRecorded(const Words& command, bool preloaded) {
   const std::string& program = command[0];
   if (const auto built = std::ranges::find_if(command, HasRuntime);
       built != command.begin() && built != command.end()) {
@@ -72,7 +72,7 @@ std::string WhyNothingWasRecorded(const Words& command, bool sampled) {
            " is linked statically and has no runtime, so none can be loaded into it. "
            "Link it with `callspan cc` or `callspan c++`, or without -static";
   }
-  if (sampled) {
+  if (preloaded) {
     return "the runtime was not loaded into " + program +
            ". Link it with `callspan cc` or `callspan c++`";
   }

@@ -9,7 +9,7 @@
 namespace callspan::driver {
 
 // The cause and the remedy, for a run of `command` in which no process wrote a file.
-std::string WhyNothingWasRecorded(const Words& command, bool sampled);
+std::string WhyNothingWasRecorded(const Words& command, bool preloaded);
 
 }  // namespace callspan::driver
 

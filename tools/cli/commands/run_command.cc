@@ -30,6 +30,7 @@ using format::VariableInfo;
 struct Settings {
   format::Mode mode;
   std::string out;
+  bool needs_no_probes;
 };
 
 // CALLSPAN_MIN_TIME is --min-time.
@@ -52,6 +53,10 @@ OptionOf<std::string> OptionFor(const VariableInfo& variable) {
   if (is(Variable::kClock)) option.suggestions = {"auto", "counter", "monotonic"};
   if (is(Variable::kStart)) option.suggestions = {"now", "paused"};
   if (is(Variable::kOut)) option.letter = 'o';
+  if (option.value_name == "SWITCH") {
+    option.value_is_optional = true;
+    return ChoiceOption(option, std::vector<Named<std::string>>{{"on", "on"}, {"off", "off"}});
+  }
   if (!is(Variable::kMode)) return TextOption(option);
   option.help = "What to record (default auto)";
   std::vector<Named<std::string>> modes;
@@ -79,7 +84,10 @@ void ExportOptions(const Arguments& arguments) {
 absl::Status PinSelectorVariables(const options::Options& parsed) {
   // Samples are selected when they are read, perhaps on another machine.
   const bool spell_out = parsed.mode == format::Mode::kSample;
-  for (const SelectorVariable& entry : kSelectorVariables) {
+  std::vector<SelectorVariable> entries(std::begin(kSelectorVariables),
+                                        std::end(kSelectorVariables));
+  entries.push_back({"libcalls", Variable::kLibcalls, &options::Options::libcalls});
+  for (const SelectorVariable& entry : entries) {
     const select::Text value = parsed.value(entry.variable);
     if (value.empty()) continue;
     const absl::StatusOr<std::string> pinned =
@@ -103,7 +111,8 @@ absl::StatusOr<Settings> SettleVariables(const Arguments& arguments) {
   if (options::ParseOptions(environ, select::SystemHost(), collect, &errors, &parsed)) {
     RETURN_IF_ERROR(PinSelectorVariables(parsed));
     const select::Text out = parsed.value(Variable::kOut);
-    return Settings{parsed.mode, std::string(out.data, out.size)};
+    return Settings{parsed.mode, std::string(out.data, out.size),
+                    parsed.mode == format::Mode::kSample || parsed.RebindsImports()};
   }
   for (std::string& error : errors) {
     for (const VariableInfo& variable : format::kVariables) {
@@ -141,11 +150,9 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
     Say("the files that an earlier run left are now in " + output->earlier_parts_dir());
   }
 
-  const bool sampled = settings.mode == format::Mode::kSample;
-
   driver::SetVariable(Variable::kOut, output->OutVariable());
   driver::ExportRunVariables(installation);
-  if (sampled) driver::ExportPreload(installation);
+  if (settings.needs_no_probes) driver::ExportPreload(installation);
   driver::LinkServer server(*output, Say);
   DeathWatch deaths(output->parts_dir());
   const auto before_start = [&] { server.Start(); };
@@ -159,7 +166,8 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   if (!ending.start_error.empty()) {
     Say(ending.start_error);
   } else if (!recorded && !ending.descendants_remain && ending.unrecorded_processes == 0) {
-    Say("nothing was recorded: " + driver::WhyNothingWasRecorded(command, sampled));
+    Say("nothing was recorded: " +
+        driver::WhyNothingWasRecorded(command, settings.needs_no_probes));
   }
   return driver::EndLike(ending);
 }

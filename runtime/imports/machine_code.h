@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: Apache-2.0
+// What rebinding must know about a processor.
+#ifndef CALLSPAN_RUNTIME_IMPORTS_MACHINE_CODE_H_
+#define CALLSPAN_RUNTIME_IMPORTS_MACHINE_CODE_H_
+
+#include <elf.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/imports/binding.h"
+#include "runtime/imports/image_writer.h"
+
+namespace callspan::runtime {
+
+// The relocations for a slot of the PLT, which only calls use; for one of the GOT, which also gives
+// the function's address; and for a pointer among the program's data.
+#if defined(__x86_64__)
+inline constexpr uint32_t kPltRelocation = R_X86_64_JUMP_SLOT;
+inline constexpr uint32_t kGotRelocation = R_X86_64_GLOB_DAT;
+inline constexpr uint32_t kPointerRelocation = R_X86_64_64;
+inline constexpr uintptr_t kCodeReach = uintptr_t{1} << 31;
+#else
+inline constexpr uint32_t kPltRelocation = R_AARCH64_JUMP_SLOT;
+inline constexpr uint32_t kGotRelocation = R_AARCH64_GLOB_DAT;
+inline constexpr uint32_t kPointerRelocation = R_AARCH64_ABS64;
+inline constexpr uintptr_t kCodeReach = uintptr_t{1} << 32;
+#endif
+
+inline constexpr size_t kStubSize = 32;
+
+// Writes the code that jumps to the binding's entry.
+void WriteStub(uint8_t* stub, const Binding& binding);
+
+// For after instructions were written.
+void FlushCode(const void* start, size_t size);
+
+// Whether the function takes its arguments as the platform's usual convention says.
+bool HasUsualConvention(const Elf64_Sym& symbol);
+
+uintptr_t ResolveIfunc(uintptr_t resolver);
+
+// The bindings of a module's GOT, by slot.
+struct GotBindings {
+  const Binding* Find(uintptr_t slot) const {
+    const uintptr_t offset = slot - first_slot;
+    return offset / sizeof(slot) < count && offset % sizeof(slot) == 0
+               ? by_slot[offset / sizeof(slot)]
+               : nullptr;
+  }
+
+  uintptr_t first_slot;
+  size_t count;
+  const Binding** by_slot;
+};
+
+// Makes the instructions that call or jump through one of the slots read its binding's route
+// instead. The slot keeps its value, and so each pointer to the function does.
+void DivertGotCalls(const uint8_t* code, size_t size, const GotBindings& bindings,
+                    ImageWriter& writer);
+
+}  // namespace callspan::runtime
+
+#endif  // CALLSPAN_RUNTIME_IMPORTS_MACHINE_CODE_H_
