@@ -251,6 +251,14 @@ class Parser {
                "it keeps sessions; set CALLSPAN_ROOTS to the function that runs one");
       }
     }
+    if (options_.sample_clock == format::SampleClock::kWall) {
+      if (!options_.is_set(Variable::kMode) && options_.keep == Keep::kAll)
+        options_.mode = Mode::kSample;
+      if (options_.mode != Mode::kSample) {
+        Report(Problem::kError, Variable::kSampleClock,
+               "it works only with CALLSPAN_MODE=sample; the other modes time waiting without it");
+      }
+    }
     if (options_.budget_ppm != 0 && options_.mode != Mode::kAuto && options_.mode != Mode::kTime &&
         options_.mode != Mode::kTrace) {
       Report(Problem::kError, Variable::kBudget,

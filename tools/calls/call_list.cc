@@ -2,6 +2,7 @@
 #include "tools/calls/call_list.h"
 
 #include <algorithm>
+#include <compare>
 #include <map>
 #include <span>
 #include <tuple>
@@ -19,9 +20,58 @@ namespace {
 // Over all functions: 32 MiB.
 constexpr uint64_t kMostExactTimesInAll = 4 << 20;
 
-bool IsSlower(const Call& a, const Call& b) {
-  return std::tie(b.wall_ns, a.start_ns, a.thread, a.id.sequence, a.id.ordinal) <
-         std::tie(a.wall_ns, b.start_ns, b.thread, b.id.sequence, b.id.ordinal);
+// Whether one call is listed before another.
+class ListedBefore {
+ public:
+  ListedBefore(const Profile& profile, CallOrder order) : profile_(&profile), order_(order) {}
+
+  bool operator()(const Call& a, const Call& b) const {
+    const std::strong_ordering order = Compare(a, b);
+    if (order != 0) return order < 0;
+    return std::tie(b.wall_ns, a.start_ns, a.thread, a.id.sequence, a.id.ordinal) <
+           std::tie(a.wall_ns, b.start_ns, b.thread, b.id.sequence, b.id.ordinal);
+  }
+
+ private:
+  std::strong_ordering Compare(const Call& a, const Call& b) const {
+    switch (order_) {
+      case CallOrder::kWall:
+        return b.wall_ns <=> a.wall_ns;
+      case CallOrder::kSelf:
+        return b.self_wall_ns <=> a.self_wall_ns;
+      case CallOrder::kCpu:
+        return b.cpu_ns() <=> a.cpu_ns();
+      case CallOrder::kWait:
+        return b.wait_ns <=> a.wait_ns;
+      case CallOrder::kBlocked:
+        return b.blocked_ns() <=> a.blocked_ns();
+      case CallOrder::kPreempted:
+        return b.preempted_ns <=> a.preempted_ns;
+      case CallOrder::kCalls:
+        return b.calls_under <=> a.calls_under;
+      case CallOrder::kStart:
+        return a.start_ns <=> b.start_ns;
+      case CallOrder::kId:
+        return std::tie(a.id.process, a.id.tree, a.id.sequence, a.id.ordinal) <=>
+               std::tie(b.id.process, b.id.tree, b.id.sequence, b.id.ordinal);
+      case CallOrder::kPid:
+        return PidOf(*profile_, a) <=> PidOf(*profile_, b);
+      case CallOrder::kThread:
+        return a.tid <=> b.tid;
+      case CallOrder::kName:
+        break;
+    }
+    return profile_->functions[a.function].label <=> profile_->functions[b.function].label;
+  }
+
+  const Profile* profile_;
+  CallOrder order_;
+};
+
+bool KeptSlowCalls(const Process& process) {
+  const format::Process& header = process.header;
+  return header.keep == format::Keep::kSlowest || header.keep == format::Keep::kOver ||
+         header.min_time_ns != 0;
 }
 
 class Lister : public SpanVisitor {
@@ -30,7 +80,9 @@ class Lister : public SpanVisitor {
       : profile_(profile),
         query_(query),
         outermost_only_(outermost_only),
-        places_(profile.functions.size(), kNoPlace) {}
+        before_(profile, query.order),
+        places_(profile.functions.size(), kNoPlace),
+        seen_(profile.functions.size()) {}
 
   absl::Status ReadTimeline() {
     const size_t end = query_.thread ? *query_.thread + size_t{1} : profile_.threads.size();
@@ -48,6 +100,7 @@ class Lister : public SpanVisitor {
       times = TimeDistribution(recorded);
       times.RefineMax(seen_max_ns);
     }
+    has_recorded_times_ = true;
   }
 
   CallList Finish() && {
@@ -67,16 +120,22 @@ class Lister : public SpanVisitor {
                   [](const FunctionTimes& row) { return row.calls + row.times.count() == 0; });
     std::ranges::stable_sort(list_.functions, std::greater(),
                              [](const FunctionTimes& row) { return row.times.max_ns(); });
-    for (const FunctionTimes& row : list_.functions) list_.times.Add(row.times);
-    std::ranges::sort_heap(list_.calls, IsSlower);
+    const bool kept_slow =
+        !has_recorded_times_ && std::ranges::any_of(profile_.processes, KeptSlowCalls);
+    for (FunctionTimes& row : list_.functions) {
+      // The totals of a range come from the timeline, so they cannot show that it has every call.
+      row.only_slow = kept_slow && (!profile_.range.whole() || seen_[row.function] < row.calls);
+      list_.times.Add(row.times);
+    }
+    list_.order = query_.order;
+    std::ranges::sort_heap(list_.calls, before_);
     return std::move(list_);
   }
 
   void OnClose(const Span& span) override {
-    if ((outermost_only_ && span.depth != 0) || !Wants(span.function) ||
-        (query_.flags != 0 && (span.flags & query_.flags) == 0)) {
-      return;
-    }
+    if ((outermost_only_ && span.depth != 0) || !Wants(span.function)) return;
+    seen_[span.function] += (span.flags & kSpanResumed) == 0 ? 1 : 0;
+    if (query_.flags != 0 && (span.flags & query_.flags) == 0) return;
     ++list_.found;
     list_.unclosed += (span.flags & kSpanUnclosed) != 0 ? 1 : 0;
     list_.thrown += (span.flags & kSpanThrown) != 0 ? 1 : 0;
@@ -101,22 +160,30 @@ class Lister : public SpanVisitor {
     return list_.functions[places_[function]];
   }
 
-  // The calls are a heap with the quickest first.
+  // The calls are a heap with the last to be listed on top.
   void Offer(const Span& span) {
     std::vector<Call>& heap = list_.calls;
-    if (heap.size() == query_.limit && (heap.empty() || span.wall_ns() < heap[0].wall_ns)) return;
-    heap.emplace_back(span, thread_);
-    std::ranges::push_heap(heap, IsSlower);
+    const bool full = heap.size() == query_.limit;
+    if (full && heap.empty()) return;
+    // The usual order is decided without the cost of a copy.
+    if (full && query_.order == CallOrder::kWall && span.wall_ns() < heap[0].wall_ns) return;
+    Call call(span, thread_);
+    if (full && !before_(call, heap[0])) return;
+    heap.push_back(std::move(call));
+    std::ranges::push_heap(heap, before_);
     if (heap.size() <= query_.limit) return;
-    std::ranges::pop_heap(heap, IsSlower);
+    std::ranges::pop_heap(heap, before_);
     heap.pop_back();
   }
 
   Profile& profile_;
   const CallQuery& query_;
   const bool outermost_only_;
+  const ListedBefore before_;
+  bool has_recorded_times_ = false;
   uint32_t thread_ = 0;
   std::vector<uint32_t> places_;  // In list_.functions, by function.
+  std::vector<uint64_t> seen_;    // The calls that began on the timeline, by function.
   CallList list_;
 };
 
@@ -161,6 +228,15 @@ Call::Call(const Span& span, uint32_t thread)
       calls_under(span.calls_under),
       label(span.label) {}
 
+uint32_t PidOf(const Profile& profile, const Call& call) {
+  return profile.processes[profile.threads[call.thread].process].header.pid;
+}
+
+bool CanOrderBy(const Figures& has, CallOrder order) {
+  using enum CallOrder;
+  return has.cpu || (order != kCpu && order != kWait && order != kBlocked && order != kPreempted);
+}
+
 absl::StatusOr<CallList> ListCalls(Profile& profile, const CallQuery& query) {
   RETURN_IF_ERROR(RequireTimeline(profile, "`calls`"));
   Lister lister(profile, query, false);
@@ -182,7 +258,7 @@ absl::Status RequireSessions(const Profile& profile) {
   if (profile.mode == format::Mode::kSample ||
       (profile.mode == format::Mode::kCount && profile.session_times.empty())) {
     return Error("sessions are not timed in ", ModeName(profile.mode),
-                 " mode: record again with `callspan run --mode=trace`, or --mode=time for "
+                 " mode: record again with `callspan run --mode=trace`, or in the default mode for "
                  "percentiles alone");
   }
   return absl::OkStatus();

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-// Single calls and sessions, slowest first, with the spread of their times. One pass over the
+// Single calls and sessions in a chosen order, with the spread of their times. One pass over the
 // timeline, in memory that grows with the limit and not with the number of calls.
 #ifndef CALLSPAN_TOOLS_CALLS_CALL_LIST_H_
 #define CALLSPAN_TOOLS_CALLS_CALL_LIST_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/calls/time_distribution.h"
+#include "tools/profile/named.h"
 #include "tools/profile/profile.h"
 #include "tools/stream/spans.h"
 
@@ -22,6 +24,7 @@ struct Call {
   Call(const Span& span, uint32_t thread);
 
   uint64_t cpu_ns() const { return wall_ns - wait_ns; }
+  uint64_t blocked_ns() const { return wait_ns - std::min(wait_ns, preempted_ns); }
 
   CallId id;
   FunctionId function = kNoFunction;
@@ -37,10 +40,41 @@ struct Call {
   std::string label;  // Any bytes.
 };
 
+uint32_t PidOf(const Profile& profile, const Call& call);
+
 // Whether both its start and its end were seen. Only such calls count in percentiles.
 inline bool IsWhole(uint8_t span_flags) {
   return (span_flags & (kSpanResumed | kSpanUnclosed | kSpanStartClipped | kSpanEndClipped)) == 0;
 }
+
+// Amounts put the largest first; the others the least.
+enum class CallOrder {
+  kWall,
+  kSelf,
+  kCpu,
+  kWait,
+  kBlocked,
+  kPreempted,
+  kCalls,
+  kStart,
+  kId,
+  kPid,
+  kThread,
+  kName
+};
+
+inline constexpr Named<CallOrder> kCallOrderNames[] = {
+    {"wall", CallOrder::kWall},       {"self", CallOrder::kSelf},
+    {"cpu", CallOrder::kCpu},         {"wait", CallOrder::kWait},
+    {"blocked", CallOrder::kBlocked}, {"preempted", CallOrder::kPreempted},
+    {"calls", CallOrder::kCalls},     {"start", CallOrder::kStart},
+    {"id", CallOrder::kId},           {"pid", CallOrder::kPid},
+    {"thread", CallOrder::kThread},   {"function", CallOrder::kName},
+    {"name", CallOrder::kName},
+};
+
+// Whether the profile has the figure.
+bool CanOrderBy(const Figures& has, CallOrder order);
 
 struct CallQuery {
   std::vector<bool> functions = {};  // By FunctionId; empty for all.
@@ -49,17 +83,21 @@ struct CallQuery {
   bool all_threads = true;  // False if the profile was loaded with a choice of threads.
   // Only this one of Profile::threads, which needs a profile that is split by thread.
   std::optional<uint32_t> thread = {};
+  CallOrder order = CallOrder::kWall;  // Among equals, the slowest comes first.
 };
 
 struct FunctionTimes {
   FunctionId function = kNoFunction;
   uint64_t calls = 0;  // By the totals; the timeline may have fewer.
   TimeDistribution times = {};
+  // The times are only of calls that were kept for being slow, so they have no percentiles.
+  bool only_slow = false;
 };
 
 struct CallList {
-  uint32_t group = 0;       // Of the query's thread.
-  std::vector<Call> calls;  // Slowest first, up to the limit.
+  uint32_t group = 0;  // Of the query's thread.
+  CallOrder order = CallOrder::kWall;
+  std::vector<Call> calls;  // In that order, up to the limit.
   uint64_t found = 0;       // On the timeline, whatever the limit.
   uint64_t unclosed = 0;    // Among those found.
   uint64_t thrown = 0;

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kMostWaits = 3;
 // A wait matters if it is more than this share of the call.
 constexpr double kLeastWaitShare = 0.02;
+// Preemption of over this many times the CPU time of some extra calls is a cause by itself.
+constexpr double kMostPreemptionPerCpu = 100;
 
 struct Target {
   bool found = false;
@@ -105,19 +107,28 @@ PathCosts ComparableCosts(const TypicalCall& typical, const Target& target,
   return costs;
 }
 
+// Either the extra calls explain much of the CPU time at their usual cost, or there are several
+// times as many.
+bool HasMoreCalls(const PathCost& actual, const PathCost& typical, const PathCost& extra) {
+  if (actual.calls < 2 || extra.calls < 1) return false;
+  const PathCost& usual = typical.calls > 0 ? typical : actual;
+  const double by_calls_ns = extra.calls * usual.cpu_ns() / usual.calls;
+  return by_calls_ns * 2 >= extra.cpu_ns() || extra.calls > 3 * typical.calls;
+}
+
 CauseKind KindOf(const PathCost& actual, const PathCost& typical) {
   PathCost extra = actual;
   extra.Add(typical, -1);
-  if (extra.wait_ns > extra.cpu_ns()) {
-    return extra.preempted_ns * 2 > extra.wait_ns ? CauseKind::kPreempted : CauseKind::kWaiting;
-  }
-  if (actual.calls < 2 || extra.calls < 1) return CauseKind::kMoreCpu;
-  const PathCost& usual = typical.calls > 0 ? typical : actual;
-  const double by_calls_ns = extra.calls * usual.cpu_ns() / usual.calls;
-  // Either they explain much of it at their usual cost, or there are several times as many.
-  return by_calls_ns * 2 >= extra.cpu_ns() || extra.calls > 3 * typical.calls
-             ? CauseKind::kMoreCalls
-             : CauseKind::kMoreCpu;
+  const bool more_calls = HasMoreCalls(actual, typical, extra);
+  if (extra.wait_ns <= extra.cpu_ns())
+    return more_calls ? CauseKind::kMoreCalls : CauseKind::kMoreCpu;
+  if (extra.preempted_ns * 2 <= extra.wait_ns) return CauseKind::kWaiting;
+  // On a busy machine a thread is preempted because it runs for long. The more the calls have
+  // multiplied, the more of the preemption is put down to them.
+  const double growth =
+      std::min(actual.calls / std::max(typical.calls, 1.0), kMostPreemptionPerCpu);
+  return more_calls && extra.cpu_ns() * growth >= extra.preempted_ns ? CauseKind::kMoreCalls
+                                                                     : CauseKind::kPreempted;
 }
 
 Explanation Compare(const Target& target, const TypicalCall& typical, const FoldedPaths& paths,

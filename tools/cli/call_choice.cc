@@ -18,6 +18,8 @@ constexpr size_t kLinesBesideCalls = 4;
 
 const auto kThrown = Flag("thrown", "Only those that ended by an exception");
 const auto kUnclosed = Flag("unclosed", "Only those that never ended");
+const auto kOrder =
+    ChoiceOption({"sort", "COLUMN", "The order of the rows (default: wall)"}, kCallOrderNames);
 const auto kId =
     TextOption({"id", "ID", "The call, from `sessions` or `calls` (default: the slowest session)"});
 
@@ -27,6 +29,12 @@ absl::StatusOr<CallQuery> QueryOf(const Profile& profile, const Arguments& argum
   ASSIGN_OR_RETURN(query.functions, SelectedFunctions(profile, arguments));
   if (arguments.Has(kThrown)) query.flags |= kSpanThrown;
   if (arguments.Has(kUnclosed)) query.flags |= kSpanUnclosed;
+  query.order = arguments.Get(kOrder).value_or(CallOrder::kWall);
+  if (!CanOrderBy(profile.has, query.order)) {
+    return Error(
+        "this recording has no CPU times for --sort=", NameIn(kCallOrderNames, query.order),
+        ": sort by wall, or record again without --cpu-time=off");
+  }
   return query;
 }
 
@@ -49,10 +57,7 @@ absl::StatusOr<CallId> SlowestCall(Profile& profile, const Arguments& arguments)
 
 std::vector<Option> ListOptions(const std::string& function_help) {
   return std::vector<Option>{
-             WithHelp(kFunctionOption, function_help),
-             kThrown,
-             kUnclosed,
-             kPerThreadOption,
+             WithHelp(kFunctionOption, function_help), kOrder, kThrown, kUnclosed, kPerThreadOption,
          } +
          FilterOptions() + OutputOptions();
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -8,6 +9,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
+#include "tools/cli/pager.h"
 #include "tools/cli/parse_arguments.h"
 #include "tools/cli/terminal.h"
 #include "tools/compile/tool_names.h"
@@ -28,19 +30,23 @@ std::vector<std::string> CommandWords(int argc, char** argv) {
 
 absl::StatusOr<int> Run(const Command& command, std::vector<std::string> words) {
   ASSIGN_OR_RETURN(const Arguments arguments, ParseArguments(command, std::move(words)));
+  if (arguments.Has(kNoPagerOption)) ForbidPager();
   int status = kExitDone;
   if (arguments.asks_for_help) {
     Print(CommandHelp(command));
   } else {
     ASSIGN_OR_RETURN(status, command.run(arguments));
   }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+  WaitForPager();
+  // A reader that has gone, as `head` does, has had all that it wanted.
+  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE) {
     return SystemError("write", "standard output");
   }
   return status;
 }
 
 int Fail(const absl::Status& error, int exit_status) {
+  WaitForPager();
   std::fflush(stdout);
   Say(std::string(error.message()));
   return exit_status;

@@ -9,10 +9,12 @@
 namespace callspan::cli {
 namespace {
 
-const auto kMinPercent = PercentOption(
-    {"min-percent", "PERCENT", "List only rows with this share of the whole in or under them"});
+const auto kMinPercent =
+    PercentOption({"min-percent", "PERCENT",
+                   "List only rows with this share of the sorted figure in or under them"});
 
-const auto kSort = ChoiceOption({"sort", "FIGURE", "The order of the rows"}, kSortKeyNames);
+const auto kSort =
+    ChoiceOption({"sort", "FIGURE", "The order of the rows (default: by CPU time)"}, kSortKeyNames);
 
 }  // namespace
 
@@ -27,8 +29,8 @@ std::vector<Option> RowOptions(const std::string& function_help) {
 }
 
 absl::StatusOr<ReportOptions> RowOptionsOf(const Arguments& arguments, const Profile& profile,
-                                           const Output& output, SortKey usual_sort) {
-  ReportOptions options = {.sort = arguments.Get(kSort).value_or(usual_sort),
+                                           const Output& output, bool by_self) {
+  ReportOptions options = {.sort = arguments.Get(kSort).value_or(UsualSort(profile.has, by_self)),
                            .limit = output.limit};
   if (IsOfAllocations(options.sort)) RETURN_IF_ERROR(RequireAllocations(profile));
   if (!CanSortBy(profile.has, options.sort)) {

@@ -14,8 +14,9 @@ namespace callspan::cli {
 // --function with this help, --sort, --min-percent, --per-thread and --correct.
 std::vector<Option> RowOptions(const std::string& function_help);
 
+// Without --sort, the order is UsualSort(by_self).
 absl::StatusOr<ReportOptions> RowOptionsOf(const Arguments& arguments, const Profile& profile,
-                                           const Output& output, SortKey usual_sort);
+                                           const Output& output, bool by_self);
 
 }  // namespace callspan::cli
 

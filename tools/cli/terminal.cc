@@ -11,6 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "tools/base/units.h"
+#include "tools/cli/pager.h"
 
 namespace callspan::cli {
 namespace {
@@ -44,9 +45,13 @@ size_t ScreenfulOfRows() {
                      : std::max(height, kLeastRows + kRowsForNotes) - kRowsForNotes;
 }
 
-void Print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void Print(const std::string& text) {
+  PageIfLong(text);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
 
 void PrintWarnings(const Warnings& warnings) {
+  WaitForPager();
   std::fflush(stdout);
   // If standard output has failed, errno has the cause, which is reported after the warnings.
   const int output_error = errno;

@@ -17,6 +17,7 @@ TextStyle StyleOf(std::FILE* stream);
 // The rows that fit on the screen with a heading and notes; a fixed number without a terminal.
 size_t ScreenfulOfRows();
 
+// To standard output, or to the pager: see PageIfLong.
 void Print(const std::string& text);
 
 // To standard error.

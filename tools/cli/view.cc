@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/cli/pager.h"
 #include "tools/report/json_fields.h"
 
 namespace callspan::cli {
@@ -59,8 +60,10 @@ const auto kRoots =
     TextOption({"roots", "SELECTORS", "Show only these functions and what is under them"});
 const auto kDepth =
     PositiveCountOption({"depth", "N", "The deepest frame; time below it is self time"});
+const auto kInline =
+    Flag("inline", "In sampled stacks, show the calls that were inlined (default in `lines`)");
 const auto kNoInline =
-    Flag("no-inline", "In sampled stacks, leave out the calls that were inlined");
+    Flag("no-inline", "Show only those of them that a selector names (default elsewhere)");
 const auto kJson = Flag("json", "Print JSON");
 
 }  // namespace
@@ -89,17 +92,21 @@ const OptionOf<uint64_t> kLimitOption = CountLimitOption(
 std::vector<Option> ThreadOptions() { return {kPid, kRank, kThreadOption}; }
 
 std::vector<Option> FilterOptions() {
-  return ThreadOptions() + std::vector<Option>{kInclude, kExclude,    kExcludeSubtree, kRoots,
-                                               kDepth,   kFromOption, kToOption,       kNoInline};
+  return ThreadOptions() + std::vector<Option>{kInclude,  kExclude, kExcludeSubtree,
+                                               kRoots,    kDepth,   kFromOption,
+                                               kToOption, kInline,  kNoInline};
 }
 
-std::vector<Option> OutputOptions() { return {kJson, kLimitOption}; }
+std::vector<Option> OutputOptions() { return {kJson, kLimitOption, kNoPagerOption}; }
 
-LoadOptions LoadOptionsOf(const Arguments& arguments) {
-  return {.inputs = arguments.operands,
-          .pids = AllItems(arguments, kPid),
-          .ranks = AllItems(arguments, kRank),
-          .inlined_frames = !arguments.Has(kNoInline)};
+LoadOptions LoadOptionsOf(const Arguments& arguments, bool usually_inline) {
+  return {
+      .inputs = arguments.operands,
+      .pids = AllItems(arguments, kPid),
+      .ranks = AllItems(arguments, kRank),
+      .inlined_frames = arguments.Has(kInline) || (usually_inline && !arguments.Has(kNoInline)),
+      .named_frames = {AllSelectors(arguments, kInclude), AllSelectors(arguments, kExcludeSubtree),
+                       AllSelectors(arguments, kRoots), AllSelectors(arguments, kFunctionOption)}};
 }
 
 absl::StatusOr<ViewOptions> ViewOptionsOf(const Arguments& arguments) {

@@ -41,11 +41,11 @@ extern const OptionOf<std::string> kFunctionOption;  // Each command gives it a 
 extern const OptionOf<std::string> kSourceMapOption;
 extern const OptionOf<uint64_t> kLimitOption;
 
-// --json and --limit.
+// --json, --limit and --no-pager.
 std::vector<Option> OutputOptions();
 
 // The inputs are the operands.
-LoadOptions LoadOptionsOf(const Arguments& arguments);
+LoadOptions LoadOptionsOf(const Arguments& arguments, bool usually_inline = false);
 absl::StatusOr<ViewOptions> ViewOptionsOf(const Arguments& arguments);
 absl::StatusOr<Profile> LoadFromArguments(const Arguments& arguments);
 

@@ -71,6 +71,7 @@ class Comparison {
     for (const Edge& edge : CallEdges(profile)) {
       EdgeRuns& runs = edges_[{edge.caller, edge.callee}][side];
       runs.calls.push_back(profile.has.calls ? edge.costs.calls : 1);
+      runs.calls_estimated |= edge.costs.share.estimated;
       runs.totals.push_back(TotalOf(edge.costs, diff_.metric));
     }
     if (options_.match_tree) AddPaths(side, profile.nodes);
@@ -98,6 +99,7 @@ class Comparison {
   struct EdgeRuns {
     std::vector<uint64_t> calls;
     std::vector<uint64_t> totals;
+    bool calls_estimated = false;
   };
 
   absl::Status CheckRun(const Profile& profile) {
@@ -157,6 +159,7 @@ class Comparison {
     for (auto& [ends, runs] : edges_) {
       DiffEdge& edge = edges.emplace_back(DiffEdge{ends.first, ends.second, {}, {}});
       for (const Side side : {kBase, kNew}) {
+        edge.calls_estimated |= runs[side].calls_estimated;
         runs[side].calls.resize(diff_.runs[side]);
         runs[side].totals.resize(diff_.runs[side]);
         edge.calls[side] = static_cast<double>(Median(runs[side].calls));

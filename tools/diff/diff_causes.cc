@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
+#include <utility>
 
 namespace callspan {
 namespace {
@@ -90,6 +92,7 @@ class CauseFinder {
  private:
   void Observe(const DiffEdge& edge) {
     if (edge.caller == edge.callee) return;
+    if (edge.calls_estimated) estimated_edges_.emplace(edge.caller, edge.callee);
     Account& callee = accounts_[edge.callee];
     if (diff_.has.calls) {
       for (const Side side : {kBase, kNew}) callee.entries[side] += edge.calls[side];
@@ -170,8 +173,22 @@ class CauseFinder {
       part = &account.own;
       row.origin = row.changed;
     }
-    row.cause = diff_.has.calls ? part->cause : WithoutCallCounts(part->cause);
     row.other = part->other;
+    row.cause = CountsSupport(row, part->cause) ? part->cause : WithoutCallCounts(part->cause);
+  }
+
+  // A count that was shared out by samples follows the time, so it tells nothing of the time of one
+  // call. It shows more calls only as far as the callee's exact count has moved the same way.
+  bool CountsSupport(const DiffRow& row, DiffCause cause) const {
+    if (!diff_.has.calls) return false;
+    if (row.other == kNoFunction || diff_.metric == Metric::kCalls) return true;
+    const bool is_caller = cause == DiffCause::kCallCount || cause == DiffCause::kCallCost;
+    const auto edge =
+        is_caller ? std::pair(row.function, row.other) : std::pair(row.other, row.function);
+    if (!estimated_edges_.contains(edge)) return true;
+    if (cause == DiffCause::kCallCost || cause == DiffCause::kCallerCost) return false;
+    const std::optional<double> calls = TotalChange(diff_.rows[edge.second], Metric::kCalls);
+    return !calls || *calls * diff_.Delta(row) > 0;
   }
 
   bool StartsAtEdge(const DiffRow& row) const {
@@ -187,6 +204,7 @@ class CauseFinder {
 
   Diff& diff_;
   std::vector<Account> accounts_;
+  std::set<std::pair<FunctionId, FunctionId>> estimated_edges_;  // Caller and callee.
 };
 
 }  // namespace

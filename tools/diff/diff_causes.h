@@ -16,7 +16,8 @@ struct DiffEdge {
   FunctionId caller;  // kNoFunction for outermost calls.
   FunctionId callee;
   Sides<double> calls;
-  Sides<double> total;  // Of the metric.
+  Sides<double> total;           // Of the metric.
+  bool calls_estimated = false;  // Samples shared out the callee's calls among its callers.
 };
 
 // Sets each row's cause, other and origin. The rows must still be in the order of the functions.

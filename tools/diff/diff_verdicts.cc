@@ -37,7 +37,11 @@ std::vector<uint64_t> Series(const std::vector<Costs>& costs, size_t runs, Read 
 Costs MedianCosts(const std::vector<Costs>& costs, size_t runs) {
   Costs median;
   median.calls = Median(Series(costs, runs, [](const Costs& run) { return run.calls; }));
-  for (const Costs& run : costs) median.timing |= run.timing;
+  for (const Costs& run : costs) {
+    median.timing |= run.timing;
+    median.self_estimated |= run.self_estimated;
+    median.share.estimated |= run.share.estimated;
+  }
   for (const auto amount : {&Costs::self, &Costs::total}) {
     for (const auto figure :
          {&Amount::wall_ns, &Amount::cpu_ns, &Amount::preempted_ns, &Amount::samples,

@@ -20,7 +20,10 @@ struct LoadOptions {
   // Each of these two selects every process if it is empty.
   std::vector<uint32_t> pids = {};
   std::vector<uint32_t> ranks = {};
-  bool inlined_frames = true;  // In sampled stacks.
+  // In sampled stacks. Without them, an inlined call is still a frame if these selectors name it,
+  // or those with which it was recorded do.
+  bool inlined_frames = true;
+  std::vector<std::string> named_frames = {};
 };
 
 struct ViewOptions {

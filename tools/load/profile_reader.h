@@ -64,7 +64,7 @@ class ProfileReader {
   std::vector<std::optional<uint64_t>> replacements_;  // By Process::number.
   FunctionTable functions_;
   Binaries binaries_;
-  SampledStacks stacks_{options_.inlined_frames, functions_, profile_};
+  SampledStacks stacks_{options_, functions_, profile_};
   UnmatchedSelectors unmatched_;
   std::map<StatementKey, StatementId> statement_ids_;
 };

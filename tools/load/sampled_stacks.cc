@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/load/sampled_stacks.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -43,11 +44,30 @@ void SampledStacks::BeginProcess(const Records& records, size_t frame_count, Sam
     }
   }
   filter_ = &filter->second;
+  NameFrames({settings[0], settings[2], settings[3]});
   paths_ = &paths;
   paths.steps.assign(1, {});
   paths.step_of_frame.assign(frame_count, 0);
   places_.assign(frame_count, {});
   steps_.clear();
+}
+
+// Bad selectors are reported where they are applied.
+void SampledStacks::NameFrames(std::vector<std::string> selectors) {
+  selectors.insert(selectors.end(), options_.named_frames.begin(), options_.named_frames.end());
+  named_frames_.clear();
+  for (const std::string& text : selectors) {
+    const auto [selector, added] = selectors_.try_emplace(text);
+    if (added) selector->second = FunctionSelector::Create("", text).value_or(FunctionSelector());
+    named_frames_.push_back(&selector->second);
+  }
+}
+
+bool SampledStacks::ShowsInlined(const Function& function) {
+  return options_.inlined_frames ||
+         std::ranges::any_of(named_frames_, [&](FunctionSelector* selector) {
+           return selector->Matches(function);
+         });
 }
 
 StatementId SampledStacks::StatementOf(FunctionId function, const SourcePlace& place) {
@@ -67,13 +87,14 @@ const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const format::Sam
     steps.push_back({functions_.Intern({.symbol = NameOf(frame.kind)}), kNoStatement});
   } else {
     for (const SourceFrame& source : names.Lookup(frame.owner, frame.address)) {
-      const FunctionId function = functions_.Intern(names.Describe(frame.owner, source));
+      Function described = names.Describe(frame.owner, source);
+      if (!steps.empty() && !ShowsInlined(described)) continue;
+      const FunctionId function = functions_.Intern(std::move(described));
       steps.push_back({function, StatementOf(function, source.place)});
       if (const std::string& file = source.place.file;
           !file.empty() && !profile_.source_stamps.contains(file)) {
         profile_.source_stamps[file] = names.Stamp(frame.owner, file);
       }
-      if (!inlined_frames_) break;
     }
   }
   filter_->Classify(functions_.functions());

@@ -12,6 +12,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/load/code_names.h"
+#include "tools/load/load_options.h"
 #include "tools/load/thread_tree.h"
 #include "tools/profile/path_filter.h"
 #include "tools/stream/sampled_frames.h"
@@ -21,8 +22,8 @@ namespace callspan {
 class SampledStacks {
  public:
   // Adds to the profile's statements and sources.
-  SampledStacks(bool inlined_frames, FunctionTable& functions, Profile& profile)
-      : inlined_frames_(inlined_frames), functions_(functions), profile_(profile) {}
+  SampledStacks(const LoadOptions& options, FunctionTable& functions, Profile& profile)
+      : options_(options), functions_(functions), profile_(profile) {}
 
   // The sampler knows no names, so the selectors that it was given take effect here.
   void BeginProcess(const Records& records, size_t frame_count, SampledPaths& paths);
@@ -44,16 +45,20 @@ class SampledStacks {
   };
 
   const std::vector<Step>& StepsOf(const format::SampleFrame& frame, CodeNames& names);
+  void NameFrames(std::vector<std::string> selectors);
+  bool ShowsInlined(const Function& function);
   StatementId StatementOf(FunctionId function, const SourcePlace& place);
 
-  const bool inlined_frames_;
+  const LoadOptions& options_;
   FunctionTable& functions_;
   Profile& profile_;
   std::map<std::tuple<FunctionId, std::string, uint32_t>, StatementId> statements_;
   std::map<std::vector<std::string>, PathFilter> filters_;  // By their settings.
+  std::map<std::string, FunctionSelector> selectors_;       // By their text.
 
   // Of the process that is being read.
   PathFilter* filter_ = nullptr;
+  std::vector<FunctionSelector*> named_frames_;
   SampledPaths* paths_ = nullptr;
   std::vector<Place> places_;
   absl::flat_hash_map<std::tuple<format::SampleFrameKind, uint32_t, uint64_t>, std::vector<Step>>

@@ -32,12 +32,14 @@ void WriteExplained(const Profile& profile, const Explanation& explanation, Json
   WriteParagraphs(json, "waits", WaitParagraphs(profile, explanation));
 }
 
-void WriteTimes(const TimeDistribution& times, JsonWriter& json) {
+void WriteTimes(const FunctionTimes& root, JsonWriter& json) {
+  const TimeDistribution& times = root.times;
   json.Field("count", times.count());
-  WriteObjects(json, "percentiles", std::vector{50, 90, 99, 100}, [&](int percent) {
-    json.Field("label", percent == 100 ? "max" : absl::StrCat("p", percent));
-    json.Field("wall", percent == 100 ? times.max_ns() : times.Percentile(percent));
-  });
+  WriteObjects(json, "percentiles",
+               root.only_slow ? std::vector{100} : std::vector{50, 90, 99, 100}, [&](int percent) {
+                 json.Field("label", percent == 100 ? "max" : absl::StrCat("p", percent));
+                 json.Field("wall", percent == 100 ? times.max_ns() : times.Percentile(percent));
+               });
   const std::vector<HistogramBucket> buckets = times.Histogram();
   json.Key("histogram").BeginObject();
   WriteColumn(json, "low", buckets, &HistogramBucket::from_ns);
@@ -102,7 +104,7 @@ absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
   return SectionElement("sessions", [&](JsonWriter& json) {
     WriteObjects(json, "roots", list.functions, [&](const FunctionTimes& root) {
       json.Field("fn", Index(root.function)).Field("calls", root.calls);
-      WriteTimes(root.times, json);
+      WriteTimes(root, json);
       WriteSessions(profile, calls[root.function], json);
       WriteObjects(json, "explanations", explanations[root.function],
                    [&](const Explanation& one) { WriteExplained(profile, one, json); });

@@ -33,7 +33,7 @@ uint64_t ValueOf(const Amount& amount, uint64_t calls, Metric metric) {
 const char* RemedyFor(const Figures& has, Metric metric) {
   if (!has.time()) return "with probes, or with --mode=sample";
   if (metric == Metric::kCalls) return "with probes, in the default mode";
-  if (metric == Metric::kSamples) return "with --mode=sample or --mode=count";
+  if (metric == Metric::kSamples) return "in the default mode, or with --mode=sample";
   return has.wall ? "without --cpu-time=off" : "with --sample-clock=wall";
 }
 

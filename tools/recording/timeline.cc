@@ -58,32 +58,50 @@ std::vector<ChunkCopy> ReadLiveRing(const ProcessReader& reader, uint32_t tree) 
   return copies;
 }
 
+TimelineCursor::TimelineCursor(const ProcessReader& reader, uint32_t tree)
+    : reader_(reader), tree_(tree) {
+  if (HasLiveRings(reader)) {
+    ring_ = ReadLiveRing(reader, tree);
+  } else {
+    indexed_ = ChunksInOrder(reader.index(), tree);
+  }
+}
+
+bool TimelineCursor::Next() {
+  if (next_ < ring_.size()) {
+    chunk_ = ring_[next_].chunk;
+    units_ = UsedUnits(ring_[next_++].payload);
+    return true;
+  }
+  while (next_ < indexed_.size()) {
+    if (Read(*indexed_[next_++])) return true;
+  }
+  return false;
+}
+
+bool TimelineCursor::Read(const Chunk& indexed) {
+  chunk_ = indexed;
+  const absl::string_view payload = reader_.ReadLatest(chunk_, buffer_);
+  const format::TimelineHeader& header = chunk_.timeline;
+  if (payload.empty() || chunk_.tree != tree_ || header.sequence != indexed.timeline.sequence) {
+    return false;
+  }
+  // The rest of a session that was being displaced does not say where it starts.
+  const format::Keep keep = reader_.header().keep;
+  if ((keep == format::Keep::kSlowest || keep == format::Keep::kOver) &&
+      (header.flags & format::kTimelineContinues) != 0 && header.sequence != next_sequence_) {
+    return false;
+  }
+  // A buffer is kept as several chunks, so those after the first repeat its events.
+  next_sequence_ = IsOpen(chunk_) ? std::nullopt : std::optional(header.sequence + 1);
+  units_ = UsedUnits(payload);
+  return true;
+}
+
 void ReadTimeline(const ProcessReader& reader, uint32_t tree,
                   absl::FunctionRef<bool(const format::TimelineHeader&, Units)> visit) {
-  if (HasLiveRings(reader)) {
-    for (const ChunkCopy& copy : ReadLiveRing(reader, tree)) {
-      if (!visit(copy.chunk.timeline, UsedUnits(copy.payload))) break;
-    }
-    return;
-  }
-  const format::Keep keep = reader.header().keep;
-  std::vector<char> buffer;
-  std::optional<uint64_t> next_sequence;
-  for (const Chunk* indexed : ChunksInOrder(reader.index(), tree)) {
-    Chunk chunk = *indexed;
-    const absl::string_view payload = reader.ReadLatest(chunk, buffer);
-    const format::TimelineHeader& header = chunk.timeline;
-    if (payload.empty() || chunk.tree != tree || header.sequence != indexed->timeline.sequence) {
-      continue;
-    }
-    // The rest of a session that was being displaced does not say where it starts.
-    if ((keep == format::Keep::kSlowest || keep == format::Keep::kOver) &&
-        (header.flags & format::kTimelineContinues) != 0 && header.sequence != next_sequence) {
-      continue;
-    }
-    // A buffer is kept as several chunks, so those after the first repeat its events.
-    next_sequence = IsOpen(chunk) ? std::nullopt : std::optional(header.sequence + 1);
-    if (!visit(header, UsedUnits(payload))) return;
+  for (TimelineCursor cursor(reader, tree);
+       cursor.Next() && visit(cursor.header(), cursor.units());) {
   }
 }
 

@@ -4,6 +4,7 @@
 #define CALLSPAN_TOOLS_RECORDING_TIMELINE_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,6 +24,31 @@ void ReadTimeline(const ProcessReader& reader, uint32_t tree,
 struct ChunkCopy {
   Chunk chunk;
   std::string payload;
+};
+
+// The chunks that ReadTimeline gives, for a caller that asks for them one at a time.
+class TimelineCursor {
+ public:
+  // `reader` must outlive the cursor.
+  TimelineCursor(const ProcessReader& reader, uint32_t tree);
+
+  // Moves to the next chunk, or returns false at the end.
+  bool Next();
+  const format::TimelineHeader& header() const { return chunk_.timeline; }
+  Units units() const { return units_; }
+
+ private:
+  bool Read(const Chunk& indexed);
+
+  const ProcessReader& reader_;
+  const uint32_t tree_;
+  std::vector<ChunkCopy> ring_;        // Of a live ring; or else,
+  std::vector<const Chunk*> indexed_;  // the chunks to read.
+  size_t next_ = 0;
+  std::optional<uint64_t> next_sequence_;
+  std::vector<char> buffer_;
+  Chunk chunk_ = {};
+  Units units_;
 };
 
 // Whether the process is running with CALLSPAN_KEEP=last.

@@ -16,10 +16,6 @@ namespace {
 
 constexpr uint32_t kPercents[] = {50, 90, 99};
 
-uint32_t PidOf(const Profile& profile, const Call& call) {
-  return profile.processes[profile.threads[call.thread].process].header.pid;
-}
-
 std::string CallName(const Profile& profile, const Call& call) {
   return profile.functions[call.function].label +
          (call.label.empty() ? "" : " \"" + call.label + "\"") + SpanFlagsText(call.flags);
@@ -30,6 +26,7 @@ std::string PercentilesText(const Profile& profile, const CallList& list, const 
   TextTable table({{noun + "s"}, {"p50"}, {"p90"}, {"p99"}, {"max"}, {"function", Align::kLeft}});
   const size_t shown = std::min(list.functions.size(), limit);
   bool partial = false;
+  bool only_slow = false;
   for (const FunctionTimes& row : std::span(list.functions).first(shown)) {
     const auto cell = [&](uint64_t ns) {
       return row.times.count() == 0 ? "-" : FormatDuration(ns);
@@ -37,9 +34,11 @@ std::string PercentilesText(const Profile& profile, const CallList& list, const 
     std::vector<std::string> cells = {FormatCount(row.times.count())};
     if (row.calls > row.times.count()) {
       cells[0] += " of " + FormatCount(row.calls);
-      partial = true;
+      partial |= !row.only_slow;
     }
-    for (const uint32_t percent : kPercents) cells.push_back(cell(row.times.Percentile(percent)));
+    only_slow |= row.only_slow;
+    for (const uint32_t percent : kPercents)
+      cells.push_back(row.only_slow ? "-" : cell(row.times.Percentile(percent)));
     cells.push_back(cell(row.times.max_ns()));
     cells.push_back(profile.functions[row.function].label);
     table.AddRow(std::move(cells));
@@ -48,22 +47,33 @@ std::string PercentilesText(const Profile& profile, const CallList& list, const 
          (partial ? style.Dim("Percentiles cover the " + noun +
                               "s that are selected and whose start and end were kept.") +
                         "\n"
-                  : "");
+                  : "") +
+         (only_slow ? style.Dim("No percentiles where " + noun +
+                                "s were kept for being slow, by --keep or --min-time.") +
+                          "\n"
+                    : "");
 }
 
 std::string CallsText(const Profile& profile, const CallList& list, const TextStyle& style) {
   const bool many_processes = profile.processes.size() > 1;
   std::vector<Column> columns = {{"id"}, {"wall"}};
-  if (profile.has.cpu) columns.insert(columns.end(), {{"cpu"}, {"waiting"}});
+  const bool by_self = list.order == CallOrder::kSelf;
+  const bool by_calls = list.order == CallOrder::kCalls;
+  if (by_self) columns.push_back({"self"});
+  if (profile.has.cpu) columns.insert(columns.end(), {{"cpu"}, {"blocked"}, {"preempted"}});
+  if (by_calls) columns.push_back({"calls"});
   columns.push_back({"start"});
   if (many_processes) columns.push_back({"pid"});
   columns.insert(columns.end(), {{"thread"}, {"function", Align::kLeft}});
   TextTable table(std::move(columns));
   for (const Call& call : list.calls) {
     std::vector<std::string> cells = {call.id.ToString(), FormatDuration(call.wall_ns)};
+    if (by_self) cells.push_back(FormatDuration(call.self_wall_ns));
     if (profile.has.cpu) {
-      cells.insert(cells.end(), {FormatDuration(call.cpu_ns()), FormatDuration(call.wait_ns)});
+      cells.insert(cells.end(), {FormatDuration(call.cpu_ns()), FormatDuration(call.blocked_ns()),
+                                 FormatDuration(call.preempted_ns)});
     }
+    if (by_calls) cells.push_back(FormatCount(call.calls_under));
     cells.push_back(FormatDuration(call.start_ns));
     if (many_processes) cells.push_back(std::to_string(PidOf(profile, call)));
     cells.insert(cells.end(), {std::to_string(call.tid), CallName(profile, call)});
@@ -82,13 +92,14 @@ std::string EndingsNote(const CallList& list, const std::string& noun) {
          note(list.unclosed, kSpanUnclosed, " never ended: --unclosed lists them.\n");
 }
 
-void WritePercentiles(const TimeDistribution& times, JsonWriter& json) {
+void WritePercentiles(const TimeDistribution& times, bool only_slow, JsonWriter& json) {
   const bool any = times.count() != 0;
   json.Key("percentiles").BeginObject().Field("count", times.count());
   for (const uint32_t percent : kPercents) {
-    json.FieldIf(any, absl::StrCat("p", percent, "_ns"), times.Percentile(percent));
+    json.FieldIf(any && !only_slow, absl::StrCat("p", percent, "_ns"), times.Percentile(percent));
   }
-  json.FieldIf(any, "max_ns", times.max_ns()).Field("exact", times.exact()).EndObject();
+  json.FieldIf(any, "max_ns", times.max_ns()).Field("exact", times.exact());
+  json.Field("only_slow", only_slow).EndObject();
 }
 
 void WriteFunctionTimes(const Profile& profile, uint32_t group, const FunctionTimes& row,
@@ -97,7 +108,7 @@ void WriteFunctionTimes(const Profile& profile, uint32_t group, const FunctionTi
   WriteName(profile, row.function, json);
   WriteGroup(profile, group, json);
   json.Field("calls", row.calls);
-  WritePercentiles(row.times, json);
+  WritePercentiles(row.times, row.only_slow, json);
   json.Key("histogram").BeginArray();
   for (const HistogramBucket& bucket : row.times.Histogram()) {
     json.BeginObject().Field("from_ns", bucket.from_ns).Field("to_ns", bucket.to_ns);
@@ -136,9 +147,8 @@ std::string CallListText(const Profile& profile, const std::vector<CallList>& li
       absl::StrAppend(&text, style.Bold(Printable(profile.groups[list.group].name)), "\n");
     }
     text += ListText(profile, list, noun, limit, style);
-    if (!list.calls.empty() &&
-        (slowest == nullptr || list.calls.front().wall_ns > slowest->wall_ns)) {
-      slowest = &list.calls.front();
+    for (const Call& call : list.calls) {
+      if (slowest == nullptr || call.wall_ns > slowest->wall_ns) slowest = &call;
     }
   }
   if (text.empty()) text = "\nNo " + noun + " matches these options.\n";
@@ -155,10 +165,12 @@ void WriteCallList(const Profile& profile, const std::vector<CallList>& lists,
                    const std::string& noun, JsonWriter& json) {
   uint64_t found = 0;
   TimeDistribution times;
+  bool only_slow = false;
   json.Key(noun + "s").BeginArray();
   for (const CallList& list : lists) {
     found += list.found;
     times.Add(list.times);
+    only_slow |= std::ranges::any_of(list.functions, &FunctionTimes::only_slow);
     for (const Call& call : list.calls) {
       json.BeginObject();
       WriteCall(profile, call, json);
@@ -166,7 +178,7 @@ void WriteCallList(const Profile& profile, const std::vector<CallList>& lists,
     }
   }
   json.EndArray().Field("on_timeline", found);
-  WritePercentiles(times, json);
+  WritePercentiles(times, only_slow, json);
   json.Key("functions").BeginArray();
   for (const CallList& list : lists) {
     for (const FunctionTimes& row : list.functions)

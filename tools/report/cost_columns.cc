@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
@@ -15,32 +16,73 @@
 namespace callspan {
 namespace {
 
-// Below this width the names need the room of the less important columns.
+// Below these widths the names need the room of the less important columns.
 constexpr size_t kWideTerminal = 100;
+constexpr size_t kWidthForWaiting = 130;
+constexpr size_t kWidthForSamples = 160;
 constexpr size_t kWidthOfAllocations = 24;
 // A standard error up to this part of a count is not shown.
 constexpr double kSmallError = 0.1;
 
-bool IsSelfFigure(SortKey key) {
-  return key == SortKey::kSelf || key == SortKey::kSelfCpu || key == SortKey::kSelfWait ||
-         key == SortKey::kSelfSamples || key == SortKey::kOverhead ||
-         key == SortKey::kSelfAllocations || key == SortKey::kSelfAllocatedBytes;
+bool IsSelfFigure(SortKey key) { return TotalKeyOf(key) != key || key == SortKey::kOverhead; }
+
+bool IsWaiting(SortKey key) {
+  key = TotalKeyOf(key);
+  return key == SortKey::kWait || key == SortKey::kBlocked || key == SortKey::kPreempted;
 }
 
-// The title for a figure that has a column only when rows are sorted by it, or else null.
-const char* ExtraTitle(SortKey key) {
-  switch (key) {
-    case SortKey::kSelfWait:
-      return "self wait";
-    case SortKey::kWait:
-      return "total wait";
-    case SortKey::kOverhead:
-      return "self overhead";
-    case SortKey::kPerCall:
-      return "per call";
-    default:
-      return nullptr;
-  }
+// The column that the percentage follows.
+SortKey PercentKey(const Figures& has, SortKey sort) {
+  using enum SortKey;
+  if (sort == kName || sort == kPerCall) sort = kTotal;
+  if (!has.time() && TotalKeyOf(sort) == kTotal)
+    return sort == kSelf ? kSelfAllocations : kAllocations;
+  if (!has.wall && TotalKeyOf(sort) == kCpu) return sort == kSelfCpu ? kSelf : kTotal;
+  return sort;
+}
+
+// The columns, in order, that fit in `width` beside the one that the rows are sorted by.
+std::vector<SortKey> ChooseFigures(const Figures& has, SortKey sort, size_t width) {
+  using enum SortKey;
+  const SortKey main = PercentKey(has, sort);
+  const bool by_self = IsSelfFigure(sort);
+  const bool by_allocations = IsOfAllocations(main);
+  const bool by_waiting = IsWaiting(sort);
+  width = by_allocations ? 0 : Excess(width, has.allocations ? kWidthOfAllocations : 0);
+  const bool wide = width >= (by_waiting ? kWidthForWaiting : kWideTerminal);
+  std::vector<SortKey> keys;
+  const auto add = [&](SortKey key, bool fits) {
+    if ((fits || key == main) && CanSortBy(has, key)) keys.push_back(key);
+  };
+  // `one` is the form, total or self, of the order.
+  const auto add_pair = [&](SortKey self, bool one, bool both) {
+    add(TotalKeyOf(self), both || (one && !by_self));
+    add(self, both || (one && by_self));
+  };
+  add(kCalls, true);
+  if (has.time()) add_pair(kSelf, true, !by_allocations);
+  if (has.wall) add_pair(kSelfCpu, !by_waiting && !by_allocations, wide);
+  add_pair(kSelfWait, false, false);
+  add_pair(kSelfBlocked, by_waiting || width >= kWidthForWaiting, false);
+  add_pair(kSelfPreempted, by_waiting || width >= kWidthForWaiting, false);
+  const bool only_samples = !has.calls && !by_waiting && !by_allocations;
+  add_pair(kSelfSamples, only_samples, width >= kWidthForSamples || (only_samples && wide));
+  add(kOverhead, false);
+  add(kPerCall, sort == kPerCall);
+  for (const SortKey key : {kAllocations, kAllocatedBytes}) add(key, by_allocations || !by_self);
+  for (const SortKey key : {kSelfAllocations, kSelfAllocatedBytes})
+    add(key, by_allocations || by_self);
+  return keys;
+}
+
+std::string FigureTitle(const Figures& has, SortKey key) {
+  if (!has.wall && key == SortKey::kTotal) return "total cpu";
+  if (!has.wall && key == SortKey::kSelf) return "self cpu";
+  if (key == SortKey::kCpu) return "total cpu";
+  if (key == SortKey::kWait) return "total wait";
+  if (key == SortKey::kOverhead) return "self overhead";
+  return absl::StrReplaceAll(NameIn(kSortKeyNames, key),
+                             {{"allocated-", ""}, {"allocations", "allocs"}, {"-", " "}});
 }
 
 }  // namespace
@@ -67,82 +109,40 @@ std::string NothingToShow(const Profile& profile) {
          "settings.\n";
 }
 
+bool IsEstimated(format::Mode mode, const Costs& costs, bool self) {
+  return mode != format::Mode::kSample &&
+         ((costs.timing & kSampled) != 0 || (self && costs.self_estimated));
+}
+
+std::string FormatFigure(const Profile& profile, const Costs& costs, SortKey key) {
+  const uint64_t value = SortValue(profile.has, costs, key);
+  const SortKey total_key = TotalKeyOf(key);
+  if (key == SortKey::kCalls) return (costs.share.estimated ? "~" : "") + FormatCount(value);
+  if (total_key == SortKey::kSamples) return FormatSamples(profile, value);
+  if (IsOfAllocations(key)) return IsBytes(key) ? FormatBytes(value) : FormatCount(value);
+  const bool self = IsSelfFigure(key);
+  const int bound = total_key == SortKey::kTotal ? kWallAtLeast
+                    : total_key == SortKey::kCpu ? kCpuAtLeast
+                                                 : 0;
+  const bool at_least =
+      (costs.lower_bounds & bound) != 0 && (!self || (costs.lower_bounds & kSelfAtLeast) != 0);
+  return absl::StrCat(at_least ? kAtLeastMark : "",
+                      IsEstimated(profile.mode, costs, self) ? "~" : "", FormatDuration(value));
+}
+
 CostColumns::CostColumns(const Profile& profile, SortKey sort, const TextStyle& style)
     : profile_(profile),
-      sort_(sort),
+      percent_key_(PercentKey(profile.has, sort)),
       by_self_(IsSelfFigure(sort)),
-      by_allocations_(IsOfAllocations(sort) || !profile.has.time()),
+      figures_(ChooseFigures(profile.has, sort, style.width)),
       style_(style) {}
-
-CostColumns::Titled CostColumns::TitledCells(const Costs& costs, const Amount& whole) const {
-  const Figures& has = profile_.has;
-  const std::string share = FormatPercent(Fraction(
-      WeightOf(has, sort_, by_self_ ? costs.self : costs.total), WeightOf(has, sort_, whole)));
-  Titled cells;
-  if (has.calls)
-    cells.emplace_back("calls", (costs.share.estimated ? "~" : "") + FormatCount(costs.calls));
-  if (has.time()) AddTimes(costs, share, cells);
-  if (has.allocations) AddAllocations(costs, share, cells);
-  return cells;
-}
-
-void CostColumns::AddAllocations(const Costs& costs, const std::string& share,
-                                 Titled& cells) const {
-  for (const bool self : {false, true}) {
-    if (self != by_self_ && !by_allocations_) continue;
-    const Amount& amount = self ? costs.self : costs.total;
-    const bool has_share = by_allocations_ && self == by_self_;
-    cells.emplace_back(self ? "self allocs" : "allocs", FormatCount(amount.allocations));
-    if (has_share && !IsBytes(sort_)) cells.emplace_back("%", share);
-    cells.emplace_back(self ? "self bytes" : "bytes", FormatBytes(amount.allocated_bytes));
-    if (has_share && IsBytes(sort_)) cells.emplace_back("%", share);
-  }
-}
-
-void CostColumns::AddTimes(const Costs& costs, const std::string& share, Titled& cells) const {
-  const Figures& has = profile_.has;
-  const bool wide = style_.width >= kWideTerminal + (has.allocations ? kWidthOfAllocations : 0);
-  const bool estimated = (costs.timing & kSampled) != 0 && profile_.mode != format::Mode::kSample &&
-                         profile_.mode != format::Mode::kCount;
-  const auto time = [&](uint64_t ns) { return (estimated ? "~" : "") + FormatDuration(ns); };
-  const auto self_time = [&](uint64_t ns) {
-    return (costs.self_estimated && !estimated && profile_.mode != format::Mode::kCount ? "~"
-                                                                                        : "") +
-           time(ns);
-  };
-  const auto total_mark = [&](LowerBounds figure) {
-    return (costs.lower_bounds & figure) != 0 ? kAtLeastMark : "";
-  };
-  const auto self_mark = [&](LowerBounds figure) {
-    return (costs.lower_bounds & kSelfAtLeast) != 0 ? total_mark(figure) : "";
-  };
-  const Titled::value_type total = {has.wall ? "total" : "total cpu",
-                                    total_mark(kWallAtLeast) + time(has.TimeNs(costs.total))};
-  const Titled::value_type self = {has.wall ? "self" : "self cpu",
-                                   self_mark(kWallAtLeast) + self_time(has.TimeNs(costs.self))};
-  if (by_allocations_) return cells.push_back(by_self_ ? self : total);
-  cells.insert(cells.end(), {total, self});
-  cells.insert(cells.end() - (by_self_ ? 0 : 1), {"%", share});
-  if (has.wall && has.cpu) {
-    if (wide || !by_self_)
-      cells.emplace_back("total cpu", total_mark(kCpuAtLeast) + time(costs.total.cpu_ns));
-    if (wide || by_self_)
-      cells.emplace_back("self cpu", self_mark(kCpuAtLeast) + self_time(costs.self.cpu_ns));
-  }
-  const bool by_samples = sort_ == SortKey::kSamples || sort_ == SortKey::kSelfSamples;
-  if (has.samples && (wide || by_samples || !has.calls)) {
-    if (wide || !by_self_)
-      cells.emplace_back("samples", FormatSamples(profile_, costs.total.samples));
-    if (wide || by_self_)
-      cells.emplace_back("self samples", FormatSamples(profile_, costs.self.samples));
-  }
-  if (const char* title = ExtraTitle(sort_))
-    cells.emplace_back(title, time(SortValue(has, costs, sort_)));
-}
 
 std::vector<Column> CostColumns::Columns(const std::string& name_title) const {
   std::vector<Column> columns;
-  for (const auto& [title, cell] : TitledCells({}, {})) columns.push_back({title});
+  for (const SortKey key : figures_) {
+    columns.push_back({FigureTitle(profile_.has, key)});
+    if (key == percent_key_) columns.push_back({"%"});
+  }
   columns.push_back({name_title, Align::kLeft});
   return columns;
 }
@@ -150,9 +150,12 @@ std::vector<Column> CostColumns::Columns(const std::string& name_title) const {
 std::vector<std::string> CostColumns::Cells(const Costs& costs, uint32_t group,
                                             const std::string& name) {
   std::vector<std::string> cells;
-  for (auto& [title, cell] : TitledCells(costs, profile_.groups[group].costs.total)) {
-    marked_sampled_ |= cell.find('~') != std::string::npos;
-    cells.push_back(std::move(cell));
+  for (const SortKey key : figures_) {
+    cells.push_back(FormatFigure(profile_, costs, key));
+    marked_sampled_ |= cells.back().find('~') != std::string::npos;
+    if (key == percent_key_)
+      cells.push_back(
+          FormatPercent(ShareOf(profile_.has, key, costs, profile_.groups[group].costs)));
   }
   const bool distorted = IsMostlyOverhead(profile_, by_self_ ? costs.self : costs.total);
   marked_overhead_ |= distorted;

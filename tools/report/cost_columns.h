@@ -18,30 +18,30 @@ std::string NothingToShow(const Profile& profile);
 // A small count comes with its standard error: "16±4".
 std::string FormatSamples(const Profile& profile, uint64_t samples);
 
+// Whether samples gave some of the total time, or of the self time, in a mode that also measures.
+bool IsEstimated(format::Mode mode, const Costs& costs, bool self);
+
+// One figure with its marks, such as "~1.50 ms".
+std::string FormatFigure(const Profile& profile, const Costs& costs, SortKey key);
+
 // The columns for the figures that a profile has, as far as they fit, and then one for a name.
 class CostColumns {
  public:
-  // The figure that the rows are sorted by always has a column.
+  // The figure that the rows are sorted by always has a column, and the percentage follows it.
   CostColumns(const Profile& profile, SortKey sort, const TextStyle& style);
 
   std::vector<Column> Columns(const std::string& name_title) const;
-  // Percentages are of the group's WeightOf.
+  // Percentages are of the group's.
   std::vector<std::string> Cells(const Costs& costs, uint32_t group, const std::string& name);
 
   // Explains the marks that Cells has used.
   std::string Legend() const;
 
  private:
-  using Titled = std::vector<std::pair<std::string, std::string>>;
-
-  Titled TitledCells(const Costs& costs, const Amount& whole) const;
-  void AddTimes(const Costs& costs, const std::string& share, Titled& cells) const;
-  void AddAllocations(const Costs& costs, const std::string& share, Titled& cells) const;
-
   const Profile& profile_;
-  const SortKey sort_;
-  const bool by_self_;         // Percentages and marks are of self time, not of the total.
-  const bool by_allocations_;  // Percentages are of those, and times give way to them.
+  const SortKey percent_key_;
+  const bool by_self_;  // The marks after a name are of self time, not of the total.
+  const std::vector<SortKey> figures_;
   const TextStyle style_;
   bool marked_overhead_ = false;
   bool marked_short_ = false;

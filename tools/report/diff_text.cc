@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
+#include "tools/report/cost_columns.h"
 #include "tools/report/diff_view.h"
 
 namespace callspan {
@@ -43,9 +44,21 @@ std::string ChangeOf(const DiffRow& row) {
   return row.change ? FormatChange(row.change) : "from 0";
 }
 
+bool IsEstimate(const Diff& diff, const DiffRow& row, Side side) {
+  // Samples only divide the whole among functions.
+  if (row.function == kNoFunction) return false;
+  if (diff.metric == Metric::kCalls) return row.costs[side].share.estimated;
+  return IsTime(diff.metric) && IsEstimated(diff.mode, row.costs[side], /*self=*/false);
+}
+
+std::string MarkedValue(const Diff& diff, const DiffRow& row, Side side) {
+  return (IsEstimate(diff, row, side) ? "~" : "") +
+         FormatMetric(diff.metric, diff.Value(row, side));
+}
+
 std::string Movement(const Diff& diff, const DiffRow& row) {
-  return absl::StrCat(FormatMetric(diff.metric, diff.Value(row, kBase)), " -> ",
-                      FormatMetric(diff.metric, diff.Value(row, kNew)), " (", ChangeOf(row), ")");
+  return absl::StrCat(MarkedValue(diff, row, kBase), " -> ", MarkedValue(diff, row, kNew), " (",
+                      ChangeOf(row), ")");
 }
 
 std::string Summary(const Diff& diff) {
@@ -125,7 +138,7 @@ std::string Verdict(const Diff& diff) {
 
 TitledCells CellsOf(const Diff& diff, const DiffRow& row, bool wide) {
   const auto value = [&](Side side) {
-    return row.present[side] ? FormatMetric(diff.metric, diff.Value(row, side)) : "";
+    return row.present[side] ? MarkedValue(diff, row, side) : "";
   };
   TitledCells cells = {{"base", value(kBase)}, {"new", value(kNew)}, {"change", ChangeOf(row)}};
   if (diff.whole.noise && wide) {
@@ -166,6 +179,11 @@ std::string Legend(const Diff& diff, Quote quote) {
   explain("*", "a change starts here");
   explain("?", "too noisy to tell");
   explain(".", "follows from another");
+  const auto has_estimate = [&](const DiffRow& row) {
+    return IsEstimate(diff, row, kBase) || IsEstimate(diff, row, kNew);
+  };
+  if (std::ranges::any_of(diff.rows, has_estimate))
+    notes.push_back(quote("~") + " estimated from samples");
   return notes.empty() ? "" : absl::StrJoin(notes, "   ") + "\n";
 }
 

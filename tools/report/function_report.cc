@@ -36,7 +36,7 @@ std::string GroupsText(const Profile& profile, const ReportOptions& options, con
   if (has.calls) columns.push_back({"calls"});
   if (has.wall) columns.push_back({"time"});
   if (has.cpu) columns.push_back({"cpu"});
-  if (has.wall && has.cpu) columns.push_back({"waiting"});
+  if (has.wall && has.cpu) columns.insert(columns.end(), {{"blocked"}, {"preempted"}});
   if (has.allocations) columns.insert(columns.end(), {{"allocs"}, {"bytes"}});
   TextTable table(std::move(columns));
   for (const ReportRow& row : listing.rows) {
@@ -44,7 +44,10 @@ std::string GroupsText(const Profile& profile, const ReportOptions& options, con
     if (has.calls) cells.push_back(FormatCount(row.costs.calls));
     if (has.wall) cells.push_back(FormatDuration(row.costs.total.wall_ns));
     if (has.cpu) cells.push_back(FormatDuration(row.costs.total.cpu_ns));
-    if (has.wall && has.cpu) cells.push_back(FormatDuration(row.costs.total.wait_ns()));
+    if (has.wall && has.cpu) {
+      cells.push_back(FormatDuration(row.costs.total.blocked_ns()));
+      cells.push_back(FormatDuration(row.costs.total.preempted_ns));
+    }
     if (has.allocations) {
       cells.push_back(FormatCount(row.costs.total.allocations));
       cells.push_back(FormatBytes(row.costs.total.allocated_bytes));
@@ -104,6 +107,16 @@ std::string SlowdownNote(const Profile& profile) {
                 "advise`.\n");
 }
 
+// An order by CPU time would hide that a program is slow because it waits.
+std::string BlockedNote(const Profile& profile, SortKey sort, const TextStyle& style) {
+  if (TotalKeyOf(sort) != SortKey::kCpu || !CanSortBy(profile.has, SortKey::kBlocked)) return "";
+  const Amount& all = profile.costs.total;
+  if (all.blocked_ns() <= all.cpu_ns) return "";
+  return style.Dim("Threads were blocked for " + FormatDuration(all.blocked_ns()) +
+                   " in all: --sort=self-blocked shows where.") +
+         "\n";
+}
+
 void WriteSpreads(const Figures& has, const std::vector<Spread>& spreads, JsonWriter& json) {
   const auto write = [&](bool known, const char* name, SortKey key) {
     const Spread& spread = spreads[static_cast<size_t>(key)];
@@ -157,7 +170,8 @@ std::string ReportText(const Profile& profile, const ReportOptions& options, con
   const std::string headline = Headline(profile, style) + "\n";
   if (profile.nodes.empty()) return headline + NothingToShow(profile);
   if (!ComparesGroups(options.group_by))
-    return headline + CodeRowsText(profile, options, rows.code, style) + SlowdownNote(profile);
+    return headline + CodeRowsText(profile, options, rows.code, style) +
+           BlockedNote(profile, options.sort, style) + SlowdownNote(profile);
   return headline + GroupsText(profile, options, rows.groups, style) + "\n" +
          ImbalanceText(profile, options, rows.code, style);
 }

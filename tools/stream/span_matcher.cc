@@ -7,7 +7,6 @@
 #include "runtime/format/lock_wait_event.h"
 #include "runtime/format/task_events.h"
 #include "tools/base/arithmetic.h"
-#include "tools/recording/timeline.h"
 
 namespace callspan {
 namespace {
@@ -30,35 +29,41 @@ uint8_t FlagsFor(uint64_t unwind_reason) {
 
 }  // namespace
 
-void SpanMatcher::Run(const ProcessReader& reader) {
-  span_.id = settings_.thread;
+bool SpanMatcher::ReadChunk(const ProcessReader& reader, const format::TimelineHeader& header,
+                            Units units) {
   has_tasks_ = (reader.header().flags & format::kHasTasks) != 0;
-  bool stopped = false;
-  ReadTimeline(
-      reader, settings_.thread.tree, [&](const format::TimelineHeader& header, Units units) {
-        const bool open = (header.flags & format::kTimelineOpen) != 0;
-        if (units.empty() && open && header.node == 0) return true;
-        BeginChunk(reader, header);
-        can_continue_ = DecodeEvents(units, *this);
-        // A kill may cut the last event of the buffer.
-        if (!can_continue_ && !open) {
-          reader.NoteDamage(
-              absl::StrCat("timeline ", settings_.thread.tree, " has a malformed event"));
-        }
-        const uint64_t now_ns = clock_.TimeNs(ticks_);
-        // Reading goes on for `min_ns` past the range, to learn which of the calls that began in it
-        // lasted long enough to be streamed.
-        const bool past_range =
-            now_ns > settings_.range.to_ns && now_ns - settings_.range.to_ns >= settings_.min_ns;
-        stopped = !visitor_.OnProgress(units.size_bytes()) || past_range;
-        return !stopped;
-      });
+  const bool open = (header.flags & format::kTimelineOpen) != 0;
+  if (units.empty() && open && header.node == 0) return true;
+  BeginChunk(reader, header);
+  can_continue_ = DecodeEvents(units, *this);
+  // A kill may cut the last event of the buffer.
+  if (!can_continue_ && !open) {
+    reader.NoteDamage(absl::StrCat("timeline ", settings_.thread.tree, " has a malformed event"));
+  }
+  const uint64_t now_ns = clock_.TimeNs(ticks_);
+  // Reading goes on for `min_ns` past the range, to learn which of the calls that began in it
+  // lasted long enough to be streamed.
+  const bool past_range =
+      now_ns > settings_.range.to_ns && now_ns - settings_.range.to_ns >= settings_.min_ns;
+  stopped_ = !visitor_.OnProgress(units.size_bytes()) || past_range;
+  return !stopped_;
+}
+
+void SpanMatcher::Run(const ProcessReader& reader) {
+  ReadTimeline(reader, settings_.thread.tree,
+               [&](const format::TimelineHeader& header, Units units) {
+                 return ReadChunk(reader, header, units);
+               });
+  Finish(reader);
+}
+
+void SpanMatcher::Finish(const ProcessReader& reader) {
   const auto quiet = settings_.process.quiet_times.find(settings_.thread.tree);
-  if (quiet != settings_.process.quiet_times.end() && !states_.empty() && !stopped) {
+  if (quiet != settings_.process.quiet_times.end() && !states_.empty() && !stopped_) {
     Advance(quiet->second.ticks);
     if (quiet->second.wait_ns != 0) AddWait(quiet->second.wait_ns, 0);
   }
-  Unwind(0, kSpanUnclosed | (stopped ? 0 : AddSilence(reader)));
+  Unwind(0, kSpanUnclosed | (stopped_ ? 0 : AddSilence(reader)));
 }
 
 uint8_t SpanMatcher::AddSilence(const ProcessReader& reader) {

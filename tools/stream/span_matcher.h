@@ -11,6 +11,7 @@
 #include "runtime/format/timeline.h"
 #include "tools/profile/path_filter.h"
 #include "tools/recording/nodes.h"
+#include "tools/recording/timeline.h"
 #include "tools/stream/recording_files.h"
 #include "tools/stream/span.h"
 
@@ -28,10 +29,15 @@ class SpanMatcher {
   };
 
   SpanMatcher(const Settings& settings, SpanVisitor& visitor)
-      : settings_(settings), clock_(settings.process.clock), visitor_(visitor) {}
+      : settings_(settings), clock_(settings.process.clock), visitor_(visitor) {
+    span_.id = settings.thread;
+  }
 
   // Reads the thread's timeline to its end, or to the end of the range.
   void Run(const ProcessReader& reader);
+  // The same in steps: each chunk until ReadChunk returns false, then Finish.
+  bool ReadChunk(const ProcessReader& reader, const format::TimelineHeader& header, Units units);
+  void Finish(const ProcessReader& reader);
 
   // For DecodeEvents.
   void Enter(uint32_t delta, uint32_t function);
@@ -90,6 +96,7 @@ class SpanMatcher {
   uint64_t sequence_ = 0;
   uint32_t ordinal_ = 0;
   bool can_continue_ = false;
+  bool stopped_ = false;
 
   // Open calls, outermost first: some whose functions are unknown, then one for each of `states_`.
   uint64_t unknown_depth_ = 0;

@@ -4,22 +4,15 @@
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/stream/recording_files.h"
-#include "tools/stream/span_matcher.h"
+#include "tools/stream/span_cursor.h"
 
 namespace callspan {
 
 absl::Status StreamSpans(Profile& profile, uint32_t thread, SpanVisitor& visitor, uint64_t min_ns) {
-  const uint32_t process = profile.threads[thread].process;
-  ASSIGN_OR_RETURN(const ProcessReader reader, OpenProcess(profile, process));
-  const SpanMatcher::Settings settings = {
-      .process = profile.files->processes[process],
-      .filter = profile.filter,
-      .thread = {profile.processes[process].number, profile.threads[thread].tree},
-      .range = profile.range,
-      .min_ns = std::max(min_ns, reader.header().min_time_ns),
-      .keeps_short_parts = min_ns == 0,
-  };
-  SpanMatcher(settings, visitor).Run(reader);
+  ASSIGN_OR_RETURN(const ProcessReader reader,
+                   OpenProcess(profile, profile.threads[thread].process));
+  for (SpanCursor cursor(profile, reader, thread, visitor, min_ns); cursor.Step();) {
+  }
   return absl::OkStatus();
 }
 

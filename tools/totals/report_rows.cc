@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "tools/base/arithmetic.h"
 #include "tools/totals/function_stats.h"
 #include "tools/totals/scopes.h"
 
@@ -145,15 +146,46 @@ ReportRows ChooseReportRows(const Profile& profile, const ReportOptions& options
           ListRows(profile, options, GroupRows(profile), false)};
 }
 
-uint64_t WeightOf(const Figures& has, SortKey sort, const Amount& amount) {
-  if (IsBytes(sort)) return amount.allocated_bytes;
-  return IsOfAllocations(sort) || !has.time() ? amount.allocations : has.TimeNs(amount);
-}
-
 bool HasShare(const Figures& has, SortKey sort, const Costs& part, const Costs& whole,
               double share) {
-  return static_cast<double>(WeightOf(has, sort, part.total)) >=
-         share * static_cast<double>(WeightOf(has, sort, whole.total));
+  const bool by_time = sort == SortKey::kCalls || sort == SortKey::kOverhead;
+  return share == 0 ||
+         ShareOf(has, by_time ? SortKey::kTotal : TotalKeyOf(sort), part, whole) >= share;
+}
+
+SortKey UsualSort(const Figures& has, bool by_self) {
+  const SortKey self = has.wall && has.cpu ? SortKey::kSelfCpu : SortKey::kSelf;
+  return by_self ? self : TotalKeyOf(self);
+}
+
+SortKey TotalKeyOf(SortKey key) {
+  switch (key) {
+    case SortKey::kSelf:
+      return SortKey::kTotal;
+    case SortKey::kSelfCpu:
+      return SortKey::kCpu;
+    case SortKey::kSelfWait:
+      return SortKey::kWait;
+    case SortKey::kSelfBlocked:
+      return SortKey::kBlocked;
+    case SortKey::kSelfPreempted:
+      return SortKey::kPreempted;
+    case SortKey::kSelfSamples:
+      return SortKey::kSamples;
+    case SortKey::kSelfAllocations:
+      return SortKey::kAllocations;
+    case SortKey::kSelfAllocatedBytes:
+      return SortKey::kAllocatedBytes;
+    default:
+      return key;
+  }
+}
+
+double ShareOf(const Figures& has, SortKey key, const Costs& part, const Costs& whole) {
+  if (key == SortKey::kPerCall || key == SortKey::kName) key = SortKey::kTotal;
+  return Fraction(SortValue(has, part, key), key == SortKey::kOverhead
+                                                 ? whole.total.overhead_ns
+                                                 : SortValue(has, whole, TotalKeyOf(key)));
 }
 
 bool CanSortBy(const Figures& has, SortKey key) {
@@ -166,6 +198,10 @@ bool CanSortBy(const Figures& has, SortKey key) {
       return has.cpu;
     case SortKey::kSelfWait:
     case SortKey::kWait:
+    case SortKey::kSelfBlocked:
+    case SortKey::kBlocked:
+    case SortKey::kSelfPreempted:
+    case SortKey::kPreempted:
       return has.wall && has.cpu;
     case SortKey::kSelfSamples:
     case SortKey::kSamples:
@@ -180,9 +216,9 @@ bool CanSortBy(const Figures& has, SortKey key) {
 uint64_t SortValue(const Figures& has, const Costs& costs, SortKey key) {
   switch (key) {
     case SortKey::kSelf:
-      return WeightOf(has, key, costs.self);
+      return has.time() ? has.TimeNs(costs.self) : costs.self.allocations;
     case SortKey::kTotal:
-      return WeightOf(has, key, costs.total);
+      return has.time() ? has.TimeNs(costs.total) : costs.total.allocations;
     case SortKey::kCalls:
       return costs.calls;
     case SortKey::kSelfCpu:
@@ -193,6 +229,14 @@ uint64_t SortValue(const Figures& has, const Costs& costs, SortKey key) {
       return costs.self.wait_ns();
     case SortKey::kWait:
       return costs.total.wait_ns();
+    case SortKey::kSelfBlocked:
+      return costs.self.blocked_ns();
+    case SortKey::kBlocked:
+      return costs.total.blocked_ns();
+    case SortKey::kSelfPreempted:
+      return costs.self.preempted_ns;
+    case SortKey::kPreempted:
+      return costs.total.preempted_ns;
     case SortKey::kSelfSamples:
       return costs.self.samples;
     case SortKey::kSamples:

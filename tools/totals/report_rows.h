@@ -22,6 +22,10 @@ enum class SortKey {
   kCpu,
   kSelfWait,
   kWait,
+  kSelfBlocked,
+  kBlocked,
+  kSelfPreempted,
+  kPreempted,
   kSelfSamples,
   kSamples,
   kOverhead,
@@ -48,6 +52,10 @@ inline constexpr Named<SortKey> kSortKeyNames[] = {
     {"cpu", SortKey::kCpu},
     {"self-wait", SortKey::kSelfWait},
     {"wait", SortKey::kWait},
+    {"self-blocked", SortKey::kSelfBlocked},
+    {"blocked", SortKey::kBlocked},
+    {"self-preempted", SortKey::kSelfPreempted},
+    {"preempted", SortKey::kPreempted},
     {"self-samples", SortKey::kSelfSamples},
     {"samples", SortKey::kSamples},
     {"overhead", SortKey::kOverhead},
@@ -91,7 +99,7 @@ struct ReportOptions {
   GroupBy group_by = GroupBy::kFunction;
   SortKey sort = SortKey::kSelf;
   std::vector<bool> functions = {};  // The ones to list; empty for all.
-  double min_share = 0;              // Of WeightOf, in or under.
+  double min_share = 0;              // See HasShare.
   size_t limit = SIZE_MAX;           // For each group.
 };
 
@@ -108,17 +116,23 @@ struct ReportRows {
 
 ReportRows ChooseReportRows(const Profile& profile, const ReportOptions& options);
 
-// What percentages are taken of: time, unless the rows are sorted by allocations or have no time.
-uint64_t WeightOf(const Figures& has, SortKey sort, const Amount& amount);
-
-// Whether the weight in or under `part` is at least this share of that of `whole`.
+// Whether what is in or under `part` is at least this share of `whole`, in the figure of `sort`.
+// For calls, which do not add up along a path, it goes by time.
 bool HasShare(const Figures& has, SortKey sort, const Costs& part, const Costs& whole,
               double share);
+
+// CPU time if the profile has it: by wall time, threads that only wait would come first.
+SortKey UsualSort(const Figures& has, bool by_self);
+// For a figure of the function alone, the same figure in or under it; else `key` itself.
+SortKey TotalKeyOf(SortKey key);
+// The figure as a share of all of it in `whole`. For kPerCall and kName, that of total time.
+double ShareOf(const Figures& has, SortKey key, const Costs& part, const Costs& whole);
 
 // Whether the profile has the figure.
 bool CanSortBy(const Figures& has, SortKey key);
 // Zero for kName.
 uint64_t SortValue(const Figures& has, const Costs& costs, SortKey key);
+
 }  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_TOTALS_REPORT_ROWS_H_

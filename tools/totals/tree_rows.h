@@ -16,7 +16,7 @@ struct TreeOptions {
   SortKey sort = SortKey::kTotal;
   std::vector<bool> functions = {};  // The ones at the top; empty for the whole tree.
   uint64_t levels = UINT64_MAX;
-  double min_share = 0;     // Of WeightOf, in or under.
+  double min_share = 0;     // See HasShare.
   size_t limit = SIZE_MAX;  // For each group. The nodes that lead to the largest figures are kept.
 };
 

@@ -16,7 +16,7 @@ test('lines have the hits and times of `lines`, beside their text', async ({ pag
 });
 
 test('the hottest sampled line is the one shown first', async ({ page, shop }) => {
-  const [hottest] = shop.rows('lines', 'lines', 'sample');
+  const [hottest] = shop.rows('lines', 'lines', 'sample', '--no-inline');
   await page.goto(`${shop.page('sample')}#view=source`);
   const selected = page.getByRole('grid', { name: 'Source' }).getByRole('row', { selected: true });
   await expect(selected).toContainText('sink = sink * 31 + 7');
@@ -44,7 +44,7 @@ test('hits are shares of all hits', async ({ page, shop }) => {
 test('a line that only calls has the samples of its callees', async ({ page, shop }) => {
   const clerk = shop.function('sample', 'clerk');
   await page.goto(`${shop.page('sample')}#view=source&fn=${clerk.function_id}`);
-  const lines = shop.rows('lines', 'lines', 'sample', '--function=clerk');
+  const lines = shop.rows('lines', 'lines', 'sample', '--no-inline', '--function=clerk');
   expect(await readTable(page, 'Source')).toEqual(
     expect.arrayContaining(
       lines.map(({ line, samples }) =>

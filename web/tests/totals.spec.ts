@@ -18,7 +18,7 @@ import type { Row } from './shop';
 const total = (rows: Row[], field: string) => rows.reduce((sum, row) => sum + (row[field] ?? 0), 0);
 
 test('the overview gives the totals and the hottest functions', async ({ page, shop }) => {
-  const functions = shop.functions('time');
+  const functions = shop.functions('time', '--sort=self');
   await page.goto(shop.page('time'));
   const [wall, cpu] = [total(functions, 'self_wall_ns'), total(functions, 'self_cpu_ns')];
   const tiles = {
@@ -103,7 +103,7 @@ test('the tree has the paths of `tree`', async ({ page, shop }) => {
   const closed = page.locator('.twisty[aria-expanded=false]:enabled');
   await readTable(page, 'Call tree');
   while ((await closed.count()) > 0) await closed.first().click();
-  const nodes = shop.rows('nodes', 'tree', 'time');
+  const nodes = shop.rows('nodes', 'tree', 'time', '--sort=total');
   expect(await readTable(page, 'Call tree')).toMatchObject(
     nodes.map((node) => ({ 'Call path': node.name, ...costCells(node) })),
   );

@@ -38,13 +38,22 @@ TEST(Options, BlankAndForeignVariablesStartNothing) {
   EXPECT_EQ(parsed.warnings, Strings{});
 }
 
+TEST(Options, TheWallClockNeedsSampleModeAndImpliesIt) {
+  const Parsed alone({"CALLSPAN_SAMPLE_CLOCK=WALL"});
+  EXPECT_EQ(alone.options.sample_clock, format::SampleClock::kWall);
+  EXPECT_EQ(alone.options.mode, format::Mode::kSample);
+  for (const char* other : {"CALLSPAN_MODE=auto", "CALLSPAN_MODE=count", "CALLSPAN_KEEP=last:1M"}) {
+    EXPECT_FALSE(Parsed({"CALLSPAN_SAMPLE_CLOCK=wall", other}).valid) << other;
+  }
+  EXPECT_TRUE(Parsed({"CALLSPAN_SAMPLE_CLOCK=cpu", "CALLSPAN_MODE=auto"}).valid);
+}
+
 TEST(Options, ReadsEachVariable) {
   Parsed parsed({"CALLSPAN_OUT= a%%%p/\r", "CALLSPAN_ROOTS=serve", "CALLSPAN_KEEP=Over : 2ms",
                  "CALLSPAN_DEPTH=3", "CALLSPAN_MIN_TIME=5us", "CALLSPAN_BUDGET=10%",
-                 "CALLSPAN_SAMPLE_INTERVAL=100us", "CALLSPAN_SAMPLE_CLOCK=WALL",
-                 "CALLSPAN_CPU_TIME=exact", "CALLSPAN_START=2s", "CALLSPAN_DURATION=1s",
-                 "CALLSPAN_MAX_SIZE=64k", "CALLSPAN_MAX_PATHS=9", "CALLSPAN_CLOCK=monotonic",
-                 "CALLSPAN_RUN_ID=18446744073709551615"});
+                 "CALLSPAN_SAMPLE_INTERVAL=100us", "CALLSPAN_CPU_TIME=exact", "CALLSPAN_START=2s",
+                 "CALLSPAN_DURATION=1s", "CALLSPAN_MAX_SIZE=64k", "CALLSPAN_MAX_PATHS=9",
+                 "CALLSPAN_CLOCK=monotonic", "CALLSPAN_RUN_ID=18446744073709551615"});
   ASSERT_EQ(parsed.errors, Strings{});
   Options& options = parsed.options;
   EXPECT_TRUE(options.any_set);
@@ -59,7 +68,6 @@ TEST(Options, ReadsEachVariable) {
   EXPECT_EQ(options.min_time_ns, 5'000);
   EXPECT_EQ(options.budget_ppm, 100'000);
   EXPECT_EQ(options.sample_interval_ns, 100'000);
-  EXPECT_EQ(options.sample_clock, format::SampleClock::kWall);
   EXPECT_EQ(options.cpu_time, format::CpuTime::kExact);
   EXPECT_EQ(options.start_delay_ns, 2'000'000'000);
   EXPECT_EQ(options.duration_ns, 1'000'000'000);

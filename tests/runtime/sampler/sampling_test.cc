@@ -60,8 +60,8 @@ TEST_F(SamplingTest, GivesWholeStacksOfAnUnmodifiedProgram) {
   EXPECT_EQ(report["heavy"].calls, kNull);
   EXPECT_EQ(report["heavy"].wall_ns, kNull);
   EXPECT_EQ(report["heavy"].timing, "sampled");
-  EXPECT_TRUE(PathTo(Tree(), "spin").ends_with(";main;split;heavy;spin"));
-  EXPECT_FALSE(Report({"--no-inline", kRecording}).Has("spin"));
+  EXPECT_TRUE(PathTo(Tree({"--inline", kRecording}), "spin").ends_with(";main;split;heavy;spin"));
+  EXPECT_FALSE(report.Has("spin"));
   EXPECT_FALSE(Report({"--thread=helper", kRecording}).Has("heavy"));
 
   Succeed({"rm", "app"});
@@ -119,7 +119,8 @@ TEST_F(SamplingTest, SharesItsSignalWithGlibc) { EXPECT_TRUE(SampleOften("ids").
 TEST_F(SamplingTest, InterruptsNoSleep) { EXPECT_TRUE(SampleOften("sleeps").Has("sleeps")); }
 
 TEST_F(SamplingTest, FollowsForksAndSurvivesExec) {
-  EXPECT_GT(SampleOften("execs")["spin"].cpu_ns, 50 * kMs);
+  SampleOften("execs");
+  EXPECT_GT(Report({"--inline", kRecording})["spin"].cpu_ns, 50 * kMs);
 }
 
 TEST_F(SamplingTest, UsesNoneOfTheProgramsDescriptors) {
@@ -209,7 +210,7 @@ TEST_F(SamplingTest, SelfTimesGoOnWhenTheTreeIsFull) {
 TEST_F(SamplingTest, AppliesTheSelectorsOfTheRecording) {
   BuildPlain();
   Sample("split", {"--roots=split", "--exclude=heavy"});
-  EXPECT_EQ(PathTo(Tree(), "spin"), "split;spin");
+  EXPECT_EQ(PathTo(Tree({"--inline", kRecording}), "spin"), "split;spin");
   EXPECT_FALSE(Report().Has("light"));
 }
 

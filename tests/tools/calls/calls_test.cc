@@ -68,6 +68,52 @@ TEST_F(CallsTest, ListsTheSlowestFirstWithExactPercentiles) {
   EXPECT_EQ(Query({"calls", "--function=serve"})["calls"].Items().size(), 100);
 }
 
+TEST_F(CallsTest, SortsByAnyColumnBeforeTheLimitCuts) {
+  main_.Enter("serve").Work(10).Wait(900).Exit().Enter("serve").Call("b", 500).Exit();
+  main_.Enter("serve").Call("a", 1).Call("a", 1).Wait(600, 600).Exit();
+  recording_.AddThread().Work(5).Call("serve", 450);
+  Write();
+  const std::pair<const char*, const char*> orders[] = {
+      {"wall", "910 602"},  {"cpu", "500 450"},   {"BLOCKED", "910 602"}, {"preempted", "602 910"},
+      {"calls", "602 500"}, {"start", "910 450"}, {"id", "910 500"},      {"thread", "910 602"}};
+  for (const auto& [order, walls] : orders) {
+    EXPECT_EQ(Column(Query({"sessions", "-n2", "--sort", order})["sessions"], "wall_ns"), walls)
+        << order;
+  }
+  EXPECT_EQ(Names(Query({"calls", "-n3", "--sort=function"})["calls"]), "a a b");
+  recording_.process().cpu_time = format::CpuTime::kOff;
+  Write();
+  ExpectRefusal({"calls", "--sort=blocked"}, "--cpu-time=off");
+}
+
+TEST_F(CallsTest, CallsThatWereKeptForBeingSlowHaveNoPercentiles) {
+  recording_.process().keep = format::Keep::kSlowest;
+  for (int i = 0; i < 20; ++i) Request(main_);
+  main_.Discard().Enter("serve").Call("parse", 90'000).Call("rare", 70).Exit();
+  Write();
+  for (const Strings& view :
+       {Strings{"calls", "-f", "parse"}, Strings{"sessions", "--roots=parse"},
+        Strings{"sessions", "--from=1ns"}, Strings{"sessions", "--per-thread"}}) {
+    const Json percentiles = Query(view)["percentiles"];
+    EXPECT_TRUE(percentiles["p50_ns"].IsNull()) << view[1];
+    EXPECT_GE(percentiles["max_ns"].Int(), 90'000);
+    EXPECT_TRUE(Contains(Callspan(view).out, "kept for being slow"));
+  }
+  EXPECT_EQ(Query({"calls", "-f", "rare"})["percentiles"]["p50_ns"].Int(), 70);
+}
+
+TEST_F(CallsTest, FarMoreCallsAreTheCauseEvenIfTheyWerePreempted) {
+  for (int i = 0; i < 20; ++i) Request(main_);
+  main_.Enter("serve").Call("parse", 300).Enter("parse").Wait(9'000'000, 9'000'000).Exit();
+  main_.Enter("query");
+  for (int i = 0; i < 20'000; ++i) main_.Call("row", 100);
+  main_.Enter("row").Wait(10'000'000, 10'000'000).Exit().Work(500).Exit().Exit();
+  Write();
+  const Json causes = Query({"explain"})["causes"];
+  EXPECT_EQ(Names(causes), "row parse");
+  EXPECT_EQ(Column(causes, "kind", false), "calls preempted");
+}
+
 TEST_F(CallsTest, TheNextCommandReadsTheSameRecording) {
   Request(main_);
   Write();

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
 #include <functional>
 #include <random>
 
@@ -252,6 +253,15 @@ int main(int argc, char** argv) { steady(); often(atoi(argv[1])); }
   Succeed({CallspanPath(), "run", "--mode=sample", "-o", "new/", "./app", "40"});
   EXPECT_EQ(RowOf("often")["cause"].String(), "time_in_callee");
   EXPECT_TRUE(Contains(Diff().out, "it spends more time in spin"));
+}
+
+TEST_F(DiffTest, MarksTheTimesThatSamplesGave) {
+  const std::string recording = SourcePath("tests/golden/v2/auto.cspan");
+  const std::string text = Callspan({"diff", recording, recording}).out;
+  EXPECT_TRUE(Contains(text, "~ estimated from samples"));
+  EXPECT_GE(std::ranges::count(text, '~'), 3);
+  WriteChange({});
+  EXPECT_EQ(Diff().out.find('~'), std::string::npos);
 }
 
 TEST_F(DiffTest, OneDisturbedRunHidesNoRegression) {

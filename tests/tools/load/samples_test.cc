@@ -16,7 +16,7 @@ using format::SampleFrameKind;
 
 TEST_F(SamplesTest, StacksBecomeTheTree) {
   RecordStacks();
-  const Results report = Report();
+  const Results report = Report({"--inline", kRecording});
   EXPECT_EQ(report["parse"].samples, 8);
   EXPECT_EQ(report["parse"].self_samples, 0);
   EXPECT_EQ(report["peek"].self_cpu_ns, 5 * kInterval);
@@ -24,9 +24,19 @@ TEST_F(SamplesTest, StacksBecomeTheTree) {
   EXPECT_TRUE(Contains(Callspan({"report", kRecording}).out, "5±2"));
 }
 
+TEST_F(SamplesTest, AnInlinedCallIsPartOfItsCallerUnlessASelectorNamesIt) {
+  RecordStacks();
+  EXPECT_FALSE(Report().Has("peek"));
+  EXPECT_EQ(Report().rows.at(0).name, "parse");
+  for (const char* option : {"--function=peek", "--roots=peek", "--include=peek"}) {
+    EXPECT_EQ(Report({option, kRecording})["peek"].self_samples, 5) << option;
+  }
+  EXPECT_FALSE(Report({"--roots=parse", kRecording}).Has("peek"));
+}
+
 TEST_F(SamplesTest, ARangeCutsThroughARunOfSamples) {
   RecordStacks();
-  const Results report = Report({"--from=3500ns", "--to=7500ns", kRecording});
+  const Results report = Report({"--inline", "--from=3500ns", "--to=7500ns", kRecording});
   EXPECT_EQ(report["peek"].samples, 2);
   EXPECT_EQ(report["memcpy"].samples, 2);
   EXPECT_EQ(report["_start"].samples, 4);

@@ -35,21 +35,22 @@ class ViewsTest : public EndToEndTest {
   ThreadBuilder& thread_ = recording_.AddThread();
 };
 
-TEST_F(ViewsTest, ReportText) {
+TEST_F(ViewsTest, ReportTextLeadsWithWorkAndNotWithWaiting) {
   SaveExample();
-  EXPECT_EQ(Text({"report"}), R"(app: time mode, 1.00 us, 1 thread, 6 calls
+  EXPECT_EQ(Text({"report"}, {"COLUMNS=100"}), R"(app: time mode, 1.00 us, 1 thread, 6 calls
 
-calls    total    self      %  total cpu  self cpu  function
-    1   600 ns  400 ns  40.0%     200 ns      0 ns  store
-    3   300 ns  300 ns  30.0%     300 ns    300 ns  alloc
-    1   300 ns  200 ns  20.0%     300 ns    200 ns  parse
-    1  1.00 us  100 ns  10.0%     600 ns    100 ns  main
+calls    total    self  total cpu  self cpu      %  function
+    3   300 ns  300 ns     300 ns    300 ns  50.0%  alloc
+    1   300 ns  200 ns     300 ns    200 ns  33.3%  parse
+    1  1.00 us  100 ns     600 ns    100 ns  16.7%  main
+    1   600 ns  400 ns     200 ns      0 ns   0.0%  store
 )");
 }
 
 TEST_F(ViewsTest, TreeTextKeepsTheHeaviestPaths) {
   SaveExample();
-  EXPECT_EQ(Text({"tree", "-n4"}), R"(app: time mode, 1.00 us, 1 thread, 6 calls
+  EXPECT_EQ(Text({"tree", "-n4", "--sort=total"}, {"COLUMNS=100"}),
+            R"(app: time mode, 1.00 us, 1 thread, 6 calls
 
 calls    total       %    self  total cpu  self cpu  function
     1  1.00 us  100.0%  100 ns     600 ns    100 ns  main
@@ -58,6 +59,22 @@ calls    total       %    self  total cpu  self cpu  function
     1   300 ns   30.0%  200 ns     300 ns    200 ns  └ parse
 1 more path: --limit=all shows every row
 )");
+  EXPECT_EQ(Values({"tree", "-n2"}, "nodes"), (Strings{"main", "parse"}));
+}
+
+TEST_F(ViewsTest, BlockedAndPreemptedTimeHaveTheirOwnColumnsAndShares) {
+  thread_.Enter("lock").Wait(300).Exit().Enter("unlock").Work(10).Wait(500, 400).Exit();
+  Save();
+  EXPECT_EQ(Text({"report", "--sort=self-blocked"}, {"COLUMNS=80"}),
+            R"(app: time mode, 810 ns, 1 thread, 2 calls
+
+calls   total    self  self blocked      %  self preempted  function
+    1  300 ns  300 ns        300 ns  75.0%            0 ns  lock
+    1  510 ns  510 ns        100 ns  25.0%          400 ns  unlock
+)");
+  EXPECT_EQ(Values({"report", "--sort=preempted"}), (Strings{"unlock", "lock"}));
+  EXPECT_TRUE(Contains(Text({"report", "--sort=calls"}), "    1  50.0%  300 ns"));
+  EXPECT_TRUE(Contains(Text({"report"}), "blocked for 400 ns in all: --sort=self-blocked"));
 }
 
 TEST_F(ViewsTest, GraphEdgesHaveTheirOwnCosts) {
@@ -83,7 +100,7 @@ TEST_F(ViewsTest, TreeFocusAndCutOffs) {
   EXPECT_EQ(Tree({"--function=parse"}).CallsByPath(),
             (CallCounts{{"parse", 1}, {"parse;alloc", 2}}));
   EXPECT_EQ(Tree({"--min-percent=50%"}).CallsByPath(),
-            (CallCounts{{"main", 1}, {"main;store", 1}}));
+            (CallCounts{{"main", 1}, {"main;parse", 1}}));
   EXPECT_EQ(Tree({"--levels=1"})["main"].self_wall_ns, 100);
   EXPECT_EQ(Tree({"--depth=1"})["main"].self_wall_ns, 1000);
   EXPECT_EQ(Values({"tree", "--sort=calls", "--limit=3"}, "nodes"),
@@ -260,7 +277,7 @@ TEST_F(ViewsTest, VeryDeepRecursionNeedsNoStack) {
       {"sh", "-c",
        "ulimit -s 512 && \"$0\" tree --callers --levels=3 && \"$0\" tree --fold-recursion=direct",
        CallspanPath()});
-  EXPECT_TRUE(Contains(tree.out, "60,000  60.0 us  100.0%  60.0 us"));
+  EXPECT_TRUE(Contains(tree.out, "60,000  60.0 us  60.0 us    60.0 us  100.0%"));
 }
 
 }  // namespace

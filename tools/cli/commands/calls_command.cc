@@ -17,11 +17,12 @@ Command CallsCommand() {
       .summary = "List single calls, slowest first",
       .description =
           "Needs a recording in trace mode. The percentiles cover the calls on the timeline whose "
-          "start and end were recorded.",
+          "start and end were recorded; there are none if calls were kept for being slow.",
       .operands = Operands::kWords,
       .operands_usage = kRecordingsUsage,
       .options = ListOptions("Only the calls of these functions"),
       .examples = {{"callspan calls --function=db::get", "Its slowest calls, and its percentiles"},
+                   {"callspan calls --sort=blocked", "The calls that slept or waited longest"},
                    {"callspan calls --thrown", "The calls that ended by an exception"}},
       .run = RunCalls,
   };

@@ -11,7 +11,7 @@ absl::StatusOr<int> RunGraph(const Arguments& arguments) {
   const Output output = OutputOf(arguments);
   ASSIGN_OR_RETURN(const Profile profile, LoadFromArguments(arguments));
   ASSIGN_OR_RETURN(const ReportOptions options,
-                   RowOptionsOf(arguments, profile, output, SortKey::kTotal));
+                   RowOptionsOf(arguments, profile, output, /*by_self=*/false));
   const GraphRows graph = ChooseGraphRows(profile, options);
   if (output.json) {
     PrintJson(profile, [&](JsonWriter& json) { WriteGraph(profile, graph, json); });

@@ -17,7 +17,9 @@ absl::StatusOr<int> RunLines(const Arguments& arguments) {
   LineOptions options = {.choice = {.call_sites = arguments.Has(kCallSites)},
                          .limit = output.limit};
   ASSIGN_OR_RETURN(options.source_map, SourceMap::Parse(arguments.GetAll(kSourceMapOption)));
-  ASSIGN_OR_RETURN(Profile profile, LoadFromArguments(arguments));
+  ASSIGN_OR_RETURN(const ViewOptions view, ViewOptionsOf(arguments));
+  ASSIGN_OR_RETURN(Profile profile,
+                   LoadProfile(LoadOptionsOf(arguments, /*usually_inline=*/true), view));
   RETURN_IF_ERROR(RequireLines(profile));
   ASSIGN_OR_RETURN(options.choice.functions, SelectedFunctions(profile, arguments));
   if (output.json) {

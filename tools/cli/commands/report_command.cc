@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/cli/pager.h"
 #include "tools/cli/row_options.h"
 #include "tools/cli/view.h"
 #include "tools/report/function_report.h"
@@ -43,7 +44,8 @@ absl::StatusOr<Profile> Load(const Arguments& arguments) {
 
 absl::StatusOr<int> Show(const Profile& profile, const Arguments& arguments) {
   const Output output = OutputOf(arguments);
-  ASSIGN_OR_RETURN(ReportOptions options, RowOptionsOf(arguments, profile, output, SortKey::kSelf));
+  ASSIGN_OR_RETURN(ReportOptions options,
+                   RowOptionsOf(arguments, profile, output, /*by_self=*/true));
   options.group_by = GroupByOf(arguments);
   const ReportRows rows = ChooseReportRows(profile, options);
   if (output.json) {
@@ -57,6 +59,7 @@ absl::StatusOr<int> Show(const Profile& profile, const Arguments& arguments) {
 
 absl::StatusOr<int> RunReport(const Arguments& arguments) {
   const uint64_t interval_ns = arguments.Get(kInterval).value_or(kDefaultIntervalNs);
+  if (arguments.Has(kWatch)) ForbidPager();
   for (bool first = true;; first = false) {
     absl::StatusOr<Profile> profile = Load(arguments);
     if (!profile.ok() && !first) {
@@ -88,7 +91,8 @@ Command ReportCommand() {
       .operands_usage = kRecordingsUsage,
       .options = own + RowOptions("List only these functions; no figure changes") +
                  FilterOptions() + OutputOptions(),
-      .examples = {{"callspan report --sort=self-wait", "Where the threads wait"},
+      .examples = {{"callspan report --sort=self-blocked",
+                    "Where the threads sleep, or wait for locks and I/O"},
                    {"callspan report --roots=parse --correct",
                     "What runs under `parse`, less the probes' cost"},
                    {"callspan report --group-by=rank out/", "How evenly MPI ranks share the work"}},

@@ -12,7 +12,8 @@ constexpr size_t kUsualFrameLimit = 100;
 absl::StatusOr<int> RunStacks(const Arguments& arguments) {
   const Output output = OutputOf(arguments);
   ASSIGN_OR_RETURN(const ViewOptions view, ViewOptionsOf(arguments));
-  ASSIGN_OR_RETURN(const Stacks stacks, ReadStacks(LoadOptionsOf(arguments), view.threads));
+  ASSIGN_OR_RETURN(const Stacks stacks,
+                   ReadStacks(LoadOptionsOf(arguments, /*usually_inline=*/true), view.threads));
   if (output.json) {
     JsonWriter json(stdout);
     BeginResult(stacks.mode, json);

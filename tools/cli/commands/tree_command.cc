@@ -18,9 +18,8 @@ absl::StatusOr<int> RunTree(const Arguments& arguments) {
 
   ASSIGN_OR_RETURN(Profile profile, LoadFromArguments(arguments));
   const bool callers = arguments.Has(kCallers);
-  const SortKey usual_sort =
-      callers && !arguments.Has(kFunctionOption) ? SortKey::kSelf : SortKey::kTotal;
-  ASSIGN_OR_RETURN(const ReportOptions rows, RowOptionsOf(arguments, profile, output, usual_sort));
+  const bool by_self = callers && !arguments.Has(kFunctionOption);
+  ASSIGN_OR_RETURN(const ReportOptions rows, RowOptionsOf(arguments, profile, output, by_self));
   const TreeOptions options = {callers, rows.sort,      rows.functions,
                                levels,  rows.min_share, rows.limit};
   const TreeRows tree = ChooseTreeRows(profile, options);

@@ -54,14 +54,14 @@ export interface Metric {
   remedy: string;
 }
 
-const TIMED = 'Record with --mode=time or --mode=trace';
+const PROBED = 'Record with probes, in the default mode (auto)';
 
 export const WALL: Metric = {
   id: 'wall',
   title: 'Wall',
   total: 'wall',
   self: 'selfWall',
-  remedy: TIMED,
+  remedy: PROBED,
 };
 
 export const METRICS: Metric[] = [
@@ -71,35 +71,35 @@ export const METRICS: Metric[] = [
     title: 'CPU',
     total: 'cpu',
     self: 'selfCpu',
-    remedy: `${TIMED}, without --cpu-time=off`,
+    remedy: `${PROBED}, without --cpu-time=off`,
   },
   {
     id: 'blocked',
     title: 'Blocked',
     total: 'blocked',
     self: 'selfBlocked',
-    remedy: `${TIMED}, without --cpu-time=off`,
+    remedy: `${PROBED}, without --cpu-time=off`,
   },
   {
     id: 'preempted',
     title: 'Preempted',
     total: 'preempted',
     self: 'selfPreempted',
-    remedy: `${TIMED}, without --cpu-time=off`,
+    remedy: `${PROBED}, without --cpu-time=off`,
   },
   {
     id: 'calls',
     title: 'Calls',
     total: 'callsUnder',
     self: 'calls',
-    remedy: 'Record with --mode=time or --mode=count',
+    remedy: PROBED,
   },
   {
     id: 'samples',
     title: 'Samples',
     total: 'samples',
     self: 'selfSamples',
-    remedy: 'Record with --mode=sample or --mode=count',
+    remedy: 'Record in the default mode (auto), or with --mode=sample',
   },
 ];
 
