@@ -22,6 +22,7 @@ Command InfoCommand();
 Command MergeCommand();
 Command SessionsCommand();
 Command CallsCommand();
+Command ReplayCommand();
 Command ShowCommand();
 Command ExplainCommand();
 Command StacksCommand();
@@ -38,7 +39,8 @@ const std::vector<CommandGroup>& CommandGroups() {
       {"Read totals",
        {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
       {"Read single calls",
-       {SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand(), StacksCommand()}},
+       {ReplayCommand(), SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand(),
+        StacksCommand()}},
       {"Compare and share", {DiffCommand(), ExportCommand(), HtmlCommand(), MergeCommand()}},
       {"Other", {HelpCommand()}},
   };

@@ -53,13 +53,18 @@ void StartPager(const std::string& command) {
 
 const Option kNoPagerOption = Flag("no-pager", "Print long text without the pager");
 
+size_t TerminalHeight() {
+  winsize window = {};
+  ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+  return window.ws_row;
+}
+
 void ForbidPager() { pager.may_start = false; }
 
 void PageIfLong(const std::string& text) {
   if (!std::exchange(pager.may_start, false)) return;
-  winsize window = {};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_row == 0) return;
-  if (std::ranges::count(text, '\n') < window.ws_row) return;
+  const size_t height = TerminalHeight();
+  if (height == 0 || static_cast<size_t>(std::ranges::count(text, '\n')) < height) return;
   if (const std::string command = PagerCommand(); !command.empty()) StartPager(command);
 }
 

@@ -3,6 +3,7 @@
 #ifndef CALLSPAN_TOOLS_CLI_PAGER_H_
 #define CALLSPAN_TOOLS_CLI_PAGER_H_
 
+#include <cstddef>
 #include <string>
 
 #include "tools/cli/option.h"
@@ -10,6 +11,9 @@
 namespace callspan::cli {
 
 extern const Option kNoPagerOption;
+
+// The rows of the terminal on standard output; zero if it is none.
+size_t TerminalHeight();
 
 void ForbidPager();
 

@@ -40,7 +40,7 @@ TextStyle StyleOf(std::FILE* stream) {
 }
 
 size_t ScreenfulOfRows() {
-  const size_t height = WindowOf(stdout).ws_row;
+  const size_t height = TerminalHeight();
   return height == 0 ? kRowsWithoutTerminal
                      : std::max(height, kLeastRows + kRowsForNotes) - kRowsForNotes;
 }

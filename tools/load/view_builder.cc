@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
-#include "tools/base/units.h"
 #include "tools/load/add_thread.h"
 #include "tools/load/overhead.h"
 #include "tools/load/sampled_stacks.h"
@@ -158,11 +157,7 @@ absl::Status ViewBuilder::CheckThreadsAndRange() const {
       return Error("no thread has the id or name '", pattern, "': `callspan info` lists them");
     }
   }
-  if (options_.range.from_ns > profile_.end_ns) {
-    return Error("the time range starts at ", FormatDuration(options_.range.from_ns),
-                 ", but the recording ends at ", FormatDuration(profile_.end_ns));
-  }
-  return absl::OkStatus();
+  return CheckRange(profile_, options_.range);
 }
 
 void ViewBuilder::AddWarnings() {

@@ -3,6 +3,7 @@
 
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/base/units.h"
 #include "tools/stream/recording_files.h"
 #include "tools/stream/span_cursor.h"
 
@@ -24,6 +25,12 @@ uint64_t TimelineBytes(const Profile& profile, uint32_t thread) {
     bytes += chunk.used;
   }
   return bytes;
+}
+
+absl::Status CheckRange(const Profile& profile, const TimeRange& range) {
+  if (range.from_ns <= profile.end_ns) return absl::OkStatus();
+  return Error("the time range starts at ", FormatDuration(range.from_ns),
+               ", but the recording ends at ", FormatDuration(profile.end_ns));
 }
 
 absl::Status RequireTimeline(const Profile& profile, const std::string& what) {

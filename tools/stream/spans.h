@@ -21,6 +21,9 @@ absl::Status StreamSpans(Profile& profile, uint32_t thread, SpanVisitor& visitor
 // The sum of what OnProgress will be given for a thread, at most.
 uint64_t TimelineBytes(const Profile& profile, uint32_t thread);
 
+// An error if the range lies beyond the end of the recording.
+absl::Status CheckRange(const Profile& profile, const TimeRange& range);
+
 // An error with the remedy if the profile has no timeline. `what` needs one, such as "`calls`".
 absl::Status RequireTimeline(const Profile& profile, const std::string& what);
 
