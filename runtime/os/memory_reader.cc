@@ -1,26 +1,34 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/os/memory_reader.h"
 
-#include <signal.h>
+#include <errno.h>
 
 #include "runtime/os/leb128.h"
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
+namespace {
+
+// The kernel reads the set of signals before it refuses the operation.
+bool IsReadable(uintptr_t address) {
+  constexpr int kNoOperation = -1;
+  return Syscall(SYS_rt_sigprocmask, kNoOperation, address, nullptr, 8) == -EINVAL;
+}
+
+}  // namespace
 
 void MemoryReader::Forget() {
   for (uintptr_t& page : known_) page = 0;
 }
 
-const uint8_t* MemoryReader::Page(uintptr_t start) {
+const uint8_t* MemoryReader::FetchPage(uintptr_t start) {
   if (start == 0) return nullptr;
   const size_t slot = start / kPageSize % kPages;
   uint8_t* copy = copies_ != nullptr ? copies_ + slot * kPageSize : nullptr;
   if (known_[slot] != start) {
-    // Blocking more signals changes nothing, but the kernel has to read the set.
     const bool readable =
         copy != nullptr ? Syscall(SYS_pread64, memory_file_, copy, kPageSize, start) == kPageSize
-                        : Syscall(SYS_rt_sigprocmask, SIG_BLOCK, start, nullptr, 8) == 0;
+                        : IsReadable(start);
     known_[slot] = readable ? start : 0;
     if (!readable) return nullptr;
   }

@@ -15,8 +15,8 @@ class MemoryReader {
   static constexpr size_t kPages = 16;
 
   // By default each page is read in place, once the kernel has read it. That suits a thread that
-  // walks its own stack, and it must have all signals blocked. Another thread's stack may vanish at
-  // any moment, so it is copied from /proc/self/mem into `copies`, which has room for kPages.
+  // walks its own stack. Another thread's stack may vanish at any moment, so it is copied from
+  // /proc/self/mem into `copies`, which has room for kPages.
   void CopyFrom(int memory_file, uint8_t* copies) {
     memory_file_ = memory_file;
     copies_ = copies;
@@ -39,7 +39,11 @@ class MemoryReader {
   }
 
  private:
-  const uint8_t* Page(uintptr_t start);
+  const uint8_t* Page(uintptr_t start) {
+    const bool is_known = known_[start / kPageSize % kPages] == start && copies_ == nullptr;
+    return is_known ? reinterpret_cast<const uint8_t*>(start) : FetchPage(start);
+  }
+  const uint8_t* FetchPage(uintptr_t start);
 
   uintptr_t known_[kPages] = {};
   int memory_file_ = 0;

@@ -7,16 +7,16 @@ namespace {
 // The budget for this much CPU time is given in advance.
 constexpr uint64_t kCreditedNs = 10 * kNsPerMs;
 
-// A function may run up this debt, which lets a short burst of calls be timed. The least is a few
+// A function may run up this debt, which lets a short burst of calls be timed. The least is two
 // charges, so that one which was charged by chance stays timed.
 constexpr uint64_t kMostDebtNs = 100 * kNsPerUs;
-constexpr uint64_t kLeastDebtNs = 24 * kNsPerUs;
-constexpr uint64_t kLargestChargeNs = kLeastDebtNs / 3;
+constexpr uint64_t kLeastDebtNs = 12 * kNsPerUs;
+constexpr uint64_t kLargestChargeNs = kLeastDebtNs / 2;
 // Enough for many threads to enter a long function at once.
 constexpr uint64_t kMostSavingsNs = 4 * kMostDebtNs;
 
 // The debt of all together counts in these steps. Its cap lets a program recover from a bad phase.
-constexpr uint64_t kDebtStepNs = 400 * kNsPerUs;
+constexpr uint64_t kDebtStepNs = 200 * kNsPerUs;
 constexpr uint64_t kMostTotalDebtNs = 50 * kDebtStepNs;
 constexpr uint64_t kMostUnsettledNs = kDebtStepNs / 4;
 
