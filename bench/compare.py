@@ -2,6 +2,7 @@
 """Compares callspan with its peers, and prints Markdown tables. Run it through run.sh."""
 
 import argparse
+import dataclasses
 import json
 import os
 import re
@@ -51,6 +52,14 @@ def compare_slowdowns(programs: list[Program], options: argparse.Namespace) -> N
         for program, row in results.items()})
     chart.draw({program: {name: result.slowdown if result else None for name, result in row.items()}
                 for program, row in results.items()}, Path("slowdown.svg"))
+
+
+def compare_long_jobs(programs: list[Program], options: argparse.Namespace) -> None:
+    chosen = [contender for contender in CONTENDERS if re.search("default|off|budget", contender.name)]
+    results = {program.name: slowdown.measure(dataclasses.replace(program, arguments=program.long_arguments),
+                                              chosen, options.rounds)
+               for program in programs if program.name != "calls"}
+    print_table("Slowdown of long jobs", {program: cells(row, "slowdown", "{:.2f}x") for program, row in results.items()})
 
 
 def compare_overlaps(programs: list[Program], _: argparse.Namespace) -> None:
@@ -103,8 +112,8 @@ def compare_conversion(_programs: list[Program], _: argparse.Namespace) -> None:
     print_table("Conversion", {"": {name.replace("_", " "): value for name, value in figures.items()}})
 
 
-PARTS = {"slowdown": compare_slowdowns, "overlap": compare_overlaps, "scaling": measure_scaling,
-         "fixed": measure_fixed_costs, "conversion": compare_conversion}
+PARTS = {"slowdown": compare_slowdowns, "long": compare_long_jobs, "overlap": compare_overlaps,
+         "scaling": measure_scaling, "fixed": measure_fixed_costs, "conversion": compare_conversion}
 
 
 def main() -> None:
