@@ -110,13 +110,17 @@ void EstimateOverhead(const Process& process, bool correct, ThreadTree& tree) {
     const uint64_t rest_ps = outside_ps + owed_ps[i] - node.self.overhead_ns * 1000;
     (i != 0 ? owed_ps[node.parent] : unplaced_ps) += rest_ps;
   }
-  // What no caller had time for was spent somewhere all the same.
-  uint64_t own_ns = 0;
-  for (const ThreadNode& node : tree.nodes) own_ns += node.self.cpu_ns - node.self.overhead_ns;
-  const uint64_t unplaced_ns = std::min(unplaced_ps / 1000, own_ns);
+  // What no caller had time for may have been spent in other probes. It at most doubles their cost,
+  // so a calibration that is too high takes nothing from a function that has few.
+  const auto room_ns = [](const Amount& self) {
+    return std::min(self.cpu_ns - self.overhead_ns, self.overhead_ns);
+  };
+  uint64_t all_room_ns = 0;
+  for (const ThreadNode& node : tree.nodes) all_room_ns += room_ns(node.self);
+  const uint64_t unplaced_ns = std::min(unplaced_ps / 1000, all_room_ns);
   for (ThreadNode& node : tree.nodes) {
     Amount& self = node.self;
-    self.overhead_ns += Prorated(unplaced_ns, self.cpu_ns - self.overhead_ns, own_ns);
+    self.overhead_ns += Prorated(unplaced_ns, room_ns(self), all_room_ns);
     if (!correct) continue;
     self.cpu_ns -= self.overhead_ns;
     self.wall_ns -= std::min(self.wall_ns, self.overhead_ns);

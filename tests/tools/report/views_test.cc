@@ -169,6 +169,15 @@ TEST_F(ViewsTest, OverheadIsStatedMarkedAndNeverOverCorrected) {
   EXPECT_TRUE(Contains(text, "slowdown from the probes: 1.5x to 2.4x"));
 }
 
+TEST_F(ViewsTest, ACalibrationThatIsTooHighLeavesALongCallItsTime) {
+  recording_.process().probe_cost = {10'000, 20'000, 0, 0};
+  thread_.Enter("main").Call("long", 2000);
+  for (int i = 0; i < 1000; ++i) thread_.Call("tiny", 8);
+  thread_.Exit();
+  Save();
+  EXPECT_EQ(Report({"--correct"})["long"].wall_ns, 2000 - 2 * 10);
+}
+
 TEST_F(ViewsTest, ProbesThatExplainAllOfTheTimeStillGiveAnEstimate) {
   recording_.process().probe_cost = {1'000'000, 2'000'000, 0, 0};
   thread_.Enter("main").Work(190'000);
