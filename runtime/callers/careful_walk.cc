@@ -39,20 +39,24 @@ bool CarefulWalk::Next() {
     const StackFrame code = unwinder_.Frame();
     step_ = unwinder_.Leave(code);
     const FrameRules* rules = unwinder_.rules();
-    const bool may_repeat = !interrupted && code.mapping != nullptr && code.mapping->IsPinned();
+    const bool may_repeat = !interrupted && code.mapping != nullptr && MayLearnSteps(*code.mapping);
+    const ReturnSite* thunk = ReturnSiteAt(return_address);
     // Where the stack ends in a return address of zero, the same code may have a caller elsewhere.
     const bool has_left = pc() != return_address || unwinder_.registers().sp() != stack_pointer;
-    if (step_ == Step::kOutermost && !has_left && may_repeat) LearnOutermostStep(return_address);
+    if (step_ == Step::kOutermost && !has_left && may_repeat)
+      LearnOutermostStep(return_address, *code.mapping);
     if (step_ == Step::kLost || !has_left) return false;
-    if (unwinder_.registers().sp() <= stack_pointer && ++jumps_ > kMaxJumps) step_ = Step::kLost;
+    if (thunk == nullptr && unwinder_.registers().sp() <= stack_pointer && ++jumps_ > kMaxJumps)
+      step_ = Step::kLost;
     if (step_ == Step::kInterrupted) continue;
     frame_ = FrameBelow(unwinder_.registers().sp());
     owner_ = rules != nullptr ? OwnerOf(*code.mapping, code.address, *rules) : nullptr;
+    library_function_ = thunk != nullptr ? thunk->function : 0;
     was_interrupted_ = interrupted;
     // Hand-written code may have unwind tables that are wrong, and lead to no real caller.
     if (may_repeat && rules != nullptr && step_ == Step::kCaller &&
         (id() != 0 || FollowsCall(unwinder_.memory(), pc()))) {
-      LearnQuickStep(return_address, owner_, *rules);
+      LearnQuickStep(return_address, *code.mapping, owner_, *rules);
     }
     return true;
   }

@@ -18,13 +18,14 @@ class CarefulWalk {
   // From the ucontext_t of a signal handler.
   explicit CarefulWalk(const void* context);
 
-  // Leaves a frame, beginning with the innermost. Returns false at the end of the stack.
+  // Leaves a frame, beginning with the innermost. Returns false at the end of the stack. A
+  // recorded library call is one more frame, at the address of the function's own.
   bool Next();
 
   // Of the frame that was left last.
   uintptr_t frame() const { return frame_; }
   CodeOwner* owner() const { return owner_; }
-  uint32_t id() const { return owner_ != nullptr ? LoadShared(owner_->id) : 0; }
+  uint32_t id() const { return owner_ != nullptr ? LoadShared(owner_->id) : library_function_; }
   bool was_interrupted() const { return was_interrupted_; }
 
   // After the end: whether that was the stack's true end.
@@ -38,6 +39,7 @@ class CarefulWalk {
   Unwinder::Step step_ = Unwinder::Step::kCaller;
   uintptr_t frame_ = 0;
   CodeOwner* owner_ = nullptr;
+  uint32_t library_function_ = 0;
   bool was_interrupted_ = false;
   uint32_t jumps_ = 0;
 };

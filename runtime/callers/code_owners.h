@@ -13,10 +13,14 @@ namespace callspan::runtime {
 
 // For the code that one entry of the unwind tables covers. Never freed.
 struct CodeOwner {
-  uint32_t id;  // Of the function; zero until its probes have run, and if it has none.
+  uint32_t id;           // Of the function; zero until its probes have run, and if it has none.
+  uint32_t caller_gate;  // See CallerGateOf.
+  Module* module;
+  uintptr_t start;  // As in the module's file.
 };
 
-// `address` is in the code, and `rules` are those for it. Null if the module has no probes.
+// `address` is in the code, and `rules` are those for it. Null for the runtime's code, and for a
+// module without probes unless callers are shown by address.
 CodeOwner* OwnerOf(const Mapping& mapping, uintptr_t address, const FrameRules& rules);
 
 }  // namespace callspan::runtime

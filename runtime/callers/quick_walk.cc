@@ -4,16 +4,21 @@
 namespace callspan::runtime {
 namespace {
 
-void Learn(uintptr_t pc, const QuickStep& step) {
+// The calls of dlclose that are under way; one until they are watched.
+uint32_t unloadings = 1;
+
+void Learn(uintptr_t pc, const Mapping& mapping, QuickStep step) {
   const QuickStep* known = quick_steps.Find(pc);
   if (known != nullptr && LoadShared(known->kind) != QuickStep::kStale) return;
   const MutexLock lock(live.mutex);
+  if (!MayLearnSteps(mapping)) return;
+  step.is_pinned = mapping.IsPinned();
   auto* stale = const_cast<QuickStep*>(quick_steps.Find(pc));
   if (stale == nullptr) {
     quick_steps.Add(state.arena, pc, step);
   } else if (stale->kind == QuickStep::kStale) {
-    *stale = {step.owner, step.end_offset, step.return_offset, step.frame_pointer_offset,
-              QuickStep::kStale};
+    *stale = {step.owner,        step.end_offset, step.return_offset, step.frame_pointer_offset,
+              QuickStep::kStale, step.is_pinned};
     Publish(stale->kind, step.kind);
   }
 }
@@ -22,7 +27,12 @@ void Learn(uintptr_t pc, const QuickStep& step) {
 
 constinit AddressMap<QuickStep> quick_steps;
 
-void LearnQuickStep(uintptr_t pc, const CodeOwner* owner, const FrameRules& rules) {
+bool MayLearnSteps(const Mapping& mapping) {
+  return mapping.IsPinned() || LoadShared(unloadings) == 0;
+}
+
+void LearnQuickStep(uintptr_t pc, const Mapping& mapping, const CodeOwner* owner,
+                    const FrameRules& rules) {
   static_assert(kTrackedRegisters[0] == kReturnRegister && kTrackedRegisters[1] == kFrameRegister &&
                 kTrackedRegisters[3] == kStackRegister);
   const Rule& returns = rules.registers[0];
@@ -34,12 +44,16 @@ void LearnQuickStep(uintptr_t pc, const CodeOwner* owner, const FrameRules& rule
       rules.registers[3].kind != Rule::kSame) {
     return;
   }
-  Learn(pc, {owner, rules.cfa.offset, returns.offset, is_saved ? frame_pointer.offset : 0,
-             rules.cfa.number == kStackRegister ? QuickStep::kFromStackPointer
-                                                : QuickStep::kFromFramePointer});
+  Learn(pc, mapping,
+        {owner, rules.cfa.offset, returns.offset, is_saved ? frame_pointer.offset : 0,
+         rules.cfa.number == kStackRegister ? QuickStep::kFromStackPointer
+                                            : QuickStep::kFromFramePointer,
+         false});
 }
 
-void LearnOutermostStep(uintptr_t pc) { Learn(pc, {nullptr, 0, 0, 0, QuickStep::kOutermost}); }
+void LearnOutermostStep(uintptr_t pc, const Mapping& mapping) {
+  Learn(pc, mapping, {nullptr, 0, 0, 0, QuickStep::kOutermost, false});
+}
 
 void ForgetQuickSteps(const Module& module) {
   for (size_t i = 0; i < module.image.header_count; ++i) {
@@ -51,5 +65,14 @@ void ForgetQuickSteps(const Module& module) {
     });
   }
 }
+
+void BeginUnloading() {
+  Publish(unloadings, unloadings + 1);
+  quick_steps.ForEach([](uintptr_t /*pc*/, QuickStep& step) {
+    if (!step.is_pinned) Publish(step.kind, QuickStep::kStale);
+  });
+}
+
+void EndUnloading() { Publish(unloadings, unloadings - 1); }
 
 }  // namespace callspan::runtime

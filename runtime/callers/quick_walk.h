@@ -9,6 +9,7 @@
 #include "runtime/callers/code_owners.h"
 #include "runtime/callers/site.h"
 #include "runtime/os/address_map.h"
+#include "runtime/unwind/return_thunks.h"
 
 namespace callspan::runtime {
 
@@ -22,16 +23,26 @@ struct QuickStep {
   int32_t return_offset;
   int32_t frame_pointer_offset;
   Kind kind;
+  bool is_pinned;  // As its mapping was.
 };
 
 [[gnu::visibility("hidden")]] extern constinit AddressMap<QuickStep> quick_steps;
 
+// Whether the runtime will hear of it before other code takes the mapping's place.
+bool MayLearnSteps(const Mapping& mapping);
+
 // Remembers a step that has led to a caller, if it is of a kind that QuickStep can hold.
-void LearnQuickStep(uintptr_t pc, const CodeOwner* owner, const FrameRules& rules);
-void LearnOutermostStep(uintptr_t pc);
+void LearnQuickStep(uintptr_t pc, const Mapping& mapping, const CodeOwner* owner,
+                    const FrameRules& rules);
+void LearnOutermostStep(uintptr_t pc, const Mapping& mapping);
 
 // For a module that is being unloaded.
 void ForgetQuickSteps(const Module& module) CALLSPAN_LOCKED;
+
+// Where the runtime sees the program's calls of dlclose, it keeps steps for any module. The first
+// call of EndUnloading says that it does. BeginUnloading forgets those steps.
+void BeginUnloading() CALLSPAN_LOCKED;
+void EndUnloading() CALLSPAN_LOCKED;
 
 class QuickWalk {
  public:
@@ -44,7 +55,7 @@ class QuickWalk {
   [[gnu::always_inline]] Result Next() {
     const QuickStep* step = quick_steps.Find(pc_);
     const QuickStep::Kind kind = step != nullptr ? LoadShared(step->kind) : QuickStep::kStale;
-    if (kind == QuickStep::kStale) return Result::kUnknown;
+    if (kind == QuickStep::kStale) return LeaveThunk();
     if (kind == QuickStep::kOutermost) return Result::kOutermost;
     const uintptr_t end =
         (kind == QuickStep::kFromStackPointer ? stack_pointer_ : frame_pointer_) + step->end_offset;
@@ -56,6 +67,7 @@ class QuickWalk {
                                   : PlainAddress(saved(step->return_offset));
     if (step->frame_pointer_offset != 0) frame_pointer_ = saved(step->frame_pointer_offset);
     stack_pointer_ = end;
+    owner_ = step->owner;
     id_ = step->owner != nullptr ? LoadShared(step->owner->id) : 0;
     return pc_ != 0 ? Result::kFrame : Result::kUnknown;
   }
@@ -63,13 +75,25 @@ class QuickWalk {
   // Of the frame that was left last.
   uintptr_t frame() const { return FrameBelow(stack_pointer_); }
   uint32_t id() const { return id_; }
+  const CodeOwner* owner() const { return owner_; }
 
  private:
   static constexpr uintptr_t kLargestFrame = 1 << 20;
 
+  // A recorded library call is one more frame, as in CarefulWalk.
+  Result LeaveThunk() {
+    const ReturnSite* site = ReturnSiteAt(pc_);
+    if (site == nullptr) return Result::kUnknown;
+    pc_ = site->return_address;
+    owner_ = nullptr;
+    id_ = site->function;
+    return Result::kFrame;
+  }
+
   uintptr_t pc_;
   uintptr_t stack_pointer_;
   uintptr_t frame_pointer_;
+  const CodeOwner* owner_ = nullptr;
   uint32_t id_ = 0;
 };
 

@@ -37,7 +37,7 @@ class OpenCalls {
   explicit OpenCalls(Node* innermost) : innermost_(innermost), next_(innermost) {}
 
   Node* Find(uintptr_t frame, uint32_t id) {
-    if (frame < last_frame_) next_ = innermost_;
+    if (frame <= last_frame_) next_ = innermost_;
     last_frame_ = frame;
     while (next_->parent != 0 && !IsOpenAt(next_, frame, id) && IsPassed(next_, frame))
       next_ = ParentOf(next_);

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "runtime/callers/quick_walk.h"
 #include "runtime/core/recording.h"
 #include "runtime/imports/loader_watch.h"
 #include "runtime/imports/rebinding.h"
@@ -23,10 +24,21 @@ void WarnOfFailure(const char* module, long error) {
   if (HasRecording()) recording().records.Warn("imports_not_rebound", message.c_str());
 }
 
+void BeforeDlclose() {
+  const Exclusive exclusive;
+  BeginUnloading();
+}
+
+void AfterDlclose() {
+  const Exclusive exclusive;
+  EndUnloading();
+}
+
 // Each feature registers its replacements here.
 void Register() CALLSPAN_LOCKED {
   OnRebindingFailure(WarnOfFailure);
-  WatchLoader();
+  WatchLoader(BeforeDlclose, AfterDlclose);
+  EndUnloading();
 }
 
 }  // namespace
@@ -39,6 +51,10 @@ void InterceptNewModules() {
     if (!registered && HasRecording()) {
       registered = true;
       Register();
+    } else if (registered) {
+      // The new module may lie where the C library has unloaded one by itself.
+      BeforeDlclose();
+      AfterDlclose();
     }
   }
   RebindImports();

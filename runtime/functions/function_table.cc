@@ -27,7 +27,9 @@ FunctionGroup* NewFunctionGroup(Module* module, uint32_t count, const FunctionSo
 
 FunctionDescription Function::Describe() const {
   // A forked child may inherit a frame of a library that has since been unloaded.
-  if (group->module != nullptr && group->module->attachment == nullptr) return {};
+  const bool has_probes =
+      front_end() != format::FrontEnd::kOther && front_end() != format::FrontEnd::kLibrary;
+  if (has_probes && group->module != nullptr && group->module->attachment == nullptr) return {};
   return group->source->describe(*group, index);
 }
 

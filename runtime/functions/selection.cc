@@ -17,6 +17,7 @@ using format::Mode;
 using options::Choice;
 
 bool has_functions = false;
+bool has_plugin_probes = false;
 bool has_line_probes = false;
 
 const char* ReadFile(const char* path, select::Host::Append append, void* sink) {
@@ -56,6 +57,7 @@ void SetGates(FunctionGroup& group, bool has_selectors) {
     const FunctionDescription function = group.source->describe(group, index);
     if (function.absent) continue;
     (function.kind == FunctionKind::kLine ? has_line_probes : has_functions) = true;
+    has_plugin_probes |= group.source->front_end == format::FrontEnd::kPass;
     const Choice choice = has_selectors ? Choose(function, group.module) : Choice{};
     group.entries[index].gate = GateFor(function, group.first_id + index, choice);
   }
@@ -89,6 +91,7 @@ FunctionGroup* AddFunctionGroup(RecordLog& records, Module* module, uint32_t cou
 }
 
 bool HasFunctions() { return has_functions; }
+bool HasPluginProbes() { return has_plugin_probes; }
 bool HasLineProbes() { return has_line_probes; }
 
 }  // namespace callspan::runtime

@@ -31,6 +31,7 @@ FunctionGroup* AddFunctionGroup(RecordLog& records, Module* module, uint32_t cou
 
 // Whether any module has had such probes.
 bool HasFunctions();
+bool HasPluginProbes();
 bool HasLineProbes();
 
 }  // namespace callspan::runtime

@@ -11,6 +11,10 @@ namespace {
 void* (*original_dlopen)(const char*, int) = nullptr;
 void* (*original_dlsym)(void*, const char*) = nullptr;
 void* (*original_dlvsym)(void*, const char*, const char*) = nullptr;
+int (*original_dlclose)(void*) = nullptr;
+
+void (*before_unloading)() = nullptr;
+void (*after_unloading)() = nullptr;
 
 constinit __thread bool has_loaded = false;
 
@@ -18,6 +22,13 @@ void RebindIfLoaded() {
   if (!has_loaded) return;
   has_loaded = false;
   RebindImports();
+}
+
+int WatchDlclose(void* library) {
+  before_unloading();
+  const int result = original_dlclose(library);
+  after_unloading();
+  return result;
 }
 
 // Each of these ends in a jump, so that the loader sees the true caller.
@@ -39,7 +50,10 @@ void* WatchDlvsym(void* library, const char* name, const char* version) {
 
 }  // namespace
 
-void WatchLoader() {
+void WatchLoader(void (*before)(), void (*after)()) {
+  before_unloading = before;
+  after_unloading = after;
+  ReplaceImport(ReplacementOf("dlclose", WatchDlclose, &original_dlclose));
   ReplaceImport(ReplacementOf("dlopen", WatchDlopen, &original_dlopen));
   ReplaceImport(ReplacementOf("dlsym", WatchDlsym, &original_dlsym));
   ReplaceImport(ReplacementOf("dlvsym", WatchDlvsym, &original_dlvsym));

@@ -11,7 +11,8 @@
 
 namespace callspan::runtime {
 
-void WatchLoader() CALLSPAN_LOCKED;
+// `before` and `after` are called around each dlclose.
+void WatchLoader(void (*before)(), void (*after)()) CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

@@ -42,6 +42,7 @@ class Registers {
     return true;
   }
 
+  void set_pc(uintptr_t pc) { pc_ = pc; }
   uintptr_t pc() const { return pc_; }
   uintptr_t sp() const { return values_[kStackRegister]; }
 

@@ -2,6 +2,7 @@
 #include "runtime/unwind/unwinder.h"
 
 #include "runtime/unwind/dwarf_expression.h"
+#include "runtime/unwind/return_thunks.h"
 #include "runtime/unwind/rule_cache.h"
 
 namespace callspan::runtime {
@@ -44,6 +45,11 @@ Mapping* Unwinder::MappingOf(uintptr_t address) {
 }
 
 Unwinder::Step Unwinder::FindCaller(const StackFrame& frame) {
+  if (const ReturnSite* site = ReturnSiteAt(registers_.pc())) {
+    has_rules_ = false;
+    registers_.set_pc(site->return_address);
+    return Step::kCaller;
+  }
   FrameRules& rules = rules_;
   has_rules_ = frame.mapping != nullptr &&
                FindCachedFrameRules(memory_, *frame.mapping, frame.address, &rules);

@@ -64,7 +64,7 @@ const Layers& ProjectLayers() {
        {{"runtime/abi", "runtime/core", "runtime/frontends/names", "runtime/frontends/shadow_stack",
          "runtime/lifecycle", "runtime/os", "runtime/overhead"}}},
       {"runtime/entry",
-       {{"runtime/abi", "runtime/api", "runtime/core", "runtime/imports",
+       {{"runtime/abi", "runtime/api", "runtime/callers", "runtime/core", "runtime/imports",
          "runtime/frontends/functions", "runtime/frontends/pass", "runtime/frontends/xray",
          "runtime/lifecycle", "runtime/os", "runtime/stub"}}},
       {"plugin-policy", {{"runtime/abi", "runtime/select"}, {kCxx}}},
