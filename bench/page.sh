@@ -20,14 +20,7 @@ quietly callspan run -o one.cspan -- ./json 1
 quietly callspan run -o json.cspan --mode=trace -- ./json $((20000000 / $(calls_of '*' one.cspan) + 1))
 measure json.cspan
 
-# Ten functions that each call all ten, five deep, have 111,110 paths.
-python3 - >paths.c <<'END'
-calls = "".join(f"f{i}(depth - 1);" for i in range(10))
-print("".join(f"void f{i}(int);" for i in range(10)))
-for i in range(10):
-    print(f"void f{i}(int depth) {{ if (depth > 1) {{ {calls} }} }}")
-print(f"int main(void) {{ int depth = 6; {calls} }}")
-END
+python3 "$repository/bench/workloads/many_paths.py" 5 >paths.c
 callspan cc -O0 paths.c -o paths
 quietly callspan run -o paths.cspan --mode=trace -- ./paths
 measure paths.cspan

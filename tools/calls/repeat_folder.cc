@@ -103,6 +103,9 @@ bool RepeatFolder::FoldLoop(size_t length) {
   }
   const size_t row_count = repeat[0].row - first[0].row;
   if (rows_.size() - repeat[0].row != row_count) return false;
+  // A loop that joined the two runs is now inside this one.
+  rows_[first.back().row].joins_next = false;
+  rows_[repeat[0].row].joins_previous = false;
   for (size_t row = first[0].row; row < repeat[0].row; ++row)
     AddRepeat(rows_[row + row_count], rows_[row]);
   for (size_t i = 1; i < length; ++i) {

@@ -17,6 +17,7 @@ Command ListCommand();
 Command LinesCommand();
 Command ReportCommand();
 Command TreeCommand();
+Command TuiCommand();
 Command GraphCommand();
 Command InfoCommand();
 Command MergeCommand();
@@ -37,7 +38,8 @@ const std::vector<CommandGroup>& CommandGroups() {
        {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand(), ControlCommand(),
         AdviseCommand()}},
       {"Read totals",
-       {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand()}},
+       {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand(),
+        TuiCommand()}},
       {"Read single calls",
        {ReplayCommand(), SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand(),
         StacksCommand()}},

@@ -11,10 +11,13 @@
 
 namespace callspan::cli {
 
+extern const OptionOf<SortKey> kSortOption;
+
 // --function with this help, --sort, --min-percent, --per-thread and --correct.
 std::vector<Option> RowOptions(const std::string& function_help);
 
 // Without --sort, the order is UsualSort(by_self).
+absl::StatusOr<SortKey> SortKeyOf(const Arguments& arguments, const Profile& profile, bool by_self);
 absl::StatusOr<ReportOptions> RowOptionsOf(const Arguments& arguments, const Profile& profile,
                                            const Output& output, bool by_self);
 

@@ -26,6 +26,9 @@ class LoadedRecording {
   // a narrowed range goes back to the files, for the timeline.
   absl::StatusOr<Profile> View(const ViewOptions& options) const;
 
+  // All of them, whichever a view chooses. They have no costs.
+  const std::vector<Thread>& threads() const { return without_costs_.threads; }
+
  private:
   Profile without_costs_;
   std::vector<ThreadTree> trees_;  // As Profile::threads.

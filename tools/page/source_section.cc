@@ -20,18 +20,6 @@ struct File {
   uint64_t self_ns = 0;
 };
 
-std::vector<LineCost> FunctionsAsLines(const Profile& profile) {
-  std::vector<LineCost> lines;
-  for (const FunctionRow& row : FunctionCosts(profile)) {
-    const Function& function = profile.functions[row.function];
-    lines.push_back({.function = row.function,
-                     .file = function.file,
-                     .line = function.line,
-                     .costs = row.costs});
-  }
-  return lines;
-}
-
 // Hottest first.
 std::vector<File> GroupByFile(const Profile& profile, std::vector<LineCost> lines) {
   std::vector<File> files;

@@ -21,6 +21,8 @@ std::string CallName(const Profile& profile, const Call& call) {
          (call.label.empty() ? "" : " \"" + call.label + "\"") + SpanFlagsText(call.flags);
 }
 
+}  // namespace
+
 std::string PercentilesText(const Profile& profile, const CallList& list, const std::string& noun,
                             size_t limit, const TextStyle& style) {
   TextTable table({{noun + "s"}, {"p50"}, {"p90"}, {"p99"}, {"max"}, {"function", Align::kLeft}});
@@ -81,6 +83,8 @@ std::string CallsText(const Profile& profile, const CallList& list, const TextSt
   }
   return table.Render(style);
 }
+
+namespace {
 
 std::string EndingsNote(const CallList& list, const std::string& noun) {
   const auto note = [&](uint64_t count, SpanFlags flag, const char* what) -> std::string {

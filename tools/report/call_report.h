@@ -21,6 +21,11 @@ std::string CallListText(const Profile& profile, const std::vector<CallList>& li
 void WriteCallList(const Profile& profile, const std::vector<CallList>& lists,
                    const std::string& noun, JsonWriter& json);
 
+// The two tables of one list. The second has a line of titles, and then one for each call.
+std::string PercentilesText(const Profile& profile, const CallList& list, const std::string& noun,
+                            size_t limit, const TextStyle& style);
+std::string CallsText(const Profile& profile, const CallList& list, const TextStyle& style);
+
 // The fields of a call, without the braces.
 void WriteCall(const Profile& profile, const Call& call, JsonWriter& json);
 // unclosed, resumed, thrown, abandoned and clipped.

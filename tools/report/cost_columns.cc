@@ -137,6 +137,17 @@ CostColumns::CostColumns(const Profile& profile, SortKey sort, const TextStyle& 
       figures_(ChooseFigures(profile.has, sort, style.width)),
       style_(style) {}
 
+CostColumns CostColumns::Brief(const Profile& profile, SortKey sort) {
+  CostColumns brief(profile, sort, {});
+  SortKey self = SelfKeyOf(brief.percent_key_);
+  if (self == TotalKeyOf(self))
+    self = PercentKey(profile.has, UsualSort(profile.has, /*by_self=*/true));
+  brief.figures_ = {TotalKeyOf(self), self};
+  if (profile.has.calls) brief.figures_.insert(brief.figures_.begin(), SortKey::kCalls);
+  if (sort == SortKey::kOverhead || sort == SortKey::kPerCall) brief.figures_.push_back(sort);
+  return brief;
+}
+
 std::vector<Column> CostColumns::Columns(const std::string& name_title) const {
   std::vector<Column> columns;
   for (const SortKey key : figures_) {

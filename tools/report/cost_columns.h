@@ -29,6 +29,8 @@ class CostColumns {
  public:
   // The figure that the rows are sorted by always has a column, and the percentage follows it.
   CostColumns(const Profile& profile, SortKey sort, const TextStyle& style);
+  // Only calls, and the total and self forms of one figure.
+  static CostColumns Brief(const Profile& profile, SortKey sort);
 
   std::vector<Column> Columns(const std::string& name_title) const;
   // Percentages are of the group's.
@@ -41,7 +43,7 @@ class CostColumns {
   const Profile& profile_;
   const SortKey percent_key_;
   const bool by_self_;  // The marks after a name are of self time, not of the total.
-  const std::vector<SortKey> figures_;
+  std::vector<SortKey> figures_;
   const TextStyle style_;
   bool marked_overhead_ = false;
   bool marked_short_ = false;

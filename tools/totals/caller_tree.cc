@@ -53,6 +53,8 @@ std::vector<Node> CallerTree(Profile& profile, const std::vector<bool>& function
       tree[climb.reached].costs +=
           recursion[climb.reached].Contribution(origin.costs, climb.origin, origin.end);
     }
+    // The top has all the paths of its function.
+    for (NodeId id{}; level == 0 && id < tree.size(); ++id) tree[id].costs.share.Settle();
     steps += climbs.size();
     std::erase_if(climbs, [](const Climb& climb) { return climb.next == kNoNode; });
   }

@@ -8,6 +8,7 @@
 
 #include "tools/base/errors.h"
 #include "tools/recording/file_index.h"
+#include "tools/totals/function_stats.h"
 
 namespace callspan {
 namespace {
@@ -67,6 +68,18 @@ absl::Status RequireLines(const Profile& profile) {
 
 std::vector<LineCost> LineCosts(const Profile& profile, bool call_sites) {
   return RowsOf(profile, profile.statements, 0, profile.threads.size(), call_sites);
+}
+
+std::vector<LineCost> FunctionsAsLines(const Profile& profile) {
+  std::vector<LineCost> lines;
+  for (const FunctionRow& row : FunctionCosts(profile)) {
+    const Function& function = profile.functions[row.function];
+    lines.push_back({.function = row.function,
+                     .file = function.file,
+                     .line = function.line,
+                     .costs = row.costs});
+  }
+  return lines;
 }
 
 std::vector<LineCost> ThreadLineCosts(const Profile& profile, uint32_t thread, bool call_sites) {

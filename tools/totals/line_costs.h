@@ -29,7 +29,10 @@ absl::Status RequireLines(const Profile& profile);
 // Profile::sources has the stamp for LoadSource.
 std::vector<LineCost> LineCosts(const Profile& profile, bool call_sites = false);
 
-// The same for one thread of a profile that is split by thread.
+// For a recording without lines: each function's costs, at its first line.
+std::vector<LineCost> FunctionsAsLines(const Profile& profile);
+
+// As LineCosts, for one thread of a profile that is split by thread.
 std::vector<LineCost> ThreadLineCosts(const Profile& profile, uint32_t thread, bool call_sites);
 
 }  // namespace callspan

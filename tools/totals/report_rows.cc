@@ -181,6 +181,13 @@ SortKey TotalKeyOf(SortKey key) {
   }
 }
 
+SortKey SelfKeyOf(SortKey key) {
+  for (const auto& [name, self] : kSortKeyNames) {
+    if (self != key && TotalKeyOf(self) == key) return self;
+  }
+  return key;
+}
+
 double ShareOf(const Figures& has, SortKey key, const Costs& part, const Costs& whole) {
   if (key == SortKey::kPerCall || key == SortKey::kName) key = SortKey::kTotal;
   return Fraction(SortValue(has, part, key), key == SortKey::kOverhead

@@ -125,6 +125,8 @@ bool HasShare(const Figures& has, SortKey sort, const Costs& part, const Costs& 
 SortKey UsualSort(const Figures& has, bool by_self);
 // For a figure of the function alone, the same figure in or under it; else `key` itself.
 SortKey TotalKeyOf(SortKey key);
+// The other way round.
+SortKey SelfKeyOf(SortKey key);
 // The figure as a share of all of it in `whole`. For kPerCall and kName, that of total time.
 double ShareOf(const Figures& has, SortKey key, const Costs& part, const Costs& whole);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 // `replay`, on recordings with exact times.
 #include <algorithm>
+#include <random>
+#include <sstream>
 
 #include "tests/support/end_to_end.h"
 #include "tests/support/recording_builder.h"
@@ -68,6 +70,25 @@ xN is the sum of N like calls; those in a bracket took turns. --no-fold lists ea
 )");
   EXPECT_EQ(std::ranges::count(Text({"--no-fold"}), '\n'), 3 + 16);
   EXPECT_EQ(Query({"replay"})["markers"].Items().at(0)["text"].String(), "go\x1b[2J");
+}
+
+TEST_F(ReplayTest, EveryBracketClosesAndNoCallIsLostInFolding) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 2000; ++i)
+    main_.Call(std::string(1, static_cast<char>('a' + random() % 3)), 1);
+  Save();
+  std::istringstream lines(Text());
+  bool open = false;
+  int calls = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("  0.")) continue;
+    const auto has = [&](const char* sign) { return line.find(sign) != std::string::npos; };
+    ASSERT_EQ(open, has("├") || has("└")) << line;
+    open = has("┌") || has("├");
+    calls += has("x") ? std::stoi(line.substr(line.find('x') + 1)) : 1;
+  }
+  EXPECT_FALSE(open);
+  EXPECT_EQ(calls, 2000);
 }
 
 TEST_F(ReplayTest, InterleavesThreadsAndNarrows) {

@@ -1,0 +1,1 @@
+callspan_folder_test(tui_test callspan_recording_builder)
