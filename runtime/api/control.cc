@@ -11,22 +11,25 @@
 #include "runtime/file/recording_file.h"
 #include "runtime/lifecycle/settings.h"
 #include "runtime/lifecycle/start_stop.h"
+#include "runtime/lifecycle/visits.h"
 #include "runtime/process/process_state.h"
 
 namespace callspan::runtime::api {
 
 int Configure(const char* const* settings) {
+  RefuseVisits();
   const Exclusive exclusive;
-  if (HasRecording() || state.phase != Phase::kIdle) return EBUSY;
+  if (HasOwnRecording() || state.phase != Phase::kIdle) return EBUSY;
   if (ReadSettings(settings)) return 0;
   ReadSettings(nullptr);
   return EINVAL;
 }
 
 int Start() {
+  RefuseVisits();
   const Exclusive exclusive;
-  if (!HasRecording() && (state.phase != Phase::kIdle || state.options.mode == format::Mode::kOff ||
-                          !BeginRecording())) {
+  if (!HasOwnRecording() && (state.phase != Phase::kIdle ||
+                             state.options.mode == format::Mode::kOff || !BeginRecording())) {
     return ENODATA;
   }
   RequestActivity(format::Activity::kRecording);
@@ -35,7 +38,7 @@ int Start() {
 
 int Stop() {
   const Exclusive exclusive;
-  if (!HasRecording()) return ENODATA;
+  if (!HasOwnRecording()) return ENODATA;
   BringFileUpToDate();
   RequestActivity(format::Activity::kPaused);
   // Parks the calling thread, so that the file shows its calls as stopped.
@@ -45,21 +48,21 @@ int Stop() {
 
 int IsRecording() {
   const Exclusive exclusive;
-  if (HasRecording()) ServeDueWork();
-  return runtime::IsRecording() ? 1 : 0;
+  if (HasOwnRecording()) ServeDueWork();
+  return runtime::IsRecording() && state.visit == nullptr ? 1 : 0;
 }
 
 int Save(const char* path) {
   if (path == nullptr) return EINVAL;
   const Exclusive exclusive;
-  if (!HasRecording()) return ENODATA;
+  if (!HasOwnRecording()) return ENODATA;
   BringFileUpToDate();
   return static_cast<int>(-CopyRecordingFile(recording().file, path));
 }
 
 int Drop() {
   const Exclusive exclusive;
-  if (!HasRecording()) return ENODATA;
+  if (!HasOwnRecording()) return ENODATA;
   DropRecording();
   return 0;
 }

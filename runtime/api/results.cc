@@ -53,7 +53,7 @@ bool FillRow(size_t index, const FunctionTotals& totals, Row& row) {
 
 size_t CountFunctions() {
   const Exclusive exclusive;
-  return HasRecording() ? recording().functions.size() : SIZE_MAX;
+  return HasOwnRecording() ? recording().functions.size() : SIZE_MAX;
 }
 
 // EAGAIN if more functions have been called than there is room for.

@@ -59,6 +59,7 @@ struct Recording {
   Pauses pauses;
   uint64_t next_poll_ticks = 0;  // Read without the lock.
   Sampling* sampling = nullptr;  // The sampler makes it when it is first needed.
+  bool has_ended = false;        // Only a visit ends before its process. Read without the lock.
 };
 
 // Only where the process is known to have one.
@@ -68,6 +69,11 @@ inline Recording& recording() { return *live.recording; }
 inline Thread* CurrentThread() {
   Thread* thread = local.thread;
   return thread != nullptr && thread->recording == live.recording ? thread : nullptr;
+}
+
+// Whether the calling thread's variables are those of a visit that is over.
+inline bool IsOfEndedRecording() {
+  return local.thread != nullptr && LoadShared(local.thread->recording->has_ended);
 }
 
 inline bool ControlIsPending() {

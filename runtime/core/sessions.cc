@@ -9,10 +9,13 @@ namespace {
 
 using format::SessionTimesRecord;
 
+// Of the thread's own recording: a hook that was preempted may go on in a later one.
+SessionTimesRecord* KnownSessionTimes(uint32_t function) {
+  return LoadShared(local.thread->recording->functions[function].session_times);
+}
+
 SessionTimesRecord* SessionTimesOf(uint32_t function) {
-  if (SessionTimesRecord* known = LoadShared(recording().functions[function].session_times)) {
-    return known;
-  }
+  if (SessionTimesRecord* known = KnownSessionTimes(function)) return known;
   const MutexLock lock(live.mutex);
   SessionTimesRecord*& record = recording().functions[function].session_times;
   if (record == nullptr) {
@@ -41,8 +44,7 @@ void CountSession(uint32_t function, uint64_t wall_ns) {
 }  // namespace
 
 bool IsSessionSimple(const Node* root) {
-  return !KeepsSessions() &&
-         LoadShared(recording().functions[root->function].session_times) != nullptr;
+  return !KeepsSessions() && KnownSessionTimes(root->function) != nullptr;
 }
 
 void BeginSession(Thread& thread, bool whole) {

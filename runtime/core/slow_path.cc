@@ -132,12 +132,22 @@ SlowPath::SlowPath(bool may_begin) {
   // Rising only by halves, it is not misled by a thread that was preempted here.
   const uint64_t known = LoadShared(state.syscall_ticks);
   Publish(state.syscall_ticks, Min(ReadTicks() - start_ticks_, known + known / 2 + 1));
+  if (is_counted_) {
+    __atomic_add_fetch(&live.slow_paths, 1, __ATOMIC_SEQ_CST);
+    if (IsOfEndedRecording()) local = {};
+  }
   thread_ = ReadyThread(may_begin);
   ready_ticks_ = ReadTicks();
 }
 
 SlowPath::~SlowPath() {
-  if (thread_ == nullptr) return;
+  if (thread_ != nullptr) Finish();
+  if (!is_counted_) return;
+  if (IsOfEndedRecording()) local.CallHooksAgain();
+  __atomic_sub_fetch(&live.slow_paths, 1, __ATOMIC_RELEASE);
+}
+
+void SlowPath::Finish() {
   local.cursor = PastTallied(local.cursor);
   if (!thread_->is_full) FollowCursorWithTallies(*thread_);
   const uint64_t syscall_ticks = LoadShared(state.syscall_ticks);

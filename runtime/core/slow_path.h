@@ -26,8 +26,11 @@ class SlowPath {
   void Blame(uint32_t gate) { blamed_gate_ = gate; }
 
  private:
+  void Finish();
+
   uint64_t start_ticks_ = ReadTicks();
   SignalBlock block_;
+  const bool is_counted_ = LoadShared(state.was_visited);
   uint64_t ready_ticks_;
   Thread* thread_;
   uint32_t blamed_gate_ = 0;

@@ -19,6 +19,12 @@ bool TryRestateDepth(const Node* node) {
                    (format::kLastBit | static_cast<uint64_t>(UnwindReason::kAbandoned)) << 48);
 }
 
+void FollowCursorAcross() {
+  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
+  // The visit may have ended meanwhile, and these stores have undone what its end did.
+  if (!IsUpToDate() && IsOfEndedRecording()) local.CallHooksAgain();
+}
+
 }  // namespace
 
 bool TryAdvance(uint64_t delta) {
@@ -41,12 +47,12 @@ bool MayStepAcross(const Node* node) {
 
 void FinishEntryAcross(const Node* node) {
   if ((node->flags & kNodeSession) != 0) BeginSession(*local.thread, true);
-  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
+  FollowCursorAcross();
 }
 
 void FinishExitAcross(const Node* node) {
   if ((node->flags & kNodeSession) != 0) EndSession(*local.thread, *node);
-  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
+  FollowCursorAcross();
   // A rough figure: all this takes about as long as the call's hooks.
   local.bookkeeping_ps += CostsOf(format::FrontEnd::kPass).recorded.timed_ps();
 }

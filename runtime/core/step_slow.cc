@@ -27,7 +27,7 @@ uint32_t WithSlot(uint32_t gate, const Node* parent) {
   FunctionEntry& entry = function.entry();
   if (LoadShared(entry.file_id) != 0) return gate;
   const MutexLock lock(live.mutex);
-  if (entry.file_id != 0 || entry.gate != (gate & ~kGateOnFiber)) return gate;
+  if (!IsRecording() || entry.file_id != 0 || entry.gate != (gate & ~kGateOnFiber)) return gate;
   uint32_t slot = recording().functions.size() % format::kNodeSlots;
   for (uint32_t tries = 0; tries < format::kNodeSlots && parent->slots[slot] != kEmptySlot;
        ++tries) {

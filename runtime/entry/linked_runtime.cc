@@ -3,4 +3,4 @@
 #include "runtime/entry/runtime_table.h"
 
 static_assert(callspan::abi::kNoteLinkedRuntime == 1);
-CALLSPAN_RUNTIME_NOTE(1);
+CALLSPAN_NOTE(1, callspan_runtime_table);

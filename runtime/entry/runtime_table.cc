@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/entry/runtime_table.h"
 
+#include "runtime/abi/mailbox.h"
 #include "runtime/api/api.h"
 #include "runtime/entry/interception.h"
 #include "runtime/frontends/functions/instrument_functions.h"
 #include "runtime/frontends/pass/pass.h"
 #include "runtime/frontends/xray/xray.h"
 #include "runtime/lifecycle/start_stop.h"
+
+static_assert(callspan::abi::kNoteMailbox == 3);
+CALLSPAN_NOTE(3, callspan_mailbox);
 
 namespace callspan::runtime {
 namespace {

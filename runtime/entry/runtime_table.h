@@ -13,15 +13,16 @@ void InitializeRuntime(char** environment);
 
 }  // namespace callspan::runtime
 
-// Emits the note by which stubs find the table. `type` must be a literal.
-#define CALLSPAN_RUNTIME_NOTE(type)                 \
+// Emits a note that leads to `symbol`. `type` must be a literal.
+#define CALLSPAN_NOTE(type, symbol)                 \
   asm(".pushsection .note.callspan, \"a\", %note\n" \
       ".p2align 2\n"                                \
       ".long 9, 4, " #type                          \
       "\n"                                          \
       ".asciz \"callspan\"\n"                       \
       ".p2align 2\n"                                \
-      ".long callspan_runtime_table - .\n"          \
+      ".long " #symbol                              \
+      " - .\n"                                      \
       ".popsection")
 
 #endif  // CALLSPAN_RUNTIME_ENTRY_RUNTIME_TABLE_H_

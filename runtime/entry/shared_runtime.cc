@@ -6,7 +6,7 @@
 #include "runtime/stub/find_runtime.h"
 
 static_assert(callspan::abi::kNoteSharedRuntime == 2);
-CALLSPAN_RUNTIME_NOTE(2);
+CALLSPAN_NOTE(2, callspan_runtime_table);
 
 namespace callspan::runtime {
 namespace {

@@ -278,12 +278,17 @@ RecordingFile* RecordingFile::MappedAt(uintptr_t address) {
   return file;
 }
 
-bool RecordingFile::Abandon() {
+bool RecordingFile::LetGo() {
   if (!pages_.Replace()) return false;
-  if (abandoned_) return true;
   Publish(abandoned_, true);
   descriptor_.Forget();
-  if (this == latest_file && live.owns_state) {
+  return true;
+}
+
+bool RecordingFile::Abandon() {
+  const bool is_news = !abandoned_;
+  if (!LetGo()) return false;
+  if (is_news && this == latest_file && live.owns_state) {
     Say({OutputPath(), " was emptied, or its disk has failed or has no room to change it. ",
          "The program goes on unrecorded."});
   }

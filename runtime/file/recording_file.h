@@ -51,8 +51,10 @@ class RecordingFile {
   // The file of this process, or of one that it was forked from, that is mapped there; or null.
   static RecordingFile* MappedAt(uintptr_t address);
 
-  // For a file whose pages are gone. Puts private memory in their place, asks for a pause, and
-  // refuses all further space. False if there is no memory for that.
+  // Puts private memory in place of the file's pages, asks for a pause, and refuses all further
+  // space. False if there is no memory for that.
+  bool LetGo() CALLSPAN_LOCKED;
+  // The same for a file whose pages are gone, which it says.
   bool Abandon() CALLSPAN_LOCKED;
 
  private:

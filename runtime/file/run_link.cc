@@ -23,6 +23,7 @@ format::RunLink run = {};
 TextBuffer<PATH_MAX> out_of_run;
 int kept_socket = -1;
 FileIdentity kept_identity;
+FileIdentity own_errors;
 
 int Connect() {
   const long socket = Syscall(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -80,23 +81,41 @@ bool HasSeccompFilter() CALLSPAN_LOCKED {
   return *TextAfter(status, "\nSeccomp:\t") != '0';
 }
 
-}  // namespace
-
-void LinkToRun(char* const* environment) {
+// Returns whether it has connected.
+bool OpenLink(char* const* environment) CALLSPAN_LOCKED {
   const char* text = FindVariable(environment, format::InfoOf(format::Variable::kRunLink).name);
-  // A descriptor that closes at exec was not inherited.
-  const bool inherited = Syscall(SYS_fcntl, STDERR_FILENO, F_GETFD) == 0;
-  SetStandardError(inherited ? FileIdentity::Of(STDERR_FILENO) : FileIdentity(), SayThroughRun);
-  if (text == nullptr) return;
+  if (text == nullptr) return false;
   run = {TakeNumber(&text), TakeNumber(&text), TakeNumber(&text),
          TakeNumber(&text), TakeNumber(&text), TakeNumber(&text)};
   if (*text == ' ') out_of_run.Add(text + 1);
   const int socket = HasSeccompFilter() ? -1 : Connect();
-  if (socket < 0) return;
+  if (socket < 0) return false;
   kept_socket = MoveToHighDescriptor(socket);
   kept_identity = FileIdentity::Of(kept_socket);
+  return true;
+}
+
+}  // namespace
+
+void LinkToRun(char* const* environment) {
+  // A descriptor that closes at exec was not inherited.
+  if (Syscall(SYS_fcntl, STDERR_FILENO, F_GETFD) == 0) own_errors = FileIdentity::Of(STDERR_FILENO);
   // Descriptor 2 may have been taken before the runtime was loaded, or before an exec.
-  SetStandardError({run.error_device, run.error_inode}, SayThroughRun);
+  if (OpenLink(environment)) own_errors = {run.error_device, run.error_inode};
+  SetStandardError(own_errors, SayThroughRun);
+}
+
+void LinkToVisitor(char* const* settings) {
+  OpenLink(settings);
+  SetStandardError({}, SayThroughRun);
+}
+
+void UnlinkFromVisitor() {
+  if (kept_identity.Matches(FileIdentity::Of(kept_socket))) CloseFile(kept_socket);
+  kept_identity = {};
+  run = {};
+  out_of_run.Truncate(0);
+  SetStandardError(own_errors, SayThroughRun);
 }
 
 bool RecordsForRun() {

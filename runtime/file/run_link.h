@@ -13,6 +13,10 @@ namespace callspan::runtime {
 // on, what cannot be said on the standard error is said by `run`.
 void LinkToRun(char* const* environment) CALLSPAN_LOCKED;
 
+// The same link to `callspan attach`, which says everything: the standard error is the program's.
+void LinkToVisitor(char* const* settings) CALLSPAN_LOCKED;
+void UnlinkFromVisitor() CALLSPAN_LOCKED;
+
 // Whether the process's file goes to `run`. The program may have chosen another place.
 bool RecordsForRun();
 bool IsChildOfRun();

@@ -17,13 +17,17 @@ FunctionGroup* NewFunctionGroup(Module* module, uint32_t count, const FunctionSo
   if (count > kMaxFunctionId + 1 - next_id) return nullptr;
   auto* entries = state.arena.New<FunctionEntry>(count);
   auto* group = entries != nullptr ? state.arena.New<FunctionGroup>() : nullptr;
-  auto* usage = HasBudget() ? state.arena.New<FunctionUsage>(count) : nullptr;
-  if (group == nullptr || (HasBudget() && usage == nullptr)) return nullptr;
+  // The next visit may have a budget, if this one has none.
+  const bool needs_usage = HasBudget() || state.was_visited;
+  auto* usage = needs_usage ? state.arena.New<FunctionUsage>(count) : nullptr;
+  if (group == nullptr || (needs_usage && usage == nullptr)) return nullptr;
   *group = {next_id, count, module, source, context, entries, usage};
   if (!groups.Append(state.arena, group)) return nullptr;
   next_id += count;
   return group;
 }
+
+const ArenaVector<FunctionGroup*>& AllFunctionGroups() { return groups; }
 
 FunctionDescription Function::Describe() const {
   // A forked child may inherit a frame of a library that has since been unloaded.

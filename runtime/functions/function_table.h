@@ -55,12 +55,14 @@ struct FunctionGroup {
   const FunctionSource* source;
   const void* context;
   FunctionEntry* entries;
-  FunctionUsage* usage;  // Null without a budget.
+  FunctionUsage* usage;  // May be null without a budget.
 };
 
 // The gates are all zero. Null if there is no room.
 FunctionGroup* NewFunctionGroup(Module* module, uint32_t count, const FunctionSource* source,
                                 const void* context) CALLSPAN_LOCKED;
+
+const ArenaVector<FunctionGroup*>& AllFunctionGroups() CALLSPAN_LOCKED;
 
 // One function of a group.
 struct Function {

@@ -63,6 +63,15 @@ void SetGates(FunctionGroup& group, bool has_selectors) {
   }
 }
 
+void Select(RecordLog& records, FunctionGroup& group) CALLSPAN_LOCKED {
+  if (!HasSelectors()) {
+    SetGates(group, false);
+  } else if (!RunOnSideStack(select::kStackBytes, [&] { SetGates(group, true); })) {
+    records.Warn("no_memory",
+                 "some functions are not recorded: no memory is left to apply the selectors");
+  }
+}
+
 }  // namespace
 
 const select::Host& SelectorHost() {
@@ -81,13 +90,29 @@ FunctionGroup* AddFunctionGroup(RecordLog& records, Module* module, uint32_t cou
           "some functions are not recorded: there are over 8 million, or no memory is left");
     }
     warned = true;
-  } else if (!HasSelectors()) {
-    SetGates(*group, false);
-  } else if (!RunOnSideStack(select::kStackBytes, [&] { SetGates(*group, true); })) {
-    records.Warn("no_memory",
-                 "some functions are not recorded: no memory is left to apply the selectors");
+  } else {
+    Select(records, *group);
   }
   return group;
+}
+
+void SelectAgain(RecordLog& records) {
+  for (FunctionGroup* group : AllFunctionGroups()) {
+    for (uint32_t index = 0; index < group->count; ++index) {
+      FunctionEntry& entry = group->entries[index];
+      entry.gate = entry.file_id = 0;
+      entry.stays_timed = false;
+      group->usage[index] = {};
+    }
+    if (Module* module = group->module) {
+      FunctionGroup*& current = module->group(group->source->front_end);
+      // A module that is not loaded cannot describe its functions, and gets a new group if it
+      // returns.
+      if (module->attachment == nullptr) current = nullptr;
+      if (current != group) continue;
+    }
+    Select(records, *group);
+  }
 }
 
 bool HasFunctions() { return has_functions; }

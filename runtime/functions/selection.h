@@ -29,6 +29,9 @@ inline constexpr NamedList kSelectorLists[] = {
 FunctionGroup* AddFunctionGroup(RecordLog& records, Module* module, uint32_t count,
                                 const FunctionSource* source, const void* context) CALLSPAN_LOCKED;
 
+// Gives the groups of an earlier visit the gates of a new recording, without telling their probes.
+void SelectAgain(RecordLog& records) CALLSPAN_LOCKED;
+
 // Whether any module has had such probes.
 bool HasFunctions();
 bool HasPluginProbes();

@@ -6,6 +6,7 @@
 #include "runtime/callers/quick_walk.h"
 #include "runtime/core/recording.h"
 #include "runtime/functions/selection.h"
+#include "runtime/lifecycle/mailbox.h"
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
@@ -15,9 +16,11 @@ FrontEnds front_ends;
 bool enabled = false;
 bool tallies_allowed = true;
 
-// Sample mode uses only the plugins' probes, to learn of new threads.
+// Sample mode uses only the plugins' probes, to learn of new threads. A visit uses only those
+// that can be switched off again, and so does a process that waits for one.
 bool IsUsed(const FrontEnd& front_end) {
-  return state.timed || front_end.kind == format::FrontEnd::kPass;
+  return (state.timed && mailbox.state == abi::MailboxState::kOwnRecording) ||
+         front_end.kind == format::FrontEnd::kPass;
 }
 
 void Update(const Module& module) {
@@ -53,22 +56,30 @@ void MeasureFrontEnds() {
   if (!state.timed) return;
   for (size_t i = 0; i < front_ends.count; ++i) {
     const FrontEnd& front_end = *front_ends.list[i];
-    if (front_end.measure_costs != nullptr) CostsOf(front_end.kind) = front_end.measure_costs();
+    if (front_end.measure_costs != nullptr && IsUsed(front_end))
+      CostsOf(front_end.kind) = front_end.measure_costs();
   }
   CostsOf(format::FrontEnd::kOther) = CostsOf(format::FrontEnd::kPass);
 }
 
 void AddModule(const abi::Attachment* attachment) {
   Module* module = AttachModule(*attachment);
-  if (module == nullptr || !enabled || state.phase == Phase::kFailed) return;
-  Enable(*module);
-  recording().selector_warnings.Update();
+  if (module == nullptr || state.phase == Phase::kFailed) return;
+  if (enabled) {
+    Enable(*module);
+    recording().selector_warnings.Update();
+  } else {
+    // A knock needs the hooks.
+    Update(*module);
+  }
+  ListRecords(*module);
 }
 
 void RemoveModule(const abi::Attachment* attachment) {
   ForEachAttached([&](Module& module) {
     AssumeLocked();
     if (module.attachment != attachment) return;
+    UnlistRecords(module);
     ForgetQuickSteps(module);
     module.attachment = nullptr;
   });
@@ -76,8 +87,20 @@ void RemoveModule(const abi::Attachment* attachment) {
 
 void EnableModules() {
   enabled = true;
+  if (state.was_visited) SelectAgain(recording().records);
   ForEachAttached(Enable);
   recording().selector_warnings.Update();
+}
+
+void DisableModules() {
+  UpdateModules();
+  enabled = false;
+  CloseGates();
+  ForEachAttached([](const Module& module) {
+    abi::ModuleState& module_state = *module.attachment->module;
+    Publish(module_state.any_function.gate, 0U);
+    Publish(module_state.unwind_hook, nullptr);
+  });
 }
 
 void UpdateModules() {

@@ -18,6 +18,9 @@ void RemoveModule(const abi::Attachment* attachment) CALLSPAN_LOCKED;
 // Switches on the modules that have been added, and from now on each new one.
 void EnableModules() CALLSPAN_LOCKED;
 
+// Makes the plugins' probes as cheap as they were before that. Nothing may be recording.
+void DisableModules() CALLSPAN_LOCKED;
+
 // Tells the front ends of a change of phase.
 void UpdateModules() CALLSPAN_LOCKED;
 

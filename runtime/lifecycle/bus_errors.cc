@@ -33,4 +33,9 @@ void CatchBusErrors() {
   SwapSignalAction(SIGBUS, &ours);
 }
 
+void ReleaseBusErrors() {
+  const SignalAction usual = {};
+  if (SwapSignalAction(SIGBUS, nullptr).handler == OnBusError) SwapSignalAction(SIGBUS, &usual);
+}
+
 }  // namespace callspan::runtime

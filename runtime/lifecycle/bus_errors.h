@@ -9,6 +9,9 @@ namespace callspan::runtime {
 // still ends the program.
 void CatchBusErrors();
 
+// Undoes that, for a process that maps no recording any more.
+void ReleaseBusErrors();
+
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_LIFECYCLE_BUS_ERRORS_H_

@@ -33,6 +33,8 @@ uint64_t After(uint64_t delay_ns) { return MonotonicNs() + Min<uint64_t>(delay_n
 
 void ScheduleNextPoll() CALLSPAN_LOCKED {
   uint64_t due_ns = IsRecording() ? Min(stop_ns, recording().period.next_upkeep_ns) : start_ns;
+  // A visit that is paused must still notice its end.
+  if (state.visit != nullptr) due_ns = Min(due_ns, After(kPeriodNs));
   Publish(recording().next_poll_ticks,
           due_ns == kNever ? kNever : ReadTicks() + NsToTicks(Excess(due_ns, MonotonicNs())));
 }
@@ -146,7 +148,8 @@ void ClearTotals() CALLSPAN_LOCKED {
 void ScheduleStart() {
   BeginFileTime();
   state.phase = Phase::kPaused;
-  if (state.options.start_delay_ns != 0) start_ns = After(state.options.start_delay_ns);
+  start_ns = state.options.start_delay_ns != 0 ? After(state.options.start_delay_ns) : kNever;
+  stop_ns = kNever;
   ScheduleNextPoll();
 }
 

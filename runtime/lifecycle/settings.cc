@@ -89,7 +89,7 @@ bool ReadSettings(const char* const* variables) {
 
 const format::Process& DescribeProcess(bool forked) {
   const options::Options& options = state.options;
-  if (process.run_id == 0) process.run_id = options.run_id != 0 ? options.run_id : NewRunId();
+  if (!forked) process.run_id = options.run_id != 0 ? options.run_id : NewRunId();
   process.pid = state.pid;
   process.parent_pid = static_cast<uint32_t>(Syscall(SYS_getppid));
   process.birth = ReadProcessStat(state.pid).birth;

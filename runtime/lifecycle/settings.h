@@ -14,7 +14,7 @@ void ReadLauncherVariables(char* const* environment);
 // Fills state.options. Says what is wrong with them, and returns false if that is an error.
 bool ReadSettings(const char* const* variables) CALLSPAN_LOCKED;
 
-// The header for a new file, without its clocks. It keeps the run of the process's earlier file.
+// The header for a new file, without its clocks. A fork keeps the run of its parent.
 const format::Process& DescribeProcess(bool forked) CALLSPAN_LOCKED;
 void WriteSettingRecords() CALLSPAN_LOCKED;
 

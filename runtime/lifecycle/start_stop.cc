@@ -18,6 +18,7 @@
 #include "runtime/lifecycle/attached_modules.h"
 #include "runtime/lifecycle/bus_errors.h"
 #include "runtime/lifecycle/control.h"
+#include "runtime/lifecycle/mailbox.h"
 #include "runtime/lifecycle/other_processes.h"
 #include "runtime/lifecycle/settings.h"
 #include "runtime/modules/mappings.h"
@@ -57,13 +58,15 @@ void NoteLostProcess(const Recording* parent) {
   }
 }
 
+void CloseDescriptors(Recording& old) CALLSPAN_LOCKED {
+  old.file.descriptor().Close();
+  old.resident_sizes[0].Close();
+  CloseSampler(old);
+}
+
 bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
   state.pid = ProcessId();
-  if (inherited != nullptr) {
-    inherited->file.descriptor().Close();
-    inherited->resident_sizes[0].Close();
-    CloseSampler(*inherited);
-  }
+  if (inherited != nullptr) CloseDescriptors(*inherited);
   const Recording* parent = forked ? inherited : nullptr;
   inherited = state.arena.Make<Recording>();
   if (inherited == nullptr) Say({"no memory is left. The program runs unrecorded."});
@@ -83,6 +86,7 @@ bool OpenRecordingOrFail(bool forked) CALLSPAN_LOCKED {
 }
 
 void TakeOverAfterFork() CALLSPAN_LOCKED {
+  if (state.visit != nullptr) state.visit->forked();
   const bool was_recording = state.phase == Phase::kRecording;
   const bool opened = IsBegun() && OpenRecordingOrFail(true);
   AllowTallies(false);
@@ -104,11 +108,13 @@ void Poll() {
   const MutexLock lock(live.mutex);
   const VectorKeeper keeper(live.vector_keepers);
   if (HasRecording()) ServeDueWork();
+  if (state.visit != nullptr) state.visit->poll();
 }
 
 void OnThreadStart() {
   AssumeLocked();
   if (local.thread->tid == state.pid) AllowTallies(true);
+  if (state.visit != nullptr) state.visit->thread_started();
 }
 
 void OnThreadEnd(void* /*thread*/) {
@@ -121,7 +127,9 @@ void OnThreadEnd(void* /*thread*/) {
   if (CurrentThread() == nullptr) return;
   UpdateThreadRecord(*local.thread);
   const MutexLock lock(live.mutex);
+  if (CurrentThread() == nullptr) return;
   recording().threads.MarkEnding(*local.thread);
+  if (state.visit != nullptr) state.visit->thread_ending();
 }
 
 // The kernel has usually cleared the pages already. A child with probes gets its file at its first
@@ -137,6 +145,14 @@ void OnForkInChild() {
   const MutexLock lock(live.mutex);
   ClearLivePages();
   ResumeSamplingAfterFork();
+}
+
+// Without this, a child that only skips calls would keep its gates open for ever.
+void EndVisitInChild() {
+  if (state.visit == nullptr) return;
+  OnForkInChild();
+  const Exclusive exclusive;
+  HasRecording();
 }
 
 // A fork's status is its parent's business, and `callspan run` stores that of the whole program.
@@ -191,12 +207,18 @@ void Initialize(const FrontEnds& front_ends, char** environment) {
                        UpdateModules();
                      }};
   // The environment of a privileged program is its caller's to choose.
-  if (getauxval(AT_SECURE) != 0) return;
-  LinkToRun(environment);
-  ReadLauncherVariables(environment);
-  if (!ReadSettings(environment) || state.options.mode == Mode::kOff) {
-    state.phase = Phase::kFailed;
-  } else if (state.options.any_set && BeginRecording() && !state.options.start_paused &&
+  if (getauxval(AT_SECURE) == 0) {
+    LinkToRun(environment);
+    ReadLauncherVariables(environment);
+    if (!ReadSettings(environment) || state.options.mode == Mode::kOff)
+      state.phase = Phase::kFailed;
+  }
+  const bool is_idle = state.phase == Phase::kIdle && !state.options.any_set;
+  OpenMailbox(is_idle ? abi::MailboxState::kIdle : abi::MailboxState::kOwnRecording);
+  if (is_idle) {
+    // A visit begins in a hook, which may have interrupted a holder of the lock that this takes.
+    pthread_atfork(nullptr, nullptr, EndVisitInChild);
+  } else if (state.phase == Phase::kIdle && BeginRecording() && !state.options.start_paused &&
              state.options.start_delay_ns == 0) {
     RequestActivity(format::Activity::kRecording);
   }
@@ -217,13 +239,25 @@ bool BeginRecording() {
   live.skipped_ps = CostsOf(format::FrontEnd::kPass).skipped_ps;
   MeetMappings();
   WatchThreadEnds(OnThreadEnd);
-  pthread_atfork(nullptr, nullptr, OnForkInChild);
-  on_exit(StoreExitStatus, nullptr);
+  if (state.visit == nullptr) {
+    pthread_atfork(nullptr, nullptr, OnForkInChild);
+    on_exit(StoreExitStatus, nullptr);
+  }
   ScheduleStart();
   EnableModules();
   SyncSampler();
   return true;
 }
+
+void CloseRecording() {
+  if (inherited == nullptr) return;
+  Publish(inherited->has_ended, true);
+  Publish(inherited->next_poll_ticks, UINT64_MAX);
+  if (inherited->file.LetGo()) ReleaseBusErrors();
+  CloseDescriptors(*inherited);
+}
+
+bool HasOwnRecording() { return HasRecording() && state.visit == nullptr; }
 
 bool HasRecording() {
   if (!live.owns_state) TakeOverAfterFork();
@@ -270,6 +304,8 @@ void Finish() {
   exiting = true;
   if (!live.owns_state || !IsBegun() || ProcessId() != state.pid) return;
   BringFileUpToDate();
+  // That may have ended a visit.
+  if (!IsBegun()) return;
   recording().file.SayAnomalies();
   WarnOfMissingProbes();
   if ((recording().file.process().flags & format::kForked) == 0) SayUnmatchedSelectors();

@@ -26,6 +26,12 @@ bool BeginRecording() CALLSPAN_LOCKED;
 // Whether the process has a file of its own, which a forked child gets here.
 bool HasRecording() CALLSPAN_LOCKED;
 
+// The same, leaving out a visit, which the program must not notice.
+bool HasOwnRecording() CALLSPAN_LOCKED;
+
+// For a visit, paused or inherited: gives up its file and descriptors.
+void CloseRecording() CALLSPAN_LOCKED;
+
 // Charges the time of all open calls, so that the file is whole up to now.
 void BringFileUpToDate() CALLSPAN_LOCKED;
 

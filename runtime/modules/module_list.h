@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "runtime/abi/attachment.h"
+#include "runtime/abi/mailbox.h"
 #include "runtime/format/records.h"
 #include "runtime/os/address_map.h"
 #include "runtime/os/elf_notes.h"
@@ -35,6 +36,7 @@ struct Module {
   // Set while a module with probes is loaded.
   const abi::Attachment* attachment;
   LoadedImage image;
+  abi::RecordRange record_range;
 };
 
 // `name` is as the loader gives it: empty for the program. These give null if there is no memory.

@@ -60,6 +60,12 @@ uint64_t ReadClockNs(clockid_t clock) {
   return time.tv_sec * kNsPerSecond + time.tv_nsec;
 }
 
+void SleepNs(uint64_t ns) {
+  const timespec time = {static_cast<time_t>(ns / kNsPerSecond),
+                         static_cast<long>(ns % kNsPerSecond)};
+  Syscall(SYS_nanosleep, &time, nullptr);
+}
+
 bool CounterIsUsable() {
   if (CounterReadsFault()) return false;
   // The kernel's choice comes first: hypervisors often hide the processor's own flag.

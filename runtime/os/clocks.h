@@ -20,6 +20,8 @@ uint64_t ReadClockNs(clockid_t clock);
 
 inline uint64_t MonotonicNs() { return ReadClockNs(CLOCK_MONOTONIC); }
 
+void SleepNs(uint64_t ns);
+
 // The CPU clock of a thread of this process, encoded as the kernel's MAKE_THREAD_CPUCLOCK does.
 constexpr clockid_t ThreadCpuClock(int tid) {
   return static_cast<clockid_t>(~static_cast<uint32_t>(tid) << 3 | 6);

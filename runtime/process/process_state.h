@@ -30,6 +30,7 @@ struct alignas(kMaxPageSize) LiveState {
   Mutex mutex;              // The process's lock.
   unsigned vector_keepers;  // The holder's open VectorKeeper scopes.
   int forked_pid;           // Zero unless libc's fork made this process.
+  uint32_t slow_paths;      // Those under way. Counted only once the process has been visited.
 };
 
 [[gnu::visibility("hidden")]] extern constinit LiveState live asm("callspan_live");
@@ -65,9 +66,19 @@ struct Callbacks {
   void (*tallies_grew)();
 };
 
+// What a recording by `callspan attach` must be told. All are called with the lock.
+struct VisitCallbacks {
+  void (*poll)();
+  void (*thread_started)();
+  void (*thread_ending)();
+  void (*forked)();
+};
+
 struct ProcessState {
   options::Options options;
   Callbacks callbacks = {};
+  const VisitCallbacks* visit = nullptr;  // Null unless the recording is a visit.
+  bool was_visited = false;
   Arena arena CALLSPAN_GUARDED;
   Phase phase = Phase::kIdle;
   bool timed = false;  // Probes read the clock, as they do in every mode but `sample`.

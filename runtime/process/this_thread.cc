@@ -21,7 +21,9 @@ uintptr_t main_thread_pointer = 0;
 }  // namespace
 
 void WatchThreadEnds(void (*on_end)(void*)) {
-  pthread_key_create(&end_key, on_end);
+  static bool has_key = false;
+  if (!has_key) pthread_key_create(&end_key, on_end);
+  has_key = true;
   // The kernel puts these bytes above the first stack.
   main_stack_top = getauxval(AT_RANDOM);
   if (ThreadId() == ProcessId()) main_thread_pointer = ThreadPointer();

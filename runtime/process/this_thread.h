@@ -7,7 +7,7 @@
 
 namespace callspan::runtime {
 
-// `on_end` runs among each watched thread's key destructors. Calls libc, so it is not for hooks.
+// `on_end` runs among each watched thread's key destructors. Calls libc.
 void WatchThreadEnds(void (*on_end)(void*));
 void WatchThisThreadEnd();
 

@@ -15,17 +15,27 @@ struct Thread;
 // The cursor of a thread that has no tree.
 [[gnu::visibility("hidden")]] extern constinit format::Node no_node;
 
+// The timeline buffer of a thread that has none. No event can be claimed in it.
+alignas(8) inline constinit char no_events[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+
 // See Tallies.
 inline constexpr uint32_t kTallySizes = 4;
 
 struct ThreadVariables {
+  // For a recording that has ended: keeps the probes from skipping or tallying the thread's calls
+  // in the next one, before a hook has brought it up to date. Another thread may call this.
+  void CallHooksAgain() {
+    __atomic_store_n(&admitted_gates, UINT32_MAX, __ATOMIC_RELAXED);
+    for (uint64_t& word : tallies) __atomic_store_n(&word, 0, __ATOMIC_RELAXED);
+  }
+
   format::Node* cursor = &no_node;  // The innermost open call. Never null.
   uint32_t admitted_gates =
       UINT32_MAX;               // A call whose gate has none of these bits is not recorded.
   uint32_t epoch = UINT32_MAX;  // Equals live.epoch when the thread is up to date.
   uint64_t last_ticks = 0;      // Time up to here has been charged to a node.
   uint64_t poll_ticks = 0;      // An exit after this takes a slow path, to do periodic work.
-  char* events = nullptr;       // The timeline buffer.
+  char* events = no_events;     // The timeline buffer.
   uint32_t events_size = 0;
   int32_t credit = 0;  // The timed calls until the budget next looks at one.
   Thread* thread = nullptr;

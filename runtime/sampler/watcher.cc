@@ -116,10 +116,7 @@ uint64_t Watcher::NextPeriodNs() {
 // Varied, so that it cannot fall into step with a program that sleeps in a loop.
 void Watcher::SleepAbout(uint64_t period_ns) {
   random_ = random_ * 6364136223846793005 + 1442695040888963407;
-  const uint64_t ns = period_ns * 3 / 4 + (random_ >> 24) % (period_ns / 2 + 1);
-  const timespec time = {static_cast<time_t>(ns / kNsPerSecond),
-                         static_cast<long>(ns % kNsPerSecond)};
-  Syscall(SYS_nanosleep, &time, nullptr);
+  SleepNs(period_ns * 3 / 4 + (random_ >> 24) % (period_ns / 2 + 1));
 }
 
 void Watcher::Run() {

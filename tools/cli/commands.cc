@@ -13,6 +13,7 @@ Command FlagsCommand();
 Command HelpCommand();
 Command HtmlCommand();
 Command RunCommand();
+Command AttachCommand();
 Command ListCommand();
 Command LinesCommand();
 Command ReportCommand();
@@ -35,8 +36,8 @@ Command ExportCommand();
 const std::vector<CommandGroup>& CommandGroups() {
   static const std::vector<CommandGroup> groups = {
       {"Build and record",
-       {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand(), ControlCommand(),
-        AdviseCommand()}},
+       {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand(), AttachCommand(),
+        ControlCommand(), AdviseCommand()}},
       {"Read totals",
        {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand(),
         TuiCommand()}},

@@ -5,13 +5,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
-#include <utility>
 
 #include "absl/strings/escaping.h"
+#include "tools/base/arithmetic.h"
 #include "tools/base/errors.h"
 #include "tools/recording/proc_files.h"
 
@@ -22,6 +23,7 @@ namespace fs = std::filesystem;
 
 // Ends the walk of a corrupt stack that loops.
 constexpr size_t kMostFrames = 1 << 20;
+constexpr size_t kMostSampledFrames = 1024;
 
 // A path that opens, here, the file that the process has mapped under `name`.
 std::string PathOfMapped(uint32_t pid, const std::string& name) {
@@ -35,14 +37,27 @@ std::string PathOfMapped(uint32_t pid, const std::string& name) {
   return fs::exists(inside, error) && !fs::equivalent(inside, name, error) ? inside : name;
 }
 
-// Whether the unwind tables say that the code has no caller. libdw ends a walk in the same way when
-// it merely lacks a register.
-bool IsOutermost(Dwfl* session, Dwarf_Addr pc) {
+// Null if the unwind tables lack the code. The caller frees the result.
+Dwarf_Frame* NewUnwindRules(Dwfl* session, Dwarf_Addr pc) {
   Dwfl_Module* module = dwfl_addrmodule(session, pc);
   Dwarf_Addr bias = 0;
   Dwarf_CFI* tables = module == nullptr ? nullptr : dwfl_module_eh_cfi(module, &bias);
   Dwarf_Frame* rules = nullptr;
-  if (tables == nullptr || dwarf_cfi_addrframe(tables, pc - bias, &rules) != 0) return false;
+  return tables != nullptr && dwarf_cfi_addrframe(tables, pc - bias, &rules) == 0 ? rules : nullptr;
+}
+
+bool HasUnwindRules(Dwfl* session, Dwarf_Addr pc) {
+  Dwarf_Frame* rules = NewUnwindRules(session, pc);
+  const bool found = rules != nullptr;
+  std::free(rules);
+  return found;
+}
+
+// Whether the unwind tables say that the code has no caller. libdw ends a walk in the same way when
+// it merely lacks a register.
+bool IsOutermost(Dwfl* session, Dwarf_Addr pc) {
+  Dwarf_Frame* rules = NewUnwindRules(session, pc);
+  if (rules == nullptr) return false;
   Dwarf_Op room[3];
   Dwarf_Op* operations = nullptr;
   size_t count = 0;
@@ -73,6 +88,14 @@ MachineFrame FrameAt(Dwfl* session, uint32_t pid, Dwarf_Addr pc, uint64_t stack_
 
 }  // namespace
 
+uint32_t ThreadWithMemory(uint32_t pid) {
+  const auto has_memory = [](uint32_t tid) { return !StatusField(tid, "VmSize").empty(); };
+  if (has_memory(pid)) return pid;
+  const std::vector<uint32_t> tids = NumberedEntries(ProcPath(pid, "task"));
+  const auto found = std::ranges::find_if(tids, has_memory);
+  return found != tids.end() ? *found : pid;
+}
+
 struct LiveProcess::Callbacks {
   static LiveProcess& Of(void* argument) { return *static_cast<LiveProcess*>(argument); }
 
@@ -100,7 +123,7 @@ struct LiveProcess::Callbacks {
   }
 
   static bool ReadWord(Dwfl*, Dwarf_Addr address, Dwarf_Word* word, void* process) {
-    const ThreadSnapshot& snapshot = Of(process).snapshot_;
+    const ThreadSnapshot& snapshot = *Of(process).snapshot_;
     const uint64_t offset = address - snapshot.registers.at(kStackPointerRegister);
     if (offset < snapshot.stack.size() && snapshot.stack.size() - offset >= sizeof(*word)) {
       std::memcpy(word, &snapshot.stack[offset], sizeof(*word));
@@ -111,17 +134,20 @@ struct LiveProcess::Callbacks {
   }
 
   static bool SetRegisters(Dwfl_Thread* thread, void* process) {
-    const ThreadSnapshot& snapshot = Of(process).snapshot_;
+    const ThreadSnapshot& snapshot = *Of(process).snapshot_;
     for (const auto& [number, value] : snapshot.registers)
       dwfl_thread_state_registers(thread, number, 1, &value);
     dwfl_thread_state_register_pc(thread, snapshot.pc);
     return true;
   }
 
-  using Places = std::vector<std::pair<Dwarf_Addr, Dwarf_Word>>;  // Each a pc and a stack pointer.
+  struct Walk {
+    size_t most_frames;
+    AddressStack stack = {};
+  };
 
   static int AddFrame(Dwfl_Frame* frame, void* argument) {
-    Places& places = *static_cast<Places*>(argument);
+    Walk& walk = *static_cast<Walk*>(argument);
     Dwarf_Addr pc = 0;
     bool is_running = false;
     Dwarf_Word stack_pointer = 0;
@@ -130,8 +156,8 @@ struct LiveProcess::Callbacks {
       return DWARF_CB_ABORT;
     }
     // A return address may be past the end of its function.
-    places.emplace_back(is_running ? pc : pc - 1, stack_pointer);
-    return places.size() < kMostFrames ? DWARF_CB_OK : DWARF_CB_ABORT;
+    walk.stack.frames.push_back({is_running ? pc : pc - 1, stack_pointer});
+    return walk.stack.frames.size() < walk.most_frames ? DWARF_CB_OK : DWARF_CB_ABORT;
   }
 };
 
@@ -144,11 +170,7 @@ absl::StatusOr<std::unique_ptr<LiveProcess>> LiveProcess::Open(uint32_t pid) {
                                                      Callbacks::SetRegisters,
                                                      nullptr,
                                                      nullptr};
-  // Once the first thread has ended, only the others lead to the process's memory.
-  uint32_t member = pid;
-  for (const uint32_t tid : NumberedEntries(ProcPath(pid, "task"))) {
-    if (StatusField(member, "VmSize").empty()) member = tid;
-  }
+  const uint32_t member = ThreadWithMemory(pid);
   const int memory = open(ProcPath(member, "mem").c_str(), O_RDONLY | O_CLOEXEC);
   if (memory < 0) {
     return Error("the memory of process ", pid, " cannot be read (", std::strerror(errno),
@@ -177,25 +199,65 @@ MachineStack LiveProcess::StackOf(uint32_t tid) {
   for (int attempt = 0; attempt < kAttempts && stack.frames.empty(); ++attempt) {
     if (absl::StatusOr<ThreadSnapshot> blocked = SnapshotOfBlockedThread(pid_, tid, memory_);
         blocked.ok()) {
-      stack = Unwind(tid, *std::move(blocked));
+      stack = Unwind(tid, *blocked);
       if (stack.problem.empty()) break;
     }
     absl::StatusOr<ThreadSnapshot> stopped = SnapshotByStopping(pid_, tid, memory_);
-    if (stopped.ok()) return Unwind(tid, *std::move(stopped));
+    if (stopped.ok()) return Unwind(tid, *stopped);
     stack.problem = std::string(stopped.status().message());
   }
   return stack;
 }
 
-MachineStack LiveProcess::Unwind(uint32_t tid, ThreadSnapshot snapshot) {
-  snapshot_ = std::move(snapshot);
-  Callbacks::Places places;
-  dwfl_getthread_frames(session_, static_cast<pid_t>(tid), Callbacks::AddFrame, &places);
+AddressStack LiveProcess::AddressesOf(uint32_t tid, const ThreadSnapshot& snapshot) {
+  return Follow(tid, snapshot, kMostSampledFrames);
+}
+
+// The kernel does not show a blocked thread's frame pointer. Where the unwind tables need it, it is
+// taken to be the first place above the last frame from which they lead to the outermost.
+std::optional<AddressStack> LiveProcess::AddressesOfBlocked(uint32_t tid) {
+  constexpr int kMostGuesses = 32;
+  absl::StatusOr<ThreadSnapshot> snapshot = SnapshotOfBlockedThread(pid_, tid, memory_);
+  if (!snapshot.ok()) return std::nullopt;
+  AddressStack stack = AddressesOf(tid, *snapshot);
+  if (stack.is_whole || stack.frames.empty()) return stack;
+  const uint64_t top = snapshot->registers.at(kStackPointerRegister);
+  struct {
+    uint64_t caller_frame;
+    uint64_t return_address;
+  } record = {};
+  int guesses = 0;
+  for (uint64_t offset = stack.frames.back().stack_pointer - top;
+       offset < Excess(snapshot->stack.size(), sizeof(record)) && guesses < kMostGuesses;
+       offset += sizeof(uint64_t)) {
+    std::memcpy(&record, &snapshot->stack[offset], sizeof(record));
+    if (!HasUnwindRules(session_, record.return_address - 1)) continue;
+    ++guesses;
+    snapshot->registers[kFramePointerRegister] = top + offset;
+    if (AddressStack guess = AddressesOf(tid, *snapshot); guess.is_whole) return guess;
+  }
+  return stack;
+}
+
+MachineFrame LiveProcess::Describe(const AddressStack::Frame& frame) {
+  return FrameAt(session_, pid_, frame.address, frame.stack_pointer);
+}
+
+AddressStack LiveProcess::Follow(uint32_t tid, const ThreadSnapshot& snapshot, size_t most_frames) {
+  snapshot_ = &snapshot;
+  Callbacks::Walk walk = {most_frames};
+  dwfl_getthread_frames(session_, static_cast<pid_t>(tid), Callbacks::AddFrame, &walk);
+  snapshot_ = nullptr;
+  AddressStack& stack = walk.stack;
+  stack.is_whole = !stack.frames.empty() && IsOutermost(session_, stack.frames.back().address);
+  return stack;
+}
+
+MachineStack LiveProcess::Unwind(uint32_t tid, const ThreadSnapshot& snapshot) {
+  const AddressStack addresses = Follow(tid, snapshot, kMostFrames);
   MachineStack stack;
-  for (const auto& [pc, stack_pointer] : places)
-    stack.frames.push_back(FrameAt(session_, pid_, pc, stack_pointer));
-  if (places.empty() || !IsOutermost(session_, places.back().first))
-    stack.problem = "the unwind tables lead no further";
+  for (const AddressStack::Frame& frame : addresses.frames) stack.frames.push_back(Describe(frame));
+  if (!addresses.is_whole) stack.problem = "the unwind tables lead no further";
   return stack;
 }
 

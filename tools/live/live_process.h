@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,20 @@ struct MachineStack {
   std::string problem = {};               // Why outer frames are missing, if they are.
 };
 
+// The same before its code is looked up, which takes longer than the unwinding.
+struct AddressStack {
+  struct Frame {
+    uint64_t address;  // In the process, and in the running instruction.
+    uint64_t stack_pointer;
+  };
+
+  std::vector<Frame> frames = {};
+  bool is_whole = false;
+};
+
+// Once the first thread of a process has ended, only the others lead to its memory.
+uint32_t ThreadWithMemory(uint32_t pid);
+
 class LiveProcess {
  public:
   // Fails, with the reason, if the process may not be inspected.
@@ -39,17 +54,25 @@ class LiveProcess {
   // Stops the thread, briefly, only if it is running or its stack needs more registers.
   MachineStack StackOf(uint32_t tid);
 
+  // These two stop no thread, and follow at most 1024 frames. The second gives nothing if the
+  // thread is running.
+  AddressStack AddressesOf(uint32_t tid, const ThreadSnapshot& snapshot);
+  std::optional<AddressStack> AddressesOfBlocked(uint32_t tid);
+
+  MachineFrame Describe(const AddressStack::Frame& frame);
+
  private:
   struct Callbacks;
 
   LiveProcess(uint32_t pid, int memory) : pid_(pid), memory_(memory) {}
 
-  MachineStack Unwind(uint32_t tid, ThreadSnapshot snapshot);
+  AddressStack Follow(uint32_t tid, const ThreadSnapshot& snapshot, size_t most_frames);
+  MachineStack Unwind(uint32_t tid, const ThreadSnapshot& snapshot);
 
   const uint32_t pid_;
   const int memory_;
   Dwfl* session_ = nullptr;
-  ThreadSnapshot snapshot_;  // Of the thread that is being unwound.
+  const ThreadSnapshot* snapshot_ = nullptr;  // Of the thread that is being unwound.
 };
 
 }  // namespace callspan

@@ -13,10 +13,12 @@ namespace callspan {
 
 #if defined(__x86_64__)
 inline constexpr int kStackPointerRegister = 7;
+inline constexpr int kFramePointerRegister = 6;
 // What a call puts on the stack.
 inline constexpr uint64_t kReturnAddressBytes = 8;
 #else
 inline constexpr int kStackPointerRegister = 31;
+inline constexpr int kFramePointerRegister = 29;
 inline constexpr uint64_t kReturnAddressBytes = 0;
 #endif
 

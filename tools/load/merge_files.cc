@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "absl/strings/str_format.h"
 #include "runtime/format/records.h"
 #include "runtime/format/variables.h"
 #include "tools/base/errors.h"
@@ -35,17 +34,6 @@ bool SameFile(const struct stat& first, const struct stat& second) {
   return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-void AddExitStatus(int status, RecordingWriter& writer) {
-  struct {
-    format::SettingRecord record = {{format::SettingRecord::kKind, sizeof(*this)}};
-    char strings[32] = {};
-  } setting;
-  absl::SNPrintF(std::ranges::copy(format::kExitStatusSetting, setting.strings).out, sizeof("255"),
-                 "%d", status);
-  writer.AddChunk(format::ChunkKind::kRecords,
-                  {reinterpret_cast<const char*>(&setting), sizeof(setting)});
-}
-
 // Writes every process but `present`, which the file has already.
 absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const ProcessIndex* present,
                             const MergeOptions& options, RecordingWriter& writer,
@@ -57,7 +45,10 @@ absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const Pr
     const Records records = ReadRecords(reader);
     const std::string symbols = CodeNames(reader, records, binaries).SymbolsToEmbed();
     if (!symbols.empty()) writer.AddChunk(format::ChunkKind::kSymbols, symbols);
-    if (options.exit_status) AddExitStatus(*options.exit_status, writer);
+    if (options.exit_status) {
+      writer.AddRecord(format::SettingRecord{},
+                       {format::kExitStatusSetting, std::to_string(*options.exit_status)});
+    }
     return absl::OkStatus();
   };
   if (present != nullptr) RETURN_IF_ERROR(write(*present));

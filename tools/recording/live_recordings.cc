@@ -68,9 +68,8 @@ absl::Status NotRecordingError(uint32_t pid) {
                  ". Start the program again, and leave its file in place while it runs");
   }
   return Error("process ", pid,
-               " is not recording. Start the program with `callspan run --start=paused`, or with "
-               "CALLSPAN_START=paused if it was built with `callspan cc`, and give the pid of "
-               "either");
+               " is not recording. Use `callspan attach`; or start the program with `callspan run "
+               "--start=paused`, and give the pid of either");
 }
 
 }  // namespace

@@ -30,12 +30,6 @@ int LockError(const std::string& path) {
   return error;
 }
 
-bool IsAliveSince(uint32_t pid, uint64_t birth) {
-  const ProcStat stat(ProcPath(pid, "stat"));
-  const bool only_zombie_left = stat.state() == 'Z' && stat.Field(ProcStat::kThreads) == 1;
-  return stat.state() != '\0' && stat.Field(ProcStat::kBirth) == birth && !only_zombie_left;
-}
-
 // A pid namespace changes the pid that a process has here, and a time namespace its birth. So the
 // process is told from its forks among those that have the file mapped.
 bool RunsInNamespace(const format::Process& header, const std::string& path) {
@@ -63,6 +57,12 @@ bool Maps(uint32_t pid, const std::string& path) {
 }
 
 }  // namespace
+
+bool IsAliveSince(uint32_t pid, uint64_t birth) {
+  const ProcStat stat(ProcPath(pid, "stat"));
+  const bool only_zombie_left = stat.state() == 'Z' && stat.Field(ProcStat::kThreads) == 1;
+  return stat.state() != '\0' && stat.Field(ProcStat::kBirth) == birth && !only_zombie_left;
+}
 
 bool MayBeInUse(const std::string& path) { return LockError(path) != 0; }
 

@@ -10,6 +10,9 @@
 
 namespace callspan {
 
+// Whether the process of that pid is still the one that was born then, and has not ended.
+bool IsAliveSince(uint32_t pid, uint64_t birth);
+
 // False only if neither the recording process nor any of its forks holds its lock on the file.
 bool MayBeInUse(const std::string& path);
 

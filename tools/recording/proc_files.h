@@ -28,6 +28,8 @@ class ProcStat {
   // As proc(5) numbers them.
   enum Number {
     kFlags = 9,
+    kMinorFaults = 10,
+    kMajorFaults = 12,
     kUserTicks = 14,
     kSystemTicks = 15,
     kThreads = 20,

@@ -65,9 +65,12 @@ File Describe(const std::string& path) {
     const std::string parent = process.ParentIdentity();
     const std::string run = absl::StrCat("run ", header.run_id);
     if (header.run_id != 0) relate(run, run);
-    relate("is " + self, "is " + self);
-    relate("child of " + parent, "is " + parent);
-    file.seeks.push_back("child of " + self);
+    // Each `callspan attach` to a process is a run of its own.
+    if ((header.flags & format::kDetached) == 0) {
+      relate("is " + self, "is " + self);
+      relate("child of " + parent, "is " + parent);
+      file.seeks.push_back("child of " + self);
+    }
     file.mode = header.mode;
     file.start_ns = std::min(file.start_ns, header.start_realtime_ns);
     file.end_ns = std::max(file.end_ns, Clock(header, 0).TimeNs(LatestReading(header).ticks));

@@ -87,12 +87,17 @@ void RecordingWriter::AddChunk(ChunkKind kind, absl::string_view payload) {
   Write(chunk, payload);
 }
 
+void RecordingWriter::AddRecordBytes(format::RecordKind kind, std::string bytes,
+                                     const std::vector<std::string>& strings) {
+  for (const std::string& text : strings) bytes.append(text).push_back('\0');
+  bytes.resize(RoundUp(bytes.size(), alignof(uint64_t)));
+  const format::RecordHeader header = {kind, static_cast<uint32_t>(bytes.size())};
+  std::ranges::copy(BytesOf(header), bytes.begin());
+  AddChunk(ChunkKind::kRecords, bytes);
+}
+
 void RecordingWriter::AddWarning(const Warning& warning) {
-  std::string strings = warning.code + '\0' + warning.message + '\0';
-  strings.resize(RoundUp(strings.size(), alignof(format::WarningRecord)));
-  const auto size = static_cast<uint32_t>(sizeof(format::WarningRecord) + strings.size());
-  const format::WarningRecord record = {{format::WarningRecord::kKind, size}, warning.count};
-  AddChunk(ChunkKind::kRecords, std::string(BytesOf(record)) + strings);
+  AddRecord(format::WarningRecord{{}, warning.count}, {warning.code, warning.message});
 }
 
 void RecordingWriter::Finish() {

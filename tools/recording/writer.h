@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "runtime/format/records.h"
 #include "tools/recording/process_reader.h"
 
 namespace callspan {
@@ -21,15 +22,23 @@ class RecordingWriter {
 
   // Copies a process, without free space and the unused parts of its chunks.
   void CopyProcess(const ProcessReader& reader);
-  // Both add to the process that was written last.
+  // These add to the process that was written last.
   void AddChunk(format::ChunkKind kind, absl::string_view payload);
   void AddWarning(const Warning& warning);
+  // Fills in the record's header.
+  template <typename Record>
+  void AddRecord(const Record& record, const std::vector<std::string>& strings = {}) {
+    AddRecordBytes(Record::kKind, {reinterpret_cast<const char*>(&record), sizeof(record)},
+                   strings);
+  }
 
   // Commits all that was added.
   void Finish();
   uint64_t length() const { return length_; }
 
  private:
+  void AddRecordBytes(format::RecordKind kind, std::string bytes,
+                      const std::vector<std::string>& strings);
   void WriteTimeline(const Chunk& chunk, absl::string_view payload);
   void Write(const Chunk& chunk, absl::string_view payload);
   bool WriteCompressed(format::ChunkHeader header, const Chunk& chunk, absl::string_view payload);

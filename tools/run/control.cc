@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include <cstddef>
-#include <ctime>
 #include <optional>
 
 #include "absl/cleanup/cleanup.h"
 #include "runtime/format/file_start.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/recording/looks.h"
 #include "tools/recording/proc_files.h"
 
 namespace callspan {
@@ -19,7 +19,17 @@ namespace {
 
 using format::FileStart;
 
-constexpr off_t kControlOffset = offsetof(FileStart, process) + offsetof(format::Process, control);
+// `offset` is in the file's format::Process.
+template <typename Value>
+absl::Status StoreInHeader(const LiveRecording& recording, size_t offset, Value value) {
+  const int file = open(recording.path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (file < 0) return SystemError("write", recording.path);
+  const absl::Cleanup closer = [&] { close(file); };
+  if (pwrite(file, &value, sizeof(value),
+             static_cast<off_t>(offsetof(FileStart, process) + offset)) < 0)
+    return SystemError("write", recording.path);
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -27,20 +37,18 @@ absl::Status RequestActivity(const LiveRecording& recording, format::Activity ac
   ASSIGN_OR_RETURN(const format::Control control, ReadControl(recording));
   // A request that is still waiting keeps its time.
   if (control.requested == activity && control.actual != activity) return absl::OkStatus();
-  const int file = open(recording.path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
-  if (file < 0) return SystemError("write", recording.path);
-  const absl::Cleanup closer = [&] { close(file); };
-  timespec now = {};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  const uint64_t now_ns = now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec +
-                          MonotonicOffsetNs(recording.pid) - MonotonicOffsetNs(getpid());
-  if (pwrite(file, &now_ns, sizeof(now_ns),
-             kControlOffset + offsetof(format::Control, requested_monotonic_ns)) < 0 ||
-      pwrite(file, &activity, sizeof(activity),
-             kControlOffset + offsetof(format::Control, requested)) < 0) {
-    return SystemError("write", recording.path);
-  }
-  return absl::OkStatus();
+  const uint64_t now_ns =
+      MonotonicNowNs() + MonotonicOffsetNs(recording.pid) - MonotonicOffsetNs(getpid());
+  RETURN_IF_ERROR(
+      StoreInHeader(recording, offsetof(format::Process, control.requested_monotonic_ns), now_ns));
+  return StoreInHeader(recording, offsetof(format::Process, control.requested), activity);
+}
+
+absl::Status MarkDetached(const LiveRecording& recording) {
+  const std::optional<FileStart> start = ReadFileStart(recording.path);
+  if (!start) return SystemError("read", recording.path);
+  return StoreInHeader(recording, offsetof(format::Process, flags),
+                       start->process.flags | format::kDetached);
 }
 
 absl::StatusOr<format::Control> ReadControl(const LiveRecording& recording) {

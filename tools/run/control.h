@@ -12,6 +12,9 @@ namespace callspan {
 // The process obeys when it next looks.
 absl::Status RequestActivity(const LiveRecording& recording, format::Activity activity);
 
+// For an idle process, which would say so itself only at its next call.
+absl::Status MarkDetached(const LiveRecording& recording);
+
 absl::StatusOr<format::Control> ReadControl(const LiveRecording& recording);
 
 }  // namespace callspan

@@ -25,10 +25,15 @@ void SetVariable(format::Variable variable, const std::string& value) {
   setenv(format::InfoOf(variable).name, value.c_str(), 1);
 }
 
-void ExportRunVariables(const Installation& installation) {
+uint64_t ExportRunId() {
   std::random_device random;
   const uint64_t id = std::uniform_int_distribution<uint64_t>(1, INT64_MAX)(random);
   SetVariable(format::Variable::kRunId, absl::StrCat(id));
+  return id;
+}
+
+void ExportRunVariables(const Installation& installation) {
+  ExportRunId();
   SetVariable(format::Variable::kRuntime, installation.library_dir + "/" + kSharedRuntime);
   // A plugin loads the runtime late, when other libraries may have used up the loader's spare
   // static TLS. Twice the usual namespaces add 1 KiB to it, which unlike optional_static_tls goes

@@ -3,6 +3,7 @@
 #ifndef CALLSPAN_TOOLS_RUN_RUN_ENVIRONMENT_H_
 #define CALLSPAN_TOOLS_RUN_RUN_ENVIRONMENT_H_
 
+#include <cstdint>
 #include <string>
 
 #include "runtime/format/variables.h"
@@ -11,6 +12,9 @@
 namespace callspan::driver {
 
 void SetVariable(format::Variable variable, const std::string& value);
+
+// Returns the id of a new run.
+uint64_t ExportRunId();
 
 // Marks the processes as one run, and tells instrumented libraries where the runtime is.
 void ExportRunVariables(const Installation& installation);

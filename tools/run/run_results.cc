@@ -75,25 +75,25 @@ std::string NextCommand(const format::Process& process, const Words& files) {
 }
 
 // Changes `path` if the recording that is there must stay.
-absl::StatusOr<MergeResult> MergeGroup(const PartGroup& group, const Ending& ending,
+absl::StatusOr<MergeResult> MergeGroup(const PartGroup& group, const Ending* ending,
                                        std::string& path) {
   const bool reserves = !group.may_replace || IsLocked(path);
   if (reserves) {
     ASSIGN_OR_RETURN(path, ReserveFile(path, group.first.pid));
   }
-  absl::StatusOr<MergeResult> merged =
-      MergeFiles({.inputs = group.parts,
-                  .output = path,
-                  .consume_inputs = true,
-                  .exit_status = ending.exit_code,
-                  .unrecorded_processes = ending.unrecorded_processes});
+  absl::StatusOr<MergeResult> merged = MergeFiles(
+      {.inputs = group.parts,
+       .output = path,
+       .consume_inputs = true,
+       .exit_status = ending != nullptr ? std::optional(ending->exit_code) : std::nullopt,
+       .unrecorded_processes = ending != nullptr ? ending->unrecorded_processes : 0});
   if (reserves && !merged.ok()) unlink(path.c_str());
   return merged;
 }
 
-// Returns the files that were written.
+// Returns the files that were written. `ending` is null if the program goes on.
 Words Merge(const std::map<std::string, PartGroup>& groups, const std::string& parts_dir,
-            const Ending& ending, SayFunction say) {
+            const Ending* ending, SayFunction say) {
   Words files;
   std::vector<std::string> lines;
   for (const auto& [destination, group] : groups) {
@@ -123,7 +123,7 @@ bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say) {
     const absl::Status status = SortPart(output, part, sorted);
     if (!status.ok()) say(absl::StrCat("left ", part, " unmerged: ", status.message()));
   }
-  const Words files = Merge(sorted.finished, output.parts_dir(), ending, say);
+  const Words files = Merge(sorted.finished, output.parts_dir(), &ending, say);
   SayFirstFew(sorted.running, say);
   // A process that is still alive may yet start others, which need the folder.
   output.Release(ending.descendants_remain);
@@ -133,6 +133,19 @@ bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say) {
   }
   if (!files.empty()) say("next: " + NextCommand(sorted.finished.begin()->second.first, files));
   return !parts.empty();
+}
+
+absl::StatusOr<bool> CollectPart(const RunOutput& output, const std::string& part,
+                                 SayFunction say) {
+  Warnings reported_by_merge;
+  ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes, IndexFile(part, reported_by_merge));
+  const format::Process& header = processes.front().header;
+  ASSIGN_OR_RETURN(const std::string destination,
+                   output.Destination({header.pid, processes.front().Host(), header.rank}));
+  const Words files =
+      Merge({{destination, {header, output.replaces(), {part}}}}, output.parts_dir(), nullptr, say);
+  if (!files.empty()) say("next: " + NextCommand(header, files));
+  return !files.empty();
 }
 
 }  // namespace callspan::driver

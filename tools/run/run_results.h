@@ -17,6 +17,10 @@ using SayFunction = absl::FunctionRef<void(const std::string&)>;
 // Returns false if no process wrote a file. A part that cannot be merged stays, and is named.
 bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say);
 
+// The same for the one part of `callspan attach`, which its process may still hold. Returns false,
+// having said why, if that cannot be merged.
+absl::StatusOr<bool> CollectPart(const RunOutput& output, const std::string& part, SayFunction say);
+
 }  // namespace callspan::driver
 
 #endif  // CALLSPAN_TOOLS_RUN_RUN_RESULTS_H_

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/frontends/pass/events.h"
 
+#include "runtime/abi/mailbox.h"
 #include "runtime/callers/careful_walk.h"
 #include "runtime/callers/quick_walk.h"
 #include "runtime/core/locate.h"
@@ -10,6 +11,8 @@
 #include "runtime/core/step.h"
 #include "runtime/core/thread_tallies.h"
 #include "runtime/frontends/pass/announcing.h"
+#include "runtime/lifecycle/mailbox.h"
+#include "runtime/lifecycle/visits.h"
 
 namespace callspan::runtime {
 namespace {
@@ -27,6 +30,20 @@ uint32_t IdInWord(uint64_t word) {
   const uint32_t tally = TallyOf(word);
   return IdOf(tally != 0 ? LoadShared(TalliedFunction(tally).entry().gate)
                          : static_cast<uint32_t>(word));
+}
+
+const abi::ProbeRecord* RecordOf(uint64_t word) {
+  if (abi::IsKnock(word)) return KnockedRecord(word);
+  const Function function = FunctionWithId(IdInWord(word));
+  return &function.group->module->attachment->records[function.index];
+}
+
+// Returns the gate that the function has afterwards, so that the call which begins a visit is in
+// it.
+uint64_t AnswerAtEntry(uint64_t word) {
+  const abi::ProbeRecord* record = RecordOf(word);
+  AnswerKnock();
+  return record != nullptr ? LoadShared(record->gate) : 0;
 }
 
 // Lets the hooks' assembly take this step by itself. Where callers may be tallied, only the exact
@@ -233,12 +250,16 @@ uintptr_t FrameAt(const Site& site) {
 }  // namespace
 
 void callspan_step_enter(uint64_t word, const Site* site) {
+  if (TallyOf(word) == 0 && IsUpToDate() && TryEnter(static_cast<uint32_t>(word), *site)) return;
+  // A process that was idle still has the gates of its last visit.
+  if (abi::IsKnock(word) || (state.visit != nullptr && IsRequestWaiting())) {
+    word = AnswerAtEntry(word);
+    if (abi::IsKnock(word)) return;
+  }
   const auto gate = static_cast<uint32_t>(word);
-  const uint32_t tally = TallyOf(word);
-  if (tally == 0 && IsUpToDate() && TryEnter(gate, *site)) return;
   if (!state.timed) return AnnounceCall(gate);
   if (IsSurelyPaused()) return;
-  if (tally != 0) return Tally(tally);
+  if (const uint32_t tally = TallyOf(word); tally != 0) return Tally(tally);
   EnterSlowly(gate, *site);
 }
 
@@ -247,6 +268,7 @@ void callspan_step_exit(uint64_t word, const Site* site) {
     if (const Node* node = OpenCallAt(IdInWord(word), site->frame)) return Exit(TokenOf(node));
     if (WasUnrecorded(word, site->frame)) return;
   }
+  if (abi::IsKnock(word)) return AnswerKnock();
   if (state.timed) ExitSlowly(word, *site);
 }
 
@@ -282,6 +304,7 @@ void callspan_step_switched(uint64_t /*word*/, const Site* site) {
 }
 
 void callspan_step_line(uint64_t word, const Site* /*site*/) {
+  if (abi::IsKnock(word)) return AnswerKnock();
   EnterLine(static_cast<uint32_t>(word));
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/frontends/pass/pass.h"
 
+#include "runtime/abi/mailbox.h"
 #include "runtime/core/recording.h"
 #include "runtime/frontends/pass/announcing.h"
 #include "runtime/frontends/pass/events.h"
@@ -36,16 +37,10 @@ void CopyGate(const FunctionGroup& group, uint32_t index) {
 
 constexpr FunctionSource kSource = {format::FrontEnd::kPass, Describe, CopyGate};
 
-// Records of another version may have another size, so nothing after the first can be trusted.
 bool IsOfThisVersion(const abi::Attachment& attachment) {
-  const auto bytes = reinterpret_cast<uintptr_t>(attachment.records_end) -
-                     reinterpret_cast<uintptr_t>(attachment.records);
-  for (size_t i = 0; i < bytes / sizeof(abi::ProbeRecord); ++i) {
-    const abi::ProbeRecord& record = attachment.records[i];
-    if (record.gate != 0 || (!record.is_padding() && record.version != abi::kProbeVersion))
-      return false;
-  }
-  return bytes % sizeof(abi::ProbeRecord) == 0;
+  return abi::AreOfThisVersion(attachment.records,
+                               reinterpret_cast<uintptr_t>(attachment.records_end) -
+                                   reinterpret_cast<uintptr_t>(attachment.records));
 }
 
 void Enable(Module& module) CALLSPAN_LOCKED {

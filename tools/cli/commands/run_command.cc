@@ -1,20 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-#include <unistd.h>
-
-#include <cstdlib>
-
-#include "absl/cleanup/cleanup.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
-#include "runtime/options/options.h"
-#include "runtime/select/select_hosted.h"
+#include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
-#include "tools/cli/selector_variables.h"
 #include "tools/cli/terminal.h"
-#include "tools/compile/selector_files.h"
+#include "tools/cli/variable_options.h"
 #include "tools/run/launch.h"
 #include "tools/run/link_server.h"
 #include "tools/run/no_recording.h"
@@ -25,7 +14,6 @@ namespace callspan::cli {
 namespace {
 
 using format::Variable;
-using format::VariableInfo;
 
 struct Settings {
   format::Mode mode;
@@ -33,96 +21,15 @@ struct Settings {
   bool needs_no_probes;
 };
 
-// CALLSPAN_MIN_TIME is --min-time.
-std::string OptionName(const VariableInfo& variable) {
-  const absl::string_view name = absl::StripPrefix(variable.name, "CALLSPAN_");
-  return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}});
-}
-
-bool HoldsSelectors(const VariableInfo& variable) {
-  return absl::string_view(variable.value_name) == "SELECTORS";
-}
-
-// The runtime's parser checks the values, other than the mode.
-OptionOf<std::string> OptionFor(const VariableInfo& variable) {
-  const auto is = [&](Variable other) { return &variable == &format::InfoOf(other); };
-  Option option = {OptionName(variable), variable.value_name,
-                   variable.help == nullptr ? "" : variable.help};
-  if (is(Variable::kSampleClock)) option.suggestions = {"cpu", "wall"};
-  if (is(Variable::kCpuTime)) option.suggestions = {"auto", "exact", "off"};
-  if (is(Variable::kClock)) option.suggestions = {"auto", "counter", "monotonic"};
-  if (is(Variable::kStart)) option.suggestions = {"now", "paused"};
-  if (is(Variable::kOut)) option.letter = 'o';
-  if (option.value_name == "SWITCH") {
-    option.value_is_optional = true;
-    return ChoiceOption(option, std::vector<Named<std::string>>{{"on", "on"}, {"off", "off"}});
-  }
-  if (!is(Variable::kMode)) return TextOption(option);
-  option.help = "What to record (default auto)";
-  std::vector<Named<std::string>> modes;
-  for (const char* mode : format::kModeNames) modes.push_back({mode, mode});
-  return ChoiceOption(option, modes);
-}
-
-std::vector<Option> VariableOptions() {
-  std::vector<Option> options;
-  for (const VariableInfo& variable : format::kVariables) {
-    if (variable.help != nullptr) options.push_back(OptionFor(variable));
-  }
-  return options;
-}
-
-void ExportOptions(const Arguments& arguments) {
-  for (const VariableInfo& variable : format::kVariables) {
-    const std::vector<std::string> values = arguments.GetAll(OptionFor(variable));
-    if (values.empty()) continue;
-    const std::string value = HoldsSelectors(variable) ? absl::StrJoin(values, ",") : values.back();
-    setenv(variable.name, value.c_str(), 1);
-  }
-}
-
-absl::Status PinSelectorVariables(const options::Options& parsed) {
-  // Samples are selected when they are read, perhaps on another machine.
-  const bool spell_out = parsed.mode == format::Mode::kSample;
-  std::vector<SelectorVariable> entries(std::begin(kSelectorVariables),
-                                        std::end(kSelectorVariables));
-  entries.push_back({"libcalls", Variable::kLibcalls, &options::Options::libcalls});
-  for (const SelectorVariable& entry : entries) {
-    const select::Text value = parsed.value(entry.variable);
-    if (value.empty()) continue;
-    const absl::StatusOr<std::string> pinned =
-        driver::PinSelectors({value.data, value.size}, parsed.*entry.list, spell_out);
-    if (!pinned.ok()) return Error(entry.info().name, ": ", pinned.status().message());
-    driver::SetVariable(entry.variable, *pinned);
-  }
-  return absl::OkStatus();
-}
-
-// Reads the variables as the runtime will, and pins their selectors. Warnings are left to the
-// runtime, so that they come once.
-absl::StatusOr<Settings> SettleVariables(const Arguments& arguments) {
-  std::vector<std::string> errors;
-  const auto collect = [](void* context, options::Problem problem, const char* message) {
-    if (problem != options::Problem::kError) return;
-    static_cast<std::vector<std::string>*>(context)->push_back(message);
-  };
-  options::Options parsed;
-  const absl::Cleanup release = [&] { parsed.Release(select::SystemHost()); };
-  if (options::ParseOptions(environ, select::SystemHost(), collect, &errors, &parsed)) {
-    RETURN_IF_ERROR(PinSelectorVariables(parsed));
-    const select::Text out = parsed.value(Variable::kOut);
-    return Settings{parsed.mode, std::string(out.data, out.size),
+absl::StatusOr<Settings> ReadSettings(const Arguments& arguments) {
+  Settings settings = {};
+  RETURN_IF_ERROR(
+      SettleVariables(arguments, SelectorFiles::kName, [&](const options::Options& parsed) {
+        const select::Text out = parsed.value(Variable::kOut);
+        settings = {parsed.mode, std::string(out.data, out.size),
                     parsed.mode == format::Mode::kSample || parsed.RebindsImports()};
-  }
-  for (std::string& error : errors) {
-    for (const VariableInfo& variable : format::kVariables) {
-      if (error.starts_with(absl::StrCat(variable.name, "=")) &&
-          arguments.Has(OptionFor(variable))) {
-        error = absl::StrCat("--", OptionName(variable), ": ", error);
-      }
-    }
-  }
-  return Error(absl::StrJoin(errors, "\ncallspan: "));
+      }));
+  return settings;
 }
 
 absl::StatusOr<int> RunUnrecorded(const driver::Words& command) {
@@ -137,7 +44,7 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   if (command.empty()) return Error("name the program to run, as in `callspan run -- ./app`");
   ExportOptions(arguments);
 
-  ASSIGN_OR_RETURN(const Settings settings, SettleVariables(arguments));
+  ASSIGN_OR_RETURN(const Settings settings, ReadSettings(arguments));
   if (settings.mode == format::Mode::kOff) return RunUnrecorded(command);
   ASSIGN_OR_RETURN(const driver::Installation installation, driver::Installation::Find());
   absl::StatusOr<driver::RunOutput> output = driver::RunOutput::Prepare(settings.out);

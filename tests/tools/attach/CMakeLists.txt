@@ -1,0 +1,1 @@
+callspan_folder_test(attach_test callspan_attach)

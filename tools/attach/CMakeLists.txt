@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_attach callspan_live callspan_run)
