@@ -86,11 +86,19 @@ void DropUntrueAttributes(llvm::Function& function) {
   }
 }
 
-void Instrument(llvm::Function& function, llvm::Value* record) {
+void Instrument(llvm::Function& function, RecordEmitter& records) {
+  const std::optional<MarkedValues> values = ReadValueMark(function);
+  llvm::GlobalVariable* value_record =
+      values ? records.ForValues(function, values->signature) : nullptr;
+  llvm::Value* record = records.ForFunction(function, value_record);
   const Sites sites = FindSites(function);
-  EmitProbe(GatherStaticAllocas(function.getEntryBlock()), Hook::kEnter, record);
+  EmitProbe(GatherStaticAllocas(function.getEntryBlock()), Hook::kEnter, record,
+            values ? ArgumentsProbe(*values, value_record) : ValueProbe());
   for (llvm::CallInst* call : sites.calls) PreserveTailCall(*call, record);
-  for (llvm::Instruction* exit : sites.exits) EmitProbe(exit, Hook::kExit, record);
+  for (llvm::Instruction* exit : sites.exits) {
+    EmitProbe(exit, Hook::kExit, record,
+              values ? ResultProbe(*values, value_record, *exit) : ValueProbe());
+  }
   for (llvm::CallBase* call : sites.resuming_calls) {
     const bool switches = ResumptionAfter(*call) == policy::Resumption::kSwitched;
     EmitProbe(PointAfter(*call), switches ? Hook::kSwitched : Hook::kRejoined,
@@ -107,7 +115,7 @@ void AddCallProbes(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functio
         return function.hasPersonalityFn();
       });
   for (llvm::Function* function : functions) {
-    Instrument(*function, records.ForFunction(*function));
+    Instrument(*function, records);
     ReplacePersonality(*function, links_unwinder);
     RequireUnwindTable(*function);
     DropUntrueAttributes(*function);

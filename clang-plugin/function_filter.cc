@@ -23,6 +23,9 @@ cl::list<std::string> exclude_option("callspan-exclude", cl::value_desc("selecto
                                      cl::desc("Add no probes to these functions"));
 cl::list<std::string> lines_option("callspan-lines", cl::value_desc("selectors"),
                                    cl::desc("Add statement probes to these functions; * for all"));
+cl::list<std::string> values_option(
+    "callspan-values", cl::value_desc("selectors"),
+    cl::desc("Let these functions record arguments and results; * for all"));
 cl::opt<bool> marked_option("callspan-marked", cl::ZeroOrMore,
                             cl::desc("-finstrument-function-entry-bare marks what may get probes"));
 cl::opt<bool> select_only_option(
@@ -103,6 +106,16 @@ bool WantsLines(const llvm::Function& function, policy::BuildSelection& selectio
   return selection.WantsLines(SymbolOf(function), SourceFileOf(function));
 }
 
+void ChooseValues(llvm::Function& function, policy::BuildSelection& selection, Chosen& chosen) {
+  const auto wanted = selection.WantsValues(SymbolOf(function), SourceFileOf(function));
+  if (wanted == policy::ValuesWanted::kNo) return;
+  // Code may depend on always_inline.
+  if (wanted == policy::ValuesWanted::kByName &&
+      !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
+    function.addFnAttr(llvm::Attribute::NoInline);
+  chosen.with_values.push_back(&function);
+}
+
 // Before optimisation only C++ functions are `mustprogress`.
 bool LooksLikeCxx(const llvm::Function& function) {
   return function.hasFnAttribute(llvm::Attribute::MustProgress) ||
@@ -112,13 +125,13 @@ bool LooksLikeCxx(const llvm::Function& function) {
 
 }  // namespace
 
-std::vector<llvm::Function*> ChooseFunctions(llvm::Module& module) {
+Chosen ChooseFunctions(llvm::Module& module) {
   policy::BuildSelection selection(ValuesOf(include_option), ValuesOf(exclude_option),
-                                   ValuesOf(lines_option));
+                                   ValuesOf(lines_option), ValuesOf(values_option));
   for (const std::string& error : selection.errors()) {
     module.getContext().emitError("callspan: " + error);
   }
-  std::vector<llvm::Function*> with_lines;
+  Chosen result;
   for (llvm::Function& function : module) {
     if (function.isDeclaration() || function.hasFnAttribute(kDecision)) continue;
     if (LooksLikeCxx(function)) module.getOrInsertNamedMetadata(kCxxNote);
@@ -129,9 +142,10 @@ std::vector<llvm::Function*> ChooseFunctions(llvm::Module& module) {
     const bool chosen = selected && allowed && CanHoldProbes(function) && !select_only_option;
     function.addFnAttr(kDecision, chosen ? kChosen : kSettled);
     if (chosen && GetsFunctionHooks(function)) DefineSpareHooksMark(module);
-    if (chosen && WantsLines(function, selection)) with_lines.push_back(&function);
+    if (chosen && WantsLines(function, selection)) result.with_lines.push_back(&function);
+    if (chosen) ChooseValues(function, selection, result);
   }
-  return with_lines;
+  return result;
 }
 
 std::vector<llvm::Function*> TakeChosenFunctions(llvm::Module& module) {

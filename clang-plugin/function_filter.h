@@ -13,8 +13,14 @@ class Module;
 
 namespace callspan::plugin {
 
-// Decides for the functions that have no decision yet. Returns those that get statement probes.
-std::vector<llvm::Function*> ChooseFunctions(llvm::Module& module);
+// The functions that get more than the probes of calls.
+struct Chosen {
+  std::vector<llvm::Function*> with_lines;
+  std::vector<llvm::Function*> with_values;
+};
+
+// Decides for the functions that have no decision yet.
+Chosen ChooseFunctions(llvm::Module& module);
 
 // Returns the chosen functions that optimisation has left, each only once.
 std::vector<llvm::Function*> TakeChosenFunctions(llvm::Module& module);

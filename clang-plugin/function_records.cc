@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/Path.h"
+#include "plugin-policy/signature.h"
 #include "runtime/abi/probes.h"
 
 namespace callspan::plugin {
@@ -65,26 +66,44 @@ bool IsBuiltForLto(const llvm::Module& module) {
   return module.getModuleFlag("EnableSplitLTOUnit") != nullptr;
 }
 
-GlobalVariable* RecordEmitter::ForFunction(const llvm::Function& function) {
+// ThinLTO cannot import a function that uses a private global in a named section.
+bool RecordEmitter::IsShared(const llvm::Function& function) const {
+  return IsEmittedElsewhereToo(function) ||
+         (function.hasExternalLinkage() && IsBuiltForLto(module_));
+}
+
+void RecordEmitter::Share(GlobalVariable& record, const std::string& name) {
+  record.setName(name);
+  record.setLinkage(GlobalValue::LinkOnceODRLinkage);
+  record.setVisibility(GlobalValue::HiddenVisibility);
+  // Not the function's comdat: the copy that wins may have no probes, while a copy that LTO
+  // inlined still needs its record.
+  record.setComdat(module_.getOrInsertComdat(record.getName()));
+}
+
+GlobalVariable* RecordEmitter::ForFunction(const llvm::Function& function, GlobalVariable* values) {
   const llvm::DISubprogram* subprogram = function.getSubprogram();
   const std::string file = SourceFileOf(function);
-  GlobalVariable* info = EmitInfo({.symbol = SymbolOf(function),
-                                   .file = file,
-                                   .line = subprogram != nullptr ? subprogram->getLine() : 0,
-                                   .flags = 0});
+  GlobalVariable* info =
+      EmitInfo({.symbol = SymbolOf(function),
+                .file = file,
+                .line = subprogram != nullptr ? subprogram->getLine() : 0,
+                .flags = values != nullptr ? uint32_t{abi::kFunctionHasValues} : 0,
+                .values = values});
   GlobalVariable* record = EmitRecord(info);
-  // ThinLTO cannot import a function that uses a private global in a named section.
-  if (IsEmittedElsewhereToo(function) ||
-      (function.hasExternalLinkage() && IsBuiltForLto(module_))) {
-    record->setName("__callspan_record" + std::to_string(abi::kProbeVersion) + "." +
-                    std::string(SymbolOf(function)));
-    record->setLinkage(GlobalValue::LinkOnceODRLinkage);
-    record->setVisibility(GlobalValue::HiddenVisibility);
-    // Not the function's comdat: the copy that wins may have no probes, while a copy that LTO
-    // inlined still needs its record.
-    record->setComdat(module_.getOrInsertComdat(record->getName()));
+  if (IsShared(function)) {
+    Share(*record, "__callspan_record" + std::to_string(abi::kProbeVersion) + "." +
+                       std::string(SymbolOf(function)));
     info->setComdat(record->getComdat());
   }
+  return record;
+}
+
+GlobalVariable* RecordEmitter::ForValues(const llvm::Function& function,
+                                         std::string_view signature) {
+  GlobalVariable* record = EmitRecord(Intern(signature));
+  record->setSection("");
+  if (IsShared(function)) Share(*record, policy::SharedValuesName(SymbolOf(function), signature));
   return record;
 }
 
@@ -96,17 +115,20 @@ GlobalVariable* RecordEmitter::ForLine(const llvm::Function& function, std::stri
 
 GlobalVariable* RecordEmitter::EmitInfo(const Info& info) {
   llvm::Type* int32 = llvm::Type::getInt32Ty(module_.getContext());
-  auto* type = llvm::StructType::get(int32, int32, int32, int32);
+  const std::vector<llvm::Type*> types(info.values != nullptr ? 5 : 4, int32);
+  auto* type = llvm::StructType::get(module_.getContext(), types);
   GlobalVariable* global = AddPrivateGlobal(module_, type, "callspan.info");
   global->setAlignment(llvm::Align(alignof(abi::FunctionInfo)));
-  global->setInitializer(llvm::ConstantStruct::get(
-      type, DistanceFromField(global, 0, Intern(info.symbol)),
-      DistanceFromField(global, 1, Intern(info.file)), ConstantInt::get(int32, info.line),
-      ConstantInt::get(int32, info.flags)));
+  std::vector<llvm::Constant*> fields = {DistanceFromField(global, 0, Intern(info.symbol)),
+                                         DistanceFromField(global, 1, Intern(info.file)),
+                                         ConstantInt::get(int32, info.line),
+                                         ConstantInt::get(int32, info.flags)};
+  if (info.values != nullptr) fields.push_back(DistanceFromField(global, 4, info.values));
+  global->setInitializer(llvm::ConstantStruct::get(type, fields));
   return global;
 }
 
-GlobalVariable* RecordEmitter::EmitRecord(GlobalVariable* info) {
+GlobalVariable* RecordEmitter::EmitRecord(llvm::Constant* info) {
   llvm::Type* int32 = llvm::Type::getInt32Ty(module_.getContext());
   llvm::Type* int64 = llvm::Type::getInt64Ty(module_.getContext());
   auto* type = llvm::StructType::get(int32, int32, int64);

@@ -38,7 +38,9 @@ class RecordEmitter {
  public:
   explicit RecordEmitter(llvm::Module& module) : module_(module) {}
 
-  llvm::GlobalVariable* ForFunction(const llvm::Function& function);
+  // `values` is from ForValues, or null.
+  llvm::GlobalVariable* ForFunction(const llvm::Function& function, llvm::GlobalVariable* values);
+  llvm::GlobalVariable* ForValues(const llvm::Function& function, std::string_view signature);
   llvm::GlobalVariable* ForLine(const llvm::Function& function, std::string_view file,
                                 uint32_t line);
 
@@ -48,10 +50,13 @@ class RecordEmitter {
     std::string_view file;
     uint32_t line;
     uint32_t flags;
+    llvm::GlobalVariable* values = nullptr;
   };
 
   llvm::GlobalVariable* EmitInfo(const Info& info);
-  llvm::GlobalVariable* EmitRecord(llvm::GlobalVariable* info);
+  llvm::GlobalVariable* EmitRecord(llvm::Constant* info);
+  bool IsShared(const llvm::Function& function) const;
+  void Share(llvm::GlobalVariable& record, const std::string& name);
   llvm::Constant* Intern(std::string_view text);
 
   llvm::Module& module_;

@@ -5,6 +5,7 @@
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 #if LLVM_VERSION_MAJOR >= 17
@@ -55,6 +56,45 @@ void ForgetMemoryEffects(FunctionOrCall& target) {
     target.removeFnAttr(kind);
   }
 #endif
+}
+
+// Says that the function may read any memory, but writes none that the program can reach.
+inline void WriteOnlyInaccessibleMemory([[maybe_unused]] llvm::Function& function) {
+#if LLVM_VERSION_MAJOR >= 16
+  function.setMemoryEffects(llvm::MemoryEffects::readOnly() |
+                            llvm::MemoryEffects::inaccessibleMemOnly());
+#endif
+}
+
+// Says that the call neither keeps a pointer nor writes through it.
+inline void OnlyReadThrough(llvm::CallBase& call, unsigned operand) {
+  call.addParamAttr(operand, llvm::Attribute::ReadOnly);
+#if LLVM_VERSION_MAJOR >= 21
+  call.addParamAttr(
+      operand, llvm::Attribute::getWithCaptureInfo(call.getContext(), llvm::CaptureInfo::none()));
+#else
+  call.addParamAttr(operand, llvm::Attribute::NoCapture);
+#endif
+}
+
+// Visits the variable, the address and its expression of each declaration that the instruction is,
+// or has before it. When optimising, Clang turns most into assignments, the first at the alloca.
+template <typename Visit>
+void ForEachDeclaration(llvm::Instruction& instruction, Visit visit) {
+#if LLVM_VERSION_MAJOR >= 19
+  for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
+    if (record.isDbgDeclare())
+      visit(*record.getVariable(), record.getVariableLocationOp(0), *record.getExpression());
+    if (record.isDbgAssign())
+      visit(*record.getVariable(), record.getAddress(), *record.getAddressExpression());
+  }
+#endif
+#if LLVM_VERSION_MAJOR >= 16
+  if (const auto* assign = llvm::dyn_cast<llvm::DbgAssignIntrinsic>(&instruction))
+    visit(*assign->getVariable(), assign->getAddress(), *assign->getAddressExpression());
+#endif
+  if (const auto* declare = llvm::dyn_cast<llvm::DbgDeclareInst>(&instruction))
+    visit(*declare->getVariable(), declare->getAddress(), *declare->getExpression());
 }
 
 // Spares a global the red zones and tags of the address sanitizers.

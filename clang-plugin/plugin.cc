@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Registers the two passes: one before optimisation, and one after.
+// Registers the passes: one before optimisation, one that tidies up during it, and one after.
 #include <string>
 
 #include "clang-plugin/call_probes.h"
@@ -7,6 +7,7 @@
 #include "clang-plugin/line_probes.h"
 #include "clang-plugin/llvm_compat.h"
 #include "clang-plugin/probe_emitter.h"
+#include "clang-plugin/value_marks.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include CALLSPAN_PASS_PLUGIN_HEADER
@@ -27,11 +28,22 @@ void WarnOfTarget(llvm::Module& module) {
 struct ChoosePass : llvm::PassInfoMixin<ChoosePass> {
   static llvm::PreservedAnalyses run(llvm::Module& module,
                                      llvm::ModuleAnalysisManager& /*unused*/) {
-    const std::vector<llvm::Function*> with_lines = ChooseFunctions(module);
-    if (CanEmitProbesFor(module)) AddLineMarks(module, with_lines);
+    const Chosen chosen = ChooseFunctions(module);
+    if (CanEmitProbesFor(module)) {
+      AddLineMarks(module, chosen.with_lines);
+      for (llvm::Function* function : chosen.with_values) AddValueMark(*function);
+    }
     return llvm::PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
+};
+
+struct TidyPass : llvm::PassInfoMixin<TidyPass> {
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& /*unused*/) {
+    if (!RemoveInlinedValueMarks(function)) return llvm::PreservedAnalyses::all();
+    return llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>();
+  }
 };
 
 struct ProbePass : llvm::PassInfoMixin<ProbePass> {
@@ -40,6 +52,7 @@ struct ProbePass : llvm::PassInfoMixin<ProbePass> {
     const std::vector<llvm::Function*> functions = TakeChosenFunctions(module);
     if (CanEmitProbesFor(module)) {
       AddCallProbes(module, functions);
+      RemoveValueMarks(module);
       ExpandLineMarks(module);
     } else if (!functions.empty()) {
       WarnOfTarget(module);
@@ -53,6 +66,8 @@ struct ProbePass : llvm::PassInfoMixin<ProbePass> {
 void RegisterPasses(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback(
       [](llvm::ModulePassManager& passes, auto... /*unused*/) { passes.addPass(ChoosePass()); });
+  builder.registerPeepholeEPCallback(
+      [](llvm::FunctionPassManager& passes, auto... /*unused*/) { passes.addPass(TidyPass()); });
   builder.registerOptimizerLastEPCallback(
       [](llvm::ModulePassManager& passes, auto... /*unused*/) { passes.addPass(ProbePass()); });
 }

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "clang-plugin/function_records.h"
@@ -11,6 +12,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "runtime/abi/probe_code.h"
+#include "runtime/abi/values.h"
 
 namespace callspan::plugin {
 namespace {
@@ -89,26 +91,42 @@ class Probe : public llvm::IRBuilder<> {
         is_x86_ ? llvm::Intrinsic::addressofreturnaddress : llvm::Intrinsic::sponentry;
     Value* frame = CreateIntrinsic(frame_id, {PointerTo(getInt8Ty())}, {});
     const uint64_t shared = IsBuiltForLto(module_) ? abi::kFrameMayBeShared : 0;
-    const auto offset = static_cast<uint64_t>(hook);
-    Value* stub = AnyFunctionRecord(module_);
-    const std::vector<Operand> operands =
-        is_x86_ ? std::vector{Gate(getInt64Ty()), InMemory(stub, offset, getInt64Ty()),
-                              InMemory(frame, shared, getInt8Ty())}
-                : std::vector<Operand>{Gate(getInt64Ty()),
-                                       {"S", stub},
-                                       {"r", CreateConstGEP1_64(getInt8Ty(), frame, shared)},
-                                       {"i", getInt64(offset)}};
-    const std::string constraints = std::string("=&{") + code_.result_register + "}," +
-                                    Constraints(operands) + Clobbers(code_.hook_call) +
-                                    ",~{memory}";
-    // LTO may inline this into a function that lacks `noredzone`. Asking for an aligned stack
-    // takes the red zone from that one too.
-    llvm::InlineAsm* assembly =
-        Assemble(code_.hook_call, getInt64Ty(), operands, constraints, is_x86_ && shared != 0);
-    return Finish(CreateCall(assembly->getFunctionType(), assembly, Values(operands)), operands);
+    return Call(code_.hook_call, hook,
+                is_x86_ ? InMemory(frame, shared, getInt8Ty())
+                        : Operand{"r", CreateConstGEP1_64(getInt8Ty(), frame, shared)});
+  }
+
+  // Hands over the values if their gate is open, and goes on in a new block.
+  void RecordValues(const ValueProbe& values, Hook hook) {
+    if (values.record == nullptr) return;
+    Value* own_record = std::exchange(record_, values.record);
+    BasicBlock* next = BasicBlock::Create(Context, "callspan", rest_->getParent());
+    TestHooked(next);
+    for (const ValueWord& word : values.words)
+      Call(is_x86_ ? abi::kX86WordCall : code_.hook_call, Hook::kWord, {"r", word.Build(*this)});
+    CallHook(hook);
+    CreateBr(next);
+    SetInsertPoint(next);
+    record_ = own_record;
   }
 
  private:
+  Value* Call(const abi::Assembly& code, Hook hook, const Operand& given) {
+    const auto offset = static_cast<uint64_t>(hook);
+    Value* stub = AnyFunctionRecord(module_);
+    const std::vector<Operand> operands =
+        is_x86_
+            ? std::vector{Gate(getInt64Ty()), InMemory(stub, offset, getInt64Ty()), given}
+            : std::vector<Operand>{Gate(getInt64Ty()), {"S", stub}, given, {"i", getInt64(offset)}};
+    const std::string constraints = std::string("=&{") + code_.result_register + "}," +
+                                    Constraints(operands) + Clobbers(code) + ",~{memory}";
+    // LTO may inline this into a function that lacks `noredzone`. Asking for an aligned stack
+    // takes the red zone from that one too.
+    llvm::InlineAsm* assembly =
+        Assemble(code, getInt64Ty(), operands, constraints, is_x86_ && IsBuiltForLto(module_));
+    return Finish(CreateCall(assembly->getFunctionType(), assembly, Values(operands)), operands);
+  }
+
   Operand InMemory(Value* base, uint64_t offset, llvm::Type* type) {
     Value* address =
         CreateConstGEP1_64(getInt8Ty(), CreatePointerCast(base, PointerTo(getInt8Ty())), offset);
@@ -190,7 +208,7 @@ Value* AnyFunctionRecord(llvm::Module& module) {
   return StubVariable<abi::ModuleState>(module, abi::kModuleSymbol);
 }
 
-void EmitProbe(llvm::Instruction* before, Hook hook, Value* record) {
+void EmitProbe(llvm::Instruction* before, Hook hook, Value* record, const ValueProbe& values) {
   Probe probe(before, record);
   if (hook == Hook::kEnter) {
     // With a location, a debugger would stop here, before the arguments are in their places.
@@ -199,7 +217,9 @@ void EmitProbe(llvm::Instruction* before, Hook hook, Value* record) {
   } else {
     probe.TestHooked(probe.rest());
   }
+  if (hook == Hook::kExit) probe.RecordValues(values, Hook::kResult);
   probe.CallHook(hook);
+  if (hook == Hook::kEnter) probe.RecordValues(values, Hook::kArguments);
   probe.CreateBr(probe.rest());
 }
 

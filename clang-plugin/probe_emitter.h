@@ -3,6 +3,7 @@
 #ifndef CALLSPAN_CLANG_PLUGIN_PROBE_EMITTER_H_
 #define CALLSPAN_CLANG_PLUGIN_PROBE_EMITTER_H_
 
+#include "clang-plugin/value_words.h"
 #include "llvm/IR/Instruction.h"
 #include "plugin-policy/hook.h"
 
@@ -17,7 +18,8 @@ llvm::Value* AnyFunctionRecord(llvm::Module& module);
 
 // Each of these splits the block at `before`, and puts a probe there whose straight line calls no
 // hook.
-void EmitProbe(llvm::Instruction* before, Hook hook, llvm::Value* record);
+void EmitProbe(llvm::Instruction* before, Hook hook, llvm::Value* record,
+               const ValueProbe& values = {});
 // Goes to `jump` unless the hook wants the call at `before` made as a call.
 void EmitTailCallChoice(llvm::Instruction* before, llvm::Value* record, llvm::BasicBlock* jump);
 

@@ -69,13 +69,15 @@ void AddProbes(const SourceFunction& function) {
   free_dominance_info(CDI_DOMINATORS);
   free_dominance_info(CDI_POST_DOMINATORS);
   const std::string record = RecordForFunction(function);
+  const std::string values = RecordForValues(function);
   const Sites sites = FindSites();
   const location_t entry = EntryLocation();
   if (sites.has_function_hooks) EmitSpareHooksMark();
   ReplacePersonality(function.is_cxx);
   for (gcall* call : sites.tail_calls) PreserveTailCall(call, record);
   for (gimple* exit : sites.returns) {
-    EmitProbe(EdgeBefore(exit), Hook::kExit, record, gimple_location(exit));
+    EmitProbe(EdgeBefore(exit), Hook::kExit, record, gimple_location(exit),
+              ResultProbe(function.signature, values, exit));
   }
   for (gcall* call : sites.resuming_calls) {
     edge after = EdgeAfter(call);
@@ -85,7 +87,8 @@ void AddProbes(const SourceFunction& function) {
               gimple_location(call));
   }
   for (gimple* mark : sites.line_marks) ExpandLineMark(mark, function);
-  EmitProbe(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), Hook::kEnter, record, entry);
+  EmitProbe(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), Hook::kEnter, record, entry,
+            ArgumentsProbe(function.signature, values));
   if (current_loops != nullptr) loops_state_set(LOOPS_NEED_FIXUP);
   mark_virtual_operands_for_renaming(cfun);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "gcc-plugin/function_filter.h"
 
+#include "gcc-plugin/source_types.h"
+
 namespace callspan::gcc {
 namespace {
 
@@ -33,11 +35,28 @@ std::string SharedNameOf(tree function) {
   return std::to_string(std::hash<std::string>()(identity));
 }
 
-void Choose(tree function) {
+// Returns the function's signature, or nothing if it is to have no values.
+std::string ChooseValues(tree function, policy::BuildSelection& selection) {
+  const policy::ValuesWanted wanted = selection.WantsValues(SymbolOf(function), FileOf(function));
+  if (wanted == policy::ValuesWanted::kNo) return "";
+  // A clone may lack an argument or the result.
+  AddAttribute(function, "noclone");
+  // Code may depend on always_inline.
+  if (wanted == policy::ValuesWanted::kByName && !HasAttribute(function, "always_inline")) {
+    DECL_UNINLINABLE(function) = 1;
+    AddAttribute(function, "noinline");
+    // Callers would otherwise not store a string that it does not read.
+    AddAttribute(function, "noipa");
+  }
+  return SignatureOf(function);
+}
+
+void Choose(tree function, policy::BuildSelection& selection) {
   tree fields = NULL_TREE;
   for (const std::string& field :
        {SymbolOf(function), FileOf(function), std::to_string(DECL_SOURCE_LINE(function)),
-        SharedNameOf(function), std::string(lang_GNU_CXX() ? "c++" : "")}) {
+        SharedNameOf(function), std::string(lang_GNU_CXX() ? "c++" : ""),
+        ChooseValues(function, selection)}) {
     fields = chainon(fields, build_tree_list(NULL_TREE, StringTree(field)));
   }
   AddAttribute(function, kDecision, fields);
@@ -66,7 +85,7 @@ bool WantsLines(tree function, policy::BuildSelection& selection) {
 void ChooseFunctions(policy::BuildSelection& selection) {
   cgraph_node* node = nullptr;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
-    if (IsChosen(node->decl, selection)) Choose(node->decl);
+    if (IsChosen(node->decl, selection)) Choose(node->decl, selection);
   }
 }
 
@@ -77,8 +96,8 @@ std::optional<SourceFunction> SourceOf(tree function) {
   for (tree field = TREE_VALUE(decision); field != NULL_TREE; field = TREE_CHAIN(field)) {
     fields.emplace_back(TREE_STRING_POINTER(TREE_VALUE(field)));
   }
-  return SourceFunction{fields[0], fields[1], static_cast<uint32_t>(std::stoul(fields[2])),
-                        fields[3], !fields[4].empty()};
+  return SourceFunction{fields[0], fields[1],          static_cast<uint32_t>(std::stoul(fields[2])),
+                        fields[3], !fields[4].empty(), fields[5]};
 }
 
 }  // namespace callspan::gcc

@@ -16,6 +16,7 @@ struct SourceFunction {
   // Names its record among objects. Empty if no other object can hold a copy of the function.
   std::string shared_name;
   bool is_cxx;
+  std::string signature;  // Empty unless it can record values.
 };
 
 // Absolute, unless -ffile-prefix-map asks otherwise.

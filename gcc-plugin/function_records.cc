@@ -34,18 +34,11 @@ const std::string& Intern(const std::string& text) {
 }
 
 // The linker resolves the distances, so records cost no work and no dirty page at load time.
-std::string EmitRecord(const SourceFunction& function, const std::string& group, uint32_t flags) {
-  const std::string info = NewLabel();
-  const std::string& symbol = Intern(function.symbol);
-  const std::string& file = Intern(function.file);
-  PushSection(".rodata.callspan", "a", group);
-  fprintf(asm_out_file, "\t.balign %zu\n%s:\t.long %s-., %s-., %u, %u\n\t.popsection\n",
-          alignof(abi::FunctionInfo), info.c_str(), symbol.c_str(), file.c_str(), function.line,
-          flags);
-
+std::string EmitProbeRecord(const char* section, const std::string& group,
+                            const std::string& info) {
   std::string record = group.empty() ? NewLabel() : group;
   const char* name = record.c_str();
-  PushSection(abi::kRecordSection, "aw", group);
+  PushSection(section, "aw", group);
   if (!group.empty()) {
     fprintf(asm_out_file, "\t.weak %s\n\t.hidden %s\n\t.type %s,%%object\n\t.size %s,%zu\n", name,
             name, name, name, sizeof(abi::ProbeRecord));
@@ -53,6 +46,19 @@ std::string EmitRecord(const SourceFunction& function, const std::string& group,
   fprintf(asm_out_file, "\t.balign %zu\n%s:\t.long %u, %s-.\n\t.quad 0\n\t.popsection\n",
           alignof(abi::ProbeRecord), name, abi::kProbeVersion, info.c_str());
   return record;
+}
+
+std::string EmitRecord(const SourceFunction& function, const std::string& group, uint32_t flags) {
+  const std::string info = NewLabel();
+  const std::string& symbol = Intern(function.symbol);
+  const std::string& file = Intern(function.file);
+  const std::string values =
+      (flags & abi::kFunctionHasValues) != 0 ? ", " + RecordForValues(function) + "-." : "";
+  PushSection(".rodata.callspan", "a", group);
+  fprintf(asm_out_file, "\t.balign %zu\n%s:\t.long %s-., %s-., %u, %u%s\n\t.popsection\n",
+          alignof(abi::FunctionInfo), info.c_str(), symbol.c_str(), file.c_str(), function.line,
+          flags, values.c_str());
+  return EmitProbeRecord(abi::kRecordSection, group, info);
 }
 
 std::string FindOrEmit(const SourceFunction& function, const std::string& suffix, uint32_t flags) {
@@ -73,7 +79,20 @@ std::string FindOrEmit(const SourceFunction& function, const std::string& suffix
 }  // namespace
 
 std::string RecordForFunction(const SourceFunction& function) {
-  return FindOrEmit(function, "", 0);
+  return FindOrEmit(function, "",
+                    function.signature.empty() ? 0 : uint32_t{abi::kFunctionHasValues});
+}
+
+std::string RecordForValues(const SourceFunction& function) {
+  static std::map<std::string, std::string> records;
+  if (function.signature.empty()) return "";
+  const bool is_shared = !function.shared_name.empty();
+  const std::string name = policy::SharedValuesName(
+      is_shared ? function.shared_name : function.symbol, function.signature);
+  std::string& record = records[name];
+  if (record.empty())
+    record = EmitProbeRecord(".data.callspan", is_shared ? name : "", Intern(function.signature));
+  return record;
 }
 
 std::string RecordForLine(const SourceFunction& function, const std::string& key,

@@ -11,6 +11,9 @@ namespace callspan::gcc {
 // All the clones and parts of a function get the same record.
 std::string RecordForFunction(const SourceFunction& function);
 
+// Empty if the function has no values.
+std::string RecordForValues(const SourceFunction& function);
+
 // `key` tells the statement probes of one function apart.
 std::string RecordForLine(const SourceFunction& function, const std::string& key,
                           const std::string& file, uint32_t line);

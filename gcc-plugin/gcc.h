@@ -11,9 +11,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "plugin-policy/build_selection.h"
+#include "plugin-policy/signature.h"
 
 // clang-format off
 #include <gcc-plugin.h>
@@ -24,7 +26,9 @@
 #include <explow.h>
 #include <gimple.h>
 #include <gimple-iterator.h>
+#include <gimplify.h>
 #include <ssa.h>
+#include <tree-dfa.h>
 #include <tree-cfg.h>
 #include <tree-eh.h>
 #include <tree-into-ssa.h>

@@ -110,13 +110,15 @@ std::vector<std::string> ReadArguments(const plugin_name_args& plugin) {
   const std::string prefix = std::string("-fplugin-arg-") + plugin.base_name + "-";
   std::map<std::string, policy::SelectorOption> options;
   // The checksum of the selectors' files is there for compiler caches.
-  for (const char* key : {"include", "exclude", "lines", "checksum"}) options[key] = {prefix + key};
+  for (const char* key : {"include", "exclude", "lines", "values", "checksum"})
+    options[key] = {prefix + key};
   for (const plugin_argument& argument : std::span(plugin.argv, plugin.argc)) {
     if (!options.contains(argument.key)) return {"unknown option " + prefix + argument.key};
     if (argument.value == nullptr) return {prefix + argument.key + " needs a value"};
     options[argument.key].values.emplace_back(argument.value);
   }
-  selection = new policy::BuildSelection(options["include"], options["exclude"], options["lines"]);
+  selection = new policy::BuildSelection(options["include"], options["exclude"], options["lines"],
+                                         options["values"]);
   return selection->errors();
 }
 
@@ -149,6 +151,8 @@ bool IsFor64Bits() {
   // The runtime finds a function's callers by the unwind tables, at any instruction.
   flag_asynchronous_unwind_tables = 1;
   flag_unwind_tables = 1;
+  // These let a caller leave out the bytes of a string that the function does not read.
+  if (callspan::gcc::selection->wants_all_values()) flag_ipa_modref = flag_ipa_pure_const = 0;
   callspan::gcc::Register(plugin->base_name);
   return 0;
 }

@@ -2,6 +2,7 @@
 #include "gcc-plugin/probe_emitter.h"
 
 #include "runtime/abi/probe_code.h"
+#include "runtime/abi/values.h"
 
 namespace callspan::gcc {
 namespace {
@@ -95,27 +96,15 @@ class Probe {
   void TestHooked() { Branch(kCode.hooked_test, {GateOperand(record_, uint32_type_node)}); }
 
   // Returns the register that holds the result.
-  tree CallHook(Hook hook) {
-    tree result = NewVariable(uint64_type_node);
-    DECL_REGISTER(result) = 1;
-    DECL_HARD_REGISTER(result) = 1;
-    SET_DECL_ASSEMBLER_NAME(result,
-                            get_identifier((std::string("*") + kCode.result_register).c_str()));
-    add_local_decl(cfun, result);
+  tree CallHook(Hook hook) { return Call(kCode.hook_call, hook, FrameOperand()); }
 
-    const auto offset = static_cast<int64_t>(hook);
-    std::vector<tree> inputs = {GateOperand(record_, uint64_type_node),
-                                SymbolOperand(abi::kModuleSymbol, offset, uint64_type_node),
-                                FrameOperand()};
-    if (!kIsX86) inputs.push_back(Operand("i", build_int_cst(integer_type_node, offset)));
-    std::vector<tree> clobbers = ClobbersOf(kCode.hook_call);
-    clobbers.push_back(build_tree_list(NULL_TREE, StringTree("memory")));
-    gasm* call =
-        gimple_build_asm_vec(kCode.hook_call.text, ToTrees(inputs),
-                             ToTrees({Operand("=&r", result)}), ToTrees(clobbers), nullptr);
-    gimple_asm_set_volatile(call, true);
-    Append(hook_, call);
-    return result;
+  void HandOver(const ValueWord& word) {
+    gimple_seq statements = nullptr;
+    tree bits = word.Build(&statements);
+    gimple_seq_set_location(statements, location_);
+    gimple_stmt_iterator end = gsi_last_bb(hook_);
+    gsi_insert_seq_after(&end, statements, GSI_NEW_STMT);
+    Call(kIsX86 ? abi::kX86WordCall : kCode.hook_call, Hook::kWord, Operand("r", bits));
   }
 
   void Append(basic_block block, gimple* statement) const {
@@ -125,6 +114,27 @@ class Probe {
   }
 
  private:
+  tree Call(const abi::Assembly& code, Hook hook, tree given) {
+    tree result = NewVariable(uint64_type_node);
+    DECL_REGISTER(result) = 1;
+    DECL_HARD_REGISTER(result) = 1;
+    SET_DECL_ASSEMBLER_NAME(result,
+                            get_identifier((std::string("*") + kCode.result_register).c_str()));
+    add_local_decl(cfun, result);
+
+    const auto offset = static_cast<int64_t>(hook);
+    std::vector<tree> inputs = {GateOperand(record_, uint64_type_node),
+                                SymbolOperand(abi::kModuleSymbol, offset, uint64_type_node), given};
+    if (!kIsX86) inputs.push_back(Operand("i", build_int_cst(integer_type_node, offset)));
+    std::vector<tree> clobbers = ClobbersOf(code);
+    clobbers.push_back(build_tree_list(NULL_TREE, StringTree("memory")));
+    gasm* call = gimple_build_asm_vec(code.text, ToTrees(inputs), ToTrees({Operand("=&r", result)}),
+                                      ToTrees(clobbers), nullptr);
+    gimple_asm_set_volatile(call, true);
+    Append(hook_, call);
+    return result;
+  }
+
   void Branch(const abi::Assembly& code, const std::vector<tree>& inputs) {
     tree label = build_tree_list(NULL_TREE, gimple_block_label(hook_));
     gasm* test = gimple_build_asm_vec(code.text, ToTrees(inputs), nullptr,
@@ -139,6 +149,14 @@ class Probe {
   basic_block rest_;
   basic_block hook_;
 };
+
+void EmitValues(edge where, Hook hook, const ValueProbe& values, location_t location) {
+  Probe probe(where, values.record, location);
+  probe.TestHooked();
+  for (const ValueWord& word : values.words) probe.HandOver(word);
+  probe.CallHook(hook);
+  make_single_succ_edge(probe.hook(), probe.rest(), EDGE_FALLTHRU);
+}
 
 }  // namespace
 
@@ -161,7 +179,8 @@ basic_block NewBlock(basic_block neighbour) {
   return block;
 }
 
-void EmitProbe(edge where, Hook hook, const std::string& record, location_t location) {
+void EmitProbe(edge where, Hook hook, const std::string& record, location_t location,
+               const ValueProbe& values) {
   Probe probe(where, record, location);
   if (hook == Hook::kEnter) {
     probe.TestEntry();
@@ -169,7 +188,10 @@ void EmitProbe(edge where, Hook hook, const std::string& record, location_t loca
     probe.TestHooked();
   }
   probe.CallHook(hook);
-  make_single_succ_edge(probe.hook(), probe.rest(), EDGE_FALLTHRU);
+  edge back = make_single_succ_edge(probe.hook(), probe.rest(), EDGE_FALLTHRU);
+  if (values.record.empty()) return;
+  if (hook == Hook::kEnter) return EmitValues(back, Hook::kArguments, values, location);
+  EmitValues(split_block_after_labels(probe.hook()), Hook::kResult, values, location);
 }
 
 void EmitTailCallChoice(edge where, const std::string& record, basic_block jump,

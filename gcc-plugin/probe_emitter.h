@@ -4,6 +4,7 @@
 #define CALLSPAN_GCC_PLUGIN_PROBE_EMITTER_H_
 
 #include "gcc-plugin/gcc.h"
+#include "gcc-plugin/value_words.h"
 #include "plugin-policy/hook.h"
 
 namespace callspan::gcc {
@@ -18,7 +19,8 @@ edge EdgeAfter(gimple* statement);
 // An empty block at the end of the function, in the same loop as `neighbour`.
 basic_block NewBlock(basic_block neighbour);
 
-void EmitProbe(edge where, Hook hook, const std::string& record, location_t location);
+void EmitProbe(edge where, Hook hook, const std::string& record, location_t location,
+               const ValueProbe& values = {});
 
 // Goes to `jump`, unless the `tail` hook wants the call that `where` leads to.
 void EmitTailCallChoice(edge where, const std::string& record, basic_block jump,

@@ -1,5 +1,5 @@
 # callspan_instrument(<target>... [FRONTEND pass|functions|xray] [INCLUDE <selector>...]
-#                     [EXCLUDE <selector>...] [LINES [<selector>...]])
+#                     [EXCLUDE <selector>...] [LINES [<selector>...]] [VALUES [<selector>...]])
 #
 # Adds probes to the targets' C and C++ sources, and the runtime to whatever links them. The flags
 # come from `callspan flags`, through response files, since with FetchContent that command does not
@@ -43,7 +43,7 @@ function(_callspan_link_runtime target compiler)
 endfunction()
 
 function(callspan_instrument)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" FRONTEND "INCLUDE;EXCLUDE;LINES")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" FRONTEND "INCLUDE;EXCLUDE;LINES;VALUES")
   if(NOT arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "callspan_instrument: name at least one target")
   endif()
@@ -58,7 +58,10 @@ function(callspan_instrument)
   if("LINES" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     list(APPEND options --callspan-lines)
   endif()
-  foreach(keyword INCLUDE EXCLUDE LINES)
+  if("VALUES" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    list(APPEND options --callspan-values)
+  endif()
+  foreach(keyword INCLUDE EXCLUDE LINES VALUES)
     string(TOLOWER ${keyword} option)
     foreach(selector IN LISTS arg_${keyword})
       if(selector MATCHES "^@(.*)")

@@ -30,10 +30,11 @@ bool IsSystemFile(std::string_view file) {
 }  // namespace
 
 BuildSelection::BuildSelection(const SelectorOption& include, const SelectorOption& exclude,
-                               const SelectorOption& lines)
+                               const SelectorOption& lines, const SelectorOption& values)
     : include_(Read(include, "CALLSPAN_BUILD_INCLUDE")),
       exclude_(Read(exclude, "CALLSPAN_BUILD_EXCLUDE")),
-      lines_(Read(lines, "CALLSPAN_BUILD_LINES")) {}
+      lines_(Read(lines, "CALLSPAN_BUILD_LINES")),
+      values_(Read(values, "CALLSPAN_BUILD_VALUES")) {}
 
 BuildSelection::Setting BuildSelection::Read(const SelectorOption& option, const char* variable) {
   const char* text = std::getenv(variable);
@@ -57,7 +58,7 @@ bool BuildSelection::Setting::Names(std::string_view symbol, std::string_view fi
 
 std::vector<std::string> BuildSelection::Files() const {
   std::vector<std::string> files;
-  for (const Setting* setting : {&include_, &exclude_, &lines_}) {
+  for (const Setting* setting : {&include_, &exclude_, &lines_, &values_}) {
     for (const std::string& file : setting->selectors.Files()) files.push_back(file);
   }
   return files;
@@ -70,6 +71,12 @@ bool BuildSelection::Selects(std::string_view symbol, std::string_view file) {
 
 bool BuildSelection::WantsLines(std::string_view symbol, std::string_view file) {
   return lines_.Names(symbol, file) || (lines_.has_star && !IsSystemFile(file));
+}
+
+ValuesWanted BuildSelection::WantsValues(std::string_view symbol, std::string_view file) {
+  if (HasNoDeclaration(symbol)) return ValuesWanted::kNo;
+  if (values_.Names(symbol, file)) return ValuesWanted::kByName;
+  return values_.has_star && !IsSystemFile(file) ? ValuesWanted::kByStar : ValuesWanted::kNo;
 }
 
 bool HasNoDeclaration(std::string_view symbol) {

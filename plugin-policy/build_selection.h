@@ -17,11 +17,14 @@ struct SelectorOption {
   std::vector<std::string> values = {};
 };
 
+// A function that is named is also kept from being inlined, since it then has no values.
+enum class ValuesWanted { kNo, kByStar, kByName };
+
 class BuildSelection {
  public:
   // An option that was not given is read from its CALLSPAN_BUILD_ variable.
   BuildSelection(const SelectorOption& include, const SelectorOption& exclude,
-                 const SelectorOption& lines);
+                 const SelectorOption& lines, const SelectorOption& values);
 
   // For the plugin to report.
   const std::vector<std::string>& errors() const { return errors_; }
@@ -30,6 +33,8 @@ class BuildSelection {
 
   bool Selects(std::string_view symbol, std::string_view file);
   bool WantsLines(std::string_view symbol, std::string_view file);
+  ValuesWanted WantsValues(std::string_view symbol, std::string_view file);
+  bool wants_all_values() const { return values_.has_star; }
 
  private:
   struct Setting {
@@ -46,6 +51,7 @@ class BuildSelection {
   Setting include_;
   Setting exclude_;
   Setting lines_;
+  Setting values_;
 };
 
 // Whether the symbol is of a thunk or an initialiser, which no attribute in the source can reach.

@@ -18,6 +18,9 @@ enum class Hook : uint8_t {
   kRejoined = offsetof(abi::ModuleState, hooks.rejoined),
   kSwitched = offsetof(abi::ModuleState, hooks.switched),
   kLine = offsetof(abi::ModuleState, hooks.line),
+  kWord = offsetof(abi::ModuleState, value_hooks.word),
+  kArguments = offsetof(abi::ModuleState, value_hooks.arguments),
+  kResult = offsetof(abi::ModuleState, value_hooks.result),
 };
 
 }  // namespace callspan::policy

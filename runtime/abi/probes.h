@@ -34,7 +34,8 @@ inline constexpr Personality kPersonalities[] = {
 inline constexpr char kPassingPersonality[] = "__callspan_personality";
 
 enum FunctionFlags : uint32_t {
-  kFunctionIsLine = 1,  // A statement probe; `symbol` is the function that it is in.
+  kFunctionIsLine = 1,     // A statement probe; `symbol` is the function that it is in.
+  kFunctionHasValues = 2,  // See values.h.
 };
 
 // Read-only. Each offset counts bytes from its own field to a NUL-terminated string.
@@ -45,6 +46,11 @@ struct FunctionInfo {
   uint32_t flags;
 };
 static_assert(sizeof(FunctionInfo) == 16);
+
+template <typename T>
+T* AtOffset(const int32_t& offset) {
+  return reinterpret_cast<T*>(reinterpret_cast<intptr_t>(&offset) + offset);
+}
 
 // A gate tells a function's probes what to do:
 //   zero                            nothing
@@ -87,6 +93,13 @@ struct Hooks {
   void (*line)();      // A statement begins.
 };
 
+// See values.h. They are called like the others, but `word` gets a word in place of the frame.
+struct ValueHooks {
+  void (*word)();
+  void (*arguments)();
+  void (*result)();
+};
+
 // An exception has reached the frame whose call returns to `pc`. It lands there, or leaves it.
 using UnwindHook = void(uintptr_t pc, uintptr_t stack_pointer, uintptr_t frame_pointer,
                         bool leaves);
@@ -120,6 +133,7 @@ struct ModuleState {
   SledHooks sled_hooks;
   FunctionHooks function_hooks;
   const Runtime* runtime;  // Null until attached.
+  ValueHooks value_hooks;  // Null until they are wanted.
 };
 
 // Starts a page that the kernel clears in a forked child, which must not write its parent's file.

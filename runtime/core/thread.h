@@ -37,12 +37,22 @@ struct TallyTables {
   format::ChunkHeader* unshown;
 };
 
+// The words of values that probes have handed over, until the hook that records them takes the last
+// ones back. It is a ring, since a signal handler that never returns leaves some behind.
+struct StagedWords {
+  static constexpr uint32_t kSize = 64;
+
+  uint64_t words[kSize];
+  uint32_t count;
+};
+
 // Never freed. Once its thread has ended, it may be given to a new one.
 struct Thread {
   void ClearQuietTime() {
     if (quiet_time != nullptr) quiet_time->ticks = quiet_time->wait_ns = 0;
   }
 
+  StagedWords staged;  // Changed without blocking signals.
   const Recording* recording;
   CallTree tree;
   ThreadTimeline timeline;

@@ -26,6 +26,7 @@ enum class RecordKind : uint32_t {
   kThreadLook = 13,
   kExport = 14,
   kThreadLocks = 18,
+  kSignature = 32,  // See values.h.
 };
 
 struct RecordHeader {

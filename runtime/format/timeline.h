@@ -41,6 +41,8 @@ enum class EventKind : Unit {
   kTaskPart = 10,  // See task_events.h for these three.
   kTaskEnd = 11,
   kTaskWhole = 12,
+  kArguments = 14,  // See values.h.
+  kResult = 15,
 };
 
 // From this kind on, the first operand is the number of units that follow it, so that a reader can

@@ -18,6 +18,8 @@ namespace callspan::format {
   X(kLibcalls, "LIBCALLS", "SELECTORS", "Record these calls into shared libraries; * is all")   \
   X(kLocks, "LOCKS", "SWITCH", "Record who waits for each mutex, and for whom")                 \
   X(kAllocations, "ALLOCATIONS", "SWITCH", "Count heap allocations and their bytes")            \
+  X(kValues, "VALUES", "SELECTORS", "Record these functions' arguments and results")            \
+  X(kValueStrings, "VALUE_STRINGS", "NAMES", "Read the pointers of these names as C strings")   \
   X(kKeep, "KEEP", "RULE", "The timeline to keep: slowest:N, over:DURATION or last:SIZE")       \
   X(kDepth, "DEPTH", "N", "The deepest frame recorded")                                         \
   X(kMinTime, "MIN_TIME", "DURATION", "The shortest call on the timeline")                      \

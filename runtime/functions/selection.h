@@ -16,13 +16,20 @@ const select::Host& SelectorHost();
 struct NamedList {
   const char* variable;
   select::SelectorList* list;
+  // For a selector that matches nothing.
+  const char* problem =
+      "matches no function with probes; it may have been inlined. `callspan list` shows their "
+      "names";
 };
 
 inline constexpr NamedList kSelectorLists[] = {
     {"CALLSPAN_INCLUDE", &state.options.include},
     {"CALLSPAN_EXCLUDE", &state.options.exclude},
     {"CALLSPAN_EXCLUDE_SUBTREE", &state.options.exclude_subtree},
-    {"CALLSPAN_ROOTS", &state.options.roots}};
+    {"CALLSPAN_ROOTS", &state.options.roots},
+    {"CALLSPAN_VALUES", &state.options.value_functions,
+     "matches no function that can record values: build it with --callspan-values=FUNCTION, and "
+     "under Clang with full debug information (-g)"}};
 
 // Adds a group, and applies the selectors to each of its functions on a stack of its own. That may
 // use vector registers, so it is not for hooks. Null, after a warning, if there is no room.

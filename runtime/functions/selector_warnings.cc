@@ -18,9 +18,7 @@ void ForEachUnmatched(Visit visit) {
     for (size_t index = 0; index < named.list->size(); ++index) {
       if (named.list->matched(index)) continue;
       message.Truncate(0).Add(named.variable).Add(": \"").Add(named.list->text(index), 300);
-      message.Add(
-          "\" matches no function with probes; it may have been inlined. `callspan list` shows "
-          "their names");
+      message.Add("\" ").Add(named.problem);
       if (!visit(named.list, index, message.c_str())) return;
     }
   }

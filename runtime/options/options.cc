@@ -74,6 +74,8 @@ bool HasBadEscape(Text path) {
   return false;
 }
 
+bool IsInListOfNames(char c) { return select::IsWordChar(c) || select::IsSpace(c) || c == ','; }
+
 class Parser {
  public:
   Parser(const select::Host& host, Reporter report, void* context, Options* options)
@@ -194,6 +196,11 @@ class Parser {
         return ParseChoice(value, kSwitchNames, &o.locks);
       case Variable::kAllocations:
         return ParseChoice(value, kSwitchNames, &o.allocations);
+      case Variable::kValues:
+        return ParseSelectors(value, &o.value_functions);
+      case Variable::kValueStrings:
+        return Expect(value.Span(IsInListOfNames) == value.size,
+                      "the names of arguments, or result, with commas between them");
       case Variable::kKeep:
         return ParseKeep(value);
       case Variable::kDepth:
@@ -240,7 +247,20 @@ class Parser {
     return value.Span(select::IsDigit) == value.size;
   }
 
+  void CheckValues() {
+    if (options_.is_set(Variable::kValues)) {
+      if (!options_.is_set(Variable::kMode)) options_.mode = Mode::kTrace;
+      if (options_.mode == Mode::kTrace) return;
+      Report(Problem::kError, Variable::kValues,
+             "it needs a timeline; unset CALLSPAN_MODE or set it to trace");
+    } else if (options_.is_set(Variable::kValueStrings)) {
+      Report(Problem::kError, Variable::kValueStrings,
+             "set CALLSPAN_VALUES to the functions that have these arguments");
+    }
+  }
+
   void CheckCombinations() {
+    CheckValues();
     if (options_.keep != Keep::kAll) {
       if (!options_.is_set(Variable::kMode)) options_.mode = Mode::kTrace;
       if (options_.mode != Mode::kTrace) {
@@ -252,7 +272,7 @@ class Parser {
       }
     }
     if (options_.sample_clock == format::SampleClock::kWall) {
-      if (!options_.is_set(Variable::kMode) && options_.keep == Keep::kAll)
+      if (!options_.is_set(Variable::kMode) && options_.mode != Mode::kTrace)
         options_.mode = Mode::kSample;
       if (options_.mode != Mode::kSample) {
         Report(Problem::kError, Variable::kSampleClock,
@@ -295,6 +315,7 @@ void Options::Release(const select::Host& host) {
   exclude_subtree.Release(host);
   roots.Release(host);
   libcalls.Release(host);
+  value_functions.Release(host);
 }
 
 bool ParseOptions(const char* const* envp, const select::Host& host, Reporter report, void* context,

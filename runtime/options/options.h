@@ -51,6 +51,7 @@ struct Options {
   select::SelectorList libcalls;
   bool locks = false;
   bool allocations = false;
+  select::SelectorList value_functions;
   format::Keep keep = format::Keep::kAll;
   uint64_t keep_amount = 0;  // Sessions, nanoseconds or bytes, by the rule.
   uint32_t depth = 0;        // Zero means no limit.

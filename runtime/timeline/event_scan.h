@@ -6,11 +6,12 @@
 #include <stdint.h>
 
 #include "runtime/format/timeline.h"
+#include "runtime/format/values.h"
 
 namespace callspan::runtime {
 
 struct ScannedEvent {
-  enum Kind : uint8_t { kTime, kEnter, kExit, kOther };
+  enum Kind : uint8_t { kTime, kEnter, kExit, kValues, kOther };
 
   Kind kind;
   uint64_t ticks;  // Since the event before.
@@ -29,6 +30,7 @@ inline ScannedEvent ScanEvent(const format::Unit* in, const format::Unit* end) {
   format::LongEvent event{};
   const format::Unit* next = format::GetLongEvent(in + 1, end, &event);
   if (next == nullptr) return {ScannedEvent::kTime, 0, in + 1};
+  if (format::HoldsValues(event.kind)) return {ScannedEvent::kValues, 0, next};
   if (event.kind != EventKind::kAdvance) return {ScannedEvent::kOther, 0, next};
   const uint64_t ticks = event.first;
   if (end - next > 2 && next[0] == format::kEscape &&

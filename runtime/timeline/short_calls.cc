@@ -44,6 +44,11 @@ const Unit* DropShortCalls(const Unit* units, size_t* count, uint64_t min_ticks,
     in = event.end;
     now += event.ticks;
     if (event.kind == ScannedEvent::kTime) continue;
+    // Values have no time, and go when their call does.
+    if (event.kind == ScannedEvent::kValues) {
+      for (const Unit* unit = first; unit != in; ++unit) *out++ = *unit;
+      continue;
+    }
     if (event.kind == ScannedEvent::kOther) {
       out = PutAdvance(out, now - event.ticks - out_ticks);
       for (const Unit* unit = first; unit != in; ++unit) *out++ = *unit;

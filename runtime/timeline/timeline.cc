@@ -229,6 +229,12 @@ void ThreadTimeline::AppendAdvance(uint64_t ticks, uint64_t wait_ns, uint64_t pr
   Append(units, end - units);
 }
 
+void ThreadTimeline::AppendUnits(EventKind kind, const Unit* operands, size_t count) {
+  Unit head[2 + format::kMaxNumberUnits];
+  Append(head, PutEvent(head, kind, {count}) - head, reinterpret_cast<const char*>(operands),
+         count * sizeof(Unit));
+}
+
 void ThreadTimeline::AppendText(EventKind kind, const char* text) {
   if (!state.has_timeline) return;
   size_t size = Min<size_t>(strlen(text), format::kMaxTextBytes);

@@ -38,6 +38,8 @@ class ThreadTimeline {
   void AppendEnter(uint32_t function);
   void AppendExit();
   void AppendAdvance(uint64_t ticks, uint64_t wait_ns, uint64_t preempted_ns);
+  // For a sized kind.
+  void AppendUnits(format::EventKind kind, const format::Unit* operands, size_t count);
   void AppendText(format::EventKind kind, const char* text);
 
   // Only where KeepsSessions().

@@ -13,6 +13,7 @@
 #include "tools/profile/processes.h"
 #include "tools/recording/file_index.h"
 #include "tools/recording/records.h"
+#include "tools/stream/recorded_values.h"
 
 namespace callspan {
 namespace {
@@ -82,9 +83,11 @@ class Lister : public SpanVisitor {
         outermost_only_(outermost_only),
         before_(profile, query.order),
         places_(profile.functions.size(), kNoPlace),
-        seen_(profile.functions.size()) {}
+        seen_(profile.functions.size()),
+        matcher_(profile, query.values, outermost_only) {}
 
   absl::Status ReadTimeline() {
+    RETURN_IF_ERROR(CheckValueQuery(profile_, query_.values));
     const size_t end = query_.thread ? *query_.thread + size_t{1} : profile_.threads.size();
     for (thread_ = query_.thread.value_or(0); thread_ < end; ++thread_) {
       RETURN_IF_ERROR(StreamSpans(profile_, thread_, *this));
@@ -112,7 +115,7 @@ class Lister : public SpanVisitor {
     }
     for (const Node& node : nodes) {
       const bool counts = Wants(node.function) && (node.depth == 0 || !outermost_only_);
-      if (counts && (query_.flags == 0 || places_[node.function] != kNoPlace)) {
+      if (counts && (!IsChoosy() || places_[node.function] != kNoPlace)) {
         TimesOf(node.function).calls += node.costs.calls;
       }
     }
@@ -120,33 +123,43 @@ class Lister : public SpanVisitor {
                   [](const FunctionTimes& row) { return row.calls + row.times.count() == 0; });
     std::ranges::stable_sort(list_.functions, std::greater(),
                              [](const FunctionTimes& row) { return row.times.max_ns(); });
-    const bool kept_slow =
-        !has_recorded_times_ && std::ranges::any_of(profile_.processes, KeptSlowCalls);
+    const bool kept_slow = std::ranges::any_of(profile_.processes, KeptSlowCalls);
     for (FunctionTimes& row : list_.functions) {
       // The totals of a range come from the timeline, so they cannot show that it has every call.
-      row.only_slow = kept_slow && (!profile_.range.whole() || seen_[row.function] < row.calls);
+      const bool only_slow =
+          kept_slow && (!profile_.range.whole() || seen_[row.function] < row.calls);
+      row.only_slow = only_slow && !has_recorded_times_;
+      list_.groups_only_slow |= only_slow;
       list_.times.Add(row.times);
     }
     list_.order = query_.order;
     std::ranges::sort_heap(list_.calls, before_);
+    if (query_.values.group_by) list_.grouped_by = query_.values.group_by->ToString();
+    list_.value_groups = std::move(groups_).Take();
     return std::move(list_);
   }
 
   void OnClose(const Span& span) override {
+    const bool by_values = !query_.values.empty();
+    if (by_values && (outermost_only_ || Wants(span.function))) matcher_.See(span);
     if ((outermost_only_ && span.depth != 0) || !Wants(span.function)) return;
     seen_[span.function] += (span.flags & kSpanResumed) == 0 ? 1 : 0;
     if (query_.flags != 0 && (span.flags & query_.flags) == 0) return;
+    if (by_values && !matcher_.matches()) return;
     ++list_.found;
     list_.unclosed += (span.flags & kSpanUnclosed) != 0 ? 1 : 0;
     list_.thrown += (span.flags & kSpanThrown) != 0 ? 1 : 0;
     TimeDistribution& times = TimesOf(span.function).times;
     if (IsWhole(span.flags)) times.Add(span.wall_ns());
     if (list_.found > kMostExactTimesInAll) times.KeepBucketsOnly();
+    if (query_.values.group_by && IsWhole(span.flags)) groups_.Add(matcher_.group(), span);
     Offer(span);
   }
 
  private:
   static constexpr uint32_t kNoPlace = UINT32_MAX;
+
+  bool IsChoosy() const { return query_.flags != 0 || !query_.values.empty(); }
 
   bool Wants(FunctionId function) const {
     return query_.functions.empty() || query_.functions[function];
@@ -184,6 +197,8 @@ class Lister : public SpanVisitor {
   uint32_t thread_ = 0;
   std::vector<uint32_t> places_;  // In list_.functions, by function.
   std::vector<uint64_t> seen_;    // The calls that began on the timeline, by function.
+  ValueMatcher matcher_;
+  ValueGroups groups_;
   CallList list_;
 };
 
@@ -226,7 +241,8 @@ Call::Call(const Span& span, uint32_t thread)
       wait_ns(span.wait_ns),
       preempted_ns(span.preempted_ns),
       calls_under(span.calls_under),
-      label(span.label) {}
+      label(span.label),
+      values(ValuesOf(span.values)) {}
 
 uint32_t PidOf(const Profile& profile, const Call& call) {
   return profile.processes[profile.threads[call.thread].process].header.pid;
@@ -268,12 +284,14 @@ absl::StatusOr<CallList> ListSessions(Profile& profile, const CallQuery& given) 
   RETURN_IF_ERROR(RequireSessions(profile));
   if (given.flags != 0) RETURN_IF_ERROR(RequireTimeline(profile, "choosing sessions by their end"));
   if (given.thread) RETURN_IF_ERROR(RequireTimeline(profile, "listing sessions by thread"));
+  if (!given.values.empty()) RETURN_IF_ERROR(RequireTimeline(profile, "--where or --group-by"));
   const PathFilter& filter = profile.filter;
   CallQuery query = given;
   if (!filter.has_roots() && filter.has_selectors()) KeepRecordedRoots(profile, query.functions);
   Lister lister(profile, query, true);
   if (profile.has.timeline) RETURN_IF_ERROR(lister.ReadTimeline());
-  if (!filter.has_roots() && query.flags == 0 && !query.thread && profile.range.whole() &&
+  if (!filter.has_roots() && query.flags == 0 && query.values.conditions.empty() && !query.thread &&
+      profile.range.whole() &&
       !std::ranges::all_of(profile.processes, TimelineHasEveryTimedCall, &Process::header)) {
     lister.UseRecordedTimes();
     if (!query.all_threads) {

@@ -12,6 +12,8 @@
 
 #include "absl/status/statusor.h"
 #include "tools/calls/time_distribution.h"
+#include "tools/calls/value_groups.h"
+#include "tools/calls/value_query.h"
 #include "tools/profile/named.h"
 #include "tools/profile/profile.h"
 #include "tools/stream/spans.h"
@@ -38,6 +40,7 @@ struct Call {
   uint64_t preempted_ns = 0;
   uint64_t calls_under = 0;
   std::string label;  // Any bytes.
+  CallValues values;
 };
 
 uint32_t PidOf(const Profile& profile, const Call& call);
@@ -84,6 +87,7 @@ struct CallQuery {
   // Only this one of Profile::threads, which needs a profile that is split by thread.
   std::optional<uint32_t> thread = {};
   CallOrder order = CallOrder::kWall;  // Among equals, the slowest comes first.
+  ValueQuery values = {};
 };
 
 struct FunctionTimes {
@@ -103,6 +107,9 @@ struct CallList {
   uint64_t thrown = 0;
   std::vector<FunctionTimes> functions;  // By falling maximum.
   TimeDistribution times;                // Of all those functions.
+  std::string grouped_by;                // Empty unless the query has groups.
+  std::vector<ValueGroup> value_groups;  // Of the whole calls, by falling maximum.
+  bool groups_only_slow = false;         // As FunctionTimes::only_slow.
 };
 
 // Needs a timeline. The times are of the calls on it.

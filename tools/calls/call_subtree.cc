@@ -7,6 +7,7 @@
 
 #include "tools/base/status_macros.h"
 #include "tools/profile/path_table.h"
+#include "tools/stream/recorded_values.h"
 
 namespace callspan {
 namespace {
@@ -21,7 +22,8 @@ SubtreeRow RowOf(const Span& span) {
           .thrown = (span.flags & kSpanThrown) != 0 ? 1U : 0U,
           .flags = span.flags,
           .slowest_ns = span.wall_ns(),
-          .slowest_id = span.id};
+          .slowest_id = span.id,
+          .slowest_values = ValuesOf(span.values)};
 }
 
 void AddCalls(const SubtreeRow& more, SubtreeRow& sum) {
@@ -32,6 +34,7 @@ void AddCalls(const SubtreeRow& more, SubtreeRow& sum) {
   if (sum.calls == 0 || more.slowest_ns > sum.slowest_ns) {
     sum.slowest_ns = more.slowest_ns;
     sum.slowest_id = more.slowest_id;
+    sum.slowest_values = more.slowest_values;
   }
   if (sum.function != more.function) sum.function = kNoFunction;
   sum.calls += more.calls;

@@ -26,6 +26,7 @@ struct SubtreeRow {
   uint8_t flags = 0;    // The SpanFlags of any of them.
   uint64_t slowest_ns = 0;
   CallId slowest_id = {};
+  CallValues slowest_values = {};
 };
 
 struct SubtreeMarker {

@@ -12,6 +12,7 @@ namespace callspan {
 namespace {
 
 constexpr size_t kMostWaits = 3;
+constexpr size_t kMostCallsWithValues = 5;
 // A wait matters if it is more than this share of the call.
 constexpr double kLeastWaitShare = 0.02;
 // Preemption of over this many times the CPU time of some extra calls is a cause by itself.
@@ -23,7 +24,17 @@ struct Target {
   uint32_t level = 0;
   PathCosts costs;
   std::vector<std::pair<Wait, PathId>> waits;  // Longest first.
+  std::vector<Call> calls_with_values;
 };
+
+void KeepIfLong(const Span& span, uint32_t thread, std::vector<Call>& longest) {
+  if (longest.size() == kMostCallsWithValues) {
+    if (span.wall_ns() <= longest.back().wall_ns) return;
+    longest.pop_back();
+  }
+  longest.emplace(std::ranges::upper_bound(longest, span.wall_ns(), std::greater(), &Call::wall_ns),
+                  span, thread);
+}
 
 using PlaceInThread = std::pair<uint64_t, uint32_t>;  // Sequence and ordinal.
 using ThreadTargets = std::map<PlaceInThread, Target>;
@@ -55,6 +66,8 @@ class TargetReader : public SpanVisitor {
     for (Open& open : open_) {
       open.target->costs[open.path.back()].Add(PathCost::Of(span));
       open.path.pop_back();
+      if (span.values != nullptr && !open.path.empty())
+        KeepIfLong(span, thread_, open.target->calls_with_values);
     }
     if (open_.empty() || !open_.back().path.empty()) return;
     open_.back().target->call = Call(span, thread_);
@@ -135,6 +148,7 @@ Explanation Compare(const Target& target, const TypicalCall& typical, const Fold
                     size_t limit) {
   Explanation result;
   result.call = target.call;
+  result.calls_with_values = target.calls_with_values;
   PathCosts usual;
   const bool is_itself = typical.basis == TypicalBasis::kMiddleHalf && typical.population == 1 &&
                          IsWhole(target.call.flags);

@@ -44,7 +44,8 @@ struct Explanation {
   PathCost typical;            // Summed over its paths.
   std::vector<Cause> causes;   // Largest first, up to the limit.
   size_t more_causes = 0;
-  std::vector<LongWait> waits;  // The few longest that matter, longest first.
+  std::vector<LongWait> waits;          // The few longest that matter, longest first.
+  std::vector<Call> calls_with_values;  // The few longest under it, longest first.
 };
 
 // Takes at most four passes over the timeline, however many calls there are. The result is in the

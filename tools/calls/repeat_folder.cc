@@ -6,12 +6,14 @@
 #include <span>
 
 #include "absl/hash/hash.h"
+#include "tools/stream/recorded_values.h"
 
 namespace callspan {
 namespace {
 
 uint64_t OwnShape(const ReplayRow& row) {
-  const uint64_t shape = absl::HashOf(uint64_t{row.function} << 32 | row.tid, row.flags);
+  uint64_t shape = absl::HashOf(uint64_t{row.function} << 32 | row.tid, row.flags);
+  if (row.values != nullptr) shape = absl::HashOf(shape, row.values->Text());
   return row.text.empty() ? shape : absl::HashOf(shape, row.text);
 }
 
@@ -24,6 +26,10 @@ void AddRepeat(const ReplayRow& repeat, ReplayRow& sum) {
   sum.preempted_ns += repeat.preempted_ns;
 }
 
+void DescribeValues(const Span& span, ReplayRow& row) {
+  if (span.values != nullptr) row.values = std::make_shared<CallValues>(span.values->Decode());
+}
+
 void DescribeStart(const Span& span, uint32_t thread, ReplayRow& row) {
   row.flags = span.flags;
   row.depth = span.depth;
@@ -32,6 +38,7 @@ void DescribeStart(const Span& span, uint32_t thread, ReplayRow& row) {
   row.tid = span.tid;
   row.id = span.id;
   row.time_ns = span.start_ns;
+  DescribeValues(span, row);
 }
 
 void DescribeEnd(const Span& span, ReplayRow& row) {
@@ -40,6 +47,7 @@ void DescribeEnd(const Span& span, ReplayRow& row) {
   row.wait_ns = span.wait_ns;
   row.preempted_ns = span.preempted_ns;
   if (!span.label.empty()) row.text = std::string(span.label);
+  DescribeValues(span, row);
 }
 
 }  // namespace

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "tools/profile/call_id.h"
 #include "tools/profile/ids.h"
+#include "tools/stream/call_values.h"
 
 namespace callspan {
 
@@ -41,6 +43,7 @@ struct ReplayRow {
   uint64_t wait_ns = 0;
   uint64_t preempted_ns = 0;
   std::string text = {};  // A marker's text, or a session's label. Any bytes.
+  std::shared_ptr<const CallValues> values = {};  // Null if it has none. Repeats have the same.
 };
 
 }  // namespace callspan

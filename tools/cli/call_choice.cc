@@ -20,6 +20,12 @@ const auto kThrown = Flag("thrown", "Only those that ended by an exception");
 const auto kUnclosed = Flag("unclosed", "Only those that never ended");
 const auto kOrder =
     ChoiceOption({"sort", "COLUMN", "The order of the rows (default: wall)"}, kCallOrderNames);
+const auto kWhere = ParsedOption<ValueCondition>(
+    {"where", "CONDITION", "Only those with such a value or label: key=a, 'size>9', label~GET"},
+    ValueCondition::Parse);
+const auto kGroupByValue = ParsedOption<ValueName>(
+    {"group-by", "NAME", "Give percentiles for each value of an argument, `result` or `label`"},
+    ValueName::Parse);
 const auto kId =
     TextOption({"id", "ID", "The call, from `sessions` or `calls` (default: the slowest session)"});
 
@@ -35,6 +41,7 @@ absl::StatusOr<CallQuery> QueryOf(const Profile& profile, const Arguments& argum
         "this recording has no CPU times for --sort=", NameIn(kCallOrderNames, query.order),
         ": sort by wall, or record again without --cpu-time=off");
   }
+  query.values = {arguments.GetAll(kWhere), arguments.Get(kGroupByValue)};
   return query;
 }
 
@@ -48,6 +55,8 @@ absl::StatusOr<CallId> SlowestCall(Profile& profile, const Arguments& arguments)
   ASSIGN_OR_RETURN(const CallQuery query, QueryOf(profile, arguments, 1));
   ASSIGN_OR_RETURN(const CallList list, (by_function ? ListCalls : ListSessions)(profile, query));
   if (!list.calls.empty()) return list.calls[0].id;
+  if (arguments.Has(kWhere))
+    return Error("no call on the timeline passes --where: `calls --group-by` lists the values");
   return Error(
       "no such call is on the timeline: record again with less strict --keep, --min-time "
       "or --budget");
@@ -57,7 +66,13 @@ absl::StatusOr<CallId> SlowestCall(Profile& profile, const Arguments& arguments)
 
 std::vector<Option> ListOptions(const std::string& function_help) {
   return std::vector<Option>{
-             WithHelp(kFunctionOption, function_help), kOrder, kThrown, kUnclosed, kPerThreadOption,
+             WithHelp(kFunctionOption, function_help),
+             kOrder,
+             kThrown,
+             kUnclosed,
+             kWhere,
+             kGroupByValue,
+             kPerThreadOption,
          } +
          FilterOptions() + OutputOptions();
 }
@@ -71,6 +86,7 @@ std::vector<Option> OneCallOptions() {
   return std::vector<Option>{
              kId,
              WithHelp(kFunctionOption, "The slowest call of these functions"),
+             kWhere,
          } +
          filters + OutputOptions();
 }
@@ -105,6 +121,7 @@ absl::StatusOr<CallId> ChosenCall(Profile& profile, const Arguments& arguments,
   if (!text) return SlowestCall(profile, arguments);
   if (arguments.Has(kFunctionOption))
     return Error("--id and --function both name a call: give one");
+  if (arguments.Has(kWhere)) return Error("--id and --where both name a call: give one");
   if (const std::optional<CallId> id = CallId::Parse(*text)) return *id;
   return Error("'", Printable(*text),
                "' is not the id of a call, such as 2.14.1: `callspan sessions` and `callspan calls "

@@ -26,6 +26,10 @@ std::vector<Option> BuildOptionsHelp() {
        .value_name = "SELECTORS",
        .help = "Add statement probes to these functions; with no value, to all",
        .value_is_optional = true},
+      {.name = "callspan-values",
+       .value_name = "SELECTORS",
+       .help = "Let these functions, or with no value all, record their arguments and results",
+       .value_is_optional = true},
       {"callspan-runtime", "DIRECTORY", "Link the runtime in this folder, when cross-compiling"},
   };
 }

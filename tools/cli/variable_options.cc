@@ -58,6 +58,7 @@ absl::Status PinSelectorVariables(const options::Options& parsed, SelectorFiles 
   std::vector<SelectorVariable> entries(std::begin(kSelectorVariables),
                                         std::end(kSelectorVariables));
   entries.push_back({"libcalls", format::Variable::kLibcalls, &options::Options::libcalls});
+  entries.push_back({"values", format::Variable::kValues, &options::Options::value_functions});
   for (const SelectorVariable& entry : entries) {
     const select::Text value = parsed.value(entry.variable);
     if (value.empty()) continue;

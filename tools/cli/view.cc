@@ -75,6 +75,8 @@ const OptionOf<uint64_t> kFromOption = DurationOption(
 const OptionOf<uint64_t> kToOption =
     DurationOption({"to", "DURATION", "Leave out what came after this time"});
 const Option kPerThreadOption = Flag("per-thread", "Keep the threads apart");
+const Option kNoValuesOption =
+    Flag("no-values", "Leave out arguments and results, which may be secrets");
 const Option kCorrectOption = Flag("correct", "Take the probes' estimated cost out of the times");
 const OptionOf<FoldRecursion> kFoldRecursionOption =
     ChoiceOption({"fold-recursion", "HOW", "Merge recursive calls into the earlier call"},
@@ -106,7 +108,8 @@ LoadOptions LoadOptionsOf(const Arguments& arguments, bool usually_inline) {
       .ranks = AllItems(arguments, kRank),
       .inlined_frames = arguments.Has(kInline) || (usually_inline && !arguments.Has(kNoInline)),
       .named_frames = {AllSelectors(arguments, kInclude), AllSelectors(arguments, kExcludeSubtree),
-                       AllSelectors(arguments, kRoots), AllSelectors(arguments, kFunctionOption)}};
+                       AllSelectors(arguments, kRoots), AllSelectors(arguments, kFunctionOption)},
+      .values = !arguments.Has(kNoValuesOption)};
 }
 
 absl::StatusOr<ViewOptions> ViewOptionsOf(const Arguments& arguments) {

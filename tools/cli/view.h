@@ -35,6 +35,7 @@ extern const OptionOf<std::vector<std::string>> kThreadOption;
 extern const OptionOf<uint64_t> kFromOption;
 extern const OptionOf<uint64_t> kToOption;
 extern const Option kPerThreadOption;
+extern const Option kNoValuesOption;
 extern const Option kCorrectOption;
 extern const OptionOf<FoldRecursion> kFoldRecursionOption;
 extern const OptionOf<std::string> kFunctionOption;  // Each command gives it a help of its own.

@@ -53,6 +53,7 @@ Words SelectorOptions(const BuildOptions& options) {
   for (const std::string& selectors : options.include) words.push_back("include=" + selectors);
   for (const std::string& selectors : options.exclude) words.push_back("exclude=" + selectors);
   for (const std::string& selectors : options.lines) words.push_back("lines=" + selectors);
+  for (const std::string& selectors : options.values) words.push_back("values=" + selectors);
   return words;
 }
 
@@ -111,6 +112,8 @@ Words PreprocessorFlags(const Toolchain& toolchain) {
 
 Words LineTableFlags(const Toolchain& toolchain) {
   if (!toolchain.compiler.is_clang()) return {"-g1"};
+  // Clang's plugin learns the names and types of arguments from the debug information.
+  if (!toolchain.options.values.empty()) return {"-g"};
   // -fdebug-info-for-profiling would give inlined frames their full names, but changes inlining.
   return {"-gline-tables-only"};
 }

@@ -28,6 +28,8 @@ absl::Status Set(const std::string& name, const std::string& value, BuildOptions
     options.exclude.push_back(value);
   } else if (name == "--callspan-lines") {
     options.lines.push_back(value);
+  } else if (name == "--callspan-values") {
+    options.values.push_back(value);
   } else {
     return Error("unknown option ", name, ": see `callspan help cc`");
   }
@@ -42,6 +44,8 @@ absl::StatusOr<BuildOptions> TakeBuildOptions(Words& words) {
   for (const std::string& word : words) {
     if (word == "--callspan-lines") {
       options.lines.push_back("*");
+    } else if (word == "--callspan-values") {
+      options.values.push_back("*");
     } else if (word.starts_with(kBuildOptionPrefix)) {
       const size_t equals = word.find('=');
       const std::string value = equals == std::string::npos ? "" : word.substr(equals + 1);

@@ -25,6 +25,7 @@ struct BuildOptions {
   Words include;
   Words exclude;
   Words lines;
+  Words values;
 
   bool has_selectors() const { return !include.empty() || !exclude.empty(); }
 };

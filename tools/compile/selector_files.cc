@@ -36,7 +36,8 @@ absl::StatusOr<SelectorFiles> SelectorFiles::Read(const BuildOptions& options) {
   SelectorFiles files;
   for (const auto& [name, values] : {std::pair{"include", &options.include},
                                      {"exclude", &options.exclude},
-                                     {"lines", &options.lines}}) {
+                                     {"lines", &options.lines},
+                                     {"values", &options.values}}) {
     select::Selectors selectors;
     for (const std::string& value : *values) {
       const std::string problem = selectors.Parse(value);
@@ -73,7 +74,7 @@ std::string SelectorFiles::LineMarkers() const {
 
 absl::Status SelectorFiles::Pin(BuildOptions& options) {
   for (std::string& path : paths) path = fs::absolute(path);
-  for (Words* values : {&options.include, &options.exclude, &options.lines}) {
+  for (Words* values : {&options.include, &options.exclude, &options.lines, &options.values}) {
     for (std::string& value : *values) {
       select::Selectors selectors;
       if (const std::string problem = selectors.Parse(value); !problem.empty())

@@ -111,7 +111,7 @@ bool RuntimePatchesSleds([[maybe_unused]] const BuildOptions& options) {
 // beside them each call would count twice.
 Frontend DefaultFrontend(const Toolchain& toolchain) {
   const BuildOptions& options = toolchain.options;
-  if (!options.lines.empty()) return Frontend::kPass;
+  if (!options.lines.empty() || !options.values.empty()) return Frontend::kPass;
   if (!toolchain.compiler.is_clang()) {
     return toolchain.has_plugin || options.has_selectors() ? Frontend::kPass : Frontend::kFunctions;
   }
@@ -155,6 +155,8 @@ absl::Status CheckFrontend(const Toolchain& toolchain) {
         "--callspan-lines needs --callspan-frontend=pass; with other builds, "
         "`callspan run --mode=sample` gives time by line");
   }
+  if (toolchain.frontend != Frontend::kPass && !toolchain.options.values.empty())
+    return Error("--callspan-values needs --callspan-frontend=pass");
   if (toolchain.frontend == Frontend::kPass && !toolchain.has_plugin) {
     return compiler.is_clang() ? NoClangPluginError(toolchain.installation, compiler)
                                : NoGccPluginError(toolchain.installation, compiler);

@@ -116,7 +116,7 @@ class ChromeWriter final : public TimelineWriter {
     const size_t event = heads_[span.function].size() + EventBytes();
     const bool in_two = starts_with_callee || !profile_.has.timeline;
     return (in_two ? 2 * event : event + kDuration.size() + time_bytes_) +
-           (HasDetails(span) ? kMaxDetailBytes + kMaxJsonBytesPerByte * span.label.size() : 0);
+           (HasDetails(span) ? kMaxDetailBytes + kMaxJsonBytesPerByte * DetailTextBytes(span) : 0);
   }
 
   size_t MaxBytes(const Marker& marker) const override {
@@ -158,7 +158,7 @@ class ChromeWriter final : public TimelineWriter {
   std::string Details(const Span& span) const {
     std::string fields;
     const auto add = [&](const char* name, const absl::AlphaNum& value) {
-      absl::StrAppend(&fields, fields.empty() ? "\"" : ",\"", name, "\":", value);
+      absl::StrAppend(&fields, fields.empty() ? "" : ",", JsonString(name), ":", value);
     };
     ForEachDetail(profile_, span, add,
                   [&](const char* name, absl::string_view text) { add(name, JsonString(text)); });

@@ -3,6 +3,7 @@
 
 #include "tools/base/status_macros.h"
 #include "tools/export/totals.h"
+#include "tools/stream/recorded_values.h"
 #include "tools/stream/samples.h"
 #include "tools/stream/spans.h"
 
@@ -63,7 +64,7 @@ class CallRows final : public TimelineRows {
     for (const SpanFlags flag : {kSpanResumed, kSpanUnclosed, kSpanThrown}) {
       out_.Number((span.flags & flag) != 0 ? 1 : 0);
     }
-    out_.TextIfAny(span.label).EndRow();
+    out_.TextIfAny(span.label).TextIfAny(ValuesOf(span.values).Text()).EndRow();
   }
 
  private:
@@ -99,7 +100,8 @@ absl::Status WriteCalls(Profile& profile, const Options& options, TableWriter& o
                            {"resumed"},
                            {"unclosed"},
                            {"thrown"},
-                           {"label", true}});
+                           {"label", true},
+                           {"call_values", true}});
   return CallRows(profile, options, out).Write(options.min_ns);
 }
 

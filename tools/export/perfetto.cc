@@ -126,7 +126,7 @@ class PerfettoWriter final : public TimelineWriter {
     using protozero::length_of_varint;
     return kFixedBytes + length_of_varint(span.function + 1) +
            2 * size_t(length_of_varint(span.end_ns) + length_of_varint(track_)) +
-           (HasDetails(span) ? kMaxDetailBytes + kReplacementBytes * span.label.size() : 0);
+           (HasDetails(span) ? kMaxDetailBytes + kReplacementBytes * DetailTextBytes(span) : 0);
   }
 
   size_t MaxBytes(const Marker& marker) const override {

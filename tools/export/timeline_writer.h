@@ -37,12 +37,16 @@ class TimelineWriter : public SpanVisitor {
 // Whether a call has more to say than its name and times. Most have not, and so take little room.
 inline bool HasDetails(const Span& span) {
   constexpr uint64_t kLongCallNs = 1'000'000;
-  return span.flags != 0 || span.wait_ns != 0 || !span.label.empty() ||
+  return span.flags != 0 || span.wait_ns != 0 || !span.label.empty() || span.values != nullptr ||
          span.wall_ns() >= kLongCallNs;
 }
 
-// All of a span's details but its label, with their names, take less than this in any format.
+// All of a span's details but its label and values, with their names, take less than this in any
+// format.
 inline constexpr size_t kMaxDetailBytes = 448;
+
+// The rest of them. A format may need several bytes to write each of these.
+size_t DetailTextBytes(const Span& span);
 
 void ForEachDetail(const Profile& profile, const Span& span,
                    absl::FunctionRef<void(const char*, uint64_t)> on_number,

@@ -24,6 +24,7 @@ struct LoadOptions {
   // or those with which it was recorded do.
   bool inlined_frames = true;
   std::vector<std::string> named_frames = {};
+  bool values = true;  // The arguments and results of calls.
 };
 
 struct ViewOptions {

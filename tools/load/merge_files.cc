@@ -70,7 +70,8 @@ absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const Pr
 // The largest input, if it can become the output by being extended and renamed.
 const ProcessIndex* FindBase(const std::vector<ProcessIndex>& processes,
                              const MergeOptions& options, const Warnings& warnings) {
-  if (!options.consume_inputs || options.compress || warnings.damaged()) return nullptr;
+  if (!options.consume_inputs || options.compress || !options.values || warnings.damaged())
+    return nullptr;
   const ProcessIndex& largest = *std::ranges::max_element(
       processes, {}, [](const ProcessIndex& process) { return StatusOf(process.path).st_size; });
   const struct stat input = StatusOf(largest.path);
@@ -110,6 +111,7 @@ absl::Status WriteAnew(const std::vector<ProcessIndex>& processes, const MergeOp
                  "): name a file");
   }
   RecordingWriter writer(file.stream(), 0, options.compress);
+  if (!options.values) writer.LeaveOutValues();
   RETURN_IF_ERROR(WriteProcesses(processes, nullptr, options, writer, warnings));
   return file.Commit();
 }

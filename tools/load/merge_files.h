@@ -22,6 +22,7 @@ struct MergeOptions {
   // That of the `callspan run` that made the inputs, which each process then stores.
   std::optional<int> exit_status = {};
   uint64_t unrecorded_processes = 0;  // Of that run. The output warns of them.
+  bool values = true;                 // Whether arguments and results are kept.
 };
 
 struct MergeResult {

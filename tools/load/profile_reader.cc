@@ -82,6 +82,11 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
   CodeNames names(reader, records, binaries_);
   const IdMap<StatementId> statements = InternFunctions(records, names, file.functions);
   AddSessionTimes(records, file.functions);
+  for (const auto& [recorded, text] : records.signatures) {
+    const FunctionId function = file.functions.Get(recorded);
+    if (options_.values && function != kNoFunction)
+      file.signatures[function] = Signature::Parse(text);
+  }
   const SampledFrames frames(reader, file.clock, TimeRange());
   profile_.sample_rate += frames.rate();
   if (profile_.mode == format::Mode::kSample) {

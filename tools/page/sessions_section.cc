@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tools/base/status_macros.h"
+#include "tools/base/units.h"
 #include "tools/calls/call_list.h"
 #include "tools/calls/explain.h"
 #include "tools/page/columns.h"
@@ -29,6 +30,10 @@ void WriteExplained(const Profile& profile, const Explanation& explanation, Json
     json.FieldIf(profile.has.cpu, "extraCpu", cause.extra_cpu_ns());
     json.Field("extraCalls", cause.extra_calls());
   });
+  WriteColumn(json, "callsWithValues", explanation.calls_with_values, [&](const Call& call) {
+    return absl::StrCat(profile.functions[call.function].label, call.values.Text(), ": ",
+                        FormatDuration(call.wall_ns));
+  });
   WriteParagraphs(json, "waits", WaitParagraphs(profile, explanation));
 }
 
@@ -52,6 +57,7 @@ void WriteSessions(const Profile& profile, const std::vector<Call>& calls, JsonW
   json.Key("sessions").BeginObject();
   WriteColumn(json, "id", calls, [](const Call& call) { return call.id.ToString(); });
   WriteColumn(json, "label", calls, &Call::label);
+  WriteColumn(json, "values", calls, [](const Call& call) { return call.values.Text(); });
   WriteColumn(json, "thread", calls, &Call::thread);
   WriteColumn(json, "start", calls, &Call::start_ns);
   WriteColumn(json, "wall", calls, &Call::wall_ns);

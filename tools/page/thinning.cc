@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "tools/base/arithmetic.h"
+#include "tools/stream/recorded_values.h"
 
 namespace callspan::page {
 namespace {
@@ -100,6 +101,10 @@ void TrackBuilder::OnClose(const Span& span) {
     std::vector<Interval>& level = track_.levels[span.depth];
     if ((span.flags & (kSpanResumed | kSpanStartClipped)) != 0) {
       track_.continued.emplace_back(span.start_ns, closed.node);
+    }
+    if (span.values != nullptr && counts_.value_bytes < kMaxValueBytes) {
+      track_.values.push_back({span.depth, level.size(), ValuesOf(span.values).Text()});
+      counts_.value_bytes += track_.values.back().text.size();
     }
     level.push_back({span.start_ns, span.end_ns, closed.node, 0, 0, span.flags});
     return;

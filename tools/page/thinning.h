@@ -73,6 +73,12 @@ struct Track {
     std::string text;
   };
 
+  struct Values {
+    uint32_t depth;
+    size_t row;  // In its level.
+    std::string text;
+  };
+
   uint32_t thread = 0;
   std::vector<std::vector<Interval>> levels = {};  // By depth.
   // Where calls start that began earlier, and so are not counted there.
@@ -80,6 +86,7 @@ struct Track {
   std::vector<Interval> waits = {};
   std::vector<Interval> samples = {};
   std::vector<Mark> markers = {};
+  std::vector<Values> values = {};
 };
 
 struct Thinning {
@@ -89,9 +96,13 @@ struct Thinning {
   uint64_t marker_stride = 1;  // One marker in so many is kept.
 };
 
+// The text of the values of all calls. Later ones are drawn without theirs.
+inline constexpr uint64_t kMaxValueBytes = 32 << 20;
+
 struct ThinnedCounts {
   uint64_t calls = 0;
   uint64_t waits = 0;
+  uint64_t value_bytes = 0;
 };
 
 class TrackBuilder : public SpanVisitor {

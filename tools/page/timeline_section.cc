@@ -78,6 +78,10 @@ void WriteTrack(const Track& track, JsonWriter& json) {
   json.EndObject().Key("markers").BeginObject();
   WriteColumn(json, "time", track.markers, &Track::Mark::time_ns);
   WriteColumn(json, "text", track.markers, &Track::Mark::text);
+  json.EndObject().Key("values").BeginObject();
+  WriteColumn(json, "depth", track.values, &Track::Values::depth);
+  WriteColumn(json, "row", track.values, &Track::Values::row);
+  WriteColumn(json, "text", track.values, &Track::Values::text);
   json.EndObject();
 }
 
@@ -189,6 +193,8 @@ class Timeline {
       notes_.push_back(absl::StrCat(FormatCount(counts.waits, "wait"), " under ",
                                     FormatDuration(thinning.min_wait_ns), " are not shaded"));
     }
+    if (counts.value_bytes >= kMaxValueBytes)
+      notes_.emplace_back("the later calls lack their arguments and results");
     if (thinning.marker_stride > 1) {
       notes_.push_back(absl::StrCat("one marker in ", thinning.marker_stride, " is drawn"));
     }

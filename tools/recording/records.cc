@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "runtime/format/values.h"
 
 namespace callspan {
 namespace {
@@ -86,6 +87,12 @@ bool AddRecord(RecordKind kind, absl::string_view bytes, Records& records) {
       format::FunctionRecord record;
       if (!Parse(bytes, record, first, second)) return false;
       records.functions.push_back({record, std::move(first), std::move(second)});
+      return true;
+    }
+    case RecordKind::kSignature: {
+      format::SignatureRecord record;
+      if (!Parse(bytes, record, first)) return false;
+      records.signatures[record.function] = std::move(first);
       return true;
     }
     case RecordKind::kThread: {

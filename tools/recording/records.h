@@ -49,6 +49,7 @@ struct Records {
   std::vector<Warning> warnings;               // Those that were not withdrawn.
   std::map<uint32_t, RecordedModule> modules;  // By id.
   std::vector<RecordedFunction> functions;
+  std::map<uint32_t, std::string> signatures;  // By FunctionRecord::id.
   // By tree. A tree whose record is lost has one that is otherwise zero.
   std::map<uint32_t, format::ThreadRecord> threads;
   std::vector<format::ResourceSampleRecord> resource_samples;

@@ -13,6 +13,7 @@
 #include "runtime/format/records.h"
 #include "tools/recording/looks.h"
 #include "tools/recording/timeline.h"
+#include "tools/recording/without_values.h"
 
 namespace callspan {
 namespace {
@@ -78,7 +79,9 @@ void RecordingWriter::WriteTimeline(const Chunk& chunk, absl::string_view payloa
   const bool open = (chunk.timeline.flags & format::kTimelineOpen) != 0;
   if (payload.empty() || (units.empty() && open && (only_continues || chunk.timeline.node == 0)))
     return;
-  Write(chunk, payload.substr(0, sizeof(format::TimelineHeader) + units.size_bytes()));
+  constexpr size_t kHeaderBytes = sizeof(format::TimelineHeader);
+  if (keeps_values_) return Write(chunk, payload.substr(0, kHeaderBytes + units.size_bytes()));
+  Write(chunk, std::string(payload.substr(0, kHeaderBytes)) + WithoutValues(units));
 }
 
 void RecordingWriter::AddChunk(ChunkKind kind, absl::string_view payload) {

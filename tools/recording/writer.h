@@ -20,6 +20,9 @@ class RecordingWriter {
   // the first `length` bytes, which is zero for a new file.
   RecordingWriter(std::FILE* out, uint64_t length, bool compress);
 
+  // Of the processes that are copied from now on.
+  void LeaveOutValues() { keeps_values_ = false; }
+
   // Copies a process, without free space and the unused parts of its chunks.
   void CopyProcess(const ProcessReader& reader);
   // These add to the process that was written last.
@@ -47,6 +50,7 @@ class RecordingWriter {
   std::FILE* out_;
   uint64_t length_;
   bool compress_;
+  bool keeps_values_ = true;
   std::vector<char> buffer_;
 };
 

@@ -10,6 +10,7 @@
 #include "tools/base/units.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/json_fields.h"
+#include "tools/report/value_report.h"
 
 namespace callspan {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 constexpr uint32_t kPercents[] = {50, 90, 99};
 
 std::string CallName(const Profile& profile, const Call& call) {
-  return profile.functions[call.function].label +
+  return profile.functions[call.function].label + call.values.Text() +
          (call.label.empty() ? "" : " \"" + call.label + "\"") + SpanFlagsText(call.flags);
 }
 
@@ -56,6 +57,36 @@ std::string PercentilesText(const Profile& profile, const CallList& list, const 
                     : "");
 }
 
+std::string GroupsText(const CallList& list, const std::string& noun, const TextStyle& style,
+                       size_t limit) {
+  TextTable table({{noun + "s"},
+                   {"total"},
+                   {"p50"},
+                   {"p90"},
+                   {"p99"},
+                   {"max"},
+                   {"slowest"},
+                   {Printable(list.grouped_by), Align::kLeft, ShortenMiddle}});
+  const size_t shown = std::min(list.value_groups.size(), limit);
+  uint64_t grouped = 0;
+  for (const ValueGroup& row : list.value_groups) grouped += row.times.count();
+  for (const ValueGroup& row : std::span(list.value_groups).first(shown)) {
+    std::vector<std::string> cells = {FormatCount(row.times.count()), FormatDuration(row.wall_ns)};
+    for (const uint32_t percent : kPercents)
+      cells.push_back(list.groups_only_slow ? "-" : FormatDuration(row.times.Percentile(percent)));
+    const char* without_value = row.is_rest ? "(other values)" : "(none)";
+    cells.insert(cells.end(), {FormatDuration(row.times.max_ns()), row.slowest_id.ToString(),
+                               row.value.is_known() ? row.value.Text() : without_value});
+    table.AddRow(std::move(cells));
+  }
+  return table.Render(style) + MoreRowsNote(list.value_groups.size() - shown, "group", style) +
+         (grouped < list.times.count()
+              ? style.Dim("Groups cover the " + FormatCount(grouped, noun) + " on the timeline" +
+                          (list.groups_only_slow ? ", which were kept for being slow." : ".")) +
+                    "\n"
+              : "");
+}
+
 std::string CallsText(const Profile& profile, const CallList& list, const TextStyle& style) {
   const bool many_processes = profile.processes.size() > 1;
   std::vector<Column> columns = {{"id"}, {"wall"}};
@@ -80,6 +111,7 @@ std::string CallsText(const Profile& profile, const CallList& list, const TextSt
     if (many_processes) cells.push_back(std::to_string(PidOf(profile, call)));
     cells.insert(cells.end(), {std::to_string(call.tid), CallName(profile, call)});
     table.AddRow(std::move(cells));
+    if (!call.values.empty()) table.KeepWhole();
   }
   return table.Render(style);
 }
@@ -121,6 +153,16 @@ void WriteFunctionTimes(const Profile& profile, uint32_t group, const FunctionTi
   json.EndArray().EndObject();
 }
 
+void WriteValueGroup(const Profile& profile, const CallList& list, const ValueGroup& row,
+                     JsonWriter& json) {
+  WriteCallValue(row.value, json.BeginObject());
+  WriteGroup(profile, list.group, json);
+  json.Field("other_values", row.is_rest).Field("wall_ns", row.wall_ns);
+  json.Field("slowest_id", row.slowest_id.ToString());
+  WritePercentiles(row.times, list.groups_only_slow, json);
+  json.EndObject();
+}
+
 std::string ListText(const Profile& profile, const CallList& list, const std::string& noun,
                      size_t limit, const TextStyle& style) {
   const std::string percentiles = PercentilesText(profile, list, noun, limit, style) + "\n";
@@ -133,6 +175,8 @@ std::string ListText(const Profile& profile, const CallList& list, const std::st
            "None is on the timeline: --keep, --min-time or --budget left them out when the "
            "program was recorded.\n";
   }
+  if (!list.grouped_by.empty())
+    return percentiles + GroupsText(list, noun, style, list.calls.size());
   return percentiles + CallsText(profile, list, style) +
          MoreRowsNote(list.found - list.calls.size(), noun, style) + EndingsNote(list, noun);
 }
@@ -189,12 +233,21 @@ void WriteCallList(const Profile& profile, const std::vector<CallList>& lists,
       WriteFunctionTimes(profile, list.group, row, json);
   }
   json.EndArray();
+  if (lists[0].grouped_by.empty()) return;
+  json.Field("group_by", lists[0].grouped_by).Key("groups").BeginArray();
+  for (const CallList& list : lists) {
+    const size_t shown = std::min(list.value_groups.size(), list.calls.size());
+    for (const ValueGroup& row : std::span(list.value_groups).first(shown))
+      WriteValueGroup(profile, list, row, json);
+  }
+  json.EndArray();
 }
 
 void WriteCall(const Profile& profile, const Call& call, JsonWriter& json) {
   json.Field("id", call.id.ToString());
   WriteName(profile, call.function, json);
   json.FieldIf(!call.label.empty(), "label", call.label);
+  WriteCallValues(call.values, json);
   json.Field("pid", PidOf(profile, call)).Field("thread", call.tid);
   json.Field("thread_name", profile.threads[call.thread].name);
   json.Field("start_ns", call.start_ns).Field("wall_ns", call.wall_ns);

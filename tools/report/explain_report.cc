@@ -101,6 +101,18 @@ std::string WaitText(const Profile& profile, const LongWait& wait, bool brief,
          MoreRowsNote(wait.others.size() - shown, "row", style);
 }
 
+std::string CallsWithValuesText(const Profile& profile, const std::vector<Call>& calls,
+                                const TextStyle& style) {
+  if (calls.empty()) return "";
+  TextTable table({{"id"}, {"wall"}, {"function", Align::kLeft}});
+  for (const Call& call : calls) {
+    table.AddRow({call.id.ToString(), FormatDuration(call.wall_ns),
+                  profile.functions[call.function].label + call.values.Text()});
+    table.KeepWhole();
+  }
+  return "\nThe longest calls under it that have values:\n" + table.Render(style);
+}
+
 void WriteTypical(const Profile& profile, const Explanation& explanation, JsonWriter& json) {
   json.Key("typical");
   if (explanation.basis == TypicalBasis::kNone) {
@@ -148,7 +160,8 @@ std::string ExplanationText(const Profile& profile, const Explanation& explanati
                             const TextStyle& style) {
   std::string text = CallHeading(profile, explanation.call, style) +
                      TypicalText(profile, explanation) + "\n" +
-                     CausesText(profile, explanation, brief, style);
+                     CausesText(profile, explanation, brief, style) +
+                     CallsWithValuesText(profile, explanation.calls_with_values, style);
   for (const LongWait& wait : explanation.waits) text += WaitText(profile, wait, brief, style);
   return text;
 }
@@ -160,6 +173,11 @@ void WriteExplanation(const Profile& profile, const Explanation& explanation, Js
   WriteTypical(profile, explanation, json);
   json.Key("causes").BeginArray();
   for (const Cause& cause : explanation.causes) WriteCause(profile, cause, json);
+  json.EndArray().Key("calls_with_values").BeginArray();
+  for (const Call& call : explanation.calls_with_values) {
+    WriteCall(profile, call, json.BeginObject());
+    json.EndObject();
+  }
   json.EndArray().Key("waits").BeginArray();
   for (const LongWait& wait : explanation.waits) WriteWait(profile, wait, json);
   json.EndArray();

@@ -11,6 +11,7 @@
 #include "tools/report/call_report.h"
 #include "tools/report/cost_columns.h"
 #include "tools/report/json_fields.h"
+#include "tools/report/value_report.h"
 
 namespace callspan {
 namespace {
@@ -73,6 +74,7 @@ std::string ReplayText::Indent(const ReplayRow& row) {
 std::string ReplayText::Name(const ReplayRow& row) const {
   if (row.kind == ReplayKind::kMarker) return "* " + Printable(row.text);
   return Printable(profile_.functions[row.function].label +
+                   (row.values != nullptr ? row.values->Text() : "") +
                    (row.text.empty() ? "" : " \"" + row.text + "\""));
 }
 
@@ -88,7 +90,7 @@ std::string ReplayText::Line(const ReplayRow& row) {
   if (row.kind == ReplayKind::kOpening) after += " {";
   used_count_ |= row.count > 1;
   std::string name = Name(row);
-  if (style_.width != kNoLimit) {
+  if (style_.width != kNoLimit && row.values == nullptr) {
     name = ShortenName(
         name, std::max(Excess(style_.width, DisplayWidth(before) + after.size()), kLeastNameWidth));
   }
@@ -115,6 +117,7 @@ void WriteReplayRow(const Profile& profile, const ReplayRow& row, JsonWriter& js
   const bool timed = row.kind == ReplayKind::kCall;
   WriteName(profile, row.function, json);
   json.Field("id", row.id.ToString()).FieldIf(!row.text.empty(), "label", row.text);
+  WriteCallValues(row.values != nullptr ? *row.values : CallValues(), json);
   json.Field("start_ns", row.time_ns).FieldIf(timed, "wall_ns", row.wall_ns);
   json.FieldIf(timed && profile.has.cpu, "cpu_ns", row.wall_ns - row.wait_ns);
   json.FieldIf(timed && profile.has.cpu, "wait_ns", row.wait_ns);

@@ -5,6 +5,7 @@
 #include "tools/base/units.h"
 #include "tools/report/call_report.h"
 #include "tools/report/json_fields.h"
+#include "tools/report/value_report.h"
 
 namespace callspan {
 namespace {
@@ -20,6 +21,8 @@ std::string RowName(const Profile& profile, const SubtreeRow& row) {
   std::string name = row.function == kNoFunction ? "(" + FormatCount(row.calls, "short call") + ")"
                                                  : profile.functions[row.function].label;
   if (row.function != kNoFunction && row.calls > 1) absl::StrAppend(&name, " x", row.calls);
+  if (row.function != kNoFunction && !row.slowest_values.empty())
+    absl::StrAppend(&name, row.calls > 1 ? ", slowest " : "", row.slowest_values.Text());
   if (row.thrown == 0 || row.thrown == row.calls) return name + SpanFlagsText(row.flags);
   return absl::StrCat(name, " [", row.thrown, " thrown]", SpanFlagsText(row.flags & ~kSpanThrown));
 }
@@ -40,6 +43,7 @@ std::string RowsText(const Profile& profile, const CallSubtree& subtree, const T
     cells.insert(cells.end(), {row.slowest_id.ToString(), RowName(profile, row)});
     table.AddRow(std::move(cells), row.wall_ns < subtree.min_ns ? Emphasis::kDim : Emphasis::kNone,
                  Indent(row.depth));
+    if (!row.slowest_values.empty()) table.KeepWhole();
   }
   return table.Render(style);
 }
@@ -67,6 +71,7 @@ void WriteRow(const Profile& profile, const SubtreeRow& row, JsonWriter& json) {
   json.FieldIf(profile.has.cpu, "cpu_ns", row.wall_ns - row.wait_ns);
   json.FieldIf(profile.has.cpu, "wait_ns", row.wait_ns);
   json.Field("slowest_id", row.slowest_id.ToString()).Field("slowest_wall_ns", row.slowest_ns);
+  WriteCallValues(row.slowest_values, json);
   json.Field("thrown_calls", row.thrown);
   WriteSpanFlags(row.flags, json);
 }

@@ -63,8 +63,10 @@ std::string TextTable::RenderCells(const Row& row, const std::vector<size_t>& wi
   for (size_t i = 0; i < columns_.size(); ++i) {
     const std::string indent = i + 1 == columns_.size() ? row.indent : "";
     const size_t room = widths[i] - std::min(widths[i], DisplayWidth(indent));
+    const bool is_whole = row.is_whole && i + 1 == columns_.size();
     const std::string cell =
-        indent + columns_[i].shorten(row.cells[i], std::max(room, kLeastShortenedWidth));
+        indent + columns_[i].shorten(row.cells[i],
+                                     is_whole ? kNoLimit : std::max(room, kLeastShortenedWidth));
     const std::string padding(widths[i] - std::min(widths[i], DisplayWidth(cell)), ' ');
     line += (columns_[i].align == Align::kRight ? padding + cell : cell + padding);
     line.append(kGap, ' ');

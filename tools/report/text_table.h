@@ -40,6 +40,8 @@ class TextTable {
   // Cells may hold any bytes. `indent` goes before the last one, and is never shortened.
   void AddRow(std::vector<std::string> cells, Emphasis emphasis = Emphasis::kNone,
               std::string indent = "");
+  // The last cell of the latest row is not shortened, and may run past the table's width.
+  void KeepWhole() { rows_.back().is_whole = true; }
   // A line across the table, such as a heading; it may be empty.
   void AddLine(const std::string& text, Emphasis emphasis = Emphasis::kNone);
 
@@ -54,6 +56,7 @@ class TextTable {
     Emphasis emphasis;
     std::string indent;
     bool is_line;
+    bool is_whole = false;
   };
 
   std::vector<size_t> Widths(size_t available) const;

@@ -14,6 +14,7 @@
 #include "tools/recording/file_index.h"
 #include "tools/recording/process_reader.h"
 #include "tools/stream/id_map.h"
+#include "tools/stream/recorded_values.h"
 
 namespace callspan {
 
@@ -49,6 +50,7 @@ struct ProcessFile {
   std::map<uint32_t, format::QuietTimeRecord> quiet_times = {};    // By tree.
   std::map<uint32_t, Silence> silences = {};                       // By tree.
   std::map<uint32_t, format::ThreadLookRecord> thread_looks = {};  // By tid.
+  std::map<FunctionId, Signature> signatures = {};  // Of the functions that have values.
 };
 
 struct RecordingFiles {

@@ -12,6 +12,8 @@
 
 namespace callspan {
 
+class RecordedValues;
+
 enum SpanFlags : uint8_t {
   // Began before `start_ns`: before the part of the timeline that was kept, or on another stack.
   kSpanResumed = 1,
@@ -39,6 +41,8 @@ struct Span {
   uint32_t depth = 0;  // Zero at the top.
   uint8_t flags = 0;
   uint64_t start_ns = 0;
+  // Its arguments and, when it closes, its result: see ValuesOf. Valid during OnOpen and OnClose.
+  const RecordedValues* values = nullptr;
 
   // The rest is known only when it closes, as are the flags that concern its end.
   uint64_t end_ns = 0;

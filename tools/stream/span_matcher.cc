@@ -141,6 +141,9 @@ void SpanMatcher::Other(const format::LongEvent& event) {
       return Unwind(event.first, FlagsFor(event.second));
     case EventKind::kWait:
       return AddWait(event.first, event.second);
+    case EventKind::kArguments:
+    case EventKind::kResult:
+      return AddValues(event);
     case EventKind::kLabel:
       label_.assign(event.text, event.first);
       return;
@@ -215,6 +218,7 @@ inline void SpanMatcher::Pop(uint8_t flags) {
   if (frames_.size() > (states_.empty() ? 0 : states_.back().depth)) {
     Close(flags);
     frames_.pop_back();
+    values_.Close(frames_.size());
     if (frames_.empty()) label_.clear();
   }
   if (!states_.empty()) return;
@@ -244,6 +248,16 @@ void SpanMatcher::AddWait(uint64_t wait_ns, uint64_t preempted_ns) {
   visitor_.OnWait(wait);
 }
 
+void SpanMatcher::AddValues(const format::LongEvent& event) {
+  // The filter may not show the innermost call.
+  if (frames_.size() <= (states_.size() > 1 ? states_.end()[-2].depth : 0)) return;
+  // The first of its arguments may be gone.
+  if (event.kind == EventKind::kArguments && (frames_.back().flags & kSpanResumed) != 0) return;
+  const auto signature = settings_.process.signatures.find(frames_.back().function);
+  if (signature != settings_.process.signatures.end())
+    values_.Add(frames_.size() - 1, signature->second, event);
+}
+
 // Opens the calls that are now known to be long enough and to reach into the range.
 inline void SpanMatcher::Announce(uint64_t now_ns) {
   const TimeRange& range = settings_.range;
@@ -266,6 +280,7 @@ inline void SpanMatcher::Describe(size_t depth) {
   span_.function = frame.function;
   span_.task = depth == 0 ? task_ : 0;
   span_.task_start_ns = task_start_ns_;
+  span_.values = values_.At(depth);
   span_.depth = static_cast<uint32_t>(depth);
   span_.start_ns = std::max(frame.start_ns, settings_.range.from_ns);
   span_.flags = frame.flags | (span_.start_ns != frame.start_ns ? kSpanStartClipped : 0);

@@ -81,6 +81,7 @@ class SpanMatcher {
   void Pop(uint8_t flags);
   void Unwind(uint64_t depth, uint8_t flags);
   void AddWait(uint64_t wait_ns, uint64_t preempted_ns);
+  void AddValues(const format::LongEvent& event);
   void Announce(uint64_t now_ns);
   void Describe(size_t depth);
   void Close(uint8_t flags);
@@ -111,6 +112,7 @@ class SpanMatcher {
   bool has_tasks_ = false;
   uint64_t task_ = 0;  // Of the outermost open call.
   uint64_t task_start_ns_ = 0;
+  OpenValues values_;  // By the place in `frames_`.
   Span span_;
 
   // Read only if a chunk starts in the middle of calls.

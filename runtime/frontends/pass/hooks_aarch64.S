@@ -47,7 +47,7 @@ callspan_hook_\name:
   .size callspan_hook_\name, . - callspan_hook_\name
 .endm
 
-.irp name, enter, exit, tail, rejoined, switched, line
+.irp name, enter, exit, tail, rejoined, switched, line, word, arguments, result
 GENERAL \name
 .endr
 

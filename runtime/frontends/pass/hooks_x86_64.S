@@ -57,7 +57,7 @@ BEGIN callspan_hook_\name
 END callspan_hook_\name
 .endm
 
-.irp name, enter, exit, tail, rejoined, switched, line
+.irp name, enter, exit, tail, rejoined, switched, line, arguments, result
 GENERAL \name
 .endr
 
@@ -264,5 +264,21 @@ BEGIN callspan_hook_quick_tail
   mov -8(%rsp), %rax
   jmp callspan_hook_tail
 END callspan_hook_quick_tail
+
+// As callspan_step_word, for the word in r10.
+BEGIN callspan_hook_word
+  mov callspan_local@gottpoff(%rip), %r11
+  mov %fs:LOCAL_THREAD(%r11), %r11
+  test %r11, %r11
+  jz 1f
+  mov %rax, -8(%rsp)
+  mov STAGED_COUNT(%r11), %eax
+  incl STAGED_COUNT(%r11)
+  and $STAGED_MASK, %eax
+  mov %r10, (%r11,%rax,8)
+  mov -8(%rsp), %rax
+1:
+  ret
+END callspan_hook_word
 
   .section .note.GNU-stack, "", @progbits

@@ -7,16 +7,14 @@
 #include "runtime/frontends/pass/events.h"
 #include "runtime/frontends/pass/hooks.h"
 #include "runtime/frontends/pass/probe_runner.h"
+#include "runtime/frontends/pass/value_probes.h"
 #include "runtime/functions/selection.h"
 #include "runtime/functions/tallies.h"
 
 namespace callspan::runtime {
 namespace {
 
-template <typename T>
-const T* AtOffset(const int32_t& offset) {
-  return reinterpret_cast<const T*>(reinterpret_cast<intptr_t>(&offset) + offset);
-}
+using abi::AtOffset;
 
 FunctionDescription Describe(const FunctionGroup& group, uint32_t index) {
   const abi::ProbeRecord& record = group.module->attachment->records[index];
@@ -60,6 +58,7 @@ void Enable(Module& module) CALLSPAN_LOCKED {
     group = AddFunctionGroup(recording().records, &module, count, &kSource, nullptr);
   }
   if (group == nullptr) return;
+  EnableValueProbes(*group);
   for (uint32_t index = 0; index < count; ++index) {
     if (group->entries[index].gate != 0) CopyGate(*group, index);
   }

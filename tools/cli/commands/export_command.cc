@@ -172,8 +172,9 @@ absl::StatusOr<int> RunExport(const Arguments& arguments) {
 
 Command ExportCommand() {
   const std::vector<Option> own = {
-      kFormat, kExportFile,       kMaxSize,         kExportMinTime, kExportMetric,
-      kTable,  kExportMinPercent, kPerThreadOption, kCorrectOption, kFoldRecursionOption};
+      kFormat,        kExportFile,       kMaxSize,         kExportMinTime, kExportMetric,
+      kTable,         kExportMinPercent, kPerThreadOption, kCorrectOption, kFoldRecursionOption,
+      kNoValuesOption};
   return {
       .name = "export",
       .summary = "Write a recording in the format of another viewer or tool",

@@ -149,6 +149,7 @@ Command HtmlCommand() {
               kOpen,
               kPageBaseRuns,
               kNoSource,
+              kNoValuesOption,
               kSourceMapOption,
               kMaxCalls,
               kCorrectOption,

@@ -19,6 +19,7 @@ const auto kNoCompress = Flag("no-compress", "Write a larger file sooner");
 absl::StatusOr<int> RunMerge(const Arguments& arguments) {
   const std::vector<std::string>& named = arguments.operands;
   MergeOptions options = {{}, *arguments.Get(kMergedFile), !arguments.Has(kNoCompress)};
+  options.values = !arguments.Has(kNoValuesOption);
   ASSIGN_OR_RETURN(options.inputs, ResolveInputs(named));
   // An earlier output that lies in a directory of inputs is replaced, not added to.
   const auto is_output = [&](const std::string& path) {
@@ -47,7 +48,7 @@ Command MergeCommand() {
           "machine that lacks the programs. Merged files can be merged again.",
       .operands = Operands::kWords,
       .operands_usage = kRecordingsUsage,
-      .options = {kMergedFile, kNoCompress},
+      .options = {kMergedFile, kNoCompress, kNoValuesOption},
       .examples = {{"callspan merge -o job.cspan ranks/", "One file for all ranks of a job"}},
       .run = RunMerge,
   };

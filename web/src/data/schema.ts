@@ -117,6 +117,8 @@ export interface StoredTrack {
   /** The starts of calls that began earlier, which do not count as calls there. */
   continued: { time: Column; node: Column };
   markers: { time: Column; text: string[] };
+  /** The arguments and results of the calls at these places in `levels`. */
+  values: { depth: Column; row: Column; text: string[] };
   /** The sums of all that was thinned out, by slice of time and by path. */
   thinned: {
     slice: Column;
@@ -166,6 +168,8 @@ export interface Explanation {
   id: string;
   typicalWall: number | null;
   causes: Cause[];
+  /** The longest calls under it that have arguments or a result. */
+  callsWithValues: string[];
   /** Each is a sentence, then a table of what other threads were in. */
   waits: Paragraph[];
 }
@@ -181,6 +185,8 @@ export interface Root {
   sessions: {
     id: string[];
     label: string[];
+    /** Such as `(size=3) = true`; empty if none were recorded. */
+    values: string[];
     thread: Column;
     start: Column;
     wall: Column;

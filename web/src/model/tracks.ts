@@ -15,7 +15,7 @@ export type Level = Intervals & { merged: Column; flags: Column };
 
 export interface Track extends Pick<
   StoredTrack,
-  'thread' | 'probePs' | 'continued' | 'markers' | 'thinned'
+  'thread' | 'probePs' | 'continued' | 'markers' | 'values' | 'thinned'
 > {
   levels: Level[];
   waits: Intervals & { wait: Column; preempted: Column };

@@ -70,7 +70,7 @@ function Wait({ lines: [sentence, ...table] }: Paragraph) {
 }
 
 function Explained({ explanation, wall }: { explanation: Explanation; wall: number }) {
-  const { typicalWall, waits } = explanation;
+  const { typicalWall, callsWithValues, waits } = explanation;
   const causes = explanation.causes.filter(
     (cause, index) => index === 0 || cause.extraWall >= SMALLEST_CAUSE * wall,
   );
@@ -88,6 +88,8 @@ function Explained({ explanation, wall }: { explanation: Explanation; wall: numb
           <CauseRow cause={cause} scale={Math.max(1, causes[0]?.extraWall ?? 1)} />
         ))}
       </ol>
+      {callsWithValues.length > 0 && <p class="muted">The longest calls under it that have values:</p>}
+      {callsWithValues.map((call) => <p><code>{call}</code></p>)}
       {waits.map((wait) => (
         <Wait {...wait} />
       ))}
@@ -96,13 +98,14 @@ function Explained({ explanation, wall }: { explanation: Explanation; wall: numb
 }
 
 export function ExplanationPanel({ root, row }: { root: Root; row: number }) {
-  const { id, wall, label, ending } = root.sessions;
+  const { id, wall, label, values, ending } = root.sessions;
   const explanation = root.explanations.find((entry) => entry.id === id[row]);
   return (
     <section class="explanation" aria-label="Explanation" tabIndex={0}>
       {row >= 0 && (
         <p class="muted">
           Session {id[row]} {label[row]}
+{values[row] && ` ${values[row]}`}
           {ending[row]}
         </p>
       )}

@@ -73,6 +73,7 @@ function textColumn(
 function sessionColumns({
   id,
   label,
+  values,
   ending,
   thread,
   start,
@@ -82,13 +83,13 @@ function sessionColumns({
 }: Sessions): TableColumn<number>[] {
   const widthOf = (texts: string[]) =>
     `${24 + CHARACTER_WIDTH * Math.min(MOST_CHARACTERS, max(texts, (text) => text.length) ?? 0)}px`;
+  const columnIfAny = (title: string, texts: string[]) => texts.some(Boolean) ? [textColumn(title, `minmax(${widthOf(texts)}, 1fr)`, (row) => texts[row] ?? '')] : [];
   const named = (row: number) => `${id[row]}${ending[row]}`;
   const blocked = (row: number) => Math.max(0, at(wall, row) - at(cpu, row) - at(preempted, row));
   return [
     textColumn('Session', widthOf(['Session', ...id.map((_, row) => named(row))]), named),
-    ...(label.some(Boolean)
-      ? [textColumn('Label', `minmax(${widthOf(label)}, 1fr)`, (row) => label[row] ?? '')]
-      : []),
+    ...columnIfAny('Label', label),
+    ...columnIfAny('Values', values),
     costColumn('wall', (row: number) => at(wall, row)),
     ...(cpu
       ? [
@@ -166,7 +167,7 @@ function RootView({ root, all }: { root: Root; all: Root[] }) {
   const order = state.sort.value || 'Wall';
   const rows = useMemo(() => {
     const text = (row: number) =>
-      `${sessions.id[row]}${sessions.ending[row]} ${sessions.label[row]} ${threadLabel(at(sessions.thread, row))}`;
+      `${sessions.id[row]}${sessions.ending[row]} ${sessions.label[row]} ${sessions.values[row]} ${threadLabel(at(sessions.thread, row))}`;
     return sortRows(
       narrowed.rows.filter((row) => matchesSearch(text(row))),
       columns,

@@ -88,6 +88,13 @@ function timeFacts(timeline: Timeline, { lane: { track }, start, end, merged }: 
   ];
 }
 
+function valuesOf({ lane: { track }, depth, row }: Call): string {
+  const { values } = track;
+  const isOwn = (_: string, index: number) =>
+    values.row[index] === row && values.depth[index] === depth;
+  return values.text.find(isOwn) ?? '';
+}
+
 export function describeCall(timeline: Timeline, call: Call, nsPerPixel: number) {
   const facts: Fact[] = [
     ['Start', formatInstant(call.start, nsPerPixel)],
@@ -97,7 +104,7 @@ export function describeCall(timeline: Timeline, call: Call, nsPerPixel: number)
   if (!call.merged)
     return (
       <Details
-        title={name + (timeline.flagTexts[call.flags] ?? '')}
+        title={name + valuesOf(call) + (timeline.flagTexts[call.flags] ?? '')}
         note={placeOf(call.fn)}
         facts={facts}
       />
