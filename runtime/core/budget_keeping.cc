@@ -2,6 +2,7 @@
 #include "runtime/core/budget_keeping.h"
 
 #include "runtime/core/thread_tallies.h"
+#include "runtime/functions/selection.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/overhead/probe_cost.h"
 
@@ -21,7 +22,9 @@ bool MayBeDemoted(Function function) {
 
 // A tallied call has no place in the tree, which `count` and a limit on depth need.
 bool MayBeTallied(Function function) {
-  return function.front_end() == format::FrontEnd::kPass &&
+  // Without probes, a library call is counted by path, which keeps its callers exact.
+  return (function.front_end() == format::FrontEnd::kPass ||
+          (function.front_end() == format::FrontEnd::kLibrary && HasPluginProbes())) &&
          state.options.mode != format::Mode::kCount && state.options.depth == 0;
 }
 

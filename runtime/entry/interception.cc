@@ -2,11 +2,14 @@
 #include "runtime/entry/interception.h"
 
 #include <limits.h>
+#include <sys/auxv.h>
 
 #include "runtime/callers/quick_walk.h"
 #include "runtime/core/recording.h"
 #include "runtime/imports/loader_watch.h"
 #include "runtime/imports/rebinding.h"
+#include "runtime/libcalls/library_calls.h"
+#include "runtime/libcalls/return_sites.h"
 #include "runtime/lifecycle/start_stop.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
@@ -14,14 +17,23 @@
 namespace callspan::runtime {
 namespace {
 
-void WarnOfFailure(const char* module, long error) {
-  AssumeLocked();
+void WarnOfFailure(const LinkedModule& module, long error) CALLSPAN_LOCKED {
   static TextBuffer<PATH_MAX> message;
-  message.Add("some library calls of ").Add(module).Add(" are not recorded: ");
+  if (message.size() != 0) return;
+  message.Add("some library calls of ")
+      .Add(module.is_program() ? "the program" : module.name)
+      .Add(" are not recorded: ");
   message.Add(ErrorText(error));
   message.Add(". The system must let the process write code, as SELinux or systemd's ");
   message.Add("MemoryDenyWriteExecute may not");
-  if (HasRecording()) recording().records.Warn("imports_not_rebound", message.c_str());
+  recording().records.Warn("imports_not_rebound", message.c_str());
+}
+
+void OnRebound(const LinkedModule& module, long error) {
+  AssumeLocked();
+  if (!HasRecording()) return;
+  if (error != 0) WarnOfFailure(module, error);
+  recording().selector_warnings.Update();
 }
 
 void BeforeDlclose() {
@@ -31,12 +43,24 @@ void BeforeDlclose() {
 
 void AfterDlclose() {
   const Exclusive exclusive;
+  ForgetCallersInLibraries();
   EndUnloading();
+}
+
+void WarnIfStatic() CALLSPAN_LOCKED {
+  const LoadedImage program = {0, reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)),
+                               getauxval(AT_PHNUM)};
+  if (FindSegment(program, PT_INTERP) != nullptr) return;
+  recording().records.Warn("imports_not_rebound",
+                           "the program is linked statically, so its library calls, locks and "
+                           "allocations cannot be recorded. Link it without -static");
 }
 
 // Each feature registers its replacements here.
 void Register() CALLSPAN_LOCKED {
-  OnRebindingFailure(WarnOfFailure);
+  WarnIfStatic();
+  if (state.options.libcalls.is_set()) InterceptLibraryCalls();
+  ReportRebinding(OnRebound);
   WatchLoader(BeforeDlclose, AfterDlclose);
   EndUnloading();
 }

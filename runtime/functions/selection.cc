@@ -44,14 +44,6 @@ bool HasSelectors() {
   return state.options.Choose(candidate, function.kind == FunctionKind::kSpan);
 }
 
-uint32_t GateFor(const FunctionDescription& function, uint32_t id, Choice choice) {
-  const bool is_line = function.kind == FunctionKind::kLine;
-  if (!choice.selected || (is_line && (state.options.mode != Mode::kLines || choice.hidden)))
-    return 0;
-  return abi::kGateHooked | kGateTimed | id << kGateIdShift |
-         (choice.root && !is_line ? kGateRoot : 0) | (choice.hidden ? kGateHidden : 0);
-}
-
 void SetGates(FunctionGroup& group, bool has_selectors) {
   for (uint32_t index = 0; index < group.count; ++index) {
     const FunctionDescription function = group.source->describe(group, index);
@@ -73,6 +65,14 @@ void Select(RecordLog& records, FunctionGroup& group) CALLSPAN_LOCKED {
 }
 
 }  // namespace
+
+uint32_t GateFor(const FunctionDescription& function, uint32_t id, Choice choice) {
+  const bool is_line = function.kind == FunctionKind::kLine;
+  if (!choice.selected || (is_line && (state.options.mode != Mode::kLines || choice.hidden)))
+    return 0;
+  return abi::kGateHooked | kGateTimed | id << kGateIdShift |
+         (choice.root && !is_line ? kGateRoot : 0) | (choice.hidden ? kGateHidden : 0);
+}
 
 const select::Host& SelectorHost() {
   static constexpr select::Host kHost = {MapPages, UnmapPages, ReadFile};

@@ -31,6 +31,9 @@ inline constexpr NamedList kSelectorLists[] = {
      "matches no function that can record values: build it with --callspan-values=FUNCTION, and "
      "under Clang with full debug information (-g)"}};
 
+// Zero if the function is not to be recorded.
+uint32_t GateFor(const FunctionDescription& function, uint32_t id, options::Choice choice);
+
 // Adds a group, and applies the selectors to each of its functions on a stack of its own. That may
 // use vector registers, so it is not for hooks. Null, after a warning, if there is no room.
 FunctionGroup* AddFunctionGroup(RecordLog& records, Module* module, uint32_t count,

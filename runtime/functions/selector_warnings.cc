@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/functions/selector_warnings.h"
 
+#include "runtime/file/run_link.h"
 #include "runtime/functions/selection.h"
 #include "runtime/os/text.h"
 
@@ -11,16 +12,26 @@ constexpr size_t kMaxSaid = 10;
 
 // Calls `visit` with each selector that has matched nothing, and its message, until it is false.
 template <typename Visit>
-void ForEachUnmatched(Visit visit) {
-  if (state.options.mode == format::Mode::kSample || !HasFunctions()) return;
+bool ForEachUnmatchedIn(const NamedList& named, Visit& visit) {
   static TextBuffer<512> message;
+  for (size_t index = 0; index < named.list->size(); ++index) {
+    if (named.list->matched(index)) continue;
+    message.Truncate(0).Add(named.variable).Add(": \"").Add(named.list->text(index), 300);
+    if (!visit(named.list, index, message.Add("\" ").Add(named.problem).c_str())) return false;
+  }
+  return true;
+}
+
+template <typename Visit>
+void ForEachUnmatched(bool with_libcalls, Visit visit) {
+  constexpr NamedList kLibcalls = {
+      "CALLSPAN_LIBCALLS", &state.options.libcalls,
+      "matches no function that is imported from a shared library. `nm -Du PROGRAM` lists those, "
+      "and --libcalls='*' shows the ones that are called"};
+  if (with_libcalls && !ForEachUnmatchedIn(kLibcalls, visit)) return;
+  if (state.options.mode == format::Mode::kSample || !HasFunctions()) return;
   for (const NamedList& named : kSelectorLists) {
-    for (size_t index = 0; index < named.list->size(); ++index) {
-      if (named.list->matched(index)) continue;
-      message.Truncate(0).Add(named.variable).Add(": \"").Add(named.list->text(index), 300);
-      message.Add("\" ").Add(named.problem);
-      if (!visit(named.list, index, message.c_str())) return;
-    }
+    if (!ForEachUnmatchedIn(named, visit)) return;
   }
 }
 
@@ -31,17 +42,20 @@ void SelectorWarnings::Update() {
     if (stored_[i].list->matched(stored_[i].index)) stored_[i].record->count = 0;
   }
   if (count_ != 0) return;
-  ForEachUnmatched([this](const select::SelectorList* list, size_t index, const char* message) {
-    AssumeLocked();
-    format::WarningRecord* record = records_.StoreWarning("unmatched_selector", message);
-    if (record != nullptr) stored_[count_++] = {list, index, record};
-    return count_ < kMaxWarnings;
-  });
+  ForEachUnmatched(
+      true, [this](const select::SelectorList* list, size_t index, const char* message) {
+        AssumeLocked();
+        format::WarningRecord* record = records_.StoreWarning("unmatched_selector", message);
+        if (record != nullptr) stored_[count_++] = {list, index, record};
+        return count_ < kMaxWarnings;
+      });
 }
 
 void SayUnmatchedSelectors() {
   size_t count = 0;
-  ForEachUnmatched([&](const select::SelectorList*, size_t, const char* message) {
+  // `callspan run` loads the runtime into every program that it starts, and names the library calls
+  // that none of them imports.
+  ForEachUnmatched(!RecordsForRun(), [&](const select::SelectorList*, size_t, const char* message) {
     Say({++count <= kMaxSaid ? message : "more selectors match nothing; see `callspan info`"});
     return count <= kMaxSaid;
   });

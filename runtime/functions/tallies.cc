@@ -6,9 +6,11 @@ namespace {
 
 // Read without the lock.
 ArenaVector<Function> tallied;
-uint32_t table_size = 0;
 
 }  // namespace
+
+// The assembly for library calls reads it too.
+[[gnu::visibility("hidden")]] uint32_t table_size asm("callspan_tally_size") = 0;
 
 uint32_t TallySize() { return LoadShared(table_size); }
 

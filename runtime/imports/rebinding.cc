@@ -18,7 +18,7 @@ struct Replaced : Replacement {
 
 ArenaVector<Replaced> replacements;
 Interceptor* interceptor = nullptr;
-RebindingFailure* report_failure = nullptr;
+RebindingReport* report_rebinding = nullptr;
 bool has_deep_binding = false;
 
 // The unused value in the last entry of a module's dynamic section says that it has been rebound,
@@ -211,10 +211,9 @@ void RebindNewModules(const LinkedModules& modules) {
   });
   FindOriginals(modules);
   for (const LinkedModule& module : modules) {
-    const long error = MarkOf(module) == 0 ? ModuleRebinder(modules, module).Rebind() : 0;
-    if (error == 0 || report_failure == nullptr) continue;
-    report_failure(module.is_program() ? "the program" : module.name, error);
-    report_failure = nullptr;
+    if (MarkOf(module) != 0) continue;
+    const long error = ModuleRebinder(modules, module).Rebind();
+    if (report_rebinding != nullptr) report_rebinding(module, error);
   }
 }
 
@@ -233,6 +232,6 @@ void RebindImports() {
 
 void NoteDeepBinding() { Publish(has_deep_binding, true); }
 
-void OnRebindingFailure(RebindingFailure* report) { report_failure = report; }
+void ReportRebinding(RebindingReport* report) { report_rebinding = report; }
 
 }  // namespace callspan::runtime

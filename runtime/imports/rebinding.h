@@ -56,9 +56,10 @@ void RebindImports();
 // The program has used RTLD_DEEPBIND, so a module may not get the first definition of a name.
 void NoteDeepBinding();
 
-// Told once if the system keeps a module from being rebound. `error` is minus the error number.
-using RebindingFailure = void(const char* module, long error);
-void OnRebindingFailure(RebindingFailure* report) CALLSPAN_LOCKED;
+// Called under the process's lock for each module that has been rebound. `error` is minus the error
+// number if the system has kept any of that from being done.
+using RebindingReport = void(const LinkedModule& module, long error);
+void ReportRebinding(RebindingReport* report) CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

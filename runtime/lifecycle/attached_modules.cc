@@ -60,6 +60,8 @@ void MeasureFrontEnds() {
       CostsOf(front_end.kind) = front_end.measure_costs();
   }
   CostsOf(format::FrontEnd::kOther) = CostsOf(format::FrontEnd::kPass);
+  if (state.options.libcalls.is_set())
+    CostsOf(format::FrontEnd::kLibrary) = CostsOf(format::FrontEnd::kPass);
 }
 
 void AddModule(const abi::Attachment* attachment) {

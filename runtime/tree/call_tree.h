@@ -51,12 +51,16 @@ inline Node* CachedChild(Node* parent, uint32_t gate) {
   return child->gate == gate ? child : nullptr;
 }
 
-inline void CacheChild(Node* parent, const Node* child) {
+inline void CacheChildAt(Node* parent, const Node* child, uint32_t slot) {
   const intptr_t distance =
       (reinterpret_cast<intptr_t>(child) - reinterpret_cast<intptr_t>(parent)) / 8;
   if (distance == static_cast<int32_t>(distance)) {
-    __atomic_store_n(&parent->slots[child->gate & kGateSlotMask], distance, __ATOMIC_RELAXED);
+    __atomic_store_n(&parent->slots[slot], distance, __ATOMIC_RELAXED);
   }
+}
+
+inline void CacheChild(Node* parent, const Node* child) {
+  CacheChildAt(parent, child, child->gate & kGateSlotMask);
 }
 
 inline size_t HashChild(uint64_t parent, uint32_t gate) {

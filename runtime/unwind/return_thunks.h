@@ -23,12 +23,11 @@ struct ReturnSite {
   uintptr_t caller_address;  // The first return address from there that is no thunk's.
   uint32_t function;         // Its id.
   // The rest is for runtime/libcalls.
-  uint32_t caller_gate;
-  uint8_t slot;
-  uint8_t outer_thunks;
-  bool is_in_program;
+  uint32_t caller_gate;  // See CallerGateOf. Zero in a program with probes.
+  uint8_t slot;          // Where the cursor's node keeps that of the call.
+  uint8_t outer_thunks;  // Those between the two addresses.
+  bool shows_caller;     // Under another library call too.
   bool knows_caller;
-  uint32_t unused;
 };
 static_assert(sizeof(ReturnSite) == THUNK_SIZE);
 

@@ -4,6 +4,7 @@
 #include "runtime/abi/mailbox.h"
 #include "runtime/callers/careful_walk.h"
 #include "runtime/callers/quick_walk.h"
+#include "runtime/core/frame_distance.h"
 #include "runtime/core/locate.h"
 #include "runtime/core/position.h"
 #include "runtime/core/recording.h"
@@ -48,21 +49,9 @@ uint64_t AnswerAtEntry(uint64_t word) {
 
 // Lets the hooks' assembly take this step by itself. Where callers may be tallied, only the exact
 // distance of a direct call shows that there is none.
-void LearnDistance(const Node* parent, Node* child, uintptr_t frame, bool is_direct) {
-  const uint64_t distance = parent->frame - frame;
-  if (parent->frame == kFrameUnknown ||
-      (HasBudget() && state.options.mode != format::Mode::kCount && !is_direct))
-    return;
-  const auto above = static_cast<int64_t>(distance - child->frame_distance);
-  const int64_t range =
-      above < 0 ? child->frame_range - above : Max<int64_t>(child->frame_range, above);
-  const bool widens =
-      range <= INT32_MAX && (!HasBudget() || state.options.mode == format::Mode::kCount);
-  child->frame_range = 0;
-  SignalFence();
-  if (!widens || above < 0) child->frame_distance = distance;
-  SignalFence();
-  if (widens) child->frame_range = static_cast<uint32_t>(range);
+void LearnStep(const Node* parent, Node* child, uintptr_t frame, bool is_direct) {
+  const bool may_tally = HasBudget() && state.options.mode != format::Mode::kCount;
+  if (!may_tally || is_direct) LearnDistance(parent, child, frame, !may_tally);
 }
 
 // What a quick walk costs, in units of a timed call: about one, and as much again for some frames.
@@ -95,7 +84,7 @@ bool TryEnter(uint32_t gate, const Site& site) {
   // A session has no callers, and those of a hidden call are not shown.
   const bool is_placed =
       child != nullptr &&
-      (cursor->frame - site.frame - child->frame_distance <= child->frame_range ||
+      (IsAtKnownDistance(cursor, child, site.frame) ||
        ((child->flags & (kNodeSession | format::kNodeHidden)) != 0 &&
         !Outlives(site.frame, cursor) && MayBeOnOwnStack(*local.thread, site.frame)));
   if (!is_placed) {
@@ -109,7 +98,7 @@ bool TryEnter(uint32_t gate, const Site& site) {
     if (parent != cursor || gate_bits != 0) {
       child = parent != nullptr ? FindChild(local.thread->tree, parent, gate | gate_bits) : nullptr;
     } else if (child != nullptr) {
-      LearnDistance(cursor, child, site.frame, callers.frames == 0);
+      LearnStep(cursor, child, site.frame, callers.frames == 0);
     }
     AccountWalk(callers);
     units += WalkUnits(callers);
@@ -123,8 +112,7 @@ bool TryEnter(uint32_t gate, const Site& site) {
 // Whether the cursor is the caller by a distance that has been seen before.
 bool IsKnownStep(const Thread& thread, uint32_t gate, uintptr_t frame) {
   const Node* child = FindChild(thread.tree, local.cursor, gate);
-  return child != nullptr &&
-         local.cursor->frame - frame - child->frame_distance <= child->frame_range;
+  return child != nullptr && IsAtKnownDistance(local.cursor, child, frame);
 }
 
 void EnterSlowly(uint32_t gate, const Site& site) {
@@ -143,7 +131,7 @@ void EnterSlowly(uint32_t gate, const Site& site) {
   Node* parent = local.cursor;
   Node* child = OpenChild(*thread, gate | located.gate_bits, site.frame);
   if (child != nullptr && !is_step && located.is_adjacent) {
-    LearnDistance(parent, child, site.frame, is_quick && callers.frames == 0);
+    LearnStep(parent, child, site.frame, is_quick && callers.frames == 0);
   }
   // A thread's first paths are part of what it costs to start one. They are its outermost calls,
   // without which its waits would have no timed caller to go to.
