@@ -24,11 +24,19 @@ void AddRow(Results& tree, const std::string& name, int64_t parent, int64_t call
   row.calls = calls;
 }
 
+// A function with probes has a source file or an address.
+bool IsLibraryCall(const Profile& profile, FunctionId id) {
+  const Function& function = profile.functions[id];
+  return profile.mode != format::Mode::kSample && !function.is_span && function.file.empty() &&
+         function.address == 0;
+}
+
 class TreeOfSpans : public SpanVisitor {
  public:
   TreeOfSpans(const Profile& profile, Results& tree) : profile_(profile), tree_(tree) {}
 
   void OnOpen(const Span& span) override {
+    if (IsLibraryCall(profile_, span.function)) return;
     const auto [child, is_new] =
         children_.try_emplace({current_, span.function}, std::ssize(tree_.rows));
     if (is_new) AddRow(tree_, profile_.functions[span.function].name, current_, 0);
@@ -36,7 +44,9 @@ class TreeOfSpans : public SpanVisitor {
     if ((span.flags & kSpanResumed) == 0) ++tree_.rows[current_].calls;
   }
 
-  void OnClose(const Span& /*span*/) override { current_ = tree_.rows[current_].parent; }
+  void OnClose(const Span& span) override {
+    if (!IsLibraryCall(profile_, span.function)) current_ = tree_.rows[current_].parent;
+  }
 
  private:
   const Profile& profile_;
@@ -52,10 +62,18 @@ CallTrees ReadCallTrees(const std::string& recording) {
   ThrowUnlessOk(profile.status());
   CallTrees trees;
   trees.is_sampled = profile->mode == format::Mode::kSample;
+  std::vector<int64_t> rows;  // By node.
   for (const Node& node : profile->nodes) {
-    AddRow(trees.totals, profile->functions[node.function].name,
-           node.parent == kNoNode ? kNull : int64_t{node.parent},
-           static_cast<int64_t>(node.costs.calls));
+    const std::string& name = profile->functions[node.function].name;
+    const int64_t parent = node.parent == kNoNode ? kNull : rows[node.parent];
+    const auto calls = static_cast<int64_t>(node.costs.calls);
+    if (IsLibraryCall(*profile, node.function)) {
+      trees.library_calls[name] += calls;
+      rows.push_back(parent);
+      continue;
+    }
+    rows.push_back(std::ssize(trees.totals.rows));
+    AddRow(trees.totals, name, parent, calls);
     trees.totals.rows.back().calls_exact = !node.costs.share.estimated;
   }
   if (profile->has.timeline) {

@@ -11,11 +11,13 @@
 
 namespace callspan::test {
 
-// The rows have a name, a parent and calls.
+// The rows have a name, a parent and calls. Library calls have none: their callees go under their
+// callers.
 struct CallTrees {
   bool is_sampled = false;
   Results totals;
   std::optional<Results> timeline;  // Made from the spans alone.
+  CallCounts library_calls;
 };
 
 // Throws if the recording cannot be read, or is damaged.

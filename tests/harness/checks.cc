@@ -87,6 +87,17 @@ Strings CheckTimeline(const Expectation& expected, const CallTrees& trees) {
   return complaints;
 }
 
+Strings CheckLibraryCalls(const Expectation& expected, const CallTrees& trees) {
+  if (trees.library_calls.empty()) return {"no library call is recorded"};
+  Strings complaints;
+  CallCounts calls = trees.library_calls;
+  for (const auto& [function, count] : expected.library_calls) {
+    if (calls[function] != count)
+      complaints.push_back(Mismatch(function, calls[function], std::to_string(count)));
+  }
+  return complaints;
+}
+
 Strings CheckSamples(const Expectation& expected, const CallTrees& trees) {
   if (!trees.is_sampled) return {"the recording is not one of samples"};
   Strings complaints;

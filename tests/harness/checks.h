@@ -17,6 +17,9 @@ Strings CheckTimeline(const Expectation& expected, const CallTrees& trees);
 // No sample may contradict the counts and paths, and the functions that burn time must have some.
 Strings CheckSamples(const Expectation& expected, const CallTrees& trees);
 
+// Some library call is recorded, and those that the header names have their counts.
+Strings CheckLibraryCalls(const Expectation& expected, const CallTrees& trees);
+
 }  // namespace callspan::test
 
 #endif  // CALLSPAN_TESTS_HARNESS_CHECKS_H_

@@ -23,6 +23,12 @@ const Environment kEnvironments[] = {
     {"include", {"CALLSPAN_MODE=trace"}, kIncludeHalf, {CheckTotals, CheckTimeline}},
     {"exclude", {"CALLSPAN_MODE=time"}, kExcludeHalf, {CheckTotals}},
     {"roots", {"CALLSPAN_MODE=trace", "CALLSPAN_KEEP=slowest:2"}, kOneRoot, {CheckTotals}},
+    {"libcalls", {"CALLSPAN_LIBCALLS=*"}, kAll, {CheckTotals, CheckLibraryCalls}},
+    {"libcalls_trace",
+     {"CALLSPAN_LIBCALLS=*", "CALLSPAN_MODE=trace"},
+     kAll,
+     {CheckTotals, CheckTimeline, CheckLibraryCalls}},
+    {"libcalls_only", {"CALLSPAN_LIBCALLS=*"}, kAll, {CheckLibraryCalls}},
 };
 
 const Strings kModes = {"auto", "time", "trace", "count"};
@@ -37,6 +43,7 @@ const Strings kEachKind = {"alloca_aligned_frames",
                            "scalable_vectors",
                            "exception_rethrow",
                            "concurrent_threads",
+                           "library_calls",
                            "live_registers",
                            "tail_calls",
                            "plain_calls",
@@ -51,6 +58,10 @@ const Strings kEachKind = {"alloca_aligned_frames",
                            "uninterrupted_sleeps",
                            "varargs",
                            "wide_values"};
+
+// Those that leave a library call in an unusual way.
+const Strings kLeavingLibraries = {"library_calls", "sees_its_callers", "thread_cancellation",
+                                   "setjmp_longjmp", "vfork_exec"};
 
 Compiler Clang(int version, const Strings& flags = {}) {
   return {"clang-" + std::to_string(version), "clang++-" + std::to_string(version), flags};
@@ -75,13 +86,15 @@ const Environment& EnvironmentNamed(const std::string& name) {
 std::vector<Build> Builds() {
   const std::vector<int> clangs = {CALLSPAN_CLANG_VERSIONS};
   const int clang = clangs.front();
-  const Machine host = {.provides = {"fork", "native", CALLSPAN_HOST_PROCESSOR}};
+  const Machine host = {.provides = {"fork", "native", CALLSPAN_HOST_PROCESSOR},
+                        .preload = "LD_PRELOAD=" + BuildPath("lib/callspan/libcallspan.so")};
   // Sampling does not use the probes, so the default front end shows it all.
   const Strings everything = kModes + kNarrowed + Strings{"sample"};
 
   std::vector<Build> builds = {
       {"pass", "pass", Clang(clang), host, everything},
-      {"pass_gcc", "pass", Gcc(), host, everything},
+      {"pass_gcc", "pass", Gcc(), host, everything + Strings{"libcalls"}},
+      {"plain_gcc", "", Gcc(), host, {"libcalls_only"}, kLeavingLibraries},
       {"functions_gcc", "functions", Gcc(), host, kModes + kNarrowed},
       {"functions_clang", "functions", Clang(clang), host, {"auto", "trace"}},
       {"xray", "xray", Clang(clang), host, {"auto", "time", "trace", "roots"}},
@@ -93,10 +106,19 @@ std::vector<Build> Builds() {
   }
 #ifdef CALLSPAN_AARCH64_RUNTIME
   const Compiler aarch64_clang = Clang(clang, {"--target=aarch64-linux-gnu"});
-  const Machine qemu = {.provides = {},
-                        .flags = {"--callspan-runtime=" CALLSPAN_AARCH64_RUNTIME},
-                        .emulator = {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}};
-  builds.push_back({"aarch64_pass", "pass", aarch64_clang, qemu, everything, kEachKind});
+  const Machine qemu = {
+      .provides = {},
+      .flags = {"--callspan-runtime=" CALLSPAN_AARCH64_RUNTIME},
+      .emulator = {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"},
+      .preload = "QEMU_SET_ENV=LD_PRELOAD=" CALLSPAN_AARCH64_RUNTIME "/libcallspan.so"};
+  builds.push_back({"aarch64_pass", "pass", aarch64_clang, qemu,
+                    everything + Strings{"libcalls_trace"}, kEachKind});
+  builds.push_back({"aarch64_plain_gcc",
+                    "",
+                    Gcc("aarch64-linux-gnu-"),
+                    qemu,
+                    {"libcalls_only"},
+                    kLeavingLibraries});
   builds.push_back({"aarch64_pass_gcc", "pass", Gcc("aarch64-linux-gnu-"), qemu,
                     kModes + Strings{"roots"}, kEachKind});
   builds.push_back({"aarch64_functions_gcc", "functions", Gcc("aarch64-linux-gnu-"), qemu,

@@ -29,12 +29,13 @@ struct Machine {
   Strings provides;    // For the programs' `needs:` lines.
   Strings flags = {};  // For `callspan cc`.
   Strings emulator = {};
+  std::string preload = {};  // The variable that loads the runtime into a program without probes.
 };
 
 // Each program is compiled once for a build, and then run in each of its environments.
 struct Build {
   std::string name;
-  std::string front_end;
+  std::string front_end;  // Empty for a build without callspan.
   Compiler compiler;
   Machine machine;
   Strings environments;

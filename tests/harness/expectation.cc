@@ -74,7 +74,10 @@ Strings VariablesFor(Selection selection, const Program& header) {
 Expectation Expect(Selection selection, const Program& header, const Program& as_run,
                    const Results& whole) {
   if (selection == Selection::kAll) {
-    return {.calls = as_run.calls, .paths = as_run.paths, .sampled = header.sampled};
+    return {.calls = as_run.calls,
+            .paths = as_run.paths,
+            .sampled = header.sampled,
+            .library_calls = as_run.library_calls};
   }
   if (selection == Selection::kOneRoot) return ExpectRoot(header, as_run, whole);
   return ExpectHalf(header, as_run, selection == Selection::kIncludeHalf);

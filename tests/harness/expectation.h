@@ -25,6 +25,7 @@ struct Expectation {
   std::optional<std::set<std::string>> only = {};  // No other function may be recorded.
   std::string root = {};                           // Nothing else may be at the top.
   Strings sampled = {};
+  CallCounts library_calls = {};
 };
 
 Strings VariablesFor(Selection selection, const Program& header);

@@ -22,11 +22,15 @@ int SignalNamed(const std::string& name) {
 }
 
 void ReadLine(const std::string& key, const Strings& values, Program& program) {
-  const std::map<std::string, Strings*> lists = {
-      {"flags:", &program.flags},         {"variable:", &program.variables},
-      {"needs:", &program.needs},         {"plugin:", &program.plugins},
-      {"link:", &program.libraries},      {"plain:", &program.plain_sources},
-      {"functions:", &program.functions}, {"sampled:", &program.sampled}};
+  const std::map<std::string, Strings*> lists = {{"flags:", &program.flags},
+                                                 {"variable:", &program.variables},
+                                                 {"needs:", &program.needs},
+                                                 {"plugin:", &program.plugins},
+                                                 {"link:", &program.libraries},
+                                                 {"plain:", &program.plain_sources},
+                                                 {"functions:", &program.functions},
+                                                 {"sampled:", &program.sampled},
+                                                 {"library:", &program.plain_libraries}};
   if (const auto list = lists.find(key); list != lists.end()) {
     *list->second = *list->second + values;
   } else if (key == "calls:") {
@@ -34,6 +38,8 @@ void ReadLine(const std::string& key, const Strings& values, Program& program) {
     program.calls[values.at(0)] = std::stoll(values.at(1));
   } else if (key == "path:") {
     program.paths[values.at(0)] = std::stoll(values.at(1));
+  } else if (key == "libcalls:") {
+    program.library_calls[values.at(0)] = std::stoll(values.at(1));
   } else if (key == "root:") {
     program.root = values.at(0);
   } else if (key == "exit:") {

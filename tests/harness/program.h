@@ -22,11 +22,13 @@ struct Program {
   Strings sampled;
   CallCounts calls;
   CallCounts paths;
+  CallCounts library_calls;
   Strings flags;
   Strings variables;
   Strings needs;
   Strings plugins;
   Strings libraries;
+  Strings plain_libraries;
   Strings plain_sources;
   int exit_code = 0;  // -1 with a signal.
   int signal = 0;

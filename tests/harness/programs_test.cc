@@ -70,20 +70,22 @@ class ProgramTest : public EndToEndTest, public testing::WithParamInterface<Case
     Strings inputs;
     for (const std::string& source : header().plugins) BuildLibrary(source);
     for (const std::string& source : header().libraries) inputs.push_back(BuildLibrary(source));
+    for (const std::string& source : header().plain_libraries)
+      inputs.push_back(CompilePlain(Support(source), {"-shared", "-fPIC"}, Stem(source) + ".so"));
     for (const std::string& source : header().plain_sources) {
-      inputs.push_back(Stem(source) + ".o");
-      Succeed(Strings{CompilerFor(source), "-O2", "-fPIC", "-c", Support(source)} +
-              build().compiler.flags);
+      inputs.push_back(CompilePlain(Support(source), {"-fPIC", "-c"}, Stem(source) + ".o"));
     }
-    return CompileFile(SourcePath("tests/programs/" + GetParam().file),
-                       Flags(GetParam().file) + inputs + header().flags);
+    return CompileForBuild(SourcePath("tests/programs/" + GetParam().file), inputs + header().flags,
+                           Stem(GetParam().file));
   }
 
   Strings ComplaintsIn(const Environment& environment, const std::string& executable) {
     const std::string recording = dir().Path(environment.name) + "/";
+    const Strings preload =
+        build().front_end.empty() ? Strings{build().machine.preload} : Strings{};
     const Outcome outcome =
         Execute(build().machine.emulator + Strings{executable},
-                Strings{"CALLSPAN_OUT=" + recording} + environment.variables +
+                Strings{"CALLSPAN_OUT=" + recording} + preload + environment.variables +
                     VariablesFor(environment.selection, header()) + header().variables);
     if (outcome.exit_code != header().exit_code || outcome.signal != header().signal) {
       return {"the program ended with " + testing::PrintToString(outcome)};
@@ -123,15 +125,26 @@ class ProgramTest : public EndToEndTest, public testing::WithParamInterface<Case
     return source.ends_with(".c") ? build().compiler.c : build().compiler.cxx;
   }
 
-  static Strings Flags(const std::string& source) {
-    return Strings{"--callspan-compiler=" + CompilerFor(source),
-                   "--callspan-frontend=" + build().front_end, "-O2"} +
-           build().compiler.flags + build().machine.flags + Setting("FLAGS");
+  std::string CompilePlain(const std::string& source, const Strings& flags,
+                           const std::string& output) const {
+    Succeed(Strings{CompilerFor(source), "-O2", source, "-o", output} + build().compiler.flags +
+            flags);
+    return dir().Path(output);
+  }
+
+  std::string CompileForBuild(const std::string& source, const Strings& flags,
+                              const std::string& output) const {
+    if (build().front_end.empty()) return CompilePlain(source, Setting("FLAGS") + flags, output);
+    return CompileFile(source,
+                       Strings{"--callspan-compiler=" + CompilerFor(source),
+                               "--callspan-frontend=" + build().front_end, "-O2"} +
+                           build().compiler.flags + build().machine.flags + Setting("FLAGS") +
+                           flags,
+                       output);
   }
 
   std::string BuildLibrary(const std::string& source) const {
-    return CompileFile(Support(source), Flags(source) + Strings{"-shared", "-fPIC"},
-                       Stem(source) + ".so");
+    return CompileForBuild(Support(source), {"-shared", "-fPIC"}, Stem(source) + ".so");
   }
 
   Results whole_;  // Recorded in the environment `time`, which must come before `roots`.

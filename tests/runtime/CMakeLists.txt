@@ -14,6 +14,9 @@ callspan_test(runtime_test "${shared_tests}")
 add_library(callspan_runtime_parts STATIC
             "$<FILTER:$<TARGET_OBJECTS:callspan_runtime_objects>,EXCLUDE,/(entry/|os/string_functions)>")
 set_target_properties(callspan_runtime_parts PROPERTIES LINKER_LANGUAGE CXX)
+# runtime/joined.ld would define these. No code here is taken for the runtime's own.
+target_link_options(callspan_runtime_parts INTERFACE
+  LINKER:--defsym=callspan_code_start=_start,--defsym=callspan_code_end=_start)
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_unit_test.cc)
 callspan_test(runtime_unit_test "${unit_tests}" callspan_runtime_parts)
 

@@ -13,6 +13,7 @@
 #include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/load/code_names.h"
+#include "tools/load/process_warnings.h"
 #include "tools/recording/file_index.h"
 #include "tools/recording/liveness.h"
 #include "tools/recording/process_reader.h"
@@ -37,12 +38,15 @@ bool SameFile(const struct stat& first, const struct stat& second) {
 // Writes every process but `present`, which the file has already.
 absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const ProcessIndex* present,
                             const MergeOptions& options, RecordingWriter& writer,
-                            Warnings& warnings) {
+                            MergeResult& result) {
+  Warnings& warnings = result.warnings;
+  UnmatchedSelectors unmatched;
   Binaries binaries;
   const auto write = [&](const ProcessIndex& process) -> absl::Status {
     ASSIGN_OR_RETURN(const ProcessReader reader, ProcessReader::Open(process, warnings));
     if (&process != present) writer.CopyProcess(reader);
     const Records records = ReadRecords(reader);
+    unmatched.Add(process.header, records);
     const std::string symbols = CodeNames(reader, records, binaries).SymbolsToEmbed();
     if (!symbols.empty()) writer.AddChunk(format::ChunkKind::kSymbols, symbols);
     if (options.exit_status) {
@@ -63,6 +67,7 @@ absl::Status WriteProcesses(const std::vector<ProcessIndex>& processes, const Pr
     const auto& lost = format::kAnomalies[static_cast<size_t>(format::Anomaly::kProcessesLost)];
     writer.AddWarning({lost.code, options.unrecorded_processes, lost.message});
   }
+  unmatched.Warn(result.unmatched_selectors);
   writer.Finish();
   return absl::OkStatus();
 }
@@ -87,12 +92,12 @@ const ProcessIndex* FindBase(const std::vector<ProcessIndex>& processes,
 }
 
 absl::Status Extend(const ProcessIndex& base, const std::vector<ProcessIndex>& processes,
-                    const MergeOptions& options, Warnings& warnings) {
+                    const MergeOptions& options, MergeResult& result) {
   const std::string& output = options.output;
   std::FILE* file = std::fopen(base.path.c_str(), "r+e");
   if (file == nullptr) return SystemError("write", base.path);
   RecordingWriter writer(file, base.file_length, false);
-  const absl::Status status = WriteProcesses(processes, &base, options, writer, warnings);
+  const absl::Status status = WriteProcesses(processes, &base, options, writer, result);
   const bool failed = std::ferror(file) != 0;
   if (std::fclose(file) != 0 || failed) return SystemError("write", output);
   RETURN_IF_ERROR(status);
@@ -104,7 +109,7 @@ absl::Status Extend(const ProcessIndex& base, const std::vector<ProcessIndex>& p
 }
 
 absl::Status WriteAnew(const std::vector<ProcessIndex>& processes, const MergeOptions& options,
-                       Warnings& warnings) {
+                       MergeResult& result) {
   ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(options.output));
   if (fseeko(file.stream(), 0, SEEK_SET) != 0) {
     return Error("a recording cannot be written to a pipe or terminal (", options.output,
@@ -112,7 +117,7 @@ absl::Status WriteAnew(const std::vector<ProcessIndex>& processes, const MergeOp
   }
   RecordingWriter writer(file.stream(), 0, options.compress);
   if (!options.values) writer.LeaveOutValues();
-  RETURN_IF_ERROR(WriteProcesses(processes, nullptr, options, writer, warnings));
+  RETURN_IF_ERROR(WriteProcesses(processes, nullptr, options, writer, result));
   return file.Commit();
 }
 
@@ -127,8 +132,8 @@ absl::StatusOr<MergeResult> MergeFiles(const MergeOptions& options) {
   ASSIGN_OR_RETURN(const std::vector<ProcessIndex> processes,
                    IndexFiles(options.inputs, result.warnings));
   const ProcessIndex* base = FindBase(processes, options, result.warnings);
-  RETURN_IF_ERROR(base != nullptr ? Extend(*base, processes, options, result.warnings)
-                                  : WriteAnew(processes, options, result.warnings));
+  RETURN_IF_ERROR(base != nullptr ? Extend(*base, processes, options, result)
+                                  : WriteAnew(processes, options, result));
   const struct stat output = StatusOf(options.output);
   result.process_count = processes.size();
   result.bytes = output.st_size;

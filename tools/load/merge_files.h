@@ -28,7 +28,8 @@ struct MergeOptions {
 struct MergeResult {
   uint64_t process_count = 0;
   uint64_t bytes = 0;
-  Warnings warnings;  // Damage to the inputs, which the output also records.
+  Warnings warnings;             // Damage to the inputs, which the output also records.
+  Warnings unmatched_selectors;  // Those that matched in none of a run's processes.
 };
 
 // A process that is in several inputs is written once. Takes time linear in the size of the inputs,

@@ -52,7 +52,7 @@ void ShareOutPools(const Sightings& sightings, const format::Process& header, Th
     heads[i] = IsCounted(node) ? heads[node.parent] : i;
     if (!IsCounted(node)) continue;
     pools[heads[i]].measured += std::exchange(node.self, {});
-    tree.nodes[heads[i]].self_estimated = true;
+    tree.nodes[heads[i]].self_estimated |= node.timing == kSampled;
   }
   for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
     const ThreadNode& node = tree.nodes[i];

@@ -90,16 +90,20 @@ ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree) {
     const bool shown = !is_root && node.function != 0 && (node.flags & format::kNodeHidden) == 0;
     const bool is_line = (node.flags & format::kNodeLine) != 0;
     const bool counted = (node.flags & format::kNodeCounted) != 0;
-    const auto front_end = process.front_ends.find(node.function);
+    const auto found = process.front_ends.find(node.function);
+    const format::FrontEnd front_end =
+        found != process.front_ends.end() ? found->second : format::FrontEnd::kOther;
+    // In a program without probes, a caller only groups the calls under it.
+    const bool is_caller =
+        (node.flags & format::kNodeTallied) != 0 && front_end == format::FrontEnd::kOther;
     result.nodes.push_back({
         .parent = parent,
         .function = shown && !is_line ? FunctionWithId(process, node.function) : kNoFunction,
         .statement = shown && is_line ? process.statements.Get(node.function) : kNoStatement,
         .flags = node.flags,
-        .timing = counted ? kSampled : kMeasured,
+        .timing = counted && !is_caller ? kSampled : kMeasured,
         .open = node.frame != format::kFrameClosed && !is_root && !is_line,
-        .front_end =
-            front_end != process.front_ends.end() ? front_end->second : format::FrontEnd::kOther,
+        .front_end = front_end,
         .calls = node.calls,
         .self = MeasuredAmount(process.file.clock.DurationNs(node.self_ticks), node.wait_ns,
                                node.preempted_ns),

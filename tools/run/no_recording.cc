@@ -46,7 +46,7 @@ bool HasRuntime(const std::string& program) {
 
 }  // namespace
 
-std::string WhyNothingWasRecorded(const Words& command, bool preloaded) {
+std::string WhyNothingWasRecorded(const Words& command, Source source) {
   const std::string& program = command[0];
   if (const auto built = std::ranges::find_if(command, HasRuntime);
       built != command.begin() && built != command.end()) {
@@ -67,12 +67,17 @@ std::string WhyNothingWasRecorded(const Words& command, bool preloaded) {
   if (HasRuntime(program)) {
     return program + " has the runtime, but did not start a recording";
   }
+  if (IsStatic(file) && source == Source::kImports) {
+    return program +
+           " is linked statically, so its library calls, locks and allocations cannot be "
+           "recorded. Link it without -static";
+  }
   if (IsStatic(file)) {
     return program +
            " is linked statically and has no runtime, so none can be loaded into it. "
            "Link it with `callspan cc` or `callspan c++`, or without -static";
   }
-  if (preloaded) {
+  if (source != Source::kProbes) {
     return "the runtime was not loaded into " + program +
            ". Link it with `callspan cc` or `callspan c++`";
   }

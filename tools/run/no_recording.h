@@ -8,8 +8,11 @@
 
 namespace callspan::driver {
 
+// What a recording takes from the program.
+enum class Source { kProbes, kSamples, kImports };
+
 // The cause and the remedy, for a run of `command` in which no process wrote a file.
-std::string WhyNothingWasRecorded(const Words& command, bool preloaded);
+std::string WhyNothingWasRecorded(const Words& command, Source source);
 
 }  // namespace callspan::driver
 

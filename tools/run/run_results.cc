@@ -8,6 +8,7 @@
 #include <map>
 #include <vector>
 
+#include "runtime/format/variables.h"
 #include "tools/base/status_macros.h"
 #include "tools/base/units.h"
 #include "tools/load/merge_files.h"
@@ -105,6 +106,11 @@ Words Merge(const std::map<std::string, PartGroup>& groups, const std::string& p
       break;
     }
     for (const Warning& warning : merged->warnings.all()) say(warning.message);
+    // The runtime names the other selectors itself, in each program that has probes.
+    for (const Warning& warning : merged->unmatched_selectors.all()) {
+      if (warning.message.starts_with(format::InfoOf(format::Variable::kLibcalls).name))
+        say(warning.message);
+    }
     files.push_back(path);
     lines.push_back(absl::StrCat("wrote ", path, " (", ModeName(group.first.mode), " mode, ",
                                  FormatCount(merged->process_count, "process", "processes"), ", ",

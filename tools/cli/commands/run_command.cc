@@ -18,16 +18,20 @@ using format::Variable;
 struct Settings {
   format::Mode mode;
   std::string out;
-  bool needs_no_probes;
+  driver::Source source;
 };
+
+driver::Source SourceOf(const options::Options& parsed) {
+  if (parsed.mode == format::Mode::kSample) return driver::Source::kSamples;
+  return parsed.RebindsImports() ? driver::Source::kImports : driver::Source::kProbes;
+}
 
 absl::StatusOr<Settings> ReadSettings(const Arguments& arguments) {
   Settings settings = {};
   RETURN_IF_ERROR(
       SettleVariables(arguments, SelectorFiles::kName, [&](const options::Options& parsed) {
         const select::Text out = parsed.value(Variable::kOut);
-        settings = {parsed.mode, std::string(out.data, out.size),
-                    parsed.mode == format::Mode::kSample || parsed.RebindsImports()};
+        settings = {parsed.mode, std::string(out.data, out.size), SourceOf(parsed)};
       }));
   return settings;
 }
@@ -59,7 +63,7 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
 
   driver::SetVariable(Variable::kOut, output->OutVariable());
   driver::ExportRunVariables(installation);
-  if (settings.needs_no_probes) driver::ExportPreload(installation);
+  if (settings.source != driver::Source::kProbes) driver::ExportPreload(installation);
   driver::LinkServer server(*output, Say);
   DeathWatch deaths(output->parts_dir());
   const auto before_start = [&] { server.Start(); };
@@ -73,8 +77,7 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
   if (!ending.start_error.empty()) {
     Say(ending.start_error);
   } else if (!recorded && !ending.descendants_remain && ending.unrecorded_processes == 0) {
-    Say("nothing was recorded: " +
-        driver::WhyNothingWasRecorded(command, settings.needs_no_probes));
+    Say("nothing was recorded: " + driver::WhyNothingWasRecorded(command, settings.source));
   }
   return driver::EndLike(ending);
 }
