@@ -27,12 +27,12 @@ STEPS = [
     ("fold", "g", "\r"),
     ("search", "/f7", "\r"),
     ("next match", "", "n"),
-    ("next metric in the tree", "", "m"),
     ("flame graph", "", "4"),
     ("zoom", DOWN, "\r"),
     ("source", "", "v"),
     ("unfold all paths", "2g", "*"),
     ("last of all paths", "", END),
+    ("next metric, with all paths unfolded", "", "m"),
     ("choose a thread", "1t" + DOWN, "\r"),
 ]
 

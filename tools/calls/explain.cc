@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "tools/base/status_macros.h"
+#include "tools/calls/calling_time.h"
 
 namespace callspan {
 namespace {
@@ -159,8 +160,9 @@ Explanation Compare(const Target& target, const TypicalCall& typical, const Fold
   }
   for (const auto& [path, cost] : usual) result.typical.Add(cost);
 
+  const PathCosts costs = WithCallingTimeMoved(target.costs, usual, paths);
   std::vector<std::pair<double, PathId>> ranked;
-  for (const auto& [path, cost] : target.costs) {
+  for (const auto& [path, cost] : costs) {
     const double extra_ns = cost.wall_ns - usual[path].wall_ns;
     if (extra_ns >= 1) ranked.emplace_back(extra_ns, path);
   }
@@ -168,7 +170,7 @@ Explanation Compare(const Target& target, const TypicalCall& typical, const Fold
   result.more_causes = ranked.size() - std::min(ranked.size(), limit);
   ranked.resize(ranked.size() - result.more_causes);
   for (const auto& [extra_ns, path] : ranked) {
-    const PathCost& actual = target.costs.at(path);
+    const PathCost& actual = costs.at(path);
     result.causes.push_back(
         {paths.Functions(path), KindOf(actual, usual[path]), actual, usual[path]});
   }

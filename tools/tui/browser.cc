@@ -17,7 +17,7 @@ namespace callspan::tui {
 namespace {
 
 // A job that takes longer is waited for with "working..." on the screen.
-constexpr auto kUnnoticedWait = std::chrono::milliseconds(50);
+constexpr auto kUnnoticedWait = std::chrono::milliseconds(30);
 constexpr auto kPollWhileWorking = std::chrono::milliseconds(10);
 constexpr auto kPollWhileIdle = std::chrono::milliseconds(250);
 

@@ -41,17 +41,22 @@ absl::StatusOr<CallList> ListChosen(const CallChoice& choice, bool all_threads) 
   return ListCalls(*choice.profile, query);
 }
 
-struct ExplainedCall {
-  Explanation explanation;
-  CallSubtree subtree;
-};
-
-absl::StatusOr<ExplainedCall> ExplainOne(Profile& profile, const CallId& id) {
-  if (!profile.range.whole())
+absl::StatusOr<TextPane::Render> ExplainOne(const std::shared_ptr<Profile>& profile,
+                                            const CallId& id) {
+  if (!profile->range.whole())
     return Error("a time range would cut the call: leave out --from and --to");
-  ASSIGN_OR_RETURN(std::vector<Explanation> explanations, ExplainCalls(profile, {id}, kMostCauses));
-  ASSIGN_OR_RETURN(CallSubtree subtree, ReadCallSubtree(profile, id, {.limit = kMostSubtreeRows}));
-  return ExplainedCall{std::move(explanations[0]), std::move(subtree)};
+  ASSIGN_OR_RETURN(const std::vector<Explanation> explanations,
+                   ExplainCalls(*profile, {id}, kMostCauses));
+  ASSIGN_OR_RETURN(const CallSubtree subtree,
+                   ReadCallSubtree(*profile, id, {.limit = kMostSubtreeRows}));
+  return TextPane::Render([profile, explanations, subtree](const TextStyle& style) {
+    // Both texts start with the same heading.
+    const size_t heading = CallHeading(*profile, subtree.call, style).size();
+    return absl::StrCat(
+        ExplanationText(*profile, explanations[0], /*brief=*/false, style), "\n",
+        style.Bold("What it did"), "\n",
+        absl::StripPrefix(SubtreeText(*profile, subtree, style).substr(heading), "\n"));
+  });
 }
 
 class SessionsScreen : public Screen {
@@ -120,9 +125,9 @@ class SessionsScreen : public Screen {
     if ((key != kKeyEnter && key != kKeyRight) || Selected() == nullptr)
       return cursor_.OnKey(key, list_.calls.size());
     context_.worker.Run(
-        this, [profile = choice_.profile, id = Selected()->id] { return ExplainOne(*profile, id); },
-        [this](absl::StatusOr<ExplainedCall> explained) {
-          if (explained.ok()) return ShowExplanation(*std::move(explained));
+        this, [profile = choice_.profile, id = Selected()->id] { return ExplainOne(profile, id); },
+        [this](const absl::StatusOr<TextPane::Render>& explained) {
+          if (explained.ok()) return explanation_.emplace().SetText(*explained);
           context_.message = Printable(explained.status().message());
         });
     return true;
@@ -132,7 +137,7 @@ class SessionsScreen : public Screen {
     if (explanation_) return explanation_->Find(context_.search, forward);
     return cursor_.Find(list_.calls.size(), forward, [&](size_t row) {
       const Call& call = list_.calls[row];
-      return MatchesSearch(call.label, context_.search) ||
+      return MatchesSearch(call.label + call.values.Text(), context_.search) ||
              MatchesSearch(call.id.ToString(), context_.search) ||
              MatchesSearch(choice_.profile->functions[call.function].label, context_.search);
     });
@@ -174,18 +179,6 @@ class SessionsScreen : public Screen {
                                             {.width = width_, .color = true}),
                             width_);
     lines_ = absl::StrSplit(CallsText(profile, list_, {.width = width_}), '\n');
-  }
-
-  void ShowExplanation(ExplainedCall explained) {
-    explanation_.emplace().SetText([profile = choice_.profile,
-                                    explained = std::move(explained)](const TextStyle& style) {
-      // Both texts start with the same heading.
-      const size_t heading = CallHeading(*profile, explained.subtree.call, style).size();
-      return absl::StrCat(
-          ExplanationText(*profile, explained.explanation, /*brief=*/false, style), "\n",
-          style.Bold("What it did"), "\n",
-          absl::StripPrefix(SubtreeText(*profile, explained.subtree, style).substr(heading), "\n"));
-    });
   }
 
   CallOrder order_ = CallOrder::kWall;

@@ -59,7 +59,7 @@ void DrawNote(const Pane& pane, const std::string& text) {
     pane.Line(row++, line.text, line.paint);
 }
 
-void TextPane::SetText(std::function<std::string(const TextStyle&)> render) {
+void TextPane::SetText(Render render) {
   render_ = std::move(render);
   width_ = 0;
 }

@@ -25,15 +25,17 @@ void DrawNote(const Pane& pane, const std::string& text);
 
 class TextPane {
  public:
+  using Render = std::function<std::string(const TextStyle&)>;
+
   // `render` is called again when the width changes. The place in the text is kept.
-  void SetText(std::function<std::string(const TextStyle&)> render);
+  void SetText(Render render);
 
   void Draw(const Pane& pane, const std::string& search);
   bool OnKey(int key);
   bool Find(const std::string& search, bool forward);
 
  private:
-  std::function<std::string(const TextStyle&)> render_;
+  Render render_;
   size_t width_ = 0;  // Of lines_.
   std::vector<PaintedLine> lines_;
   size_t top_ = 0;

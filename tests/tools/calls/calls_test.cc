@@ -114,6 +114,18 @@ TEST_F(CallsTest, FarMoreCallsAreTheCauseEvenIfTheyWerePreempted) {
   EXPECT_EQ(Column(causes, "kind", false), "calls preempted");
 }
 
+TEST_F(CallsTest, TheLoopThatMadeFarMoreCallsIsPartOfThatCause) {
+  for (int i = 0; i < 20; ++i) Request(main_);
+  main_.Enter("serve").Call("parse", 300).Enter("query").Work(500);
+  for (int i = 0; i < 2002; ++i) main_.Call("row", 100).Work(i < 2 ? 0 : 200);
+  main_.Wait(9'000'000, 9'000'000).Wait(7000).Exit().Exit();
+  Write();
+  const Json causes = Query({"explain"})["causes"];
+  EXPECT_EQ(Names(causes), "row query");
+  EXPECT_EQ(Column(causes, "kind", false), "calls waiting");
+  EXPECT_EQ(Column(causes, "extra_wall_ns"), "9600000 7000");
+}
+
 TEST_F(CallsTest, TheNextCommandReadsTheSameRecording) {
   Request(main_);
   Write();

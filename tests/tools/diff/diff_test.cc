@@ -5,6 +5,7 @@
 
 #include "tests/support/end_to_end.h"
 #include "tests/support/recording_builder.h"
+#include "tools/diff/diff_causes.h"
 #include "tools/diff/significance.h"
 
 namespace callspan::test {
@@ -253,6 +254,30 @@ int main(int argc, char** argv) { steady(); often(atoi(argv[1])); }
   Succeed({CallspanPath(), "run", "--mode=sample", "-o", "new/", "./app", "40"});
   EXPECT_EQ(RowOf("often")["cause"].String(), "time_in_callee");
   EXPECT_TRUE(Contains(Diff().out, "it spends more time in spin"));
+}
+
+// One of two callers of `mix` spends 300 more in it, in as many calls as before.
+TEST(DiffCausesTest, CountsThatSamplesSharedOutSayNothingOfSingleCalls) {
+  const FunctionId caller{0};
+  const FunctionId other{1};
+  const FunctionId mix{2};
+  const auto row = [](FunctionId function, uint64_t calls, uint64_t base_ns, uint64_t new_ns) {
+    return DiffRow{
+        .function = function,
+        .costs = {Costs{calls, {}, {.cpu_ns = base_ns}}, Costs{calls, {}, {.cpu_ns = new_ns}}},
+        .present = {true, true}};
+  };
+  const auto cause = [&](bool estimated) {
+    callspan::Diff diff;
+    diff.has = {.calls = true, .cpu = true};
+    diff.rows = {row(caller, 1, 100, 400), row(other, 1, 100, 100), row(mix, 100, 200, 500)};
+    FindDiffCauses({{caller, mix, {50, 50}, {100, 400}, estimated},
+                    {other, mix, {50, 50}, {100, 100}, estimated}},
+                   diff);
+    return diff.rows[caller].cause;
+  };
+  EXPECT_EQ(cause(false), DiffCause::kCallCost);
+  EXPECT_EQ(cause(true), DiffCause::kTimeInCallee);
 }
 
 TEST_F(DiffTest, MarksTheTimesThatSamplesGave) {
