@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "clang-plugin/coroutines.h"
 #include "clang-plugin/function_filter.h"
 #include "clang-plugin/function_records.h"
 #include "clang-plugin/line_probes.h"
@@ -44,7 +45,8 @@ Sites FindSites(llvm::Function& function) {
     if (call == nullptr) continue;
     if (ResumptionAfter(*call) != policy::Resumption::kNone) sites.resuming_calls.push_back(call);
     if (llvm::isa<llvm::CallInst>(call) && !llvm::isa<llvm::IntrinsicInst>(call) &&
-        !call->isInlineAsm() && !call->isMustTailCall() && !IsLineMark(*call)) {
+        !call->isInlineAsm() && !call->isMustTailCall() && !IsLineMark(*call) &&
+        !IsCoroutineMark(*call)) {
       sites.calls.push_back(llvm::cast<llvm::CallInst>(call));
     }
   }
@@ -115,7 +117,9 @@ void AddCallProbes(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functio
         return function.hasPersonalityFn();
       });
   for (llvm::Function* function : functions) {
+    UnmarkCoroutineRuns(*function);
     Instrument(*function, records);
+    MarkProbedCoroutineRuns(*function);
     ReplacePersonality(*function, links_unwinder);
     RequireUnwindTable(*function);
     DropUntrueAttributes(*function);

@@ -151,12 +151,16 @@ Chosen ChooseFunctions(llvm::Module& module) {
 std::vector<llvm::Function*> TakeChosenFunctions(llvm::Module& module) {
   std::vector<llvm::Function*> functions;
   for (llvm::Function& function : module) {
-    if (function.getFnAttribute(kDecision).getValueAsString() != kChosen) continue;
+    if (!AwaitsProbes(function)) continue;
     function.addFnAttr(kDecision, kSettled);
     // A coroutine that is split only at link time would keep its token while suspended.
     if (!function.isDeclaration() && !IsUnsplitCoroutine(function)) functions.push_back(&function);
   }
   return functions;
+}
+
+bool AwaitsProbes(const llvm::Function& function) {
+  return function.getFnAttribute(kDecision).getValueAsString() == kChosen;
 }
 
 bool IsCxx(const llvm::Module& module) { return module.getNamedMetadata(kCxxNote) != nullptr; }

@@ -28,6 +28,9 @@ std::vector<llvm::Function*> TakeChosenFunctions(llvm::Module& module);
 // As ChooseFunctions found.
 bool IsCxx(const llvm::Module& module);
 
+// Between ChooseFunctions and TakeChosenFunctions.
+bool AwaitsProbes(const llvm::Function& function);
+
 }  // namespace callspan::plugin
 
 #endif  // CALLSPAN_CLANG_PLUGIN_FUNCTION_FILTER_H_

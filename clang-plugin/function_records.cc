@@ -84,12 +84,14 @@ void RecordEmitter::Share(GlobalVariable& record, const std::string& name) {
 GlobalVariable* RecordEmitter::ForFunction(const llvm::Function& function, GlobalVariable* values) {
   const llvm::DISubprogram* subprogram = function.getSubprogram();
   const std::string file = SourceFileOf(function);
-  GlobalVariable* info =
-      EmitInfo({.symbol = SymbolOf(function),
-                .file = file,
-                .line = subprogram != nullptr ? subprogram->getLine() : 0,
-                .flags = values != nullptr ? uint32_t{abi::kFunctionHasValues} : 0,
-                .values = values});
+  GlobalVariable* info = EmitInfo(
+      {.symbol = SymbolOf(function),
+       .file = file,
+       .line = subprogram != nullptr ? subprogram->getLine() : 0,
+       .flags =
+           (values != nullptr ? uint32_t{abi::kFunctionHasValues} : 0) |
+           (function.hasFnAttribute(kCoroutineAttribute) ? uint32_t{abi::kFunctionIsCoroutine} : 0),
+       .values = values});
   GlobalVariable* record = EmitRecord(info);
   if (IsShared(function)) {
     Share(*record, "__callspan_record" + std::to_string(abi::kProbeVersion) + "." +

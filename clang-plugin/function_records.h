@@ -19,6 +19,9 @@ class Module;
 
 namespace callspan::plugin {
 
+// Of a coroutine, and so of the functions that it is split into.
+inline constexpr char kCoroutineAttribute[] = "callspan-coroutine";
+
 // The name in the symbol table.
 std::string_view SymbolOf(const llvm::Function& function);
 

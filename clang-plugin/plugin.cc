@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-// Registers the passes: one before optimisation, one that tidies up during it, and one after.
+// Registers the passes: one before optimisation, two during it, and one after.
 #include <string>
 
 #include "clang-plugin/call_probes.h"
+#include "clang-plugin/coroutines.h"
 #include "clang-plugin/function_filter.h"
 #include "clang-plugin/line_probes.h"
 #include "clang-plugin/llvm_compat.h"
@@ -32,6 +33,9 @@ struct ChoosePass : llvm::PassInfoMixin<ChoosePass> {
     if (CanEmitProbesFor(module)) {
       AddLineMarks(module, chosen.with_lines);
       for (llvm::Function* function : chosen.with_values) AddValueMark(*function);
+      for (llvm::Function& function : module) {
+        if (AwaitsProbes(function)) MarkCoroutine(function);
+      }
     }
     return llvm::PreservedAnalyses::none();
   }
@@ -46,6 +50,14 @@ struct TidyPass : llvm::PassInfoMixin<TidyPass> {
   }
 };
 
+struct CoroutinePass : llvm::PassInfoMixin<CoroutinePass> {
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& /*unused*/) {
+    return AwaitsProbes(function) && MarkCoroutineRuns(function) ? llvm::PreservedAnalyses::none()
+                                                                 : llvm::PreservedAnalyses::all();
+  }
+};
+
 struct ProbePass : llvm::PassInfoMixin<ProbePass> {
   static llvm::PreservedAnalyses run(llvm::Module& module,
                                      llvm::ModuleAnalysisManager& /*unused*/) {
@@ -54,6 +66,7 @@ struct ProbePass : llvm::PassInfoMixin<ProbePass> {
       AddCallProbes(module, functions);
       RemoveValueMarks(module);
       ExpandLineMarks(module);
+      ExpandCoroutineMarks(module);
     } else if (!functions.empty()) {
       WarnOfTarget(module);
     }
@@ -68,6 +81,10 @@ void RegisterPasses(llvm::PassBuilder& builder) {
       [](llvm::ModulePassManager& passes, auto... /*unused*/) { passes.addPass(ChoosePass()); });
   builder.registerPeepholeEPCallback(
       [](llvm::FunctionPassManager& passes, auto... /*unused*/) { passes.addPass(TidyPass()); });
+  builder.registerScalarOptimizerLateEPCallback(
+      [](llvm::FunctionPassManager& passes, auto... /*unused*/) {
+        passes.addPass(CoroutinePass());
+      });
   builder.registerOptimizerLastEPCallback(
       [](llvm::ModulePassManager& passes, auto... /*unused*/) { passes.addPass(ProbePass()); });
 }

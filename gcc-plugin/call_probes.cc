@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "gcc-plugin/call_probes.h"
 
+#include "gcc-plugin/coroutines.h"
 #include "gcc-plugin/function_records.h"
 #include "gcc-plugin/line_probes.h"
 #include "gcc-plugin/personalities.h"
@@ -89,6 +90,7 @@ void AddProbes(const SourceFunction& function) {
   for (gimple* mark : sites.line_marks) ExpandLineMark(mark, function);
   EmitProbe(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), Hook::kEnter, record, entry,
             ArgumentsProbe(function.signature, values));
+  ReportCoroutineRuns();
   if (current_loops != nullptr) loops_state_set(LOOPS_NEED_FIXUP);
   mark_virtual_operands_for_renaming(cfun);
 }

@@ -19,12 +19,6 @@ bool MayRunStreaming(tree function) {
          HasAttribute(function, "locally_streaming");
 }
 
-bool IsChosen(tree function, policy::BuildSelection& selection) {
-  return !HasAttribute(function, "no_instrument_function") && !HasAttribute(function, "naked") &&
-         !HasAttribute(function, "interrupt") && !MayRunStreaming(function) &&
-         selection.Selects(SymbolOf(function), FileOf(function));
-}
-
 std::string SharedNameOf(tree function) {
   if (TREE_PUBLIC(function) && (DECL_COMDAT(function) || DECL_ONE_ONLY(function))) {
     return SymbolOf(function);
@@ -71,6 +65,12 @@ std::string PathOf(const char* file) {
   std::filesystem::path path = remap_debug_filename(file);
   if (path.is_relative()) path = remap_debug_filename(get_src_pwd()) / path;
   return path.lexically_normal();
+}
+
+bool IsChosen(tree function, policy::BuildSelection& selection) {
+  return !HasAttribute(function, "no_instrument_function") && !HasAttribute(function, "naked") &&
+         !HasAttribute(function, "interrupt") && !MayRunStreaming(function) &&
+         selection.Selects(SymbolOf(function), FileOf(function));
 }
 
 bool WantsLines(tree function, policy::BuildSelection& selection) {

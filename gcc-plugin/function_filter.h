@@ -22,6 +22,7 @@ struct SourceFunction {
 // Absolute, unless -ffile-prefix-map asks otherwise.
 std::string PathOf(const char* file);
 
+bool IsChosen(tree function, policy::BuildSelection& selection);
 bool WantsLines(tree function, policy::BuildSelection& selection);
 
 // Decides for every function of the translation unit.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "gcc-plugin/function_records.h"
 
+#include "gcc-plugin/coroutines.h"
 #include "runtime/abi/probes.h"
 
 namespace callspan::gcc {
@@ -79,8 +80,10 @@ std::string FindOrEmit(const SourceFunction& function, const std::string& suffix
 }  // namespace
 
 std::string RecordForFunction(const SourceFunction& function) {
-  return FindOrEmit(function, "",
-                    function.signature.empty() ? 0 : uint32_t{abi::kFunctionHasValues});
+  return FindOrEmit(
+      function, "",
+      (function.signature.empty() ? 0 : uint32_t{abi::kFunctionHasValues}) |
+          (IsPartOfCoroutine(current_function_decl) ? uint32_t{abi::kFunctionIsCoroutine} : 0));
 }
 
 std::string RecordForValues(const SourceFunction& function) {

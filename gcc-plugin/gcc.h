@@ -26,6 +26,7 @@
 #include <explow.h>
 #include <gimple.h>
 #include <gimple-iterator.h>
+#include <gimple-fold.h>
 #include <gimplify.h>
 #include <ssa.h>
 #include <tree-dfa.h>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // Reads the plugin's arguments, and registers its passes.
 #include "gcc-plugin/call_probes.h"
+#include "gcc-plugin/coroutines.h"
 #include "gcc-plugin/function_filter.h"
 #include "gcc-plugin/line_probes.h"
 #include "gcc-plugin/split_functions.h"
@@ -32,6 +33,8 @@ int plain_target_flags = 0;
 void MarkLines() {
   if (WantsLines(current_function_decl, *selection)) AddLineMarks();
 }
+
+void MarkCoroutines() { MarkCoroutine(*selection); }
 
 void ProbeFunction() {
   const std::optional<SourceFunction> function = SourceOf(current_function_decl);
@@ -91,6 +94,8 @@ void Register(const char* plugin) {
   };
   add(new Pass<gimple_opt_pass>(GIMPLE_PASS, "callspan_lines", MarkLines), PASS_POS_INSERT_BEFORE,
       "omplower");
+  add(new Pass<gimple_opt_pass>(GIMPLE_PASS, "callspan_coroutines", MarkCoroutines),
+      PASS_POS_INSERT_AFTER, "cfg");
   add(new Pass<gimple_opt_pass>(GIMPLE_PASS, "callspan_tails", HoistMarksOverTailCalls),
       PASS_POS_INSERT_BEFORE, "tailc");
   // It has no summaries to write or read, and no transformation of bodies.

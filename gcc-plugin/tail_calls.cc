@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "gcc-plugin/tail_calls.h"
 
+#include "gcc-plugin/coroutines.h"
 #include "gcc-plugin/line_probes.h"
 #include "gcc-plugin/probe_emitter.h"
 
@@ -141,7 +142,7 @@ void HoistMarksOverTailCalls() {
 void PreserveTailCall(gcall* call, const std::string& record) {
   const location_t location = gimple_location(call);
   // GCC makes such a call a jump or fails, so the probe of the return is not reached.
-  if (gimple_call_must_tail_p(call))
+  if (gimple_call_must_tail_p(call) || IsTransfer(call))
     return EmitProbe(EdgeBefore(call), Hook::kExit, record, location);
   const std::optional<Tail> tail = FollowToReturn(call);
   if (tail && !gimple_call_internal_p(call) && flag_optimize_sibling_calls != 0) {

@@ -31,7 +31,7 @@ endfunction()
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cc *.S)
 list(FILTER sources EXCLUDE REGEX "^(entry|preload|stub)/")
 callspan_guest_objects(callspan_runtime_objects ${sources} entry/runtime_table.cc
-                       entry/interception.cc)
+                       entry/interception.cc entry/thread_tasks.cc)
 callspan_guest_objects(callspan_linked_objects entry/linked_runtime.cc)
 callspan_guest_objects(callspan_shared_objects entry/shared_runtime.cc entry/thread_starts.cc)
 callspan_guest_objects(callspan_preload_objects preload/foreign_libc.cc os/sve_aarch64.S)

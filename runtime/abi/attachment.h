@@ -63,8 +63,13 @@ struct Runtime {
   int (*is_recording)();
   int (*save)(const char* path);
   int (*drop)();
-  uintptr_t (*span_begin)(const char* name);
+  uintptr_t (*span_begin)(const char* name, uintptr_t scope);
   void (*span_end)(uintptr_t span);
+  uint64_t (*task_begin)(const char* name);
+  void (*task_enter)(uint64_t task);
+  void (*task_leave)(uint64_t task);
+  void (*task_end)(uint64_t task);
+  uint64_t (*task_current)();
   void (*marker)(const char* text);
   void (*label_session)(const char* text);
   int (*visit_functions)(void (*visit)(const callspan_function*, void*), void* context);

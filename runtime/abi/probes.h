@@ -36,6 +36,8 @@ inline constexpr char kPassingPersonality[] = "__callspan_personality";
 enum FunctionFlags : uint32_t {
   kFunctionIsLine = 1,     // A statement probe; `symbol` is the function that it is in.
   kFunctionHasValues = 2,  // See values.h.
+  // Part of a C++20 coroutine. It is no root by itself: see CoroutineHook.
+  kFunctionIsCoroutine = 4,
 };
 
 // Read-only. Each offset counts bytes from its own field to a NUL-terminated string.
@@ -104,6 +106,24 @@ struct ValueHooks {
 using UnwindHook = void(uintptr_t pc, uintptr_t stack_pointer, uintptr_t frame_pointer,
                         bool leaves);
 
+enum class CoroutineEvent : uint32_t {
+  kCreated,  // Its frame exists. Only this event has a site.
+  kResumed,  // Before the entry probe of the function that resumes it.
+  // The same in code that may share its stack frame with another coroutine's.
+  kResumedInline,
+  kSuspended,  // After the exit probe. The frame may be gone; the event may come twice.
+  kFinished,   // It has reached its end, or is being destroyed. This too may come twice.
+};
+
+// Writable, one for each coroutine. Its symbol and its source file follow, each ended by a NUL.
+struct CoroutineSite {
+  uint32_t id;  // The runtime's; zero, as emitted.
+  uint32_t line;
+};
+
+// An ordinary function. `frame` is the coroutine's, and only its address is used.
+using CoroutineHook = void(CoroutineEvent event, uintptr_t frame, CoroutineSite* site);
+
 // Where the stub's hooks for -finstrument-functions lead; null until they are wanted. The stack and
 // frame pointers are those of the hook's caller, to which it returns at `hook_return`.
 struct FunctionHooks {
@@ -132,8 +152,9 @@ struct ModuleState {
   UnwindHook* unwind_hook;  // Null until it is wanted.
   SledHooks sled_hooks;
   FunctionHooks function_hooks;
-  const Runtime* runtime;  // Null until attached.
-  ValueHooks value_hooks;  // Null until they are wanted.
+  const Runtime* runtime;         // Null until attached.
+  ValueHooks value_hooks;         // Null until they are wanted.
+  CoroutineHook* coroutine_hook;  // Null unless there are roots.
 };
 
 // Starts a page that the kernel clears in a forked child, which must not write its parent's file.

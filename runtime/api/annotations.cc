@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "runtime/api/api.h"
+#include "runtime/core/position.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/slow_path.h"
 #include "runtime/core/step.h"
+#include "runtime/core/task_stays.h"
 #include "runtime/functions/function_table.h"
 #include "runtime/functions/selection.h"
 #include "runtime/lifecycle/start_stop.h"
@@ -86,31 +88,35 @@ void AddText(format::EventKind kind, const char* text) {
 
 }  // namespace
 
-uintptr_t BeginSpan(const char* text) {
+uint32_t GateOfName(const char* text) {
   if (text == nullptr || (state.phase != Phase::kRecording && state.phase != Phase::kPaused) ||
       state.options.mode == format::Mode::kSample) {
     return 0;
   }
   const SpanName* name = FindName(text);
   if (name == nullptr) name = AddName(text);
-  const uint32_t gate = name != nullptr && name->group != nullptr ? name->group->entries->gate : 0;
-  return gate == 0 ? 0 : Enter(gate, FrameAddress(StackPointer()) | kFrameLoose);
+  return name != nullptr && name->group != nullptr ? name->group->entries->gate : 0;
+}
+
+uintptr_t BeginSpan(const char* text, uintptr_t scope) {
+  constexpr uintptr_t kLargestFrame = 1 << 20;
+  const uint32_t gate = GateOfName(text);
+  if (gate == 0) return 0;
+  const uint64_t frame = LooseFrame();
+  if ((gate & kGateRoot) != 0) {
+    const TaskId task = BeginRootSpan(gate, frame, scope - StackPointer() < kLargestFrame);
+    if (task != 0) return task * (kTagMask + 1) | kTagTask;
+  }
+  return Enter(gate, frame);
 }
 
 void EndSpan(uintptr_t span) {
-  if (span == 0 || !IsOpen(NodeOf(span))) return;
-  // The calls that are open under the span end with it, but have yet to return.
-  FrameRange cut = {UINT64_MAX, 0};
-  bool has_open_calls = false;
-  for (const Node* call = local.cursor; call->depth > NodeOf(span)->depth; call = ParentOf(call)) {
-    has_open_calls |= !IsLine(call);
-    if ((call->flags & (format::kNodeLine | kNodeSpan)) == 0 && IsFrameKnown(call->frame))
-      cut = {Min(cut.low, call->frame), call->frame};
+  if ((span & kTagMask) == kTagTask) {
+    runtime::EndTask(span / (kTagMask + 1), LooseFrame());
+  } else if (span != 0 && IsOpen(NodeOf(span))) {
+    if (local.thread != nullptr) MarkCut(*local.thread, NodeOf(span));
+    Exit(span);
   }
-  Exit(span);
-  if (!has_open_calls || local.thread == nullptr) return;
-  local.thread->cut_span = NodeOf(span);
-  local.thread->cut_frames = cut;
 }
 
 void AddMarker(const char* text) { AddText(format::EventKind::kMarker, text); }

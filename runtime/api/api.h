@@ -16,10 +16,20 @@ int IsRecording();
 int Save(const char* path);
 int Drop();
 
-uintptr_t BeginSpan(const char* name);
+// The gate of the spans and tasks of this name; zero if they are not recorded.
+uint32_t GateOfName(const char* name);
+
+// `scope` is the address of the object that will end the span, or zero.
+uintptr_t BeginSpan(const char* name, uintptr_t scope);
 void EndSpan(uintptr_t span);
 void AddMarker(const char* text);
 void LabelSession(const char* text);
+
+uint64_t BeginTask(const char* name);
+void EnterTask(uint64_t task);
+void LeaveTask(uint64_t task);
+void EndTask(uint64_t task);
+uint64_t CurrentTask();
 
 int VisitFunctions(callspan_visitor* visit, void* context);
 

@@ -5,6 +5,7 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/core/sessions.h"
+#include "runtime/core/task_parts.h"
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
@@ -19,15 +20,47 @@ bool IsOnTimeline(const Node* node) {
 }
 
 void Descend(Node* child, uint64_t frame) {
-  local.cursor = child;
   if ((child->flags & format::kNodeTallied) == 0) FileNodeOf(child)->frame = child->frame = frame;
+  // A part of a task begins with signals unblocked.
+  SignalFence();
+  local.cursor = child;
 }
 
-void Ascend(Thread& thread) {
+void Open(Thread& thread, Node* child, uint64_t frame, bool is_call) {
+  const bool is_session = (child->flags & kNodeSession) != 0;
+  if (is_session) {
+    BeginSession(thread, is_call);
+    thread.timeline.MakeRoomForPart();
+  }
+  if (IsOnTimeline(child) && is_call) {
+    thread.timeline.AppendEnter(child->function);
+  } else if (IsOnTimeline(child)) {
+    thread.timeline.AppendEvent(EventKind::kResume, {child->function});
+  }
+  if (is_session) BeginPart(thread, *child, frame, is_call);
+  Descend(child, frame);
+}
+
+SessionEnd SessionEndFor(UnwindReason reason) {
+  switch (reason) {
+    case UnwindReason::kAbandoned:
+      return SessionEnd::kAbandoned;
+    case UnwindReason::kStopped:
+      return SessionEnd::kPaused;
+    case UnwindReason::kSuspended:
+      return SessionEnd::kSuspended;
+    case UnwindReason::kThrown:
+      break;
+  }
+  return SessionEnd::kFinished;
+}
+
+void Ascend(Thread& thread, SessionEnd how) {
   Node* node = local.cursor;
+  const uint64_t frame = node->frame;
   FileNodeOf(node)->frame = node->frame = format::kFrameClosed;
   local.cursor = ParentOf(node);
-  if ((node->flags & kNodeSession) != 0) EndSession(thread, *node);
+  if ((node->flags & kNodeSession) != 0) EndSessionOrPart(thread, *node, frame, how);
 }
 
 Node* CommonAncestor(Node* a, Node* b) {
@@ -66,21 +99,28 @@ bool CollectPath(CallTree& tree, const Node* node, const Node* ancestor) {
 }
 
 void OpenCall(Thread& thread, Node* child, uint64_t frame) {
-  if ((child->flags & kNodeSession) != 0) BeginSession(thread, true);
-  if (IsOnTimeline(child)) thread.timeline.AppendEnter(child->function);
   ++FileNodeOf(child)->calls;
-  Descend(child, frame);
+  Open(thread, child, frame, true);
 }
 
-void ResumeCall(Thread& thread, Node* child, uint64_t frame) {
-  if ((child->flags & kNodeSession) != 0) BeginSession(thread, false);
-  if (IsOnTimeline(child)) thread.timeline.AppendEvent(EventKind::kResume, {child->function});
-  Descend(child, frame);
+void ResumeCall(Thread& thread, Node* child, uint64_t frame) { Open(thread, child, frame, false); }
+
+void MarkCut(Thread& thread, const Node* span) {
+  FrameRange cut = {UINT64_MAX, 0};
+  bool has_open_calls = false;
+  for (const Node* call = local.cursor; call->depth > span->depth; call = ParentOf(call)) {
+    has_open_calls |= !IsLine(call);
+    if ((call->flags & (format::kNodeLine | kNodeSpan)) == 0 && IsFrameKnown(call->frame))
+      cut = {Min(cut.low, call->frame), call->frame};
+  }
+  if (!has_open_calls) return;
+  thread.cut_span = span;
+  thread.cut_frames = cut;
 }
 
 void CloseCall(Thread& thread) {
   if (IsOnTimeline(local.cursor)) thread.timeline.AppendExit();
-  Ascend(thread);
+  Ascend(thread, SessionEnd::kFinished);
   local.cursor = PastTallied(local.cursor);
 }
 
@@ -94,7 +134,7 @@ void CloseCallsUnder(Thread& thread, Node* ancestor, UnwindReason reason) {
     calls += (local.cursor->flags & (format::kNodeLine | format::kNodeTallied)) == 0 ? 1 : 0;
     if (reason == UnwindReason::kStopped && (local.cursor->flags & kNodeSession) != 0)
       thread.session_is_whole = false;
-    Ascend(thread);
+    Ascend(thread, SessionEndFor(reason));
   }
   if (reason == UnwindReason::kAbandoned)
     recording().file.NoteAnomaly(Anomaly::kFramesAbandoned, calls);

@@ -23,6 +23,10 @@ void OpenCall(Thread& thread, Node* child, uint64_t frame);
 // Moves to the cursor's child, for a call that began earlier or elsewhere.
 void ResumeCall(Thread& thread, Node* child, uint64_t frame);
 
+// For a span or a part that is about to end. The calls that are open under it end with it, but have
+// yet to return.
+void MarkCut(Thread& thread, const Node* span);
+
 // Ends the call at the cursor by its return.
 void CloseCall(Thread& thread);
 

@@ -16,7 +16,7 @@ SessionTimesRecord* KnownSessionTimes(uint32_t function) {
 
 SessionTimesRecord* SessionTimesOf(uint32_t function) {
   if (SessionTimesRecord* known = KnownSessionTimes(function)) return known;
-  const MutexLock lock(live.mutex);
+  const Exclusive exclusive;
   SessionTimesRecord*& record = recording().functions[function].session_times;
   if (record == nullptr) {
     // Only the start of the record is built here: the whole is too large for the program's stack.
@@ -31,6 +31,8 @@ SessionTimesRecord* SessionTimesOf(uint32_t function) {
   return record;
 }
 
+}  // namespace
+
 void CountSession(uint32_t function, uint64_t wall_ns) {
   SessionTimesRecord* record = SessionTimesOf(function);
   if (record == nullptr) return;
@@ -41,14 +43,15 @@ void CountSession(uint32_t function, uint64_t wall_ns) {
   __atomic_fetch_add(&record->buckets[format::BucketOf(wall_ns)], 1, __ATOMIC_RELAXED);
 }
 
-}  // namespace
-
 bool IsSessionSimple(const Node* root) {
-  return !KeepsSessions() && KnownSessionTimes(root->function) != nullptr;
+  if (local.thread->work.part.task != nullptr) return !IsSwitchingTasks(*local.thread);
+  return !KeepsSessions() && (root->gate & kGateOnFiber) == 0 &&
+         KnownSessionTimes(root->function) != nullptr;
 }
 
 void BeginSession(Thread& thread, bool whole) {
   if (KeepsSessions()) thread.timeline.BeginSession();
+  if (whole) thread.cut_frames = {};
   thread.in_session = true;
   local.admitted_gates = kAllGates;
   thread.session_is_whole = whole;
@@ -59,6 +62,10 @@ void EndSession(Thread& thread, const Node& root) {
   const uint64_t wall_ns = TicksToNs(Excess(thread.timeline.Now(), thread.session_start_ticks));
   if (thread.session_is_whole) CountSession(root.function, wall_ns);
   if (KeepsSessions()) thread.timeline.EndSession(wall_ns);
+  BecomeIdle(thread);
+}
+
+void BecomeIdle(Thread& thread) {
   thread.in_session = false;
   local.admitted_gates = GatesWhileIdle();
 }

@@ -5,6 +5,7 @@
 #include "runtime/core/position.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/sessions.h"
+#include "runtime/core/task_parts.h"
 #include "runtime/core/thread_tallies.h"
 #include "runtime/core/time_keeping.h"
 #include "runtime/os/syscalls.h"
@@ -39,6 +40,39 @@ void Park(Thread& thread) {
   local.last_ticks = 0;
 }
 
+// A part of a task goes on only if that task is still open.
+void ResumePlace(Thread& thread, Node* place) {
+  Task* task = local.task != 0 ? AcquireTask(recording().timelines, local.task) : nullptr;
+  if (task != nullptr) ClaimPart(thread, *task);
+  if (task != nullptr || local.task == 0) MoveCursor(thread, place, UnwindReason::kAbandoned);
+  if (!thread.in_session) {
+    DropClaim(thread);
+  } else if (task != nullptr && (thread.work.frame & kFrameLoose) != 0) {
+    SessionOf(local.cursor)->frame = thread.work.frame;
+  }
+}
+
+// A thread works for a task only while that lasts.
+void LeaveEndedTask(Thread& thread) {
+  const Task* task = thread.work.part.task;
+  thread.work.was_evicted = task != nullptr && task->HasEnded();
+  if (!thread.work.was_evicted) return;
+  ChargeTime(thread, Max(task->end_ticks, local.last_ticks));
+  MarkCut(thread, SessionOf(local.cursor));
+  CloseCallsUnder(thread, thread.tree.root, UnwindReason::kSuspended);
+}
+
+// Whether a signal handler has interrupted a switch of tasks. One that has lasted a second was left
+// by siglongjmp.
+bool InterruptsSwitch(Thread& thread) {
+  if (!IsSwitchingTasks(thread)) return false;
+  if (TicksToNs(Excess(ReadTicks(), local.last_ticks)) < kNsPerSecond) return true;
+  thread.work.part = {};
+  local.task = 0;
+  BecomeIdle(thread);
+  return false;
+}
+
 void Unpark(Thread& thread, bool is_new) {
   Node* place = local.cursor;
   local.cursor = thread.tree.root;
@@ -63,7 +97,7 @@ void Unpark(Thread& thread, bool is_new) {
   thread.parked = false;
   local.epoch = live.epoch;
   if (state.options.roots.is_set()) local.admitted_gates = GatesWhileIdle();
-  MoveCursor(thread, place, UnwindReason::kAbandoned);
+  ResumePlace(thread, place);
   if (is_new) PollThread(thread);
 }
 
@@ -103,6 +137,7 @@ Thread* BeginThread() {
 
 Thread* ReadyThread(bool may_begin) {
   if (!live.owns_state && !may_begin) return nullptr;
+  if (CurrentThread() != nullptr && InterruptsSwitch(*local.thread)) return nullptr;
   // Periodic work is left for later rather than make a call wait for a holder that was preempted.
   if (PollIsDue(ReadTicks()) && !(IsRecording() && live.mutex.IsHeldByAnother())) {
     state.callbacks.poll();
@@ -119,6 +154,7 @@ Thread* ReadyThread(bool may_begin) {
   }
   // A call that has lost its exit may have returned long ago, so it gets no more time.
   CloseCallsUnder(*thread, PoolOf(local.cursor), UnwindReason::kStopped);
+  LeaveEndedTask(*thread);
   ChargeTime(*thread);
   const uint64_t now = ReadTicks();
   if (now >= local.poll_ticks) PollThread(*thread);

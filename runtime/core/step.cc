@@ -3,6 +3,7 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/core/sessions.h"
+#include "runtime/core/task_parts.h"
 #include "runtime/core/thread_tallies.h"
 
 namespace callspan::runtime {
@@ -17,12 +18,6 @@ bool TryRestateDepth(const Node* node) {
   return TryAppend(format::kEscape | static_cast<uint64_t>(format::EventKind::kUnwind) << 16 |
                    uint64_t{format::kLastBit | node->timeline_depth} << 32 |
                    (format::kLastBit | static_cast<uint64_t>(UnwindReason::kAbandoned)) << 48);
-}
-
-void FollowCursorAcross() {
-  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
-  // The visit may have ended meanwhile, and these stores have undone what its end did.
-  if (!IsUpToDate() && IsOfEndedRecording()) local.CallHooksAgain();
 }
 
 }  // namespace
@@ -45,13 +40,20 @@ bool MayStepAcross(const Node* node) {
          ((node->flags & kNodeSession) == 0 || IsSessionSimple(node));
 }
 
+void FollowCursorAcross() {
+  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
+  // The visit may have ended meanwhile, and these stores have undone what its end did.
+  if (!IsUpToDate() && IsOfEndedRecording()) local.CallHooksAgain();
+}
+
 void FinishEntryAcross(const Node* node) {
   if ((node->flags & kNodeSession) != 0) BeginSession(*local.thread, true);
   FollowCursorAcross();
 }
 
-void FinishExitAcross(const Node* node) {
-  if ((node->flags & kNodeSession) != 0) EndSession(*local.thread, *node);
+void FinishExitAcross(const Node* node, uint64_t frame) {
+  if ((node->flags & kNodeSession) != 0)
+    EndSessionOrPart(*local.thread, *node, frame, SessionEnd::kFinished);
   FollowCursorAcross();
   // A rough figure: all this takes about as long as the call's hooks.
   local.bookkeeping_ps += CostsOf(format::FrontEnd::kPass).recorded.timed_ps();
@@ -72,9 +74,10 @@ void ExitUncommon(Token token) {
       return ExitSlow(token, false);
     Charge(cursor, delta);
   }
+  const uint64_t frame = node->frame;
   SetCursor(PastTallied(ParentOf(node)));
   cursor->frame = node->frame = format::kFrameClosed;
-  if ((node->flags & (kNodeSession | format::kNodeHidden)) != 0) FinishExitAcross(node);
+  if ((node->flags & (kNodeSession | format::kNodeHidden)) != 0) FinishExitAcross(node, frame);
 }
 
 void Resume(Token token) {

@@ -43,8 +43,9 @@ bool TryAdvance(uint64_t delta);
 
 // What the entry or exit of a session or a hidden call does beside the step.
 bool MayStepAcross(const Node* node);
+void FollowCursorAcross();
 void FinishEntryAcross(const Node* node);
-void FinishExitAcross(const Node* node);
+void FinishExitAcross(const Node* node, uint64_t frame);
 
 // The node for a call under `parent`; null if there is none yet.
 inline Node* KnownChild(Node* parent, uint32_t gate) {

@@ -59,6 +59,7 @@ Node* OpenChild(Thread& thread, uint32_t gate, uintptr_t frame) {
 }
 
 void CloseAt(Thread& thread, Node* node, bool thrown) {
+  if (thread.work.was_evicted) return;
   const UnwindReason reason = thrown ? UnwindReason::kThrown : UnwindReason::kAbandoned;
   if (local.cursor != node && SettleIfCutOff(thread, node, reason)) {
     if (node->depth == thread.cut_span->depth + 1) thread.cut_span = nullptr;

@@ -8,6 +8,7 @@
 
 #include "runtime/format/records.h"
 #include "runtime/process/thread_variables.h"
+#include "runtime/tasks/task_work.h"
 #include "runtime/timeline/timeline.h"
 #include "runtime/tree/call_tree.h"
 
@@ -78,6 +79,7 @@ struct Thread {
   FrameRange cut_frames;
   bool in_session;
   bool session_is_whole;  // It began with a call, rather than being resumed.
+  TaskWork work;
   CpuBaseline cpu;
   CpuBaseline cpu_at_restart;  // Under the process's lock.
   // The time since this thread's last event that another thread has charged for it; null until one

@@ -74,6 +74,9 @@ Thread* ThreadRegistry::Adopt() {
   thread->tid = tid;
   thread->parked = true;
   thread->in_session = false;
+  thread->work.part = {};
+  if (Stays* stays = thread->work.stays)
+    stays->count = stays->interruption_count = stays->call_count = 0;
   thread->ClearQuietTime();
   thread->cpu = {};
   thread->cut_span = nullptr;

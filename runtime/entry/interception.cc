@@ -6,6 +6,7 @@
 
 #include "runtime/callers/quick_walk.h"
 #include "runtime/core/recording.h"
+#include "runtime/entry/thread_tasks.h"
 #include "runtime/imports/loader_watch.h"
 #include "runtime/imports/rebinding.h"
 #include "runtime/libcalls/library_calls.h"
@@ -56,8 +57,13 @@ void WarnIfStatic() CALLSPAN_LOCKED {
                            "allocations cannot be recorded. Link it without -static");
 }
 
+// Rebinding cannot be undone, so `callspan attach` does without it.
+bool FollowsThreads() { return HasSessions() && state.visit == nullptr; }
+
 // Each feature registers its replacements here.
 void Register() CALLSPAN_LOCKED {
+  if (FollowsThreads()) FollowNewThreads();
+  if (!state.options.RebindsImports()) return;
   WarnIfStatic();
   if (state.options.libcalls.is_set()) InterceptLibraryCalls();
   ReportRebinding(OnRebound);
@@ -68,14 +74,14 @@ void Register() CALLSPAN_LOCKED {
 }  // namespace
 
 void InterceptNewModules() {
-  if (!state.options.RebindsImports()) return;
+  if (!state.options.RebindsImports() && !FollowsThreads()) return;
   {
     static bool registered = false;
     const Exclusive exclusive;
     if (!registered && HasRecording()) {
       registered = true;
       Register();
-    } else if (registered) {
+    } else if (registered && state.options.RebindsImports()) {
       // The new module may lie where the C library has unloaded one by itself.
       BeforeDlclose();
       AfterDlclose();

@@ -34,11 +34,13 @@ int StartAndIntercept() {
 
 }  // namespace
 
-const abi::Runtime kRuntimeTable = {
-    abi::kProbeVersion, InitializeAndAttach, Detach,           api::Configure,
-    StartAndIntercept,  api::Stop,           api::IsRecording, api::Save,
-    api::Drop,          api::BeginSpan,      api::EndSpan,     api::AddMarker,
-    api::LabelSession,  api::VisitFunctions, AnnounceThread,   InterceptNewModules};
+const abi::Runtime kRuntimeTable = {abi::kProbeVersion,  InitializeAndAttach, Detach,
+                                    api::Configure,      StartAndIntercept,   api::Stop,
+                                    api::IsRecording,    api::Save,           api::Drop,
+                                    api::BeginSpan,      api::EndSpan,        api::BeginTask,
+                                    api::EnterTask,      api::LeaveTask,      api::EndTask,
+                                    api::CurrentTask,    api::AddMarker,      api::LabelSession,
+                                    api::VisitFunctions, AnnounceThread,      InterceptNewModules};
 
 void InitializeRuntime(char** environment) {
   Initialize({kFrontEnds, sizeof(kFrontEnds) / sizeof(void*)}, environment);

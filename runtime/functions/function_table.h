@@ -18,6 +18,7 @@ struct FunctionDescription {
   format::FunctionKind kind = format::FunctionKind::kFunction;
   uint64_t address = 0;
   bool absent = false;  // Padding, or left out when it was built.
+  bool may_be_root = true;
 };
 
 struct FunctionSource {

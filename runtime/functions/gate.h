@@ -73,6 +73,7 @@ inline constexpr Token kTagCounted = 0;
 inline constexpr Token kTagTimed = 1;
 inline constexpr Token kTagSpecial = 2;
 inline constexpr Token kTagPlace = 3;  // For a call that has no node: that of its caller.
+inline constexpr Token kTagTask = 4;   // For a span that is a root: above the tag is a task's id.
 
 inline Node* NodeOf(Token token) { return reinterpret_cast<Node*>(token & ~kTagMask); }
 inline Node* ParentOf(const Node* node) { return reinterpret_cast<Node*>(node->parent); }
@@ -87,6 +88,12 @@ inline Token TokenOf(const Node* node) {
 // A tallied call has no exit to move the cursor on, so the cursor never stays at its node.
 inline Node* PastTallied(Node* node) {
   while ((node->flags & format::kNodeTallied) != 0) node = ParentOf(node);
+  return node;
+}
+
+// The outermost call of a path.
+inline Node* SessionOf(Node* node) {
+  while (node->depth > 1) node = ParentOf(node);
   return node;
 }
 

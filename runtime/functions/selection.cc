@@ -71,7 +71,8 @@ uint32_t GateFor(const FunctionDescription& function, uint32_t id, Choice choice
   if (!choice.selected || (is_line && (state.options.mode != Mode::kLines || choice.hidden)))
     return 0;
   return abi::kGateHooked | kGateTimed | id << kGateIdShift |
-         (choice.root && !is_line ? kGateRoot : 0) | (choice.hidden ? kGateHidden : 0);
+         (choice.root && !is_line && function.may_be_root ? kGateRoot : 0) |
+         (choice.hidden ? kGateHidden : 0);
 }
 
 const select::Host& SelectorHost() {
@@ -104,7 +105,8 @@ void SelectAgain(RecordLog& records) {
       entry.stays_timed = false;
       group->usage[index] = {};
     }
-    if (Module* module = group->module) {
+    Module* module = group->module;
+    if (module != nullptr && group->source->front_end != format::FrontEnd::kOther) {
       FunctionGroup*& current = module->group(group->source->front_end);
       // A module that is not loaded cannot describe its functions, and gets a new group if it
       // returns.

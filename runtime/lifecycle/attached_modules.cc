@@ -102,6 +102,7 @@ void DisableModules() {
     abi::ModuleState& module_state = *module.attachment->module;
     Publish(module_state.any_function.gate, 0U);
     Publish(module_state.unwind_hook, nullptr);
+    Publish(module_state.coroutine_hook, nullptr);
   });
 }
 

@@ -306,6 +306,7 @@ void Finish() {
   BringFileUpToDate();
   // That may have ended a visit.
   if (!IsBegun()) return;
+  AccountOpenTasks(recording().timelines);
   recording().file.SayAnomalies();
   WarnOfMissingProbes();
   if ((recording().file.process().flags & format::kForked) == 0) SayUnmatchedSelectors();

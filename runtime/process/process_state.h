@@ -95,6 +95,8 @@ struct ProcessState {
 
 inline bool IsRecording() { return LoadShared(live.epoch) != 0; }
 
+inline bool HasSessions() { return state.timed && state.options.roots.is_set(); }
+
 inline bool HasBudget() { return state.options.budget_ppm != 0; }
 
 inline uint64_t ReadTicks() { return state.monotonic_clock ? MonotonicNs() : ReadCounter(); }

@@ -43,6 +43,8 @@ struct ThreadVariables {
   uint64_t bookkeeping_ps = 0;
   uint64_t skipped_ps = 0;
   uint64_t tallies[kTallySizes] = {};  // As runtime/abi/probes.h describes; zero if there are none.
+  uint64_t task =
+      0;  // The id of the task that the thread works for. It outlasts a pause or a fork.
 };
 
 [[gnu::visibility("hidden"),

@@ -82,12 +82,34 @@ int callspan_save(const char* path) {
 
 int callspan_drop() { return KnownRuntime() != nullptr ? KnownRuntime()->drop() : ENODATA; }
 
-callspan_span callspan_span_begin(const char* name) {
-  return KnownRuntime() != nullptr ? KnownRuntime()->span_begin(name) : 0;
+callspan_span callspan_span_begin(const char* name) { return callspan_scope_begin_(name, 0); }
+
+callspan_span callspan_scope_begin_(const char* name, uintptr_t scope) {
+  return KnownRuntime() != nullptr ? KnownRuntime()->span_begin(name, scope) : 0;
 }
 
 void callspan_span_end(callspan_span span) {
   if (KnownRuntime() != nullptr) KnownRuntime()->span_end(span);
+}
+
+callspan_task callspan_task_begin(const char* name) {
+  return KnownRuntime() != nullptr ? KnownRuntime()->task_begin(name) : 0;
+}
+
+void callspan_task_enter(callspan_task task) {
+  if (task != 0 && KnownRuntime() != nullptr) KnownRuntime()->task_enter(task);
+}
+
+void callspan_task_leave(callspan_task task) {
+  if (task != 0 && KnownRuntime() != nullptr) KnownRuntime()->task_leave(task);
+}
+
+void callspan_task_end(callspan_task task) {
+  if (task != 0 && KnownRuntime() != nullptr) KnownRuntime()->task_end(task);
+}
+
+callspan_task callspan_task_current() {
+  return KnownRuntime() != nullptr ? KnownRuntime()->task_current() : 0;
 }
 
 void callspan_marker(const char* text) {

@@ -11,9 +11,6 @@ namespace {
 using format::TimelineHeader;
 using format::Unit;
 
-constexpr size_t kBlockPayload = 2048 - sizeof(format::ChunkHeader);
-constexpr size_t kBlockUnits = (kBlockPayload - sizeof(TimelineHeader)) / sizeof(Unit);
-
 template <typename T>
 void Swap(T& a, T& b) {
   const T old = a;
@@ -22,6 +19,13 @@ void Swap(T& a, T& b) {
 }
 
 }  // namespace
+
+SessionBlock* JoinBlocks(SessionBlock* first, SessionBlock* rest) {
+  SessionBlock** end = &first;
+  while (*end != nullptr) end = &(*end)->next;
+  *end = rest;
+  return first;
+}
 
 void KeptSessions::RemoveQuickest() {
   Free(heap_[0].blocks);
@@ -61,15 +65,25 @@ bool KeptSessions::MakeRoom(uint64_t wall_ns) {
   return true;
 }
 
-void KeptSessions::Keep(uint64_t wall_ns, SessionBlock* blocks) {
+void KeptSessions::Keep(uint64_t wall_ns, SessionBlock* blocks, uint64_t task) {
   if (state.options.keep != format::Keep::kSlowest) return;
-  if (!heap_.Append(state.arena, {wall_ns, blocks})) return Free(blocks);
+  if (!heap_.Append(state.arena, {wall_ns, blocks, task})) return Free(blocks);
   for (size_t child = heap_.size() - 1; child > 0; child = (child - 1) / 2) {
     Session& parent = heap_[(child - 1) / 2];
     if (parent.wall_ns <= heap_[child].wall_ns) break;
     Swap(parent, heap_[child]);
   }
   if (heap_.size() >= state.options.keep_amount) Publish(bar_ns_, heap_[0].wall_ns);
+}
+
+void KeptSessions::Extend(uint64_t task, SessionBlock* blocks) {
+  if (state.options.keep != format::Keep::kSlowest) return;
+  for (Session& session : heap_) {
+    if (session.task != task) continue;
+    session.blocks = JoinBlocks(blocks, session.blocks);
+    return;
+  }
+  Free(blocks);
 }
 
 void KeptSessions::Free(SessionBlock* blocks) {

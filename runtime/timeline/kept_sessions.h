@@ -17,11 +17,18 @@ struct SessionBlock {
   SessionBlock* next;
 };
 
+// Returns the list `first` with `rest` at its end.
+SessionBlock* JoinBlocks(SessionBlock* first, SessionBlock* rest);
+
 // Every block that the file has had. They outlast a drop.
 using SessionBlocks = ArenaVector<SessionBlock*>;
 
 class KeptSessions {
  public:
+  static constexpr size_t kBlockPayload = 2048 - sizeof(format::ChunkHeader);
+  static constexpr size_t kBlockUnits =
+      (kBlockPayload - sizeof(format::TimelineHeader)) / sizeof(format::Unit);
+
   // All of `blocks` must be free in the file.
   KeptSessions(RecordingFile& file, SessionBlocks& blocks) : file_(&file), all_blocks_(&blocks) {}
 
@@ -31,7 +38,9 @@ class KeptSessions {
   // Whether to keep a session. If so, and the set is full, frees the quickest kept one.
   bool MakeRoom(uint64_t wall_ns) CALLSPAN_LOCKED;
 
-  void Keep(uint64_t wall_ns, SessionBlock* blocks) CALLSPAN_LOCKED;
+  void Keep(uint64_t wall_ns, SessionBlock* blocks, uint64_t task = 0) CALLSPAN_LOCKED;
+  // Adds a part that outlasted its task, or frees it if that task has been displaced.
+  void Extend(uint64_t task, SessionBlock* blocks) CALLSPAN_LOCKED;
   void Free(SessionBlock* blocks) CALLSPAN_LOCKED;
 
   // Adds blocks to the list, and leaves in `header` what the next chunk needs.
@@ -42,6 +51,7 @@ class KeptSessions {
   struct Session {
     uint64_t wall_ns;
     SessionBlock* blocks;
+    uint64_t task;  // Zero for a session in one part.
   };
 
   void RemoveQuickest() CALLSPAN_LOCKED;

@@ -14,6 +14,8 @@ using format::EventKind;
 using format::TimelineHeader;
 using format::Unit;
 
+constexpr size_t kPartEventBytes = 96;
+
 TimelineHeader* HeaderOf(ChunkHeader* chunk) { return PayloadOf<TimelineHeader>(chunk); }
 Unit* UnitsOf(ChunkHeader* chunk) { return reinterpret_cast<Unit*>(HeaderOf(chunk) + 1); }
 
@@ -248,12 +250,42 @@ void ThreadTimeline::BeginSession() {
   in_session_ = true;
 }
 
+bool ThreadTimeline::HasRoomForPart() const {
+  return !state.has_timeline ||
+         (buffer_ != nullptr && local.events_size + kPartEventBytes < live.timeline_limit);
+}
+
+void ThreadTimeline::MakeRoomForPart() {
+  if (!HasRoomForPart() && buffer_ != nullptr) Seal();
+}
+
+void ThreadTimeline::EndPart(TaskTimeline* task) {
+  in_session_ = false;
+  if (buffer_ == nullptr) return;
+  const size_t count = OwnUnitCount();
+  if (session_blocks_ != nullptr || (task != nullptr && count > KeptSessions::kBlockUnits)) {
+    const Exclusive exclusive;
+    if (!WasDropped() && task != nullptr && CopyOut(count)) {
+      task->Adopt(*store_, session_blocks_);
+    } else if (!WasDropped()) {
+      store_->kept().Free(session_blocks_);
+    }
+    session_blocks_ = nullptr;
+  } else if (task != nullptr && !WasDropped()) {
+    TimelineHeader header = *HeaderOf(buffer_);
+    header.flags &= ~format::kTimelineOpen;
+    if (!task->Hold(*store_, tree_, header, UnitsOf(buffer_), count))
+      store_->file().NoteAnomaly(format::Anomaly::kTasksLost);
+  }
+  StartChunk(count, 0);
+}
+
 void ThreadTimeline::EndSession(uint64_t wall_ns) {
   in_session_ = false;
   if (buffer_ == nullptr) return;
   const size_t count = OwnUnitCount();
   if (store_->kept().MayKeep(wall_ns) || session_blocks_ != nullptr) {
-    const MutexLock lock(live.mutex);
+    const Exclusive exclusive;
     // The session that this one displaces goes first, so that its blocks can be used again.
     if (!WasDropped()) {
       if (store_->kept().MakeRoom(wall_ns) && CopyOut(count)) {

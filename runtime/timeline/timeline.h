@@ -12,6 +12,7 @@
 
 #include "runtime/format/timeline.h"
 #include "runtime/process/thread_variables.h"
+#include "runtime/timeline/task_timeline.h"
 #include "runtime/timeline/timeline_store.h"
 
 namespace callspan::runtime {
@@ -45,6 +46,14 @@ class ThreadTimeline {
   // Only where KeepsSessions().
   void BeginSession();
   void EndSession(uint64_t wall_ns);
+  // Ends a session that is a part of a task, and gives it to `task` unless that is null.
+  void EndPart(TaskTimeline* task);
+
+  // Whether the events that begin or end a part fit the buffer. Adding them then takes no lock, so
+  // signals need not be blocked, as long as no handler's call can be recorded meanwhile.
+  bool HasRoomForPart() const;
+  // Keeps those events together in one chunk.
+  void MakeRoomForPart();
 
   // The thread's time, which never steps back.
   uint64_t Now() const { return local.last_ticks + clock_offset_; }

@@ -14,6 +14,7 @@
 #include "tools/recording/file_index.h"
 #include "tools/recording/records.h"
 #include "tools/stream/recorded_values.h"
+#include "tools/stream/tasks.h"
 
 namespace callspan {
 namespace {
@@ -48,6 +49,8 @@ class ListedBefore {
         return b.blocked_ns() <=> a.blocked_ns();
       case CallOrder::kPreempted:
         return b.preempted_ns <=> a.preempted_ns;
+      case CallOrder::kQueued:
+        return b.queued_ns <=> a.queued_ns;
       case CallOrder::kCalls:
         return b.calls_under <=> a.calls_under;
       case CallOrder::kStart:
@@ -91,6 +94,14 @@ class Lister : public SpanVisitor {
     const size_t end = query_.thread ? *query_.thread + size_t{1} : profile_.threads.size();
     for (thread_ = query_.thread.value_or(0); thread_ < end; ++thread_) {
       RETURN_IF_ERROR(StreamSpans(profile_, thread_, *this));
+    }
+    if (!saw_parts_) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Tasks tasks, Tasks::Read(profile_, Tasks::Detail::kTimes));
+    for (const Task& task : tasks.all()) {
+      thread_ = task.parts[0].thread;
+      if (query_.thread.value_or(thread_) != thread_) continue;
+      if (!query_.values.empty()) matcher_.Recall(task.totals);
+      Add(task.AsSpan());
     }
     return absl::OkStatus();
   }
@@ -143,9 +154,19 @@ class Lister : public SpanVisitor {
     const bool by_values = !query_.values.empty();
     if (by_values && (outermost_only_ || Wants(span.function))) matcher_.See(span);
     if ((outermost_only_ && span.depth != 0) || !Wants(span.function)) return;
+    if (span.task == 0) return Add(span);
+    saw_parts_ = true;
+    if (by_values) matcher_.Remember(span);
+  }
+
+ private:
+  static constexpr uint32_t kNoPlace = UINT32_MAX;
+
+  void Add(const Span& span) {
+    if (!Wants(span.function)) return;
     seen_[span.function] += (span.flags & kSpanResumed) == 0 ? 1 : 0;
     if (query_.flags != 0 && (span.flags & query_.flags) == 0) return;
-    if (by_values && !matcher_.matches()) return;
+    if (!query_.values.empty() && !matcher_.matches()) return;
     ++list_.found;
     list_.unclosed += (span.flags & kSpanUnclosed) != 0 ? 1 : 0;
     list_.thrown += (span.flags & kSpanThrown) != 0 ? 1 : 0;
@@ -155,9 +176,6 @@ class Lister : public SpanVisitor {
     if (query_.values.group_by && IsWhole(span.flags)) groups_.Add(matcher_.group(), span);
     Offer(span);
   }
-
- private:
-  static constexpr uint32_t kNoPlace = UINT32_MAX;
 
   bool IsChoosy() const { return query_.flags != 0 || !query_.values.empty(); }
 
@@ -194,6 +212,7 @@ class Lister : public SpanVisitor {
   const bool outermost_only_;
   const ListedBefore before_;
   bool has_recorded_times_ = false;
+  bool saw_parts_ = false;
   uint32_t thread_ = 0;
   std::vector<uint32_t> places_;  // In list_.functions, by function.
   std::vector<uint64_t> seen_;    // The calls that began on the timeline, by function.
@@ -240,7 +259,9 @@ Call::Call(const Span& span, uint32_t thread)
       self_wall_ns(span.self_wall_ns),
       wait_ns(span.wait_ns),
       preempted_ns(span.preempted_ns),
+      queued_ns(span.queued_ns),
       calls_under(span.calls_under),
+      task(span.task),
       label(span.label),
       values(ValuesOf(span.values)) {}
 

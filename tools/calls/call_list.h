@@ -25,7 +25,7 @@ struct Call {
   Call() = default;
   Call(const Span& span, uint32_t thread);
 
-  uint64_t cpu_ns() const { return wall_ns - wait_ns; }
+  uint64_t cpu_ns() const { return wall_ns - wait_ns - queued_ns; }
   uint64_t blocked_ns() const { return wait_ns - std::min(wait_ns, preempted_ns); }
 
   CallId id;
@@ -38,7 +38,9 @@ struct Call {
   uint64_t self_wall_ns = 0;
   uint64_t wait_ns = 0;
   uint64_t preempted_ns = 0;
+  uint64_t queued_ns = 0;
   uint64_t calls_under = 0;
+  uint64_t task = 0;  // As in the Span.
   std::string label;  // Any bytes.
   CallValues values;
 };
@@ -58,6 +60,7 @@ enum class CallOrder {
   kWait,
   kBlocked,
   kPreempted,
+  kQueued,
   kCalls,
   kStart,
   kId,
@@ -70,10 +73,10 @@ inline constexpr Named<CallOrder> kCallOrderNames[] = {
     {"wall", CallOrder::kWall},       {"self", CallOrder::kSelf},
     {"cpu", CallOrder::kCpu},         {"wait", CallOrder::kWait},
     {"blocked", CallOrder::kBlocked}, {"preempted", CallOrder::kPreempted},
-    {"calls", CallOrder::kCalls},     {"start", CallOrder::kStart},
-    {"id", CallOrder::kId},           {"pid", CallOrder::kPid},
-    {"thread", CallOrder::kThread},   {"function", CallOrder::kName},
-    {"name", CallOrder::kName},
+    {"queued", CallOrder::kQueued},   {"calls", CallOrder::kCalls},
+    {"start", CallOrder::kStart},     {"id", CallOrder::kId},
+    {"pid", CallOrder::kPid},         {"thread", CallOrder::kThread},
+    {"function", CallOrder::kName},   {"name", CallOrder::kName},
 };
 
 // Whether the profile has the figure.

@@ -19,6 +19,7 @@ SubtreeRow RowOf(const Span& span) {
           .wall_ns = span.wall_ns(),
           .self_wall_ns = span.self_wall_ns,
           .wait_ns = span.wait_ns,
+          .queued_ns = span.queued_ns,
           .thrown = (span.flags & kSpanThrown) != 0 ? 1U : 0U,
           .flags = span.flags,
           .slowest_ns = span.wall_ns(),
@@ -41,6 +42,8 @@ void AddCalls(const SubtreeRow& more, SubtreeRow& sum) {
   sum.wall_ns += more.wall_ns;
   sum.self_wall_ns += more.self_wall_ns;
   sum.wait_ns += more.wait_ns;
+  sum.queued_ns += more.queued_ns;
+  sum.start_ns = std::min(sum.start_ns, more.start_ns);
   sum.thrown += more.thrown;
   sum.flags |= more.flags;
 }
@@ -137,6 +140,8 @@ class PathSums {
       const size_t next = stack.back().second++;
       if (next == 0) {
         writer.Open();
+        std::ranges::stable_sort(path.callees, {},
+                                 [&](PathId id) { return paths_[id].sum.start_ns; });
         std::ranges::stable_partition(path.callees,
                                       [&](PathId id) { return paths_[id].sum.wall_ns >= min_ns; });
       }
@@ -164,20 +169,28 @@ class PathSums {
   std::vector<PathId> open_;
 };
 
+// The call to read, which may be a task.
+struct Subject {
+  CallId id;
+  const Task* task;
+};
+
 // Passes on the spans of one call and those under it, and notes the facts about the call.
 class SubtreeReader : public SpanVisitor {
  public:
   using Handler = std::function<void(const Span&)>;
 
-  static absl::StatusOr<CallSubtree> Read(Profile& profile, const CallId& id, size_t limit,
+  static absl::StatusOr<CallSubtree> Read(Profile& profile, const Subject& subject, size_t limit,
                                           Handler on_open, Handler on_close) {
+    const CallId& id = subject.id;
     SubtreeReader reader;
     reader.id_ = id;
     reader.marker_limit_ = limit;
     reader.on_open_ = std::move(on_open);
     reader.on_close_ = std::move(on_close);
     ASSIGN_OR_RETURN(reader.thread_, ThreadOfCall(profile, id));
-    RETURN_IF_ERROR(StreamSpans(profile, reader.thread_, reader));
+    RETURN_IF_ERROR(subject.task != nullptr ? StreamAsOneCall(profile, *subject.task, reader)
+                                            : StreamSpans(profile, reader.thread_, reader));
     if (reader.phase_ != Phase::kAfter) return UnknownCallError(id);
     return std::move(reader.result_);
   }
@@ -224,11 +237,11 @@ class SubtreeReader : public SpanVisitor {
   CallSubtree result_;
 };
 
-absl::StatusOr<CallSubtree> ReadFolded(Profile& profile, const CallId& id,
+absl::StatusOr<CallSubtree> ReadFolded(Profile& profile, const Subject& subject,
                                        const SubtreeOptions& options) {
   PathSums sums;
   ASSIGN_OR_RETURN(CallSubtree result, SubtreeReader::Read(
-                                           profile, id, options.limit,
+                                           profile, subject, options.limit,
                                            [&](const Span& span) { sums.Open(span.function); },
                                            [&](const Span& span) { sums.Close(RowOf(span)); }));
   result.min_ns = std::max(options.min_ns, sums.MinNs(options.limit));
@@ -236,25 +249,45 @@ absl::StatusOr<CallSubtree> ReadFolded(Profile& profile, const CallId& id,
   return result;
 }
 
-absl::StatusOr<CallSubtree> ReadEachCall(Profile& profile, const CallId& id,
+absl::StatusOr<CallSubtree> ReadEachCall(Profile& profile, const Subject& subject,
                                          const SubtreeOptions& options) {
   uint64_t min_ns = options.min_ns;
   if (options.limit != SIZE_MAX) {
     Threshold threshold(PathSums::RowsBesideSums(options.limit));
     ASSIGN_OR_RETURN(const CallSubtree first,
                      SubtreeReader::Read(
-                         profile, id, 0, [](const Span&) {},
+                         profile, subject, 0, [](const Span&) {},
                          [&](const Span& span) { threshold.Add(span.wall_ns()); }));
     if (first.call.calls_under >= options.limit) min_ns = std::max(min_ns, threshold.min_ns());
   }
   RowWriter writer(min_ns);
   ASSIGN_OR_RETURN(CallSubtree result,
                    SubtreeReader::Read(
-                       profile, id, options.limit, [&](const Span&) { writer.Open(); },
+                       profile, subject, options.limit, [&](const Span&) { writer.Open(); },
                        [&](const Span& span) { writer.Close(RowOf(span)); }));
   result.min_ns = min_ns;
   result.rows = writer.Take();
   return result;
+}
+
+// The calls of a task are read a thread at a time. Puts the callees of the first row in order of
+// time.
+void SortCallees(std::vector<SubtreeRow>& rows) {
+  std::vector<std::pair<uint64_t, NodeId>> callees;
+  for (NodeId row{}; row < rows.size(); ++row) {
+    if (rows[row].depth == 1) callees.emplace_back(rows[row].start_ns, row);
+  }
+  std::ranges::sort(callees);
+  std::vector<SubtreeRow> sorted = {rows[0]};
+  for (const auto& [start_ns, first] : callees) {
+    const size_t moved_to = sorted.size();
+    sorted.push_back(rows[first]);
+    for (size_t row = first + 1; row < rows.size() && rows[row].depth > 1; ++row) {
+      sorted.push_back(rows[row]);
+      sorted.back().parent = static_cast<NodeId>(rows[row].parent - first + moved_to);
+    }
+  }
+  rows = std::move(sorted);
 }
 
 }  // namespace
@@ -262,7 +295,16 @@ absl::StatusOr<CallSubtree> ReadEachCall(Profile& profile, const CallId& id,
 absl::StatusOr<CallSubtree> ReadCallSubtree(Profile& profile, const CallId& id,
                                             const SubtreeOptions& options) {
   RETURN_IF_ERROR(RequireTimeline(profile, "`show`"));
-  return options.fold ? ReadFolded(profile, id, options) : ReadEachCall(profile, id, options);
+  ASSIGN_OR_RETURN(const Tasks tasks, Tasks::Read(profile, Tasks::Detail::kPaths));
+  const Task* task = tasks.WithPart(profile, id);
+  const Subject subject = {task != nullptr ? task->totals.id : id, task};
+  ASSIGN_OR_RETURN(CallSubtree subtree,
+                   (options.fold ? ReadFolded : ReadEachCall)(profile, subject, options));
+  if (task == nullptr) return subtree;
+  if (!options.fold) SortCallees(subtree.rows);
+  std::ranges::stable_sort(subtree.markers, {}, &SubtreeMarker::time_ns);
+  subtree.parts = ListParts(profile, tasks, *task, options.limit);
+  return subtree;
 }
 
 }  // namespace callspan

@@ -9,11 +9,14 @@
 
 #include "absl/status/statusor.h"
 #include "tools/calls/call_list.h"
+#include "tools/calls/part_rows.h"
 
 namespace callspan {
 
 // One call, the calls of one function by one caller, or a sum of short calls.
 struct SubtreeRow {
+  uint64_t cpu_ns() const { return wall_ns - wait_ns - queued_ns; }
+
   NodeId parent = kNoNode;
   uint32_t depth = 0;
   FunctionId function = kNoFunction;  // kNoFunction for short calls of several functions.
@@ -22,8 +25,9 @@ struct SubtreeRow {
   uint64_t wall_ns = 0;
   uint64_t self_wall_ns = 0;  // A sum of short calls has no rows below it, so all its time is self.
   uint64_t wait_ns = 0;
-  uint64_t thrown = 0;  // How many of the calls.
-  uint8_t flags = 0;    // The SpanFlags of any of them.
+  uint64_t queued_ns = 0;  // Only in the first row, of a task.
+  uint64_t thrown = 0;     // How many of the calls.
+  uint8_t flags = 0;       // The SpanFlags of any of them.
   uint64_t slowest_ns = 0;
   CallId slowest_id = {};
   CallValues slowest_values = {};
@@ -42,6 +46,7 @@ struct CallSubtree {
   uint64_t min_ns = 0;              // Shorter rows were summed.
   std::vector<SubtreeMarker> markers;
   uint64_t more_markers = 0;
+  PartRows parts;  // Empty unless the call is a task.
 };
 
 struct SubtreeOptions {

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <tuple>
 
 #include "tools/base/status_macros.h"
 #include "tools/calls/calling_time.h"
+#include "tools/calls/queued_time.h"
 
 namespace callspan {
 namespace {
@@ -19,12 +21,19 @@ constexpr double kLeastWaitShare = 0.02;
 // Preemption of over this many times the CPU time of some extra calls is a cause by itself.
 constexpr double kMostPreemptionPerCpu = 100;
 
+struct TargetWait {
+  Wait wait;
+  PathId path;
+  uint32_t thread;
+};
+
 struct Target {
   bool found = false;
+  const Task* task = nullptr;
   Call call;
   uint32_t level = 0;
   PathCosts costs;
-  std::vector<std::pair<Wait, PathId>> waits;  // Longest first.
+  std::vector<TargetWait> waits;  // Longest first.
   std::vector<Call> calls_with_values;
 };
 
@@ -37,8 +46,8 @@ void KeepIfLong(const Span& span, uint32_t thread, std::vector<Call>& longest) {
                   span, thread);
 }
 
-using PlaceInThread = std::pair<uint64_t, uint32_t>;  // Sequence and ordinal.
-using ThreadTargets = std::map<PlaceInThread, Target>;
+using PlaceInThread = std::pair<uint64_t, uint32_t>;     // Sequence and ordinal.
+using ThreadTargets = std::map<PlaceInThread, Target*>;  // A task is there for each part.
 
 class TargetReader : public SpanVisitor {
  public:
@@ -56,7 +65,7 @@ class TargetReader : public SpanVisitor {
     const PlaceInThread place = {span.id.sequence, span.id.ordinal};
     while (next_ != targets_.end() && next_->first < place) ++next_;
     if (next_ == targets_.end() || next_->first != place) return;
-    Target& target = (next_++)->second;
+    Target& target = *(next_++)->second;
     target.found = true;
     target.level = level;
     open_.push_back({&target, {paths_.Enter(kEmptyPath, span.function)}});
@@ -79,8 +88,8 @@ class TargetReader : public SpanVisitor {
     for (const Open& open : open_) {
       auto& waits = open.target->waits;
       const auto shorter = std::ranges::find_if(
-          waits, [&](const auto& known) { return known.first.wait_ns < wait.wait_ns; });
-      waits.emplace(shorter, wait, open.path.back());
+          waits, [&](const auto& known) { return known.wait.wait_ns < wait.wait_ns; });
+      waits.insert(shorter, {wait, open.path.back(), thread_});
       if (waits.size() > kMostWaits) waits.pop_back();
     }
   }
@@ -174,13 +183,41 @@ Explanation Compare(const Target& target, const TypicalCall& typical, const Fold
     result.causes.push_back(
         {paths.Functions(path), KindOf(actual, usual[path]), actual, usual[path]});
   }
-  for (const auto& [wait, path] : target.waits) {
+  for (const auto& [wait, path, thread] : target.waits) {
     if (static_cast<double>(wait.wait_ns) >
         kLeastWaitShare * static_cast<double>(target.call.wall_ns)) {
-      result.waits.push_back({paths.Functions(path), wait, {}});
+      result.waits.push_back({paths.Functions(path), wait, {}, thread});
     }
   }
   return result;
+}
+
+void ExplainQueuedTime(const Tasks& tasks, const Task& task, const TypicalCall& typical,
+                       FoldedPaths& paths, size_t limit, Explanation& result) {
+  const PathCosts usual = result.basis != TypicalBasis::kNone ? typical.queued : PathCosts();
+  for (const auto& [path, cost] : usual) result.typical.Add(cost);
+  for (QueueCause& queue : CompareQueuedTimes(tasks, task, usual, paths)) {
+    Cause cause = {std::move(queue.path), CauseKind::kQueued, queue.actual, queue.typical};
+    if (cause.extra_wall_ns() >= 1) result.causes.push_back(std::move(cause));
+  }
+  std::ranges::stable_sort(result.causes, std::greater(), &Cause::extra_wall_ns);
+  result.more_causes += result.causes.size() - std::min(result.causes.size(), limit);
+  result.causes.resize(std::min(result.causes.size(), limit));
+
+  for (const QueuedTime& time : LongestQueuedTimes(task)) {
+    const uint64_t ns = time.end_ns - time.start_ns;
+    if (static_cast<double>(ns) <= kLeastWaitShare * static_cast<double>(result.call.wall_ns))
+      break;
+    const TaskPart& next = time.after != nullptr ? *time.after : *time.before;
+    result.waits.push_back({.path = PathBefore(tasks, task, time),
+                            .wait = {next.tid, time.start_ns, time.end_ns, ns, 0},
+                            .others = {},
+                            .thread = next.thread,
+                            .is_queued = true});
+  }
+  std::ranges::stable_sort(result.waits, std::greater(),
+                           [](const LongWait& wait) { return wait.wait.wait_ns; });
+  result.waits.resize(std::min(result.waits.size(), kMostWaits));
 }
 
 absl::Status AddOtherThreads(Profile& profile, std::vector<Explanation>& explanations) {
@@ -188,7 +225,7 @@ absl::Status AddOtherThreads(Profile& profile, std::vector<Explanation>& explana
   std::vector<LongWait*> waits;
   for (Explanation& explanation : explanations) {
     for (LongWait& wait : explanation.waits) {
-      intervals.push_back({explanation.call.thread, wait.wait.start_ns, wait.wait.end_ns});
+      intervals.push_back({wait.thread, wait.wait.start_ns, wait.wait.end_ns, wait.is_queued});
       waits.push_back(&wait);
     }
   }
@@ -196,7 +233,9 @@ absl::Status AddOtherThreads(Profile& profile, std::vector<Explanation>& explana
   for (size_t i = 0; i < waits.size(); ++i) {
     // A thread in the same function most likely waits for the same thing, so it comes last.
     std::ranges::stable_sort(others[i], std::greater(), [&](const OtherThread& other) {
-      return std::pair(other.path.back() != waits[i]->path.back(), other.overlap_ns);
+      return std::pair(waits[i]->is_queued ? other.thread == waits[i]->thread
+                                           : other.path.back() != waits[i]->path.back(),
+                       other.overlap_ns);
     });
     waits[i]->others = std::move(others[i]);
   }
@@ -206,45 +245,60 @@ absl::Status AddOtherThreads(Profile& profile, std::vector<Explanation>& explana
 }  // namespace
 
 const char* CauseKindName(CauseKind kind) {
-  constexpr const char* kNames[] = {"calls", "cpu", "waiting", "preempted"};
+  constexpr const char* kNames[] = {"calls", "cpu", "waiting", "preempted", "queued"};
   return kNames[static_cast<size_t>(kind)];
 }
 
 int64_t Cause::extra_wall_ns() const { return std::llround(actual.wall_ns - typical.wall_ns); }
 int64_t Cause::extra_cpu_ns() const { return std::llround(actual.cpu_ns() - typical.cpu_ns()); }
+int64_t Cause::extra_queued_ns() const {
+  return std::llround(actual.queued_ns - typical.queued_ns);
+}
 int64_t Cause::extra_calls() const { return std::llround(actual.calls - typical.calls); }
 
 absl::StatusOr<std::vector<Explanation>> ExplainCalls(Profile& profile,
                                                       const std::vector<CallId>& ids,
                                                       size_t cause_limit) {
   RETURN_IF_ERROR(RequireTimeline(profile, "`explain`"));
+  ASSIGN_OR_RETURN(const Tasks tasks, Tasks::Read(profile, Tasks::Detail::kPaths));
   std::map<uint32_t, ThreadTargets> by_thread;
-  std::vector<const Target*> targets;
+  std::deque<Target> distinct;
+  std::vector<Target*> targets;
   for (const CallId& id : ids) {
     ASSIGN_OR_RETURN(const uint32_t thread, ThreadOfCall(profile, id));
-    targets.push_back(&by_thread[thread][{id.sequence, id.ordinal}]);
+    Target*& target = by_thread[thread][{id.sequence, id.ordinal}];
+    if (target == nullptr) target = &distinct.emplace_back();
+    targets.push_back(target);
+    target->task = tasks.WithPart(profile, id);
+    if (target->task == nullptr) continue;
+    for (const TaskPart& part : target->task->parts)
+      by_thread[part.thread][{part.sequence, part.ordinal}] = target;
   }
   FoldedPaths paths;
   for (auto& [thread, own_targets] : by_thread) {
     TargetReader reader(profile, thread, own_targets, paths);
-    RETURN_IF_ERROR(StreamSpans(profile, thread, reader));
+    RETURN_IF_ERROR(tasks.Stream(profile, thread, reader));
   }
   std::vector<Population> populations;
   for (size_t i = 0; i < ids.size(); ++i) {
     if (!targets[i]->found) return UnknownCallError(ids[i]);
+    if (const Task* task = targets[i]->task)
+      targets[i]->call = Call(task->AsSpan(), task->parts[0].thread);
     populations.push_back({targets[i]->call.function, targets[i]->level});
   }
   if (ids.empty()) return std::vector<Explanation>();
   std::ranges::sort(populations);
   populations.erase(std::ranges::unique(populations).begin(), populations.end());
-  ASSIGN_OR_RETURN(const auto typicals, FindTypicalCalls(profile, populations, paths));
+  ASSIGN_OR_RETURN(const auto typicals, FindTypicalCalls(profile, tasks, populations, paths));
 
   std::vector<Explanation> explanations;
   for (const Target* target : targets) {
     const auto population =
         std::ranges::lower_bound(populations, Population{target->call.function, target->level});
-    explanations.push_back(
-        Compare(*target, typicals[population - populations.begin()], paths, cause_limit));
+    const TypicalCall& typical = typicals[population - populations.begin()];
+    explanations.push_back(Compare(*target, typical, paths, cause_limit));
+    if (target->task != nullptr)
+      ExplainQueuedTime(tasks, *target->task, typical, paths, cause_limit, explanations.back());
   }
   RETURN_IF_ERROR(AddOtherThreads(profile, explanations));
   return explanations;

@@ -13,9 +13,9 @@
 
 namespace callspan {
 
-enum class CauseKind { kMoreCalls, kMoreCpu, kWaiting, kPreempted };
+enum class CauseKind { kMoreCalls, kMoreCpu, kWaiting, kPreempted, kQueued };
 
-// "calls", "cpu", "waiting" or "preempted".
+// "calls", "cpu", "waiting", "preempted" or "queued".
 const char* CauseKindName(CauseKind kind);
 
 // A call path with more self time than is typical. Recursion is folded.
@@ -27,6 +27,7 @@ struct Cause {
 
   int64_t extra_wall_ns() const;
   int64_t extra_cpu_ns() const;
+  int64_t extra_queued_ns() const;
   int64_t extra_calls() const;
 };
 
@@ -35,6 +36,10 @@ struct LongWait {
   Wait wait;
   // The process's other threads, as far as the timeline has them; those elsewhere come first.
   std::vector<OtherThread> others;
+  uint32_t thread;  // An index into Profile::threads.
+  // No thread worked for the task. The path is where it left off, the thread is the one that took
+  // it up again, and that thread is first among the others.
+  bool is_queued = false;
 };
 
 struct Explanation {
@@ -48,7 +53,7 @@ struct Explanation {
   std::vector<Call> calls_with_values;  // The few longest under it, longest first.
 };
 
-// Takes at most four passes over the timeline, however many calls there are. The result is in the
+// Takes at most five passes over the timeline, however many calls there are. The result is in the
 // order of `ids`; an unknown one is an error. The profile must have no time range.
 absl::StatusOr<std::vector<Explanation>> ExplainCalls(Profile& profile,
                                                       const std::vector<CallId>& ids,

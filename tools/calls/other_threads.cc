@@ -24,7 +24,8 @@ class Sweep : public SpanVisitor {
       : intervals_(intervals), thread_(thread) {
     for (size_t i = 0; i < intervals.size(); ++i) {
       const uint32_t waiter = intervals[i].thread;
-      if (waiter != thread && profile.threads[waiter].process == profile.threads[thread].process) {
+      if ((waiter != thread || intervals[i].includes_own) &&
+          profile.threads[waiter].process == profile.threads[thread].process) {
         later_.push_back(i);
       }
     }

@@ -68,9 +68,9 @@ class MemberReader : public SpanVisitor {
         costs_(populations.size()),
         visit_(visit) {}
 
-  absl::Status Read() {
+  absl::Status Read(const Tasks& tasks) {
     for (uint32_t thread = 0; thread < profile_.threads.size(); ++thread) {
-      RETURN_IF_ERROR(StreamSpans(profile_, thread, *this));
+      RETURN_IF_ERROR(tasks.Stream(profile_, thread, *this));
     }
     return absl::OkStatus();
   }
@@ -107,6 +107,7 @@ struct Survey {
   PathCosts costs;
   std::unordered_set<PathId> untimed;
   TimeDistribution times;  // Of the calls on the timeline.
+  bool has_tasks = false;
 };
 
 void AddTotals(const Profile& profile, OpenMembers open, std::vector<Survey>& surveys) {
@@ -153,13 +154,21 @@ std::vector<PathId> PathsOffTimeline(const Profile& profile, const Survey& surve
 
 // The slow sessions that were not kept still raise the mean, but the median of all is known. What
 // the mean has beyond it is taken out of the waiting first, where such tails mostly come from.
-void TrimToMedian(const Profile& profile, const Population& population, TypicalCall& typical) {
+void TrimToMedian(const Profile& profile, const Population& population, bool has_tasks,
+                  FoldedPaths& paths, TypicalCall& typical) {
   const auto recorded = profile.session_times.find(population.function);
   if (recorded == profile.session_times.end() || population.level != 0) return;
   const auto median_ns = static_cast<double>(TimeDistribution(recorded->second).Percentile(50));
   PathCost sum;
   for (const auto& [path, cost] : typical.costs) sum.Add(cost);
-  if (sum.wall_ns <= median_ns) return;
+  if (sum.wall_ns <= median_ns) {
+    // The totals have only the parts of tasks.
+    const double queued_ns = median_ns - sum.wall_ns;
+    if (has_tasks)
+      typical.queued[paths.Enter(kEmptyPath, population.function)] = {.wall_ns = queued_ns,
+                                                                      .queued_ns = queued_ns};
+    return;
+  }
   const double cpu_share = sum.cpu_ns() > median_ns ? median_ns / sum.cpu_ns() : 1;
   const double wait_share =
       sum.cpu_ns() >= median_ns ? 0 : (median_ns - sum.cpu_ns()) / sum.wait_ns;
@@ -175,7 +184,15 @@ TypicalBasis BasisOf(const Survey& survey) {
   return survey.times.count() == 0 ? TypicalBasis::kNone : TypicalBasis::kMiddleHalf;
 }
 
-absl::Status AddMiddleHalves(Profile& profile, const std::vector<Population>& populations,
+template <typename Visit>
+void ForEachTaskOf(const Tasks& tasks, const Population& population, Visit visit) {
+  for (const Task& task : tasks.all()) {
+    if (task.totals.function == population.function && population.level == 0) visit(task);
+  }
+}
+
+absl::Status AddMiddleHalves(Profile& profile, const Tasks& tasks,
+                             const std::vector<Population>& populations,
                              const std::vector<Survey>& surveys, FoldedPaths& paths,
                              std::vector<TypicalCall>& typicals) {
   std::vector<std::pair<uint64_t, uint64_t>> quartiles;
@@ -184,16 +201,25 @@ absl::Status AddMiddleHalves(Profile& profile, const std::vector<Population>& po
     quartiles.emplace_back(survey.times.AtRank(last / 4).from_ns,
                            survey.times.AtRank(last * 3 / 4).to_ns);
   }
-  const auto add = [&](size_t population, const Span& span, const PathCosts& costs) {
-    TypicalCall& typical = typicals[population];
+  const auto is_typical = [&](size_t population, const Span& whole) {
     const auto [low_ns, high_ns] = quartiles[population];
-    if (typical.basis == TypicalBasis::kMiddleHalf && IsWhole(span.flags) &&
-        span.wall_ns() >= low_ns && span.wall_ns() <= high_ns) {
-      ++typical.count;
-      AddCosts(costs, 1, typical.costs);
-    }
+    return typicals[population].basis == TypicalBasis::kMiddleHalf && IsWhole(whole.flags) &&
+           whole.wall_ns() >= low_ns && whole.wall_ns() <= high_ns;
   };
-  return MemberReader(profile, populations, paths, add).Read();
+  for (size_t i = 0; i < populations.size(); ++i) {
+    ForEachTaskOf(tasks, populations[i], [&](const Task& task) {
+      if (!is_typical(i, task.totals)) return;
+      ++typicals[i].count;
+      AddQueuedCosts(tasks, task, paths, typicals[i].queued);
+    });
+  }
+  const auto add = [&](size_t population, const Span& span, const PathCosts& costs) {
+    const Task* task = tasks.Find(span.id.process, span.task);
+    if (!is_typical(population, task != nullptr ? task->totals : span)) return;
+    if (task == nullptr) ++typicals[population].count;
+    AddCosts(costs, 1, typicals[population].costs);
+  };
+  return MemberReader(profile, populations, paths, add).Read(tasks);
 }
 
 }  // namespace
@@ -208,22 +234,43 @@ void PathCost::Add(const PathCost& other, double factor) {
   wall_ns += other.wall_ns * factor;
   wait_ns += other.wait_ns * factor;
   preempted_ns += other.preempted_ns * factor;
+  queued_ns += other.queued_ns * factor;
+}
+
+PathId QueuePathOf(const Tasks& tasks, const Task& task, const QueuedTime& time,
+                   FoldedPaths& paths) {
+  const PathId root = paths.Enter(kEmptyPath, task.totals.function);
+  if (time.before == nullptr) return root;
+  const std::vector<FunctionId> last = tasks.PathOf(*time.before);
+  return last.size() > 1 ? paths.Enter(root, last[1]) : root;
+}
+
+void AddQueuedCosts(const Tasks& tasks, const Task& task, FoldedPaths& paths, PathCosts& costs) {
+  for (const QueuedTime& time : task.QueuedTimes()) {
+    const auto ns = static_cast<double>(time.end_ns - time.start_ns);
+    costs[QueuePathOf(tasks, task, time, paths)].Add({.calls = 1, .wall_ns = ns, .queued_ns = ns});
+  }
 }
 
 absl::StatusOr<std::vector<TypicalCall>> FindTypicalCalls(
-    Profile& profile, const std::vector<Population>& populations, FoldedPaths& paths) {
+    Profile& profile, const Tasks& tasks, const std::vector<Population>& populations,
+    FoldedPaths& paths) {
   std::vector<Survey> surveys(populations.size());
   AddTotals(profile, OpenMembers(profile, populations, paths), surveys);
   const auto take_out = [&](size_t population, const Span& span, const PathCosts& costs) {
     Survey& survey = surveys[population];
     AddCosts(costs, -1, survey.costs);
     if ((span.flags & kSpanResumed) == 0) --survey.calls;
-    if (IsWhole(span.flags)) survey.times.Add(span.wall_ns());
+    if (IsWhole(span.flags) && span.task == 0) survey.times.Add(span.wall_ns());
   };
-  RETURN_IF_ERROR(MemberReader(profile, populations, paths, take_out).Read());
+  RETURN_IF_ERROR(MemberReader(profile, populations, paths, take_out).Read(tasks));
 
   std::vector<TypicalCall> typicals(populations.size());
   for (size_t i = 0; i < typicals.size(); ++i) {
+    ForEachTaskOf(tasks, populations[i], [&](const Task& task) {
+      surveys[i].has_tasks = true;
+      if (IsWhole(task.totals.flags)) surveys[i].times.Add(task.totals.wall_ns());
+    });
     typicals[i].basis = BasisOf(surveys[i]);
     typicals[i].population = surveys[i].times.count();
     if (typicals[i].basis != TypicalBasis::kNotKept) continue;
@@ -232,13 +279,16 @@ absl::StatusOr<std::vector<TypicalCall>> FindTypicalCalls(
     typicals[i].costs = std::move(surveys[i].costs);
   }
   if (std::ranges::count(typicals, TypicalBasis::kMiddleHalf, &TypicalCall::basis) > 0) {
-    RETURN_IF_ERROR(AddMiddleHalves(profile, populations, surveys, paths, typicals));
+    RETURN_IF_ERROR(AddMiddleHalves(profile, tasks, populations, surveys, paths, typicals));
   }
   for (size_t i = 0; i < typicals.size(); ++i) {
     TypicalCall& typical = typicals[i];
-    const PathCosts sums = std::exchange(typical.costs, {});
-    if (typical.count != 0) AddCosts(sums, 1 / static_cast<double>(typical.count), typical.costs);
-    if (typical.basis == TypicalBasis::kNotKept) TrimToMedian(profile, populations[i], typical);
+    for (PathCosts* costs : {&typical.costs, &typical.queued}) {
+      const PathCosts sums = std::exchange(*costs, {});
+      if (typical.count != 0) AddCosts(sums, 1 / static_cast<double>(typical.count), *costs);
+    }
+    if (typical.basis == TypicalBasis::kNotKept)
+      TrimToMedian(profile, populations[i], surveys[i].has_tasks, paths, typical);
   }
   return typicals;
 }

@@ -163,6 +163,23 @@ void ValueMatcher::See(const Span& span) {
   }
 }
 
+void ValueMatcher::Remember(const Span& part) {
+  TaskValues& task = tasks_[{part.id.process, part.task}];
+  task.holds.resize(holds_.size());
+  for (size_t i = 0; i < holds_.size(); ++i) task.holds[i] = task.holds[i] || holds_[i];
+  if (!group_.is_known() || (task.group.is_known() && task.group_start_ns <= group_start_ns_))
+    return;
+  task.group = group_;
+  task.group_start_ns = group_start_ns_;
+}
+
+void ValueMatcher::Recall(const Span& task) {
+  TaskValues& values = tasks_[{task.id.process, task.task}];
+  values.holds.resize(holds_.size());
+  holds_ = values.holds;
+  group_ = values.group;
+}
+
 bool ValueMatcher::matches() const {
   return std::ranges::count(holds_, false) == 0 &&
          (whole_sessions_ || !query_.group_by || group_.is_known());

@@ -4,6 +4,7 @@
 #define CALLSPAN_TOOLS_CALLS_VALUE_QUERY_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,12 +61,23 @@ class ValueMatcher {
 
   void See(const Span& span);
 
+  // A task has the values of all its parts. Remember each after it was seen; Recall then stands for
+  // seeing the task.
+  void Remember(const Span& part);
+  void Recall(const Span& task);
+
   // Of the span that was seen last. A call that lacks the value to group by does not match, though
   // a session does.
   bool matches() const;
   const CallValue& group() const { return group_; }
 
  private:
+  struct TaskValues {
+    std::vector<bool> holds;
+    CallValue group;
+    uint64_t group_start_ns = 0;
+  };
+
   std::optional<CallValue> Find(const ValueName& name, const Span& span,
                                 const CallValues& values) const;
 
@@ -76,6 +88,7 @@ class ValueMatcher {
   std::vector<bool> holds_;
   CallValue group_;
   uint64_t group_start_ns_ = 0;
+  std::map<std::pair<uint32_t, uint64_t>, TaskValues> tasks_;  // By process and task.
 };
 
 }  // namespace callspan

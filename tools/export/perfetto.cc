@@ -22,7 +22,7 @@ constexpr uint32_t kStateCleared = 1, kNeedsState = 2;
 }  // namespace packet
 namespace event {
 constexpr uint32_t kAnnotations = 4, kType = 9, kNameId = 10, kTrack = 11, kName = 23,
-                   kDoubleValue = 44;
+                   kDoubleValue = 44, kFlowIds = 47;
 constexpr uint32_t kBegin = 1, kEnd = 2, kInstant = 3, kCounter = 4;
 }  // namespace event
 namespace annotation {
@@ -106,9 +106,15 @@ class PerfettoWriter final : public TimelineWriter {
     });
   }
 
-  void OnOpen(const Span& span) override { PutSlice(span.start_ns, span.function); }
+  void OnOpen(const Span& span) override {
+    if (span.depth == 0) has_flow_ = span.task != 0;
+    if (span.task == 0) return PutSlice(span.start_ns, span.function);
+    AddToFlow(span, event::kBegin, profile_.functions[span.function].label);
+  }
 
   void OnClose(const Span& span) override {
+    // A session may become a task only after its beginning has been written.
+    if (span.task != 0 && !has_flow_) AddToFlow(span, event::kInstant, "task begins");
     if (HasDetails(span)) {
       AddEvent(span.end_ns, event::kEnd, [&](pbf_writer& out) { AddDetails(span, out); });
     } else {
@@ -126,6 +132,8 @@ class PerfettoWriter final : public TimelineWriter {
     using protozero::length_of_varint;
     return kFixedBytes + length_of_varint(span.function + 1) +
            2 * size_t(length_of_varint(span.end_ns) + length_of_varint(track_)) +
+           (span.task != 0 ? 2 * kMaxSliceBytes + profile_.functions[span.function].label.size()
+                           : 0) +
            (HasDetails(span) ? kMaxDetailBytes + kReplacementBytes * DetailTextBytes(span) : 0);
   }
 
@@ -183,6 +191,15 @@ class PerfettoWriter final : public TimelineWriter {
     });
   }
 
+  // Perfetto draws an arrow from each slice of a flow to the next in time.
+  void AddToFlow(const Span& part, uint32_t type, const std::string& name) {
+    constexpr int kProcessShift = 48;
+    AddEvent(part.start_ns, type, [&](pbf_writer& out) {
+      out.add_string(event::kName, name);
+      out.add_fixed64(event::kFlowIds, part.task ^ uint64_t{part.id.process} << kProcessShift);
+    });
+  }
+
   void AddDetails(const Span& span, pbf_writer& in_event) const {
     ForEachDetail(
         profile_, span,
@@ -201,6 +218,7 @@ class PerfettoWriter final : public TimelineWriter {
   const Profile& profile_;
   ByteSink& sink_;
   std::string scratch_;
+  bool has_flow_ = false;  // The open outermost call is in one.
   uint32_t pid_ = 0;
   uint64_t process_track_ = 0;
   uint64_t track_ = 0;

@@ -8,6 +8,7 @@
 #include "tools/base/units.h"
 #include "tools/calls/call_list.h"
 #include "tools/calls/explain.h"
+#include "tools/page/arrows.h"
 #include "tools/page/columns.h"
 #include "tools/page/sections.h"
 #include "tools/page/terminal_words.h"
@@ -61,6 +62,7 @@ void WriteSessions(const Profile& profile, const std::vector<Call>& calls, JsonW
   WriteColumn(json, "thread", calls, &Call::thread);
   WriteColumn(json, "start", calls, &Call::start_ns);
   WriteColumn(json, "wall", calls, &Call::wall_ns);
+  WriteColumn(json, "queued", calls, &Call::queued_ns);
   WriteColumn(json, "whole", calls, [](const Call& call) { return IsWhole(call.flags); });
   WriteColumn(json, "ending", calls, [](const Call& call) { return SpanFlagsText(call.flags); });
   if (profile.has.cpu) {
@@ -102,6 +104,7 @@ absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
       CallList list,
       ListSessions(profile, {.limit = kMaxListed, .all_threads = subject.options.all_threads}));
   ASSIGN_OR_RETURN(std::vector<Explanation> explained, ExplainSlowest(profile, list));
+  ASSIGN_OR_RETURN(const Tasks tasks, Tasks::Read(profile, Tasks::Detail::kTimes));
   std::map<FunctionId, std::vector<Call>> calls;
   for (Call& call : list.calls) calls[call.function].push_back(std::move(call));
   std::map<FunctionId, std::vector<Explanation>> explanations;
@@ -112,6 +115,7 @@ absl::StatusOr<std::string> SessionsSection(const Subject& subject) {
       json.Field("fn", Index(root.function)).Field("calls", root.calls);
       WriteTimes(root, json);
       WriteSessions(profile, calls[root.function], json);
+      WriteArrows(tasks, calls[root.function], json);
       WriteObjects(json, "explanations", explanations[root.function],
                    [&](const Explanation& one) { WriteExplained(profile, one, json); });
     });

@@ -94,6 +94,9 @@ std::string CallsText(const Profile& profile, const CallList& list, const TextSt
   const bool by_calls = list.order == CallOrder::kCalls;
   if (by_self) columns.push_back({"self"});
   if (profile.has.cpu) columns.insert(columns.end(), {{"cpu"}, {"blocked"}, {"preempted"}});
+  const bool has_queued =
+      list.order == CallOrder::kQueued || std::ranges::any_of(list.calls, &Call::queued_ns);
+  if (has_queued) columns.push_back({"queued"});
   if (by_calls) columns.push_back({"calls"});
   columns.push_back({"start"});
   if (many_processes) columns.push_back({"pid"});
@@ -106,6 +109,7 @@ std::string CallsText(const Profile& profile, const CallList& list, const TextSt
       cells.insert(cells.end(), {FormatDuration(call.cpu_ns()), FormatDuration(call.blocked_ns()),
                                  FormatDuration(call.preempted_ns)});
     }
+    if (has_queued) cells.push_back(FormatDuration(call.queued_ns));
     if (by_calls) cells.push_back(FormatCount(call.calls_under));
     cells.push_back(FormatDuration(call.start_ns));
     if (many_processes) cells.push_back(std::to_string(PidOf(profile, call)));
@@ -255,6 +259,7 @@ void WriteCall(const Profile& profile, const Call& call, JsonWriter& json) {
   json.FieldIf(profile.has.cpu, "cpu_ns", call.cpu_ns());
   json.FieldIf(profile.has.cpu, "wait_ns", call.wait_ns);
   json.FieldIf(profile.has.cpu, "preempted_ns", call.preempted_ns);
+  json.Field("queued_ns", call.queued_ns);
   json.Field("calls_under", call.calls_under);
   WriteSpanFlags(call.flags, json);
 }
@@ -314,6 +319,7 @@ std::string CallHeading(const Profile& profile, const Call& call, const TextStyl
     absl::StrAppend(&text, ", ", FormatDuration(call.cpu_ns()), " cpu, ",
                     FormatDuration(call.wait_ns), " waiting");
   }
+  if (call.queued_ns != 0) absl::StrAppend(&text, ", ", FormatDuration(call.queued_ns), " queued");
   return text + ", " + FormatCount(call.calls_under, "call") + " under it\n";
 }
 

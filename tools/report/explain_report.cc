@@ -37,6 +37,8 @@ const char* Why(const Profile& profile, CauseKind kind) {
       return profile.has.cpu ? "more cpu" : "slower";
     case CauseKind::kWaiting:
       return "waiting";
+    case CauseKind::kQueued:
+      return "queued";
     case CauseKind::kPreempted:
       break;
   }
@@ -84,20 +86,29 @@ const char* StateOf(const OtherThread& other) {
   return other.preempted_ns * 2 > other.wait_ns ? "preempted" : "waiting";
 }
 
+std::string QueuedText(const Profile& profile, const LongWait& wait) {
+  return absl::StrCat("\nWhile it was queued for ", FormatDuration(wait.wait.wait_ns),
+                      wait.path.size() > 1 ? " after " + PathText(profile, {wait.path.back()}) : "",
+                      ", until thread ", wait.wait.tid, " took it up");
+}
+
 std::string WaitText(const Profile& profile, const LongWait& wait, bool brief,
                      const TextStyle& style) {
   const bool preempted = wait.wait.preempted_ns * 2 > wait.wait.wait_ns;
-  const std::string start = absl::StrCat(
-      "\nWhile it ", preempted ? "was preempted for " : "waited ",
-      FormatDuration(wait.wait.wait_ns), " in ", PathText(profile, {wait.path.back()}));
-  if (wait.others.empty()) return start + ", no other thread has a call on the timeline.\n";
+  const std::string start =
+      wait.is_queued ? QueuedText(profile, wait)
+                     : absl::StrCat("\nWhile it ", preempted ? "was preempted for " : "waited ",
+                                    FormatDuration(wait.wait.wait_ns), " in ",
+                                    PathText(profile, {wait.path.back()}));
+  const std::string which = wait.is_queued ? "" : "other ";
+  if (wait.others.empty()) return start + ", no " + which + "thread has a call on the timeline.\n";
   TextTable table({{"thread"}, {"id"}, {"for"}, {"state", Align::kLeft}, {"in", Align::kLeft}});
   const size_t shown = std::min(wait.others.size(), brief ? kBriefThreads : kNoLimit);
   for (const OtherThread& other : std::span(wait.others).first(shown)) {
     table.AddRow({std::to_string(other.tid), other.id.ToString(), FormatDuration(other.overlap_ns),
                   StateOf(other), PathText(profile, other.path)});
   }
-  return start + ", other threads were in:\n" + table.Render(style) +
+  return start + ", " + which + "threads were in:\n" + table.Render(style) +
          MoreRowsNote(wait.others.size() - shown, "row", style);
 }
 
@@ -131,7 +142,9 @@ void WriteCause(const Profile& profile, const Cause& cause, JsonWriter& json) {
   WritePath(profile, cause.path, json);
   json.Field("kind", CauseKindName(cause.kind)).Field("extra_wall_ns", cause.extra_wall_ns());
   json.FieldIf(profile.has.cpu, "extra_cpu_ns", cause.extra_cpu_ns());
-  json.FieldIf(profile.has.cpu, "extra_wait_ns", cause.extra_wall_ns() - cause.extra_cpu_ns());
+  json.FieldIf(profile.has.cpu, "extra_wait_ns",
+               cause.extra_wall_ns() - cause.extra_cpu_ns() - cause.extra_queued_ns());
+  json.Field("extra_queued_ns", cause.extra_queued_ns());
   json.Field("extra_calls", cause.extra_calls()).Field("calls", std::llround(cause.actual.calls));
   json.Field("typical_calls", cause.typical.calls);
   json.Field("self_wall_ns", std::llround(cause.actual.wall_ns));
@@ -142,6 +155,7 @@ void WriteWait(const Profile& profile, const LongWait& wait, JsonWriter& json) {
   json.BeginObject();
   WriteName(profile, wait.path.back(), json);
   WritePath(profile, wait.path, json);
+  json.Field("queued", wait.is_queued).Field("thread", wait.wait.tid);
   json.Field("start_ns", wait.wait.start_ns).Field("wait_ns", wait.wait.wait_ns);
   json.Field("preempted_ns", wait.wait.preempted_ns).Key("other_threads").BeginArray();
   for (const OtherThread& other : wait.others) {

@@ -5,6 +5,7 @@
 #include "tools/base/units.h"
 #include "tools/report/call_report.h"
 #include "tools/report/json_fields.h"
+#include "tools/report/parts_report.h"
 #include "tools/report/value_report.h"
 
 namespace callspan {
@@ -37,8 +38,7 @@ std::string RowsText(const Profile& profile, const CallSubtree& subtree, const T
                                       FormatDuration(row.wall_ns),
                                       FormatDuration(row.self_wall_ns)};
     if (profile.has.cpu) {
-      cells.insert(cells.end(),
-                   {FormatDuration(row.wall_ns - row.wait_ns), FormatDuration(row.wait_ns)});
+      cells.insert(cells.end(), {FormatDuration(row.cpu_ns()), FormatDuration(row.wait_ns)});
     }
     cells.insert(cells.end(), {row.slowest_id.ToString(), RowName(profile, row)});
     table.AddRow(std::move(cells), row.wall_ns < subtree.min_ns ? Emphasis::kDim : Emphasis::kNone,
@@ -68,7 +68,7 @@ void WriteRow(const Profile& profile, const SubtreeRow& row, JsonWriter& json) {
   }
   json.Field("calls", row.calls).Field("start_ns", row.start_ns).Field("wall_ns", row.wall_ns);
   json.Field("self_wall_ns", row.self_wall_ns);
-  json.FieldIf(profile.has.cpu, "cpu_ns", row.wall_ns - row.wait_ns);
+  json.FieldIf(profile.has.cpu, "cpu_ns", row.cpu_ns());
   json.FieldIf(profile.has.cpu, "wait_ns", row.wait_ns);
   json.Field("slowest_id", row.slowest_id.ToString()).Field("slowest_wall_ns", row.slowest_ns);
   WriteCallValues(row.slowest_values, json);
@@ -88,7 +88,8 @@ std::string SubtreeText(const Profile& profile, const CallSubtree& subtree,
                       " are summed with what they call: --limit=all or --min-time shows more") +
             "\n";
   }
-  return text + MarkersText(profile, subtree, style);
+  return text + PartsText(profile, subtree.parts, subtree.call.start_ns, style) +
+         MarkersText(profile, subtree, style);
 }
 
 void WriteSubtree(const Profile& profile, const CallSubtree& subtree, JsonWriter& json) {
@@ -102,7 +103,9 @@ void WriteSubtree(const Profile& profile, const CallSubtree& subtree, JsonWriter
     WriteRow(profile, subtree.rows[id], json);
     json.EndObject();
   }
-  json.EndArray().Key("markers").BeginArray();
+  json.EndArray();
+  WriteParts(profile, subtree.parts, json);
+  json.Key("markers").BeginArray();
   for (const SubtreeMarker& marker : subtree.markers) {
     json.BeginObject().Field("time_ns", marker.time_ns).Field("text", marker.text);
     WriteName(profile, marker.function, json);

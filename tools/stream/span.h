@@ -58,9 +58,10 @@ struct Span {
   // For a part of a task: the task, which is unique in its process, and when it began.
   uint64_t task = 0;
   uint64_t task_start_ns = 0;
+  uint64_t queued_ns = 0;  // Only of a whole task, in which it is the time between the parts.
 
   uint64_t wall_ns() const { return end_ns - start_ns; }
-  uint64_t cpu_ns() const { return wall_ns() - wait_ns; }
+  uint64_t cpu_ns() const { return wall_ns() - wait_ns - queued_ns; }
 };
 
 // `wait_ns` of the time between two events was spent off the CPU.

@@ -10,6 +10,7 @@
 #include "runtime/core/recording.h"
 #include "runtime/core/slow_path.h"
 #include "runtime/core/step.h"
+#include "runtime/core/task_stays.h"
 #include "runtime/core/thread_tallies.h"
 #include "runtime/frontends/pass/announcing.h"
 #include "runtime/lifecycle/mailbox.h"
@@ -166,9 +167,9 @@ bool WasUnrecorded(uint64_t word, uintptr_t frame) {
   const Node* cursor = local.cursor;
   if ((cursor->flags & kNodeIdle) != 0) return (word & kGatesOutsideSessions) == 0;
   if ((cursor->flags & kNodeBarrier) != 0 || local.thread->is_full) return frame <= cursor->frame;
-  // The function that began a span may return before it ends.
+  // The function that began a span, or entered a task, may return before that ends.
   return IsFrameKnown(cursor->frame) && (cursor->frame & kFrameLoose) != 0 &&
-         (cursor->flags & kNodeSpan) != 0;
+         (cursor->flags & (kNodeSpan | kNodeSession)) != 0;
 }
 
 void ExitSlowly(uint64_t word, const Site& site) {
@@ -277,6 +278,7 @@ void callspan_step_rejoined(uint64_t /*word*/, const Site* site) {
 }
 
 void callspan_step_switched(uint64_t /*word*/, const Site* site) {
+  FollowFiber(*site);
   if (IsStillOpen(*site)) return;
   if (IsUpToDate()) {
     if (local.thread == nullptr) return;

@@ -4,6 +4,7 @@
 #include "runtime/abi/mailbox.h"
 #include "runtime/core/recording.h"
 #include "runtime/frontends/pass/announcing.h"
+#include "runtime/frontends/pass/coroutines.h"
 #include "runtime/frontends/pass/events.h"
 #include "runtime/frontends/pass/hooks.h"
 #include "runtime/frontends/pass/probe_runner.h"
@@ -24,7 +25,8 @@ FunctionDescription Describe(const FunctionGroup& group, uint32_t index) {
   return {.symbol = AtOffset<char>(info.symbol_offset),
           .file = AtOffset<char>(info.file_offset),
           .line = info.line,
-          .kind = is_line ? format::FunctionKind::kLine : format::FunctionKind::kFunction};
+          .kind = is_line ? format::FunctionKind::kLine : format::FunctionKind::kFunction,
+          .may_be_root = (info.flags & abi::kFunctionIsCoroutine) == 0};
 }
 
 void CopyGate(const FunctionGroup& group, uint32_t index) {
@@ -63,6 +65,7 @@ void Enable(Module& module) CALLSPAN_LOCKED {
     if (group->entries[index].gate != 0) CopyGate(*group, index);
   }
   Publish(attachment.module->unwind_hook, OnUnwind);
+  if (state.options.roots.is_set()) Publish(attachment.module->coroutine_hook, OnCoroutineEvent);
   Publish(attachment.module->any_function.gate, abi::kGateHooked);
 }
 

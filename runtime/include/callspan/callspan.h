@@ -20,6 +20,9 @@ extern "C" {
 /* Zero is a span that is not recorded. */
 typedef uintptr_t callspan_span;
 
+/* Zero is a task that is not recorded. Any value is safe to pass, also after the task's end. */
+typedef uint64_t callspan_task;
+
 /* The bits of callspan_function.estimated: times that rest on samples, as some calls were not
  * timed. */
 #define CALLSPAN_ESTIMATED_TOTAL 1u /* wall_ns and cpu_ns */
@@ -67,9 +70,30 @@ CALLSPAN_FUNCTION_(int callspan_save(const char* path), (void)path; return ENODA
 /* Forgets what has been recorded so far. A recording that is running goes on. */
 CALLSPAN_FUNCTION_(int callspan_drop(void), return ENODATA)
 
-/* A span is recorded like a call. It ends at the latest with the function that began it. */
+/* A span is recorded like a call. It ends at the latest with the function that began it, unless
+ * CALLSPAN_ROOTS makes it a session: any thread may then end it. */
 CALLSPAN_FUNCTION_(callspan_span callspan_span_begin(const char* name), (void)name; return 0)
 CALLSPAN_FUNCTION_(void callspan_span_end(callspan_span span), (void)span)
+
+/* For ScopedSpan, whose address is `scope`. */
+CALLSPAN_FUNCTION_(callspan_span callspan_scope_begin_(const char* name, uintptr_t scope),
+                   (void)name;
+                   (void)scope; return 0)
+
+/* A task is a request that may move between threads. It is a session if CALLSPAN_ROOTS matches its
+ * name, and is otherwise not recorded. No thread works for it yet. */
+CALLSPAN_FUNCTION_(callspan_task callspan_task_begin(const char* name), (void)name; return 0)
+
+/* The calling thread works for the task from one to the other. Several threads may at once. */
+CALLSPAN_FUNCTION_(void callspan_task_enter(callspan_task task), (void)task)
+CALLSPAN_FUNCTION_(void callspan_task_leave(callspan_task task), (void)task)
+
+/* From any thread, whether or not it has entered the task. */
+CALLSPAN_FUNCTION_(void callspan_task_end(callspan_task task), (void)task)
+
+/* The task or other session that the calling thread works for, to hand on; zero if there is none.
+ */
+CALLSPAN_FUNCTION_(callspan_task callspan_task_current(void), return 0)
 
 /* Puts an instant on the thread's timeline. */
 CALLSPAN_FUNCTION_(void callspan_marker(const char* text), (void)text)
@@ -104,14 +128,24 @@ CALLSPAN_INLINE_ int callspan_print(const char* const* arguments) {
 #ifdef __cplusplus
 } /* extern "C" */
 
+/* A program may include this header inside extern "C". */
+extern "C++" {
+
+#if __cplusplus >= 201103L
+#include <type_traits>
+#include <utility>
+#endif
+
+#define CALLSPAN_MEMBER_ __attribute__((always_inline, no_instrument_function))
+
 namespace callspan {
 
 /* A span that lasts to the end of the scope. */
 class ScopedSpan {
  public:
-  __attribute__((always_inline, no_instrument_function)) explicit ScopedSpan(const char* name)
-      : span_(callspan_span_begin(name)) {}
-  __attribute__((always_inline, no_instrument_function)) ~ScopedSpan() { callspan_span_end(span_); }
+  CALLSPAN_MEMBER_ explicit ScopedSpan(const char* name)
+      : span_(callspan_scope_begin_(name, reinterpret_cast<uintptr_t>(this))) {}
+  CALLSPAN_MEMBER_ ~ScopedSpan() { callspan_span_end(span_); }
 
  private:
   ScopedSpan(const ScopedSpan&);
@@ -120,7 +154,61 @@ class ScopedSpan {
   callspan_span span_;
 };
 
+/* Makes the thread work for a task to the end of the scope. */
+class ScopedTask {
+ public:
+  CALLSPAN_MEMBER_ explicit ScopedTask(callspan_task task) : task_(task) {
+    callspan_task_enter(task_);
+  }
+  CALLSPAN_MEMBER_ ~ScopedTask() { callspan_task_leave(task_); }
+
+ private:
+  ScopedTask(const ScopedTask&);
+  ScopedTask& operator=(const ScopedTask&);
+
+  callspan_task task_;
+};
+
+#if __cplusplus >= 201103L
+/* What Bind returns. */
+template <typename Callable>
+struct Bound {
+  callspan_task task;
+  Callable callable;
+
+  template <typename... Arguments, typename Same = Callable>
+  CALLSPAN_MEMBER_ auto operator()(Arguments&&... arguments)
+      -> decltype(std::declval<Same&>()(std::forward<Arguments>(arguments)...)) {
+    const ScopedTask scope(task);
+    return callable(std::forward<Arguments>(arguments)...);
+  }
+
+  template <typename... Arguments, typename Same = Callable>
+  CALLSPAN_MEMBER_ auto operator()(Arguments&&... arguments) const
+      -> decltype(std::declval<const Same&>()(std::forward<Arguments>(arguments)...)) {
+    const ScopedTask scope(task);
+    return callable(std::forward<Arguments>(arguments)...);
+  }
+};
+
+/* A copy of `callable` that works for the task, on whichever thread it is called. */
+template <typename Callable>
+CALLSPAN_MEMBER_ inline Bound<typename std::decay<Callable>::type> Bind(callspan_task task,
+                                                                        Callable&& callable) {
+  return {task, std::forward<Callable>(callable)};
+}
+
+/* The same for the task that the calling thread works for now. */
+template <typename Callable>
+CALLSPAN_MEMBER_ inline Bound<typename std::decay<Callable>::type> Bind(Callable&& callable) {
+  return {callspan_task_current(), std::forward<Callable>(callable)};
+}
+#endif
+
 } /* namespace callspan */
+} /* extern "C++" */
+
+#undef CALLSPAN_MEMBER_
 #endif
 
 /* NOLINTEND */

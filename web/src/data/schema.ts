@@ -158,7 +158,7 @@ export interface TimelineSection {
 export interface Cause {
   fn: number;
   path: string;
-  kind: 'calls' | 'cpu' | 'waiting' | 'preempted';
+  kind: 'calls' | 'cpu' | 'waiting' | 'preempted' | 'queued';
   extraWall: number;
   extraCpu: number | null;
   extraCalls: number;
@@ -195,7 +195,10 @@ export interface Root {
     ending: string[];
     cpu: Column | null;
     preempted: Column | null;
+    queued: Column;
   };
+  /** Each leads from one part of a session to the next. `session` is a row of `sessions`. */
+  arrows: { session: Column; fromThread: Column; from: Column; toThread: Column; to: Column };
   /** For the slowest sessions. */
   explanations: Explanation[];
 }

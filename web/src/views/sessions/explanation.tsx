@@ -17,6 +17,7 @@ function CauseRow({ cause, scale }: { cause: Cause; scale: number }) {
     cpu: extraCpu === null ? 'slower' : 'more CPU',
     waiting: 'more waiting',
     preempted: 'preempted',
+    queued: 'queued',
   };
   return (
     <li>

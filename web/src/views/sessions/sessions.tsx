@@ -5,8 +5,9 @@ import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { at } from '../../data/columns';
 import { functionName, profile, threadLabel } from '../../data/profile';
 import { NONE, type Root } from '../../data/schema';
-import { hasSection, lazySection } from '../../data/sections';
+import { hasSection } from '../../data/sections';
 import { matchesSearch } from '../../model/figures';
+import { roots } from '../../model/sessions';
 import { timeline, type Timeline } from '../../model/tracks';
 import { choose, state } from '../../state';
 import { Choices, Loading, Missing, runCommand, Toolbar } from '../../ui/controls';
@@ -27,8 +28,6 @@ type Sessions = Root['sessions'];
 
 const CHARACTER_WIDTH = 7;
 const MOST_CHARACTERS = 32;
-
-const roots = lazySection('sessions', (section) => section.roots);
 
 function windowOf({ start, wall }: Sessions, row: number) {
   return framed(at(start, row), at(wall, row));
@@ -80,12 +79,14 @@ function sessionColumns({
   wall,
   cpu,
   preempted,
+  queued,
 }: Sessions): TableColumn<number>[] {
   const widthOf = (texts: string[]) =>
     `${24 + CHARACTER_WIDTH * Math.min(MOST_CHARACTERS, max(texts, (text) => text.length) ?? 0)}px`;
   const columnIfAny = (title: string, texts: string[]) => texts.some(Boolean) ? [textColumn(title, `minmax(${widthOf(texts)}, 1fr)`, (row) => texts[row] ?? '')] : [];
   const named = (row: number) => `${id[row]}${ending[row]}`;
-  const blocked = (row: number) => Math.max(0, at(wall, row) - at(cpu, row) - at(preempted, row));
+  const blocked = (row: number) =>
+    Math.max(0, at(wall, row) - at(cpu, row) - at(preempted, row) - at(queued, row));
   return [
     textColumn('Session', widthOf(['Session', ...id.map((_, row) => named(row))]), named),
     ...columnIfAny('Label', label),
@@ -97,6 +98,9 @@ function sessionColumns({
           costColumn('blocked', blocked),
           costColumn('preempted', (row: number) => at(preempted, row)),
         ]
+      : []),
+    ...(queued.some(Boolean)
+      ? [{ ...costColumn('wall', (row: number) => at(queued, row)), title: 'Queued' }]
       : []),
     {
       title: 'Start',
@@ -134,7 +138,7 @@ function SessionTimeline({
   return (
     <div class="timeline below">
       <Ruler timeline={loaded} />
-      <Tracks timeline={loaded} lanes={lanes} />
+      <Tracks timeline={loaded} lanes={lanes} session={sessions.id[row]} />
     </div>
   );
 }

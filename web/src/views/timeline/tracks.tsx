@@ -18,6 +18,7 @@ import {
 } from '../../ui/canvas';
 import { formatInstant, formatTime } from '../../ui/format';
 import { Details, showTooltipIn } from '../../ui/tooltip';
+import { drawArrows } from './arrows';
 import { Axis, centreOn, framed, shownWindow } from './axis';
 import { callOf, callWithin, describeCall, neighbour, type Call } from './calls';
 import { drawLane } from './draw_lane';
@@ -91,7 +92,14 @@ function describeWait({ track: { waits } }: PlacedLane, axis: Axis, x: number) {
   );
 }
 
-export function Tracks({ timeline, lanes }: { timeline: Timeline; lanes: Lane[] }) {
+interface TracksProps {
+  timeline: Timeline;
+  lanes: Lane[];
+  /** The id of the session whose arrows stand out. */
+  session?: string;
+}
+
+export function Tracks({ timeline, lanes, session = state.session.value }: TracksProps) {
   const box = useRef<HTMLDivElement>(null);
   const placed = useMemo(
     () => place(lanes, state.closedLanes.value),
@@ -126,6 +134,7 @@ export function Tracks({ timeline, lanes }: { timeline: Timeline; lanes: Lane[] 
       const x = axis.xOf(selected.start);
       outline(surface, surface.inks.accent, x, topOf(selected), axis.xOf(selected.end) - x);
     }
+    drawArrows(surface, axis, placed, session);
     drawRange(surface, axis);
     const sample = currentSample.value;
     surface.context.fillStyle = surface.inks.text;

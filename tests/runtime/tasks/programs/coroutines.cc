@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: Apache-2.0
+// Coroutine requests that interleave on one thread and move to another. It needs only <coroutine>
+// and pthreads, so that it compiles quickly.
+#include <callspan/callspan.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <coroutine>
+
+#define TRACED extern "C" __attribute__((noinline))
+
+TRACED void parse() { asm volatile(""); }
+TRACED void compute() { asm volatile("nop"); }
+TRACED void reply() { asm volatile("nop; nop"); }
+
+// Starts when it is awaited, and then hands over to its waiter.
+struct Task {
+  struct promise_type {
+    struct Final : std::suspend_always {
+      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept {
+        return self.promise().waiter;
+      }
+    };
+    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    Final final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+
+    std::coroutine_handle<> waiter = std::noop_coroutine();
+  };
+
+  ~Task() { handle.destroy(); }
+  bool await_ready() { return false; }
+  std::coroutine_handle<> await_suspend(std::coroutine_handle<> waiter) {
+    handle.promise().waiter = waiter;
+    return handle;
+  }
+  void await_resume() {}
+
+  std::coroutine_handle<promise_type> handle;
+};
+
+struct Event {
+  std::coroutine_handle<> waiter;
+};
+
+struct WaitFor : std::suspend_always {
+  void await_suspend(std::coroutine_handle<> self) { event->waiter = self; }
+  Event* event;
+};
+
+Task backend(Event* answer) {
+  if (answer != nullptr) co_await WaitFor{{}, answer};
+  compute();
+}
+
+Task handle_request(const char* label, Event* answer) {
+  const callspan::ScopedSpan span("request");
+  if (answer != nullptr) callspan_label_session(label);
+  parse();
+  co_await backend(answer);
+  reply();
+}
+
+Task connection(const char* label, Event* answer, int requests) {
+  for (int i = 0; i < requests; ++i) co_await handle_request(label, answer);
+}
+
+void* Answer(void* event) {
+  static_cast<Event*>(event)->waiter.resume();
+  return nullptr;
+}
+
+int main(int count, char**) {
+  if (count > 1) {
+    // These never wait, so they would overflow the stack unless each hands over by a jump.
+    const Task many = connection("", nullptr, 100'000);
+    many.handle.resume();
+    return 0;
+  }
+  Event slow_answer, fast_answer;
+  const Task slow = connection("slow", &slow_answer, 1), fast = connection("fast", &fast_answer, 1);
+  slow.handle.resume();
+  fast.handle.resume();
+  Answer(&fast_answer);
+  usleep(30'000);
+  pthread_t thread;
+  pthread_create(&thread, nullptr, Answer, &slow_answer);
+  pthread_join(thread, nullptr);
+}
