@@ -1,0 +1,131 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: Apache-2.0
+"""Compares `--libcalls` with uftrace and ltrace: the cost of a call, slowdowns and counts.
+
+Each time is the least CPU time of a few runs, of the tool and the program together.
+"""
+
+import json
+import os
+import resource
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CALLSPAN = str(ROOT / "build" / os.environ.get("PRESET", "release") / "bin" / "callspan")
+RUNS = 3
+UFTRACE = ["uftrace", "record", "--force", "--no-event"]
+LTRACE = ["ltrace", "-c", "-o", "ltrace.txt"]
+PYTHON_JOB = "import json; [json.loads(json.dumps(list(range(99)))) for _ in range(20000)]"
+PROGRAMS = {
+    "xz": ["/usr/bin/xz", "-T1", "-1", "-c", "/usr/bin/git"],
+    "git": ["/usr/bin/git", "-C", str(ROOT), "log", "--stat", "-100"],
+    "python3": ["/usr/bin/python3", "-c", PYTHON_JOB],
+}
+# ltrace is too slow for the jobs above. These make the same calls at each run.
+SMALL_JOBS = {
+    "xz": ["/usr/bin/xz", "-T1", "-0", "-c", "/usr/bin/xz"],
+    "git": ["/usr/bin/git", "hash-object", "/usr/bin/xz"],
+}
+
+
+def callspan(*options: str) -> list[str]:
+    return [CALLSPAN, "run", "-o", "calls.cspan", "--libcalls=*", *options, "--"]
+
+
+def output_of(command: list[str]) -> bytes:
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def cpu_seconds(command: list[str]) -> float:
+    times = []
+    for _ in range(RUNS):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        output_of(command)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(times)
+
+
+def ns_per_call(command: list[str], calls: int) -> float:
+    return (cpu_seconds([*command, str(calls)]) - cpu_seconds([*command, "1"])) / calls * 1e9
+
+
+def print_cost_of_a_call() -> None:
+    source = ["-fno-builtin", str(ROOT / "bench/workloads/library_calls.c")]
+    output_of(["cc", *source, "-o", "plain"])
+    output_of([CALLSPAN, "cc", *source, "-o", "probed"])
+    output_of(["cc", "-O2", str(ROOT / "bench/floor.c"), "-o", "floor"])
+    many = 10_000_000
+    floor = ns_per_call(["./floor"], many)
+    plain = ns_per_call(["./plain"], many)
+    print(f"| Added to a call | ns | Floors of {floor:.1f} ns |\n|---|--:|--:|")
+    for name, command, calls in [
+        ("`auto`", [*callspan(), "./plain"], many),
+        ("`auto`, with probes", [*callspan(), "./probed"], many),
+        ("`time`", [*callspan("--mode=time"), "./plain"], many),
+        ("`time`, with probes", [*callspan("--mode=time"), "./probed"], many),
+        ("`trace`", [*callspan("--mode=trace"), "./plain"], many),
+        ("uftrace", [*UFTRACE, "./plain"], many // 5),
+        ("ltrace", [*LTRACE, "./plain"], many // 2000),
+    ]:
+        ns = ns_per_call(command, calls) - plain
+        print(f"| {name} | {ns:,.1f} | {ns / floor:,.2f} |", flush=True)
+
+
+def print_slowdowns() -> None:
+    tools = [callspan(), callspan("--mode=time"), [*UFTRACE, "--nest-libcall"]]
+    print("\n| Slowdown | `auto` | `time` | uftrace `--nest-libcall` |\n|---|--:|--:|--:|")
+    for name, program in PROGRAMS.items():
+        plain = cpu_seconds(program)
+        cells = [f"{cpu_seconds([*tool, *program]) / plain:.2f}x" for tool in tools]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def counts_of_callspan(program: list[str]) -> Counter[str]:
+    """The calls that the program itself makes, which are all that the others see."""
+    output_of([*callspan(), *program])
+    tree = json.loads(output_of([CALLSPAN, "tree", "--json", "calls.cspan"]))
+    counts: Counter[str] = Counter()
+    for node in tree["nodes"]:
+        caller = None if node["parent"] is None else tree["nodes"][node["parent"]]
+        if caller and tree["functions"][caller["function"]]["module"] == program[0]:
+            counts[tree["functions"][node["function"]]["name"]] += node["calls"]
+    return counts
+
+
+def counts_in_table(table: bytes) -> Counter[str]:
+    """For a table whose rows end in a count and a name."""
+    rows = [line.split() for line in table.decode().splitlines()]
+    counts = {row[-1]: int(row[-2]) for row in rows if len(row) > 1 and row[-2].isdigit()}
+    return Counter({name: calls for name, calls in counts.items() if name != "total"})
+
+
+def print_counts() -> None:
+    print("\n| Counts | Functions | Calls | That differ in callspan |\n|---|--:|--:|---|")
+    for name, program in SMALL_JOBS.items():
+        ours = counts_of_callspan(program)
+        output_of([*LTRACE, *program])
+        output_of([*UFTRACE, *program])
+        for peer, table in [
+            ("ltrace", Path("ltrace.txt").read_bytes()),
+            ("uftrace", output_of(["uftrace", "report", "--demangle=no", "-f", "call"])),
+        ]:
+            theirs = counts_in_table(table)
+            others = [f"{f}: {ours[f]}, not {n}" for f, n in theirs.items() if ours[f] != n]
+            differing = "; ".join(others) or "none"
+            print(f"| {name}, by {peer} | {len(theirs)} | {theirs.total():,} | {differing} |")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        print_cost_of_a_call()
+        print_slowdowns()
+        print_counts()
+
+
+if __name__ == "__main__":
+    main()
