@@ -87,12 +87,13 @@ def print_slowdowns() -> None:
 def counts_of_callspan(program: list[str]) -> Counter[str]:
     """The calls that the program itself makes, which are all that the others see."""
     output_of([*callspan(), *program])
-    tree = json.loads(output_of([CALLSPAN, "tree", "--json", "calls.cspan"]))
+    nodes = json.loads(output_of([CALLSPAN, "tree", "--json", "calls.cspan"]))["nodes"]
+    report = json.loads(output_of([CALLSPAN, "report", "--json", "calls.cspan"]))
+    own = {row["name"] for row in report["functions"] if row["module"] == program[0]}
     counts: Counter[str] = Counter()
-    for node in tree["nodes"]:
-        caller = None if node["parent"] is None else tree["nodes"][node["parent"]]
-        if caller and tree["functions"][caller["function"]]["module"] == program[0]:
-            counts[tree["functions"][node["function"]]["name"]] += node["calls"]
+    for node in nodes:
+        if node["parent"] is not None and nodes[node["parent"]]["name"] in own:
+            counts[node["name"]] += node["calls"]
     return counts
 
 

@@ -29,13 +29,14 @@ void* MapWithinReach(const LinkedModule& module, size_t size) {
 
 BindingBlock* BindingBlock::first = nullptr;
 
-BindingBlock* BindingBlock::Make(const LinkedModule& module, size_t capacity) {
+BindingBlock* BindingBlock::Make(const LinkedModule& module, size_t capacity, size_t code_size) {
   const size_t page = getauxval(AT_PAGESZ);
   const size_t data_size = RoundUp(sizeof(BindingBlock) + capacity * sizeof(Binding), page);
-  const size_t size = data_size + RoundUp(capacity * kStubSize, page);
+  const size_t size = data_size + RoundUp(capacity * kStubSize + code_size, page);
   auto* block = static_cast<BindingBlock*>(MapWithinReach(module, size));
   if (block == nullptr) return nullptr;
   block->next_ = first;
+  block->mark_ = module.mark();
   block->size_ = size;
   block->code_ = reinterpret_cast<uint8_t*>(block) + data_size;
   return first = block;
@@ -51,8 +52,7 @@ long BindingBlock::Seal() {
     stub += kStubSize;
   }
   if (stub == code_) return 0;
-  FlushCode(code_, stub - code_);
-  const long result = Syscall(SYS_mprotect, code_, stub - code_, PROT_READ | PROT_EXEC);
+  const long result = MakeExecutable(code_, stub - code_);
   if (!Failed(result)) return 0;
   for (Binding& binding : *this) {
     binding.entry = 0;

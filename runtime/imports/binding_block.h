@@ -12,15 +12,16 @@ namespace callspan::runtime {
 
 class BindingBlock {
  public:
-  // Null if there is no memory within reach.
-  static BindingBlock* Make(const LinkedModule& module, size_t capacity) CALLSPAN_LOCKED;
+  // With room for so many bindings and their stubs, or for other code. Null if there is no memory.
+  static BindingBlock* Make(const LinkedModule& module, size_t capacity,
+                            size_t code_size) CALLSPAN_LOCKED;
 
-  // Unmaps the blocks for which `is_used` is false.
+  // Unmaps the blocks for whose module `is_used` is false. It gets the module's mark.
   template <typename IsUsed>
   static void KeepOnly(IsUsed is_used) CALLSPAN_LOCKED {
     for (BindingBlock** link = &first; *link != nullptr;) {
       BindingBlock* block = *link;
-      if (is_used(block)) {
+      if (is_used(block->mark_)) {
         link = &block->next_;
       } else {
         *link = block->next_;
@@ -33,6 +34,8 @@ class BindingBlock {
   Binding* begin() { return reinterpret_cast<Binding*>(this + 1); }
   Binding* end() { return begin() + count_; }
 
+  uint8_t* code() const { return code_; }
+
   // Sets each binding's route. If the system forbids new code, that bypasses the interceptor, and
   // the result is minus the error number.
   long Seal();
@@ -41,6 +44,7 @@ class BindingBlock {
   static BindingBlock* first;
 
   BindingBlock* next_;
+  uintptr_t mark_;
   size_t size_;
   size_t count_;
   uint8_t* code_;

@@ -13,6 +13,9 @@ namespace callspan::runtime {
 struct LinkedModule {
   bool Contains(uintptr_t address) const { return address - start < end - start; }
   bool is_program() const { return name[0] == '\0'; }
+  // Zero until the module is rebound, and then a number of its own, since a library that is loaded
+  // again may get the same address. It is the unused value that ends the dynamic section.
+  const Elf64_Xword& mark() const { return dynamic.terminator()->d_un.d_val; }
 
   const char* name;  // As the loader gives it.
   LoadedImage image;

@@ -6,14 +6,16 @@
 #include <elf.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
 
 #include "runtime/imports/binding.h"
-#include "runtime/imports/image_writer.h"
+#include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
 
 // The relocations for a slot of the PLT, which only calls use; for one of the GOT, which also gives
-// the function's address; and for a pointer among the program's data.
+// the function's address; and for a pointer among the program's data. Then how far a changed
+// call can reach.
 #if defined(__x86_64__)
 inline constexpr uint32_t kPltRelocation = R_X86_64_JUMP_SLOT;
 inline constexpr uint32_t kGotRelocation = R_X86_64_GLOB_DAT;
@@ -23,7 +25,7 @@ inline constexpr uintptr_t kCodeReach = uintptr_t{1} << 31;
 inline constexpr uint32_t kPltRelocation = R_AARCH64_JUMP_SLOT;
 inline constexpr uint32_t kGotRelocation = R_AARCH64_GLOB_DAT;
 inline constexpr uint32_t kPointerRelocation = R_AARCH64_ABS64;
-inline constexpr uintptr_t kCodeReach = uintptr_t{1} << 32;
+inline constexpr uintptr_t kCodeReach = uintptr_t{1} << 27;
 #endif
 
 inline constexpr size_t kStubSize = 32;
@@ -34,29 +36,16 @@ void WriteStub(uint8_t* stub, const Binding& binding);
 // For after instructions were written.
 void FlushCode(const void* start, size_t size);
 
+// For whole pages of new code. Returns zero or minus the error number.
+inline long MakeExecutable(void* start, size_t size) {
+  FlushCode(start, size);
+  return Syscall(SYS_mprotect, start, size, PROT_READ | PROT_EXEC);
+}
+
 // Whether the function takes its arguments as the platform's usual convention says.
 bool HasUsualConvention(const Elf64_Sym& symbol);
 
 uintptr_t ResolveIfunc(uintptr_t resolver);
-
-// The bindings of a module's GOT, by slot.
-struct GotBindings {
-  const Binding* Find(uintptr_t slot) const {
-    const uintptr_t offset = slot - first_slot;
-    return offset / sizeof(slot) < count && offset % sizeof(slot) == 0
-               ? by_slot[offset / sizeof(slot)]
-               : nullptr;
-  }
-
-  uintptr_t first_slot;
-  size_t count;
-  const Binding** by_slot;
-};
-
-// Makes the instructions that call or jump through one of the slots read its binding's route
-// instead. The slot keeps its value, and so each pointer to the function does.
-void DivertGotCalls(const uint8_t* code, size_t size, const GotBindings& bindings,
-                    ImageWriter& writer);
 
 }  // namespace callspan::runtime
 

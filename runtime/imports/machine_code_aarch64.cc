@@ -36,8 +36,4 @@ uintptr_t ResolveIfunc(uintptr_t resolver) {
       features._hwcap | _IFUNC_ARG_HWCAP, &features);
 }
 
-// A call through the GOT loads the slot as any use of the function's address does.
-void DivertGotCalls(const uint8_t* /*code*/, size_t /*size*/, const GotBindings& /*bindings*/,
-                    ImageWriter& /*writer*/) {}
-
 }  // namespace callspan::runtime

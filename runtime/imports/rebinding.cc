@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/imports/binding_block.h"
+#include "runtime/imports/got_calls.h"
 #include "runtime/imports/image_writer.h"
 #include "runtime/imports/machine_code.h"
 #include "runtime/os/own_code.h"
@@ -20,12 +21,7 @@ ArenaVector<Replaced> replacements;
 Interceptor* interceptor = nullptr;
 RebindingReport* report_rebinding = nullptr;
 bool has_deep_binding = false;
-
-// The unused value in the last entry of a module's dynamic section says that it has been rebound,
-// since a library that is loaded again may get the same address. It is this, or its BindingBlock.
-constexpr uintptr_t kNoBindings = 1;
-
-uintptr_t MarkOf(const LinkedModule& module) { return module.dynamic.terminator()->d_un.d_val; }
+Elf64_Xword last_mark = 0;
 
 void FindOriginals(const LinkedModules& modules) {
   for (Replaced& replaced : replacements) {
@@ -56,8 +52,7 @@ class ModuleRebinder {
 
   // Returns zero or minus the error number.
   long Rebind() CALLSPAN_LOCKED {
-    const Elf64_Xword* mark = &module_.dynamic.terminator()->d_un.d_val;
-    if (!writer_.Write(mark, kNoBindings)) return writer_.error();
+    if (!writer_.Write(&module_.mark(), ++last_mark)) return writer_.error();
     module_.dynamic.ForEachRelocation([this](const Elf64_Rela& relocation) {
       const uint32_t type = ELF64_R_TYPE(relocation.r_info);
       if (type == kPltRelocation || type == kGotRelocation) ++slot_count_;
@@ -67,7 +62,6 @@ class ModuleRebinder {
       Consider(relocation);
     });
     if (block_ != nullptr) {
-      writer_.Write(mark, reinterpret_cast<uintptr_t>(block_));
       if (const long error = block_->Seal(); error != 0) error_ = error;
       DivertGot();
       DivertPlt();
@@ -120,7 +114,7 @@ class ModuleRebinder {
     if (type == kPointerRelocation) return;
     if (interceptor != nullptr) Offer(name, type, binding);
     if (binding.entry == 0 && binding.target == value) return;
-    if (block_ == nullptr) block_ = BindingBlock::Make(module_, slot_count_);
+    if (block_ == nullptr) block_ = BindingBlock::Make(module_, slot_count_, 0);
     if (block_ == nullptr) {
       error_ = -ENOMEM;
       return;
@@ -166,7 +160,7 @@ class ModuleRebinder {
     });
   }
 
-  void DivertGot() {
+  void DivertGot() CALLSPAN_LOCKED {
     uintptr_t first = UINTPTR_MAX;
     uintptr_t last = 0;
     ForEachBinding(kGotRelocation, [&](const Elf64_Rela&, const Binding& binding) {
@@ -187,8 +181,8 @@ class ModuleRebinder {
     for (size_t i = 0; i < module_.image.header_count; ++i) {
       const Elf64_Phdr& segment = module_.image.headers[i];
       if (segment.p_type != PT_LOAD || (~segment.p_flags & (PF_R | PF_X)) != 0) continue;
-      DivertGotCalls(reinterpret_cast<const uint8_t*>(module_.image.bias + segment.p_vaddr),
-                     segment.p_filesz, bindings, writer_);
+      if (const long error = DivertGotCalls(module_, segment, bindings, writer_); error != 0)
+        error_ = error;
     }
     UnmapPages(static_cast<void*>(bindings.by_slot), size);
   }
@@ -203,15 +197,15 @@ class ModuleRebinder {
 
 void RebindNewModules(const LinkedModules& modules) {
   AssumeLocked();
-  BindingBlock::KeepOnly([&](const BindingBlock* block) {
+  BindingBlock::KeepOnly([&](uintptr_t mark) {
     for (const LinkedModule& module : modules) {
-      if (MarkOf(module) == reinterpret_cast<uintptr_t>(block)) return true;
+      if (module.mark() == mark) return true;
     }
     return false;
   });
   FindOriginals(modules);
   for (const LinkedModule& module : modules) {
-    if (MarkOf(module) != 0) continue;
+    if (module.mark() != 0) continue;
     const long error = ModuleRebinder(modules, module).Rebind();
     if (report_rebinding != nullptr) report_rebinding(module, error);
   }

@@ -21,8 +21,10 @@ extern "C" {
 void callspan_trampoline_enter();
 void callspan_trampoline_exit();
 #ifdef __x86_64__
-void callspan_trampoline_quick_enter();
-void callspan_trampoline_quick_exit();
+void callspan_trampoline_enter_time();
+void callspan_trampoline_exit_time();
+void callspan_trampoline_enter_trace();
+void callspan_trampoline_exit_trace();
 #endif
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
@@ -102,9 +104,11 @@ void ExitCall(uint32_t id, const Site& site) {
 void InterceptLibraryCalls() {
   SetThunkExit(callspan_trampoline_exit);
 #ifdef __x86_64__
-  if (!state.has_timeline && !state.monotonic_clock) {
-    trampoline = callspan_trampoline_quick_enter;
-    SetThunkExit(callspan_trampoline_quick_exit);
+  if (!state.options.value_functions.is_set() && !state.monotonic_clock) {
+    trampoline =
+        state.has_timeline ? callspan_trampoline_enter_trace : callspan_trampoline_enter_time;
+    SetThunkExit(state.has_timeline ? callspan_trampoline_exit_trace
+                                    : callspan_trampoline_exit_time);
   }
 #endif
   InterceptImports(Intercept);

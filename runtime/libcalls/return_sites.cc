@@ -2,14 +2,12 @@
 #include "runtime/libcalls/return_sites.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #include "runtime/core/call_path.h"
 #include "runtime/core/recording.h"
 #include "runtime/functions/selection.h"
 #include "runtime/imports/machine_code.h"
 #include "runtime/libcalls/layout.h"
-#include "runtime/os/syscalls.h"
 #include "runtime/unwind/rule_cache.h"
 
 namespace callspan::runtime {
@@ -80,8 +78,7 @@ bool HasThunk(size_t index) {
   if (index * THUNK_SIZE % kMaxPageSize != 0) return true;
   if (index == kMostSites) return false;
   for (size_t offset = 0; offset < kMaxPageSize; offset += THUNK_SIZE) WriteThunk(page + offset);
-  FlushCode(page, kMaxPageSize);
-  return !Failed(Syscall(SYS_mprotect, page, kMaxPageSize, PROT_READ | PROT_EXEC));
+  return MakeExecutable(page, kMaxPageSize) == 0;
 }
 
 void LearnCaller(ReturnSite& site) CALLSPAN_LOCKED {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // The entry and exit of a library call. They keep every register but r11, as a PLT does. The general
-// pair adapts that for library_calls.h. The quick pair repeats its common case, store for store as
+// pair adapts that for library_calls.h. The quick pairs repeat its common case, store for store as
 // runtime/core/step.h has it.
 #include <cet.h>
 
@@ -137,9 +137,29 @@ END callspan_trampoline_exit
   GO_TO_THUNK -48
 .endm
 
+// Claims the end of the timeline for an event. Sets the zero flag if that has worked.
+.macro APPEND event, size
+  mov %r8, -56(%rsp)
+  mov %fs:LOCAL_EVENTS_SIZE(%rsi), %r8d
+  cmp callspan_live+LIVE_LIMIT(%rip), %r8d
+  sbb %eax, %eax
+  inc %eax
+  jnz 2f
+  add %fs:LOCAL_EVENTS(%rsi), %r8
+  cmpxchg \event, (%r8)
+  jne 2f
+  sub %fs:LOCAL_EVENTS(%rsi), %r8
+  add $\size, %r8d
+  mov %r8d, %fs:LOCAL_EVENTS_SIZE(%rsi)
+  xor %eax, %eax
+2:
+  mov -56(%rsp), %r8
+.endm
+
 // r11: the binding. rsi: the thread's variables, from %fs. rcx: the cursor. rdi: the site, then the
 // call's node.
-BEGIN callspan_trampoline_quick_enter
+.macro QUICK_ENTER mode, timeline
+BEGIN callspan_trampoline_enter_\mode
   SAVE
   mov %rdi, -40(%rsp)
   mov (%rsp), %rcx
@@ -148,13 +168,13 @@ BEGIN callspan_trampoline_quick_enter
   lea callspan_recent_sites(%rip), %rdi
   mov (%rdi,%rax,8), %rdi
   test %rdi, %rdi
-  jz .Lgeneral_entry
+  jz .Lgeneral_entry\@
   cmp SITE_RETURN(%rdi), %rcx
-  jne .Lgeneral_entry
+  jne .Lgeneral_entry\@
   mov BINDING_CONTEXT(%r11), %rdx
   mov FUNCTION_ID(%rdx), %eax
   cmp SITE_FUNCTION(%rdi), %eax
-  jne .Lgeneral_entry
+  jne .Lgeneral_entry\@
   lea -THUNK_AREA_SIZE(%rdi), %rax
   mov %rax, -48(%rsp)
 
@@ -166,57 +186,66 @@ BEGIN callspan_trampoline_quick_enter
   lea (%rcx,%rax,8), %rax
   mov ENTRY_GATE(%rdx), %edx
   cmp NODE_GATE(%rax), %edx
-  jne .Lmissed
+  jne .Lmissed\@
   // In a program without probes, the caller's node lies between the two.
   mov NODE_PARENT(%rax), %rdx
   cmp %rdx, %rcx
-  je .Lunder_cursor
+  je .Lunder_cursor\@
   mov NODE_GATE(%rdx), %edx
   cmp SITE_CALLER_GATE(%rdi), %edx
-  jne .Lgeneral_entry
-.Lfound:
+  jne .Lgeneral_entry\@
+.Lfound\@:
   mov %rax, %rdi
   mov NODE_FRAME(%rcx), %rax
   sub %rsp, %rax
   sub NODE_DISTANCE(%rdi), %rax
   mov NODE_RANGE(%rdi), %edx
   cmp %rdx, %rax
-  ja .Lgeneral_entry
+  ja .Lgeneral_entry\@
   testl $GATE_TIMED, NODE_GATE(%rdi)
-  jz .Lcounted_entry
+  jz .Lcounted_entry\@
   cmpl $0, %fs:LOCAL_CREDIT(%rsi)
-  jle .Lgeneral_entry
+  jle .Lgeneral_entry\@
   decl %fs:LOCAL_CREDIT(%rsi)
   rdtsc
   shl $32, %rdx
   or %rax, %rdx
   sub %fs:LOCAL_LAST(%rsi), %rdx
   cmp callspan_live+LIVE_GAP(%rip), %rdx
-  jae .Lgeneral_entry
+  jae .Lgeneral_entry\@
+.if \timeline
+  mov %r9, -64(%rsp)
+  // The event code is the high half of this word.
+  mov NODE_FLAGS(%rdi), %r9d
+  lea 1(%rdx), %r9w
+  APPEND %r9d, 4
+  mov -64(%rsp), %r9
+  jne .Lgeneral_entry\@
+.endif
   add %rdx, %fs:LOCAL_LAST(%rsi)
   add %rdx, NODE_SELF(%rcx)
-.Lopen:
+.Lopen\@:
   incq NODE_CALLS(%rdi)
   mov %rsp, NODE_FRAME(%rdi)
   mov %rdi, %fs:LOCAL_CURSOR(%rsi)
   CALL_FUNCTION
-.Lunder_cursor:
+.Lunder_cursor\@:
   cmpb $0, SITE_SHOWS_CALLER(%rdi)
-  je .Lfound
-  jmp .Lgeneral_entry
-.Lcounted_entry:
-  JUMP_UNLESS_UP_TO_DATE .Lgeneral_entry
-  jmp .Lopen
-.Lmissed:
+  je .Lfound\@
+  jmp .Lgeneral_entry\@
+.Lcounted_entry\@:
+  JUMP_UNLESS_UP_TO_DATE .Lgeneral_entry\@
+  jmp .Lopen\@
+.Lmissed\@:
   // A tallied call goes through its thunk all the same, for samples to find it.
   not %edx
   test $SLOT_MASK, %dl
-  jnz .Lgeneral_entry
-  JUMP_UNLESS_UP_TO_DATE .Lgeneral_entry
+  jnz .Lgeneral_entry\@
+  JUMP_UNLESS_UP_TO_DATE .Lgeneral_entry\@
   mov callspan_tally_size(%rip), %eax
   mov %fs:LOCAL_TALLIES(%rsi,%rax,8), %rcx
   test %rcx, %rcx
-  jz .Lgeneral_entry
+  jz .Lgeneral_entry\@
   mov BINDING_CONTEXT(%r11), %rdx
   mov FUNCTION_ENTRY(%rdx), %rdx
   mov ENTRY_TALLY(%rdx), %edx
@@ -224,14 +253,16 @@ BEGIN callspan_trampoline_quick_enter
   add %rax, %rcx
   incq (%rcx,%rdx,8)
   CALL_FUNCTION
-.Lgeneral_entry:
+.Lgeneral_entry\@:
   RESTORE
   mov -40(%rsp), %rdi
   jmp callspan_trampoline_enter
-END callspan_trampoline_quick_enter
+END callspan_trampoline_enter_\mode
+.endm
 
 // r11: the site. rsi: the thread's variables, from %fs. rcx: the cursor.
-BEGIN_EXIT callspan_trampoline_quick_exit
+.macro QUICK_EXIT mode, timeline
+BEGIN_EXIT callspan_trampoline_exit_\mode
   SAVE
   mov callspan_local@gottpoff(%rip), %rsi
   mov %fs:LOCAL_CURSOR(%rsi), %rcx
@@ -239,24 +270,31 @@ BEGIN_EXIT callspan_trampoline_quick_exit
   shr $GATE_ID_SHIFT, %eax
   and $GATE_ID_MASK, %eax
   cmp SITE_FUNCTION(%r11), %eax
-  jne .Lno_node
+  jne .Lno_node\@
   cmp NODE_FRAME(%rcx), %rsp
-  jne .Lundo_exit
+  jne .Lundo_exit\@
   testl $UNCOMMON_NODES, NODE_FLAGS(%rcx)
-  jnz .Lundo_exit
+  jnz .Lundo_exit\@
   testl $GATE_TIMED, NODE_GATE(%rcx)
-  jz .Lcounted_exit
+  jz .Lcounted_exit\@
   rdtsc
   shl $32, %rdx
   or %rax, %rdx
   cmp %fs:LOCAL_POLL(%rsi), %rdx
-  jae .Lundo_exit
+  jae .Lundo_exit\@
   sub %fs:LOCAL_LAST(%rsi), %rdx
   cmp callspan_live+LIVE_GAP(%rip), %rdx
-  jae .Lundo_exit
+  jae .Lundo_exit\@
+.if \timeline
+  mov %r9, -64(%rsp)
+  lea EXIT_BIT(%rdx), %r9d
+  APPEND %r9w, 2
+  mov -64(%rsp), %r9
+  jne .Lundo_exit\@
+.endif
   add %rdx, %fs:LOCAL_LAST(%rsi)
   add %rdx, NODE_SELF(%rcx)
-.Lclose:
+.Lclose\@:
   mov %rcx, %rax
 1:
   mov NODE_PARENT(%rax), %rax
@@ -264,19 +302,25 @@ BEGIN_EXIT callspan_trampoline_quick_exit
   jnz 1b
   mov %rax, %fs:LOCAL_CURSOR(%rsi)
   movq $-1, NODE_FRAME(%rcx)
-.Lreturn:
+.Lreturn\@:
   RESTORE
   ret
-.Lcounted_exit:
-  JUMP_UNLESS_UP_TO_DATE .Lundo_exit
-  jmp .Lclose
-.Lno_node:
-  JUMP_UNLESS_UP_TO_DATE .Lundo_exit
+.Lcounted_exit\@:
+  JUMP_UNLESS_UP_TO_DATE .Lundo_exit\@
+  jmp .Lclose\@
+.Lno_node\@:
+  JUMP_UNLESS_UP_TO_DATE .Lundo_exit\@
   cmp NODE_FRAME(%rcx), %rsp
-  jb .Lreturn
-.Lundo_exit:
+  jb .Lreturn\@
+.Lundo_exit\@:
   RESTORE
   jmp .Lgeneral_exit
-END callspan_trampoline_quick_exit
+END callspan_trampoline_exit_\mode
+.endm
+
+QUICK_ENTER time, 0
+QUICK_EXIT time, 0
+QUICK_ENTER trace, 1
+QUICK_EXIT trace, 1
 
   .section .note.GNU-stack, "", @progbits

@@ -21,7 +21,7 @@ bool ShowsCaller(const Node* cursor, const ReturnSite& place) {
 // Lets the assembly take the step from the cursor, past the caller's node.
 void Remember(Node* cursor, Node* child, const ReturnSite& place, uintptr_t frame) {
   if (!IsAtKnownDistance(cursor, child, frame)) LearnDistance(cursor, child, frame, true);
-  if ((child->flags & kNodeSpecial & ~kNodeUnderTallied) == 0)
+  if ((child->flags & (kNodeSpecial | kNodeWide) & ~kNodeUnderTallied) == 0)
     CacheChildAt(cursor, child, place.slot);
 }
 

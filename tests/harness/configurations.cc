@@ -94,6 +94,7 @@ std::vector<Build> Builds() {
   std::vector<Build> builds = {
       {"pass", "pass", Clang(clang), host, everything},
       {"pass_gcc", "pass", Gcc(), host, everything + Strings{"libcalls"}},
+      {"plain_no_plt", "", Clang(clang, {"-fno-plt"}), host, {"libcalls_only"}, {"library_calls"}},
       {"plain_gcc", "", Gcc(), host, {"libcalls_only"}, kLeavingLibraries},
       {"functions_gcc", "functions", Gcc(), host, kModes + kNarrowed},
       {"functions_clang", "functions", Clang(clang), host, {"auto", "trace"}},
@@ -113,6 +114,10 @@ std::vector<Build> Builds() {
       .preload = "QEMU_SET_ENV=LD_PRELOAD=" CALLSPAN_AARCH64_RUNTIME "/libcallspan.so"};
   builds.push_back({"aarch64_pass", "pass", aarch64_clang, qemu,
                     everything + Strings{"libcalls_trace"}, kEachKind});
+  Compiler without_plt = Gcc("aarch64-linux-gnu-");
+  without_plt.flags = {"-fno-plt"};
+  builds.push_back(
+      {"aarch64_plain_no_plt", "", without_plt, qemu, {"libcalls_only"}, {"library_calls"}});
   builds.push_back({"aarch64_plain_gcc",
                     "",
                     Gcc("aarch64-linux-gnu-"),

@@ -26,25 +26,28 @@ format::ProbeCostRecord CostOf(const Process& process, format::FrontEnd front_en
 // reach the hooks; the rest follows CPU time.
 std::vector<uint64_t> SpreadThreadCosts(const Process& process, const ThreadTree& tree) {
   constexpr uint64_t kCallsLikeANewPath = 50;
-  const auto effort = [](const ThreadNode& node) {
-    return (node.flags & format::kNodeTallied) != 0 || node.calls == 0
-               ? 0
-               : kCallsLikeANewPath + node.calls;
-  };
+  std::vector<uint64_t> efforts(tree.nodes.size());
   uint64_t all_effort = 0;
   uint64_t all_cpu_ns = 0;
-  for (const ThreadNode& node : tree.nodes) {
-    all_effort += effort(node);
+  for (size_t i = 0; i < tree.nodes.size(); ++i) {
+    const ThreadNode& node = tree.nodes[i];
     all_cpu_ns += node.self.cpu_ns;
+    if ((node.flags & format::kNodeTallied) != 0 || node.calls == 0) continue;
+    efforts[i] += kCallsLikeANewPath + node.calls;
+    all_effort += efforts[i];
+    // What follows a library call's return falls on its caller, which may have no calls of its own.
+    if (node.front_end != format::FrontEnd::kLibrary) continue;
+    efforts[node.parent] += efforts[i] / 2;
+    efforts[i] -= efforts[i] / 2;
   }
   const uint64_t other_ps =
       tree.overhead.skipped_ps + tree.overhead.sampling_ps +
       tree.unshown_tallied_calls * CostOf(process, format::FrontEnd::kPass).tallied_ps;
   std::vector<uint64_t> ps;
   ps.reserve(tree.nodes.size());
-  for (const ThreadNode& node : tree.nodes) {
-    ps.push_back(Prorated(tree.overhead.bookkeeping_ps, effort(node), all_effort) +
-                 Prorated(other_ps, node.self.cpu_ns, all_cpu_ns));
+  for (size_t i = 0; i < tree.nodes.size(); ++i) {
+    ps.push_back(Prorated(tree.overhead.bookkeeping_ps, efforts[i], all_effort) +
+                 Prorated(other_ps, tree.nodes[i].self.cpu_ns, all_cpu_ns));
   }
   return ps;
 }

@@ -68,6 +68,23 @@ TEST_F(LibcallsTest, EveryWayOfLinkingIsCountedUnderItsCaller) {
   }
 }
 
+TEST_F(LibcallsTest, AnAddressThatIsLoadedOnceIsDivertedUnlessItIsComparedToo) {
+  const std::string app = Compile("app.c", R"(
+#include <dlfcn.h>
+#include <unistd.h>
+void* volatile seen;
+__attribute__((noinline)) void only_calls(int n) { while (n--) getppid(); }
+__attribute__((noinline)) void keeps_it(int n) { while (n--) { getpgrp(); seen = (void*)getpgrp; } }
+int main(int argc, char** argv) {
+  only_calls(99 + argc);
+  keeps_it(99 + argc);
+  return seen != dlsym(0, "getpgrp");
+})",
+                                  {"-O2", "-fno-plt"});
+  RunWith({"--libcalls=*"}, {app});
+  EXPECT_EQ(Report().Calls("getppid"), 100);
+}
+
 TEST_F(LibcallsTest, TheyJoinTheTreeAndTimelineOfAProgramWithProbes) {
   BuildVersionedLibrary();
   const std::string app = Compile("app.c", kLibraryUser, {"-O1", "./libv.so"});
