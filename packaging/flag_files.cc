@@ -27,6 +27,7 @@ absl::StatusOr<std::string> PkgConfigFile(const driver::Compiler& compiler,
   ASSIGN_OR_RETURN(const driver::Words compile, driver::PlainCompileFlags(toolchain));
   driver::Words link = driver::LtoFlags(toolchain);
   driver::Append(link, driver::LinkFlags(toolchain, driver::LinkKind::kEither));
+  driver::Append(link, driver::LibcPartFlags(driver::LinkKind::kEither));
   return absl::StrCat("prefix=${pcfiledir}/../..\n\nName: callspan\n",
                       "Description: Probes and runtime of the callspan tracer, for ",
                       compiler.program, "\nVersion: ", version,
@@ -41,7 +42,8 @@ absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
   driver::Words flags = driver::LineTableFlags(toolchain);
   driver::Append(flags, driver::IncludeFlags(toolchain));
   ASSIGN_OR_RETURN(const driver::Words probes, driver::ProbeFlags(toolchain));
-  const driver::Words link = driver::LinkFlags(toolchain, driver::LinkKind::kEither);
+  driver::Words link = driver::LinkFlags(toolchain, driver::LinkKind::kEither);
+  driver::Append(link, driver::LibcPartFlags(driver::LinkKind::kEither));
   return absl::StrCat(absl::StrJoin(flags, " "), "\n", absl::StrJoin(probes, " "), "\n",
                       absl::StrJoin(link, " "), "\n");
 }

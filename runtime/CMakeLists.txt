@@ -73,7 +73,7 @@ callspan_joined_object("${module_object}" KEEP "__callspan_*" "callspan_*"
   OBJECTS callspan_module_objects callspan_api_objects)
 
 # Any C library must be able to load it: see preload/foreign_libc.cc. Linking with libc itself would
-# add symbol versions. libdl brings libc in, and is where glibc before 2.34 has dlsym.
+# add symbol versions. libdl and libpthread bring libc in, and hold part of it before glibc 2.34.
 set(loadable_object "${CMAKE_CURRENT_BINARY_DIR}/loadable_runtime.o")
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map")
 add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
@@ -83,7 +83,8 @@ add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
   COMMAND "${CMAKE_C_COMPILER}" -shared -nodefaultlibs -o "${CALLSPAN_LIB_DIR}/libcallspan.so"
           "${loadable_object}" $<TARGET_OBJECTS:callspan_preload_objects>
           "-Wl,--version-script=${exports}"
-          -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,--no-as-needed -l:libdl.so.2
+          -Wl,-soname,libcallspan.so,--build-id,-z,nodelete,-z,now,--no-as-needed
+          -l:libdl.so.2 -l:libpthread.so.0
   DEPENDS "${shared_object}" "${exports}" callspan_preload_objects
           $<TARGET_OBJECTS:callspan_preload_objects>
   COMMAND_EXPAND_LISTS VERBATIM)

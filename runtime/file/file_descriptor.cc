@@ -3,12 +3,37 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/close_range.h>
+#include <sched.h>
 
 #include "runtime/file/output_path.h"
+#include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
 
 namespace callspan::runtime {
+namespace {
+
+// Gives the calling thread a table of its own with no descriptor but `kept`, which may be -1.
+bool UnshareAllBut(int kept) CALLSPAN_LOCKED {
+  // close_range and CLOSE_RANGE_UNSHARE, of Linux 5.9. The headers may be older.
+  constexpr long kCloseRange = 436;
+  constexpr unsigned kUnshare = 2;
+  if (Syscall(kCloseRange, kept + 1, ~0U, kUnshare) == 0) {
+    if (kept > 0) Syscall(kCloseRange, 0, kept - 1, 0);
+    return true;
+  }
+  static char status[4096];
+  if (Syscall(SYS_unshare, CLONE_FILES) != 0) return false;
+  ReadThreadFile(ThreadId(), "status", status, sizeof(status));
+  const char* size_text = TextAfter(status, "\nFDSize:");
+  const auto size = static_cast<int>(TakeNumber(&size_text));
+  for (int descriptor = 0; descriptor < size; ++descriptor) {
+    if (descriptor != kept) CloseFile(descriptor);
+  }
+  return size != 0;
+}
+
+}  // namespace
 
 void FileDescriptor::Adopt(int descriptor) {
   identity_ = FileIdentity::Of(descriptor);
@@ -45,10 +70,10 @@ bool FileDescriptor::MoveToOwnTable() {
   // The descriptor is kept, for the file could not be opened again once the program has dropped a
   // privilege or renamed it.
   constexpr int kLastStream = 2;
-  const int kept = Max(descriptors_[0], kLastStream);
-  if (Syscall(SYS_close_range, kept + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) return false;
-  const bool is_kept = kept > kLastStream && IsThisFile(kept);
-  Syscall(SYS_close_range, 0, is_kept ? kept - 1 : kept, 0);
+  const int kept = descriptors_[0] > kLastStream ? descriptors_[0] : -1;
+  if (!UnshareAllBut(kept)) return false;
+  const bool is_kept = IsThisFile(kept);
+  if (!is_kept) CloseFile(kept);
   // Holding on to the program's streams would keep its pipes open, but a message to descriptor 2
   // must not reach another file.
   for (int stream = 0; stream <= kLastStream; ++stream) OpenFile("/", O_PATH);

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/imports/linked_modules.h"
 
-#include <dlfcn.h>
 #include <link.h>
+#include <linux/futex.h>
 #include <sys/auxv.h>
 
 #include "runtime/abi/attachment.h"
 #include "runtime/imports/machine_code.h"
+#include "runtime/os/optional_libc.h"
 #include "runtime/os/side_stack.h"
+#include "runtime/os/syscalls.h"
 #include "runtime/select/candidate.h"
 
 namespace callspan::runtime {
@@ -25,11 +27,26 @@ LinkedModule Describe(const dl_phdr_info& info) {
   return module;
 }
 
-// The loader tells _dl_find_object of a module once it has relocated it.
+// The loader tells _dl_find_object of a module once it has relocated it. An older one shows that
+// only by making the module's RELRO segment read-only.
+bool IsRelocated(const LinkedModule& module) {
+  glibc::FoundObject object;
+  if (glibc::FindObject != nullptr)
+    return glibc::FindObject(module.dynamic.terminator(), &object) == 0;
+  const Elf64_Phdr* relro = FindSegment(module.image, PT_GNU_RELRO);
+  if (relro == nullptr) return true;
+  const uintptr_t page_size = getauxval(AT_PAGESZ);
+  const uintptr_t start = module.image.bias + relro->p_vaddr;
+  const uintptr_t first_page = start - start % page_size;
+  if (start + relro->p_memsz < first_page + page_size) return true;
+  // The kernel adds zero to the word, atomically, unless it may not write it.
+  uint32_t unwaited = 0;
+  return Syscall(SYS_futex, &unwaited, FUTEX_WAKE_OP_PRIVATE, 0, 0, first_page,
+                 FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) == -EFAULT;
+}
+
 bool IsLinked(const LinkedModule& module) {
-  dl_find_object object;
-  return module.dynamic.terminator() != nullptr &&
-         _dl_find_object(module.dynamic.terminator(), &object) == 0 &&
+  return module.dynamic.terminator() != nullptr && IsRelocated(module) &&
          !module.Contains(getauxval(AT_SYSINFO_EHDR)) &&
          FindNote(module.image, abi::kNoteOwner, abi::kNoteSharedRuntime).data == nullptr;
 }

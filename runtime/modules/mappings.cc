@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/modules/mappings.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <sys/auxv.h>
 
+#include "runtime/modules/loaded_objects.h"
 #include "runtime/os/elf_notes.h"
 #include "runtime/os/vector_keeper.h"
 
@@ -13,7 +13,6 @@ namespace callspan::runtime {
 namespace {
 
 constexpr uint32_t kBuckets = 256;
-constexpr uint32_t kMaxLoadedModules = 65536;
 
 struct MappingTable {
   Mapping* buckets[kBuckets];
@@ -35,16 +34,15 @@ bool MemoryHolds(MemoryReader& memory, uintptr_t address, const uint8_t* bytes, 
   return true;
 }
 
-uintptr_t NameAddress(MemoryReader& memory, const dl_find_object& object) {
+uintptr_t NameAddress(MemoryReader& memory, const glibc::FoundObject& object) {
   uintptr_t name = 0;
-  memory.Read(reinterpret_cast<uintptr_t>(&object.dlfo_link_map->l_name), &name);
+  memory.Read(reinterpret_cast<uintptr_t>(&object.link->l_name), &name);
   return name;
 }
 
 // Another library of the same size may have been loaded where this one was.
-bool IsStillLoaded(MemoryReader& memory, const Mapping& mapping, const dl_find_object& object) {
-  if (mapping.start != reinterpret_cast<uintptr_t>(object.dlfo_map_start) ||
-      mapping.unwind_table != reinterpret_cast<uintptr_t>(object.dlfo_eh_frame)) {
+bool IsStillLoaded(MemoryReader& memory, const Mapping& mapping, const glibc::FoundObject& object) {
+  if (mapping.start != object.start || mapping.unwind_table != object.unwind_table) {
     return false;
   }
   if (mapping.loaded_name[0] == '\0') return true;
@@ -58,8 +56,8 @@ bool IsStillLoaded(MemoryReader& memory, const Mapping& mapping, const dl_find_o
                      reinterpret_cast<const uint8_t*>(mapping.loaded_name), size);
 }
 
-Mapping* FindKnown(MemoryReader& memory, const dl_find_object& object) {
-  Mapping* mapping = LoadShared(BucketOf(reinterpret_cast<uintptr_t>(object.dlfo_map_start)));
+Mapping* FindKnown(MemoryReader& memory, const glibc::FoundObject& object) {
+  Mapping* mapping = LoadShared(BucketOf(object.start));
   while (mapping != nullptr && !IsStillLoaded(memory, *mapping, object)) mapping = mapping->next;
   return mapping;
 }
@@ -86,20 +84,20 @@ Note ReadBuildId(MemoryReader& memory, Mapping& mapping) CALLSPAN_LOCKED {
   return {};
 }
 
-Mapping* AddMapping(MemoryReader& memory, const dl_find_object& object) CALLSPAN_LOCKED {
+Mapping* AddMapping(MemoryReader& memory, const glibc::FoundObject& object) CALLSPAN_LOCKED {
   uintptr_t bias = 0;
-  if (!memory.Read(reinterpret_cast<uintptr_t>(&object.dlfo_link_map->l_addr), &bias) ||
+  if (!memory.Read(reinterpret_cast<uintptr_t>(&object.link->l_addr), &bias) ||
       !memory.ReadText(NameAddress(memory, object), table.name, PATH_MAX)) {
     return nullptr;
   }
   const char* name = state.arena.Copy(table.name);
   auto* mapping = state.arena.New<Mapping>();
   if (name == nullptr || mapping == nullptr) return nullptr;
-  mapping->start = reinterpret_cast<uintptr_t>(object.dlfo_map_start);
-  mapping->end = reinterpret_cast<uintptr_t>(object.dlfo_map_end);
+  mapping->start = object.start;
+  mapping->end = object.end;
   mapping->bias = bias;
-  mapping->unwind_table = reinterpret_cast<uintptr_t>(object.dlfo_eh_frame);
-  memory.Read(reinterpret_cast<uintptr_t>(&object.dlfo_link_map->l_ld), &mapping->dynamic);
+  mapping->unwind_table = object.unwind_table;
+  memory.Read(reinterpret_cast<uintptr_t>(&object.link->l_ld), &mapping->dynamic);
   mapping->loaded_name = name;
   mapping->module = InternModule(name, ReadBuildId(memory, *mapping));
   if (mapping->module == nullptr) return nullptr;
@@ -112,8 +110,8 @@ Mapping* AddMapping(MemoryReader& memory, const dl_find_object& object) CALLSPAN
 [[gnu::noinline]] Mapping* AskLoader(MemoryReader& memory, uintptr_t address,
                                      bool is_permanent) CALLSPAN_LOCKED {
   const VectorKeeper keeper(live.vector_keepers);
-  dl_find_object object;
-  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return nullptr;
+  glibc::FoundObject object;
+  if (!FindLoadedObject(memory, address, &object)) return nullptr;
   Mapping* mapping = FindKnown(memory, object);
   if (mapping == nullptr && (mapping = AddMapping(memory, object)) == nullptr) return nullptr;
   mapping->is_permanent |= is_permanent;
@@ -137,17 +135,14 @@ Mapping* FindMapping(MemoryReader& memory, uintptr_t address) {
 void MeetMappings() {
   const MutexLock lock(live.mutex);
   MemoryReader memory;
-  dl_find_object executable;
-  {
-    const VectorKeeper keeper(live.vector_keepers);
-    if (_dl_find_object(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &executable) != 0) return;
-  }
+  glibc::FoundObject executable;
+  if (!FindLoadedObject(memory, getauxval(AT_ENTRY), &executable)) return;
   AskLoader(memory, getauxval(AT_ENTRY), true);
   // The loader is in its own list, and whatever dlopen has added comes after it.
   const uintptr_t loader = getauxval(AT_BASE);
   bool is_permanent = loader != 0;
   link_map link = {};
-  link.l_next = executable.dlfo_link_map;
+  link.l_next = const_cast<link_map*>(executable.link);
   for (uint32_t i = 0;
        i < kMaxLoadedModules && memory.Read(reinterpret_cast<uintptr_t>(link.l_next), &link); ++i) {
     char first = '/';

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/os/syscalls.h"
 
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -63,10 +62,43 @@ uint64_t SoftLimit(int resource) {
   return limit.rlim_cur;
 }
 
+// strerror may allocate, and strerrordesc_np needs glibc 2.32. These are the errors that opening,
+// writing and mapping a file can have.
 const char* ErrorText(long result) {
-  // Unlike strerror, this is a table look-up: no locale, no allocation.
-  const char* text = strerrordesc_np(static_cast<int>(-result));
-  return text != nullptr ? text : "unknown error";
+  static constexpr struct {
+    int number;
+    char text[36];
+  } kErrors[] = {{EPERM, "Operation not permitted"},
+                 {ENOENT, "No such file or directory"},
+                 {EINTR, "Interrupted system call"},
+                 {EIO, "Input/output error"},
+                 {ENXIO, "No such device or address"},
+                 {EBADF, "Bad file descriptor"},
+                 {EAGAIN, "Resource temporarily unavailable"},
+                 {ENOMEM, "Cannot allocate memory"},
+                 {EACCES, "Permission denied"},
+                 {EBUSY, "Device or resource busy"},
+                 {EEXIST, "File exists"},
+                 {ENODEV, "No such device"},
+                 {ENOTDIR, "Not a directory"},
+                 {EISDIR, "Is a directory"},
+                 {EINVAL, "Invalid argument"},
+                 {ENFILE, "Too many open files in system"},
+                 {EMFILE, "Too many open files"},
+                 {ETXTBSY, "Text file busy"},
+                 {EFBIG, "File too large"},
+                 {ENOSPC, "No space left on device"},
+                 {EROFS, "Read-only file system"},
+                 {ENAMETOOLONG, "File name too long"},
+                 {ENOSYS, "Function not implemented"},
+                 {ELOOP, "Too many levels of symbolic links"},
+                 {EOPNOTSUPP, "Operation not supported"},
+                 {ESTALE, "Stale file handle"},
+                 {EDQUOT, "Disk quota exceeded"}};
+  for (const auto& error : kErrors) {
+    if (error.number == -result) return error.text;
+  }
+  return "unknown error";
 }
 
 }  // namespace callspan::runtime

@@ -9,8 +9,8 @@ using Constructor = void(int, char**, char**);
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
 extern "C" {
-// The newest function of glibc that the runtime needs, and one that only glibc has.
-[[gnu::weak, gnu::visibility("default")]] void _dl_find_object();
+// A function that came with the oldest glibc that will do, and one that only glibc has.
+[[gnu::weak, gnu::visibility("default")]] void renameat2_of_glibc() asm("renameat2");
 [[gnu::weak, gnu::visibility("default")]] void __register_atfork();
 
 // What was the runtime's .init_array.
@@ -23,10 +23,10 @@ namespace callspan::runtime {
 namespace {
 
 void ConstructIfSupported(int argc, char** argv, char** environment) {
-  if (_dl_find_object == nullptr || __register_atfork == nullptr) {
+  if (renameat2_of_glibc == nullptr || __register_atfork == nullptr) {
     constexpr int kStandardError = 2;
     static constexpr char kMessage[] =
-        "callspan: a program uses a C library other than glibc 2.35 or later. It runs "
+        "callspan: a program uses a C library other than glibc 2.28 or later. It runs "
         "unrecorded.\n";
     Syscall(SYS_write, kStandardError, kMessage, sizeof(kMessage) - 1);
     return;

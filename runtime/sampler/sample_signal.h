@@ -5,13 +5,14 @@
 // spreads setuid() over them. glibc lets no program handle, block or wait for these, so they clash
 // with nothing, and its own handlers ignore them unless a thread sent them. It installs the handler
 // of 33 at the first pthread_create, and that of 32 at the first pthread_cancel. So samples use 32
-// until there is a second thread, and 33 from then on.
+// until there is a second thread, and 33 from then on. Before glibc 2.34 both handlers are
+// installed at the start, and either signal will do.
 #ifndef CALLSPAN_RUNTIME_SAMPLER_SAMPLE_SIGNAL_H_
 #define CALLSPAN_RUNTIME_SAMPLER_SAMPLE_SIGNAL_H_
 
 #include <stdint.h>
-#include <sys/single_threaded.h>
 
+#include "runtime/os/optional_libc.h"
 #include "runtime/process/process_state.h"
 
 namespace callspan::runtime {
@@ -24,7 +25,10 @@ using SampleHandler = void(SignalSource source, void* context);
 inline constexpr int kCancelSignal = 32;
 inline constexpr int kSetIdSignal = 33;
 
-inline bool HasHadOneThread() { return LoadShared(__libc_single_threaded) != 0; }
+// False if glibc is too old to tell.
+inline bool HasHadOneThread() {
+  return &glibc::single_threaded != nullptr && LoadShared(glibc::single_threaded) != 0;
+}
 
 inline int SampleSignal() { return HasHadOneThread() ? kCancelSignal : kSetIdSignal; }
 

@@ -61,8 +61,8 @@ void Watcher::WarnOfNoWatcher() {
   has_warned_ = true;
   recording().records.StoreWarning(
       "no_sampler_thread",
-      "the sampler could not start its thread (it needs Linux 5.9, /proc, and room under the limit "
-      "on processes): blocked time is [unsampled]");
+      "the sampler could not start its thread (it needs /proc, room under the limit on processes, "
+      "and before Linux 5.9 the right to call unshare): blocked time is [unsampled]");
 }
 
 void Watcher::AddUnwatchedTime() {

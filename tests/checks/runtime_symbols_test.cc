@@ -58,7 +58,8 @@ TEST(RuntimeSymbolsTest, TheRuntimeCallsLittleOfLibc) {
   const Names allowed = {"__errno_location", "__libc_single_threaded", "__register_atfork",
                          "_dl_find_object", "dl_iterate_phdr", "getauxval", "on_exit",
                          "pthread_atfork", "pthread_key_create", "pthread_setspecific",
-                         "strerrordesc_np",
+                         // Only looked for, to tell the version of glibc.
+                         "renameat2",
                          // To pass pthread_create on, where the library is preloaded.
                          "dlsym"};
   for (const char* file : {"callspan_runtime.o", "libcallspan.so"}) {

@@ -166,6 +166,10 @@ Words LinkFlags(const Toolchain& toolchain, LinkKind kind) {
   return flags;
 }
 
+Words LibcPartFlags(LinkKind kind) {
+  return kind == LinkKind::kSharedLibrary ? Words{"-Wl,-ldl"} : Words{"-Wl,-ldl,-lpthread"};
+}
+
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name) {
   return ToLinker({RuntimeDir(toolchain) + "/" + name});
 }

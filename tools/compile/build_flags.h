@@ -34,6 +34,10 @@ Words LtoFlags(const Toolchain& toolchain);
 
 Words LinkFlags(const Toolchain& toolchain, LinkKind kind);
 
+// The libraries that, before glibc 2.34, hold what the stub and the runtime call. Since then they
+// are empty. They go last, since a static program may ask for the whole of libpthread.a itself.
+Words LibcPartFlags(LinkKind kind);
+
 // Flags that link one of the runtime's files. Unlike a plain path, they are immune to -x.
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name);
 

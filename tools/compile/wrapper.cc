@@ -78,6 +78,7 @@ absl::StatusOr<Words> CompilerCommand(const Toolchain& toolchain, const Compiler
   Append(command, user_words);
   // Again, for what only the user's objects refer to.
   if (adds_runtime) Append(command, RuntimeFileFlags(toolchain, kStubArchive));
+  if (adds_runtime) Append(command, LibcPartFlags(job.link));
   return command;
 }
 

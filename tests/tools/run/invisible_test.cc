@@ -110,7 +110,7 @@ TEST_F(InvisibleTest, ThePreloadRequiresNoSymbolAndNoVersion) {
 
 // A copy of the runtime that asks for a function under a name that this glibc lacks.
 TEST_F(InvisibleTest, AProgramRunsWhereTheRuntimeCannot) {
-  Succeed({"sh", "-c", "LC_ALL=C sed s/_dl_find_object/_dl_find_absent/ \"$0\" > old.so",
+  Succeed({"sh", "-c", "LC_ALL=C sed s/renameat2/renameat9/ \"$0\" > old.so",
            BuildPath("lib/callspan/libcallspan.so")});
   dir().Write("threads.c",
               "#include <pthread.h>\nvoid* go(void* p) { return p; }\n"
@@ -120,6 +120,27 @@ TEST_F(InvisibleTest, AProgramRunsWhereTheRuntimeCannot) {
   const Outcome outcome = Succeed({"./threads"}, {"LD_PRELOAD=./old.so", "CALLSPAN_MODE=sample"});
   EXPECT_TRUE(Contains(outcome.err, "It runs unrecorded"));
   EXPECT_EQ(dir().List(".cspan"), Strings{});
+}
+
+// The same without what glibc has gained since 2.28. tests/trials/old_system.sh uses the real one.
+TEST_F(InvisibleTest, SamplesHaveWholeStacksWithAnOldLoader) {
+  Succeed({"sh", "-c",
+           "LC_ALL=C sed 's/_dl_find_object/_dl_find_absent/; s/single_threaded/absent_threaded/' "
+           "\"$0\" > old.so",
+           BuildPath("lib/callspan/libcallspan.so")});
+  dir().Write("plugin.c",
+              "#include <time.h>\nvoid spin(void) { while (clock() < 200000) for (volatile int i = "
+              "0; i < 99999; ++i); }");
+  dir().Write(
+      "host.c",
+      "#include <dlfcn.h>\n"
+      "int main(void) { ((void (*)(void))dlsym(dlopen(\"./plugin.so\", 2), \"spin\"))(); }");
+  Succeed({"gcc", "-shared", "-fPIC", "plugin.c", "-o", "plugin.so"});
+  Succeed({"gcc", "host.c", "-o", "host"});
+  Record({"./host"}, {"LD_PRELOAD=./old.so", "CALLSPAN_MODE=sample"});
+  const Results report = Report();
+  EXPECT_GT(report["spin"].samples, 100);
+  EXPECT_GE(report["_start"].samples, report["spin"].samples);
 }
 
 }  // namespace

@@ -58,6 +58,7 @@ absl::StatusOr<int> RunFlags(const Arguments& arguments) {
   } else {
     flags = driver::LtoFlags(toolchain);
     driver::Append(flags, driver::LinkFlags(toolchain, link));
+    driver::Append(flags, driver::LibcPartFlags(link));
   }
   RETURN_IF_ERROR(WriteTextFile(out, driver::JoinForShell(flags) + "\n"));
   if (out == "-") return kExitDone;
