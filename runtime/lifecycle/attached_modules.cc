@@ -99,10 +99,9 @@ void DisableModules() {
   enabled = false;
   CloseGates();
   ForEachAttached([](const Module& module) {
-    abi::ModuleState& module_state = *module.attachment->module;
-    Publish(module_state.any_function.gate, 0U);
-    Publish(module_state.unwind_hook, nullptr);
-    Publish(module_state.coroutine_hook, nullptr);
+    for (size_t i = 0; i < front_ends.count; ++i) {
+      if (front_ends.list[i]->disable != nullptr) front_ends.list[i]->disable(module);
+    }
   });
 }
 

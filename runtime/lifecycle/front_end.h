@@ -24,6 +24,9 @@ struct FrontEnd {
 
   // Runs before any probe is on. May be null.
   CallCosts (*measure_costs)();
+
+  // Closes what `enable` has opened beside the functions' gates. Only for those that visits use.
+  void (*disable)(const Module& module) = nullptr;
 };
 
 struct FrontEnds {

@@ -69,6 +69,14 @@ void Enable(Module& module) CALLSPAN_LOCKED {
   Publish(attachment.module->any_function.gate, abi::kGateHooked);
 }
 
+void Disable(const Module& module) {
+  if (const FunctionGroup* group = module.group(format::FrontEnd::kPass))
+    DisableValueProbes(*group);
+  Publish(module.attachment->module->any_function.gate, 0U);
+  Publish(module.attachment->module->unwind_hook, nullptr);
+  Publish(module.attachment->module->coroutine_hook, nullptr);
+}
+
 void Update(const Module& module, bool may_tally) {
   abi::Hooks& target = module.attachment->module->hooks;
   if (target.enter == nullptr) target = GeneralHooks();
@@ -83,6 +91,6 @@ void Update(const Module& module, bool may_tally) {
 
 }  // namespace
 
-const FrontEnd kPass = {format::FrontEnd::kPass, Enable, Update, MeasurePassCosts};
+const FrontEnd kPass = {format::FrontEnd::kPass, Enable, Update, MeasurePassCosts, Disable};
 
 }  // namespace callspan::runtime

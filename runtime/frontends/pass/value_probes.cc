@@ -46,19 +46,24 @@ void RecordStaged(uint64_t gate, uintptr_t frame, ValueList ValuePlan::* part) {
   return state.options.value_functions.Matches(candidate);
 }
 
+// Null if the function cannot record values.
+abi::ProbeRecord* ValueRecordOf(const FunctionGroup& group, uint32_t index) {
+  const abi::ProbeRecord& record = group.module->attachment->records[index];
+  if (record.is_padding()) return nullptr;
+  const auto& function = *abi::AtOffset<abi::FunctionInfoWithValues>(record.info_offset);
+  if ((function.info.flags & abi::kFunctionHasValues) == 0) return nullptr;
+  return abi::AtOffset<abi::ProbeRecord>(function.values_offset);
+}
+
 void EnableIfWanted(FunctionGroup& group, uint32_t index) CALLSPAN_LOCKED {
   const abi::Attachment& attachment = *group.module->attachment;
-  const abi::ProbeRecord& record = attachment.records[index];
-  if (record.is_padding()) return;
-  const auto& function = *abi::AtOffset<abi::FunctionInfoWithValues>(record.info_offset);
-  if ((function.info.flags & abi::kFunctionHasValues) == 0) return;
-  abi::ProbeRecord& values = *abi::AtOffset<abi::ProbeRecord>(function.values_offset);
-  if (values.gate != 0 || !WantsValues({&group, index})) return;
-  ValuePlan* plan = NewValuePlan(abi::AtOffset<char>(values.info_offset));
+  abi::ProbeRecord* values = ValueRecordOf(group, index);
+  if (values == nullptr || values->gate != 0 || !WantsValues({&group, index})) return;
+  ValuePlan* plan = NewValuePlan(abi::AtOffset<char>(values->info_offset));
   if (plan == nullptr || !plans.Append(state.arena, plan)) return;
   attachment.module->value_hooks = {callspan_hook_word, callspan_hook_arguments,
                                     callspan_hook_result};
-  Publish(values.gate,
+  Publish(values->gate,
           (plans.size() - 1) << 32 | abi::kGateHooked | (group.first_id + index) << kGateIdShift);
 }
 
@@ -73,6 +78,13 @@ void EnableValueProbes(FunctionGroup& group) {
   if (has_run) return;
   recording().records.Warn(
       "no_memory", "some values are not recorded: no memory is left to apply the selectors");
+}
+
+void DisableValueProbes(const FunctionGroup& group) {
+  if (!state.options.value_functions.is_set()) return;
+  for (uint32_t index = 0; index < group.count; ++index) {
+    if (abi::ProbeRecord* values = ValueRecordOf(group, index)) Publish(values->gate, 0U);
+  }
 }
 
 // NOLINTBEGIN(readability-identifier-naming): the names that hooks_*.S use.

@@ -10,6 +10,7 @@ namespace callspan::runtime {
 
 // Opens the value gates of the group's functions that CALLSPAN_VALUES selects.
 void EnableValueProbes(FunctionGroup& group) CALLSPAN_LOCKED;
+void DisableValueProbes(const FunctionGroup& group);
 
 }  // namespace callspan::runtime
 

@@ -51,6 +51,19 @@ TEST_F(VisitTest, CountsExactlyInEachModeAndSelectionInTurn) {
   Quit();
 }
 
+TEST_F(VisitTest, RecordsValuesOnlyWhenAsked) {
+  BuildWithProbes({"-g", "--callspan-values=handle"});
+  Start();
+  const auto first_call = [&] {
+    return Query({"replay", "--limit=1", kRecording})["calls"].Items().at(0);
+  };
+  RecordCommands("h", {"--values=handle"});
+  EXPECT_EQ(first_call()["arguments"].Items().at(0)["value"].Int(), 0);
+  RecordCommands("h", {"--mode=trace"});
+  EXPECT_TRUE(!first_call().Has("arguments") || first_call()["arguments"].IsNull());
+  Quit();
+}
+
 TEST_F(VisitTest, RecordsBusyThreadsForADuration) {
   BuildWithProbes();
   Start();
