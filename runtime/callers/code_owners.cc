@@ -5,6 +5,8 @@
 
 namespace callspan::runtime {
 
+constinit CodeReader* read_code_owner = nullptr;
+
 CodeOwner* OwnerOf(const Mapping& mapping, uintptr_t address, const FrameRules& rules) {
   Module& module = *mapping.module;
   if ((module.group(format::FrontEnd::kPass) == nullptr && !state.options.RebindsImports()) ||
@@ -17,6 +19,8 @@ CodeOwner* OwnerOf(const Mapping& mapping, uintptr_t address, const FrameRules& 
   auto* owner = state.arena.New<CodeOwner>();
   if (owner == nullptr) return nullptr;
   *owner = {.id = 0, .caller_gate = 0, .module = &module, .start = start};
+  if (read_code_owner != nullptr)
+    owner->id = read_code_owner(module, mapping.bias + start, address);
   return module.code_owners.Add(state.arena, start, owner) ? owner : nullptr;
 }
 

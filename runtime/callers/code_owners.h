@@ -19,6 +19,11 @@ struct CodeOwner {
   uintptr_t start;  // As in the module's file.
 };
 
+// Gives the id of the function that begins at `start` and has run up to `end`, or zero. Null unless
+// the process has been visited.
+using CodeReader = uint32_t(const Module& module, uintptr_t start, uintptr_t end);
+[[gnu::visibility("hidden")]] extern constinit CodeReader* read_code_owner CALLSPAN_GUARDED;
+
 // `address` is in the code, and `rules` are those for it. Null for the runtime's code, and for a
 // module without probes unless callers are shown by address.
 CodeOwner* OwnerOf(const Mapping& mapping, uintptr_t address, const FrameRules& rules);

@@ -15,7 +15,7 @@
 TRACED int work(int x) { EFFECT(); return x + 1; }
 
 TRACED void isolate(void) {
-  closefrom(3);
+  for (int fd = 3; fd < 2048; fd++) close(fd);
   CHECK(memfd_create("canary", 0) == 3);
   for (int fd = 4; fd < 64; fd++) CHECK(dup(3) == fd);
   CHECK(chdir("/proc") == 0);

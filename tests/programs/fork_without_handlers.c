@@ -41,6 +41,10 @@ TRACED int on_own_stack(void* argument) {
   return argument != NULL;
 }
 
+#if !__GLIBC_PREREQ(2, 34)
+#define _Fork raw_fork
+#endif
+
 int main(void) {
   pid_t (*const ways[])(void) = {_Fork, raw_fork, fork};
   CHECK(pthread_atfork(at_fork, at_fork, at_fork) == 0);

@@ -2,9 +2,11 @@
 #include "runtime/frontends/pass/pass.h"
 
 #include "runtime/abi/mailbox.h"
+#include "runtime/callers/code_owners.h"
 #include "runtime/core/recording.h"
 #include "runtime/frontends/pass/announcing.h"
 #include "runtime/frontends/pass/coroutines.h"
+#include "runtime/frontends/pass/entry_probes.h"
 #include "runtime/frontends/pass/events.h"
 #include "runtime/frontends/pass/hooks.h"
 #include "runtime/frontends/pass/probe_runner.h"
@@ -60,6 +62,7 @@ void Enable(Module& module) CALLSPAN_LOCKED {
     group = AddFunctionGroup(recording().records, &module, count, &kSource, nullptr);
   }
   if (group == nullptr) return;
+  if (state.visit != nullptr) read_code_owner = IdOfEntryProbe;
   EnableValueProbes(*group);
   for (uint32_t index = 0; index < count; ++index) {
     if (group->entries[index].gate != 0) CopyGate(*group, index);

@@ -82,6 +82,22 @@ TEST_F(VisitTest, RecordsBusyThreadsForADuration) {
   Quit();
 }
 
+TEST_F(VisitTest, PathsBeginWithTheCallsThatWereAlreadyOpen) {
+  for (const std::string compiler : {"clang-19", "gcc"}) {
+    BuildWithProbes({"--callspan-compiler=" + compiler});
+    Start();
+    Ask("w");
+    usleep(100'000);
+    const auto attach = BeginAttach({"--mode=time"}, "recording process");
+    EXPECT_TRUE(Eventually([&] { return Report({Pid()}).Calls("handle") > 0; }));
+    EndAttach(*attach);
+    const CallCounts paths = Tree().CallsByPath();
+    EXPECT_TRUE(paths.contains("worker;handle;parse;leaf")) << compiler;
+    EXPECT_FALSE(paths.contains("handle")) << compiler;
+    Quit();
+  }
+}
+
 TEST_F(VisitTest, StopsByItselfIfTheCommandIsKilled) {
   BuildWithProbes();
   Start();
