@@ -120,6 +120,8 @@ Thread* BeginThread() {
   const MutexLock lock(live.mutex);
   if (!IsRecording() || local.epoch == live.epoch) return nullptr;
   const VectorKeeper keeper(live.vector_keepers);
+  // Unlike a fork, a later visit does not go on with the same path, since its gates differ.
+  if (IsOfEndedRecording()) local = {};
   ClearTallyWords();
   Thread* thread = recording().threads.Adopt();
   if (thread == nullptr) {
@@ -144,10 +146,11 @@ Thread* ReadyThread(bool may_begin) {
   }
   Thread* thread = CurrentThread();
   if (thread == nullptr) {
-    thread = may_begin || local.thread == nullptr ? BeginThread() : nullptr;
+    thread = may_begin || local.thread == nullptr || IsOfEndedRecording() ? BeginThread() : nullptr;
     if (thread == nullptr) return nullptr;
   } else if (local.epoch != LoadShared(live.epoch)) {
     const MutexLock lock(live.mutex);
+    if (IsOfEndedRecording()) return nullptr;
     if (!thread->parked) Park(*thread);
     if (!IsRecording()) return nullptr;
     Unpark(*thread, false);
@@ -168,10 +171,7 @@ SlowPath::SlowPath(bool may_begin) {
   // Rising only by halves, it is not misled by a thread that was preempted here.
   const uint64_t known = LoadShared(state.syscall_ticks);
   Publish(state.syscall_ticks, Min(ReadTicks() - start_ticks_, known + known / 2 + 1));
-  if (is_counted_) {
-    __atomic_add_fetch(&live.slow_paths, 1, __ATOMIC_SEQ_CST);
-    if (IsOfEndedRecording()) local = {};
-  }
+  if (is_counted_) __atomic_add_fetch(&live.slow_paths, 1, __ATOMIC_SEQ_CST);
   thread_ = ReadyThread(may_begin);
   ready_ticks_ = ReadTicks();
 }

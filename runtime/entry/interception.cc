@@ -11,6 +11,7 @@
 #include "runtime/imports/rebinding.h"
 #include "runtime/libcalls/library_calls.h"
 #include "runtime/libcalls/return_sites.h"
+#include "runtime/lifecycle/mailbox.h"
 #include "runtime/lifecycle/start_stop.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
@@ -58,7 +59,7 @@ void WarnIfStatic() CALLSPAN_LOCKED {
 }
 
 // Rebinding cannot be undone, so `callspan attach` does without it.
-bool FollowsThreads() { return HasSessions() && state.visit == nullptr; }
+bool FollowsThreads() { return HasSessions() && mailbox.state == abi::MailboxState::kOwnRecording; }
 
 // Each feature registers its replacements here.
 void Register() CALLSPAN_LOCKED {

@@ -254,6 +254,7 @@ void CloseRecording() {
   Publish(inherited->has_ended, true);
   Publish(inherited->next_poll_ticks, UINT64_MAX);
   if (inherited->file.LetGo()) ReleaseBusErrors();
+  DiscardAllTasks(inherited->timelines);
   CloseDescriptors(*inherited);
 }
 

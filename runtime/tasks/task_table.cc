@@ -90,6 +90,12 @@ bool DiscardTask(TimelineStore& store, TaskId id) {
   return was_open;
 }
 
+void DiscardAllTasks(TimelineStore& store) {
+  for (uint32_t index = 1; index <= tasks.last_index(); ++index) {
+    if (const Task* slot = tasks.Find(index)) DiscardTask(store, LoadShared(slot->id));
+  }
+}
+
 void AccountOpenTasks(TimelineStore& store) {
   constexpr uint32_t kMostPreserved = 100;
   const bool is_fork = (store.file().process().flags & format::kForked) != 0;

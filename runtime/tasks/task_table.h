@@ -50,6 +50,9 @@ bool MarkEnded(Task& task, uint64_t ticks);
 // Ends a task without a trace. Returns false if it had ended already.
 bool DiscardTask(TimelineStore& store, TaskId id);
 
+// For a visit that is over, whose tasks must not go on in the next.
+void DiscardAllTasks(TimelineStore& store);
+
 // At the exit: counts the tasks that the program has left open, and puts some in the file.
 void AccountOpenTasks(TimelineStore& store) CALLSPAN_LOCKED;
 

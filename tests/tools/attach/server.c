@@ -20,6 +20,10 @@
 
 int callspan_start(void) __attribute__((weak));
 int callspan_is_recording(void) __attribute__((weak));
+uint64_t callspan_task_begin(const char* name) __attribute__((weak));
+void callspan_task_enter(uint64_t task) __attribute__((weak));
+void callspan_task_leave(uint64_t task) __attribute__((weak));
+void callspan_task_end(uint64_t task) __attribute__((weak));
 extern uint64_t __start_callspan_functions[] __attribute__((weak));
 extern uint64_t __stop_callspan_functions[] __attribute__((weak));
 
@@ -64,6 +68,18 @@ APART void nap(int poller) {
 APART void* worker(void* unused) {
   for (;; nap(-1)) {
     for (int i = 0; i < 100; ++i) handle(i);
+  }
+  return unused;
+}
+
+APART void* tasker(void* unused) {
+  for (;;) {
+    const uint64_t task = callspan_task_begin("job");
+    callspan_task_enter(task);
+    handle(1);
+    usleep(3000);
+    callspan_task_leave(task);
+    callspan_task_end(task);
   }
   return unused;
 }
@@ -127,6 +143,8 @@ UNPROBED static int obey(char command) {
       return 0;
     case 'w':
       return start(worker, "worker");
+    case 't':
+      return start(tasker, "tasker");
     case 's':
       return start(sleeper, "sleeper");
     case 'd':

@@ -82,6 +82,19 @@ TEST_F(VisitTest, RecordsBusyThreadsForADuration) {
   Quit();
 }
 
+TEST_F(VisitTest, TasksMayOutlastAVisit) {
+  BuildWithProbes();
+  Start();
+  Ask("wtt");
+  for (const char* option : {"--keep=slowest:2", "--mode=time", "--mode=trace"}) {
+    const auto attach = BeginAttach({"--roots=job", option}, "recording process");
+    EXPECT_TRUE(Eventually([&] { return Report({Pid()}).Calls("job") > 4; }));
+    EndAttach(*attach);
+    EXPECT_GT(Tree().CallsByPath().at("job;handle"), 0);
+  }
+  Quit();
+}
+
 TEST_F(VisitTest, PathsBeginWithTheCallsThatWereAlreadyOpen) {
   for (const std::string compiler : {"clang-19", "gcc"}) {
     BuildWithProbes({"--callspan-compiler=" + compiler});

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <unistd.h>
+
+#include <filesystem>
 #include <optional>
 
 #include "absl/strings/numbers.h"
@@ -107,6 +110,8 @@ absl::StatusOr<int> RunAttach(const Arguments& arguments) {
           : attach::SampleFromOutside(*target, settings.plan, output, stop, Say);
   const absl::StatusOr<bool> written =
       part.ok() ? driver::CollectPart(output, *part, Say) : part.status();
+  // A process in a container has made a folder of the same name there.
+  if (part.ok()) rmdir(std::filesystem::path(*part).parent_path().c_str());
   output.Release(false);
   RETURN_IF_ERROR(written.status());
   return *written ? kExitDone : kExitBadInput;
