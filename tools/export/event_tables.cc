@@ -64,7 +64,11 @@ class CallRows final : public TimelineRows {
     for (const SpanFlags flag : {kSpanResumed, kSpanUnclosed, kSpanThrown}) {
       out_.Number((span.flags & flag) != 0 ? 1 : 0);
     }
-    out_.TextIfAny(span.label).TextIfAny(ValuesOf(span.values).Text()).EndRow();
+    out_.TextIfAny(span.label).TextIfAny(ValuesOf(span.values).Text());
+    for (const SpanFlags flag : {kSpanWallAtLeast, kSpanCpuAtLeast}) {
+      out_.Number((span.flags & flag) != 0 ? 1 : 0);
+    }
+    out_.EndRow();
   }
 
  private:
@@ -101,7 +105,9 @@ absl::Status WriteCalls(Profile& profile, const Options& options, TableWriter& o
                            {"unclosed"},
                            {"thrown"},
                            {"label", true},
-                           {"call_values", true}});
+                           {"call_values", true},
+                           {"lower_bound"},
+                           {"cpu_lower_bound"}});
   return CallRows(profile, options, out).Write(options.min_ns);
 }
 

@@ -40,6 +40,8 @@ void ForEachDetail(const Profile& profile, const Span& span,
       {kSpanResumed, "resumed", "began earlier"},
       {kSpanEndClipped, "end", "cut to the time range"},
       {kSpanUnclosed, "end", "not recorded"},
+      {kSpanWallAtLeast, "lower_bound", "may be more"},
+      {kSpanCpuAtLeast, "cpu_lower_bound", "may be more"},
       {kSpanThrown, "end", "exception"},
       {kSpanAbandoned, "end", "abandoned"},
   };

@@ -17,7 +17,7 @@ namespace callspan::page {
 struct Mark {
   std::string sign;
   std::string meaning;
-  std::string on;  // "calls", "total", "self" or "name".
+  std::string on;  // "calls", "total", "self", "name", or one column of costs.
 
   bool operator==(const Mark&) const = default;
 };

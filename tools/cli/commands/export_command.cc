@@ -147,6 +147,14 @@ void WarnOfEstimates(const Format& format, Profile& profile) {
                    " cannot mark that: `callspan tree` shows them with ~"));
 }
 
+void WarnOfLowerBounds(const Format& format, Profile& profile) {
+  if (format.marks_estimates || profile.costs.lower_bounds == 0) return;
+  profile.warnings.Add(
+      WarningCode::kUnmarkedEstimates,
+      absl::StrCat("some calls were still open, and their times are lower bounds. Totals in ",
+                   format.name, " cannot mark that: `callspan tree` shows them with ≥"));
+}
+
 absl::StatusOr<int> RunExport(const Arguments& arguments) {
   const std::string path = arguments.Get(kExportFile).value_or("-");
   ASSIGN_OR_RETURN(const Format* format, FormatOf(arguments, path));
@@ -160,6 +168,7 @@ absl::StatusOr<int> RunExport(const Arguments& arguments) {
                          "no function that was recorded is selected: see `callspan info`");
   }
   WarnOfEstimates(*format, profile);
+  WarnOfLowerBounds(*format, profile);
   const int status = FinishView(profile);
   if (struct stat info{}; path != "-" && stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
     Say(Printable(absl::StrCat("wrote ", path, " (", FormatBytes(info.st_size), "); ",

@@ -20,6 +20,10 @@ export interface StoredCosts {
   marks: Column | null;
   samples: Column | null;
   selfSamples: Column | null;
+  allocations: Column | null;
+  selfAllocations: Column | null;
+  bytes: Column | null;
+  selfBytes: Column | null;
   overhead: Column | null;
 }
 
@@ -39,7 +43,8 @@ export interface Warning {
 export interface Mark {
   sign: string;
   meaning: string;
-  on: 'calls' | 'total' | 'self' | 'name';
+  /** A kind of figure, or one column. */
+  on: 'total' | 'self' | 'name' | keyof StoredCosts;
 }
 
 /** Text as the terminal prints it. */

@@ -38,11 +38,23 @@ export const COST_TITLES: Record<CostKey, string> = {
   selfPreempted: 'Self preempted',
   samples: 'Samples',
   selfSamples: 'Self samples',
+  allocations: 'Allocations',
+  selfAllocations: 'Self allocations',
+  bytes: 'Bytes',
+  selfBytes: 'Self bytes',
   overhead: 'Probe cost',
 };
 
 export function isCount(key: CostKey): boolean {
-  return /calls|samples/i.test(key);
+  return /calls|samples|allocations/i.test(key);
+}
+
+export function isBytes(key: CostKey): boolean {
+  return /bytes/i.test(key);
+}
+
+export function isOfAllocations(key: CostKey): boolean {
+  return /allocations|bytes/i.test(key);
 }
 
 export interface Metric {
@@ -55,6 +67,7 @@ export interface Metric {
 }
 
 const PROBED = 'Record with probes, in the default mode (auto)';
+const UNTIMED = 'Allocations are known only for the whole recording';
 
 export const WALL: Metric = {
   id: 'wall',
@@ -101,6 +114,14 @@ export const METRICS: Metric[] = [
     self: 'selfSamples',
     remedy: 'Record in the default mode (auto), or with --mode=sample',
   },
+  {
+    id: 'allocations',
+    title: 'Allocations',
+    total: 'allocations',
+    self: 'selfAllocations',
+    remedy: UNTIMED,
+  },
+  { id: 'allocated_bytes', title: 'Bytes', total: 'bytes', self: 'selfBytes', remedy: UNTIMED },
 ];
 
 /** A function or an edge has no calls under it, and is weighed by its own. */

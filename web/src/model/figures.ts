@@ -37,6 +37,14 @@ export const whole = complete({
   edges: profile.edges.costs,
 });
 
+const UNKNOWN_IN_RANGE = {
+  allocations: null,
+  selfAllocations: null,
+  bytes: null,
+  selfBytes: null,
+  overhead: null,
+};
+
 /** Sums nodes into `size` groups. A node whose group is NONE is left out. */
 function groupSummer(size: number, groups: Column) {
   const members = rowsOf(groups).filter((node) => groups[node] !== NONE);
@@ -60,7 +68,7 @@ function groupSummer(size: number, groups: Column) {
     marks: null,
     samples: gather(nodes.samples, outermost),
     selfSamples: gather(nodes.selfSamples),
-    overhead: null,
+    ...UNKNOWN_IN_RANGE,
   });
 }
 
@@ -89,7 +97,7 @@ function fromSelfCosts(self: SelfCosts): Figures {
     preempted: self.selfPreempted && tree.sumUp(self.selfPreempted),
     marks: whole.nodes.marks,
     samples: self.selfSamples && tree.sumUp(self.selfSamples),
-    overhead: null,
+    ...UNKNOWN_IN_RANGE,
   };
   const { total, functions, edges } = summers.value;
   return complete({
@@ -149,9 +157,9 @@ export const metric = computed(() => {
 
 /** The functions that ran in the chosen thread and range. */
 export const activeFunctions = computed(() => {
-  const { calls, wall, samples } = figures.value.functions;
+  const { calls, wall, samples, allocations } = figures.value.functions;
   return rowsOf(profile.functions.name).filter(
-    (fn) => at(calls, fn) + at(wall, fn) + at(samples, fn) > 0,
+    (fn) => at(calls, fn) + at(wall, fn) + at(samples, fn) + at(allocations, fn) > 0,
   );
 });
 

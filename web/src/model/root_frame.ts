@@ -18,7 +18,9 @@ export const weighedTree = computed((): WeighedTree => {
     tree,
     weights: nodes[weightKey.value],
     isShown: (node) =>
-      at(nodes.callsUnder, node) + at(nodes.wall, node) + at(nodes.samples, node) > 0,
+      [nodes.callsUnder, nodes.wall, nodes.samples, nodes.allocations].some(
+        (column) => at(column, node) > 0,
+      ),
   };
 });
 

@@ -2,7 +2,7 @@
 import { batch } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { profile } from '../data/profile';
-import { METRICS, type Costs, type Metric } from '../model/costs';
+import { isOfAllocations, METRICS, type Costs, type Metric } from '../model/costs';
 import { figures, metric } from '../model/figures';
 import { state } from '../state';
 import { Prose } from './notices';
@@ -45,7 +45,8 @@ export function MetricChoices({
   costs?: Costs;
   chosen?: Metric;
 }) {
-  const choices = METRICS.map(({ id, title, self, remedy }) => ({
+  const offered = METRICS.filter(({ self }) => profile.total.allocations ?? !isOfAllocations(self));
+  const choices = offered.map(({ id, title, self, remedy }) => ({
     id,
     title,
     refusal: costs[self] ? undefined : remedy,

@@ -2,7 +2,14 @@
 // Costs as text, and as columns of a table.
 import { at } from '../data/columns';
 import { profile } from '../data/profile';
-import { COST_TITLES, isCount, type CostKey, type Costs } from '../model/costs';
+import {
+  COST_TITLES,
+  isBytes,
+  isCount,
+  isOfAllocations,
+  type CostKey,
+  type Costs,
+} from '../model/costs';
 import { approximate, figures, metric } from '../model/figures';
 import { formatCost, formatCount, formatShare, signed } from './format';
 import { Signs } from './marks';
@@ -30,7 +37,7 @@ export function Figure({ kind, value, change, marks }: FigureProps) {
     <data
       value={value}
       class={value === 0 ? 'zero' : ''}
-      title={isCount(kind) ? undefined : `${formatCount(value)} ns`}
+      title={isCount(kind) ? undefined : `${formatCount(value)} ${isBytes(kind) ? 'B' : 'ns'}`}
     >
       {marks !== undefined && approximate.value && value !== 0 && '≈'}
       <Signs bits={marks ?? 0} on={kind} />
@@ -70,6 +77,10 @@ const SHOWN_COSTS: CostKey[] = [
   'selfPreempted',
   'samples',
   'selfSamples',
+  'allocations',
+  'selfAllocations',
+  'bytes',
+  'selfBytes',
 ];
 
 /** Samples beside measured times only crowd a table. */
@@ -79,11 +90,16 @@ const SHOWN_IF_CHOSEN: CostKey[] = [
   ...(profile.total.calls && profile.total.wall ? (['samples', 'selfSamples'] as const) : []),
 ];
 
+/** Allocations and times together are too wide, so the kind that is not chosen is cut down. */
+const SHOWN_BESIDE_OTHER_KIND: CostKey[] = ['calls', 'wall', 'allocations'];
+
 export function costKeys(costs: Costs): CostKey[] {
+  const { self, total } = metric.value;
   return SHOWN_COSTS.filter(
     (key) =>
       costs[key] &&
-      (!SHOWN_IF_CHOSEN.includes(key) || key === metric.value.self || key === metric.value.total),
+      (isOfAllocations(key) === isOfAllocations(self) || SHOWN_BESIDE_OTHER_KIND.includes(key)) &&
+      (!SHOWN_IF_CHOSEN.includes(key) || key === self || key === total),
   );
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-import { isCount, type CostKey } from '../model/costs';
+import { isBytes, isCount, type CostKey } from '../model/costs';
 
 const grouped = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const compact = new Intl.NumberFormat('en-US', {
@@ -12,6 +12,8 @@ const TIME_UNITS = [
   [1e6, 'ms'],
   [1e3, 'µs'],
 ] as const;
+
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 
 function timeUnit(ns: number) {
   return TIME_UNITS.find(([size]) => Math.abs(ns) >= size * 0.9995) ?? ([1, 'ns'] as const);
@@ -47,7 +49,16 @@ export function formatInstant(ns: number, step: number): string {
   return `${(ns / size).toFixed(digits).replace(/(?<=\.(?:\d{3})+)(?=\d)/g, '\u2009')} ${unit}`;
 }
 
+function formatBytes(bytes: number): string {
+  const power = BYTE_UNITS.findLastIndex((_, place) => bytes >= 0.9995 * 1024 ** place);
+  if (power < 0) return '0';
+  const value = bytes / 1024 ** power;
+  const digits = power === 0 || value >= 99.95 ? grouped.format(value) : value.toPrecision(3);
+  return `${digits} ${BYTE_UNITS[power]}`;
+}
+
 export function formatCost(key: CostKey, value: number): string {
+  if (isBytes(key)) return formatBytes(value);
   return isCount(key) ? formatCount(value) : formatTime(value);
 }
 

@@ -18,7 +18,8 @@ function marksOn(bits: number, key: CostKey | 'name'): Mark[] {
         : key.startsWith('self')
           ? 'self'
           : 'total';
-  return /samples|overhead/i.test(key) ? [] : marksIn(bits).filter((mark) => mark.on === on);
+  if (/samples|overhead|allocations|bytes/i.test(key)) return [];
+  return marksIn(bits).filter((mark) => mark.on === on || mark.on === key);
 }
 
 export function signsOn(bits: number, key: CostKey | 'name'): string {

@@ -8,7 +8,7 @@ import { figures, metric } from '../model/figures';
 import { choose, state } from '../state';
 import { MetricChoices, Missing } from '../ui/controls';
 import { costColumn, Figure, grandTotal } from '../ui/figure';
-import { formatShare, formatTime, plural } from '../ui/format';
+import { formatCost, formatShare, formatTime, plural } from '../ui/format';
 import { Legend } from '../ui/marks';
 import { Prose } from '../ui/notices';
 import { phoneWidth } from '../ui/size';
@@ -77,6 +77,11 @@ function Tiles() {
         note={`in ${plural(profile.functions.name.length, 'function')}`}
       />
       <CostTile
+        title="Allocations"
+        kind="allocations"
+        note={`of ${formatCost('bytes', grandTotal('bytes'))}`}
+      />
+      <CostTile
         title="Probe cost"
         kind="overhead"
         note={profile.corrected ? 'taken out of all times' : probes}
@@ -110,7 +115,7 @@ function Threads() {
   const keys = (
     costs.blocked
       ? (['cpu', 'blocked', 'preempted'] as const)
-      : (['wall', 'cpu', 'samples'] as const)
+      : (['wall', 'cpu', 'samples', 'allocations'] as const)
   ).filter((key) => costs[key]);
   const columns: TableColumn<number>[] = [
     {
