@@ -32,11 +32,12 @@ CarefulWalk::CarefulWalk(const void* context) {
 }
 
 bool CarefulWalk::Next() {
+  code_ = {};
   while (step_ == Step::kCaller || step_ == Step::kInterrupted) {
     const uintptr_t return_address = pc();
     const uintptr_t stack_pointer = unwinder_.registers().sp();
     const bool interrupted = unwinder_.interrupted();
-    const StackFrame code = unwinder_.Frame();
+    const StackFrame code = code_ = unwinder_.Frame();
     step_ = unwinder_.Leave(code);
     const FrameRules* rules = unwinder_.rules();
     const bool may_repeat = !interrupted && code.mapping != nullptr && MayLearnSteps(*code.mapping);

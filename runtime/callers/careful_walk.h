@@ -28,6 +28,9 @@ class CarefulWalk {
   uint32_t id() const { return owner_ != nullptr ? LoadShared(owner_->id) : library_function_; }
   bool was_interrupted() const { return was_interrupted_; }
 
+  // Of the frame that Next has left, or could not leave; blank if there was none.
+  const StackFrame& code() const { return code_; }
+
   // After the end: whether that was the stack's true end.
   bool complete() const { return step_ == Unwinder::Step::kOutermost; }
 
@@ -37,6 +40,7 @@ class CarefulWalk {
  private:
   Unwinder unwinder_;
   Unwinder::Step step_ = Unwinder::Step::kCaller;
+  StackFrame code_ = {};
   uintptr_t frame_ = 0;
   CodeOwner* owner_ = nullptr;
   uint32_t library_function_ = 0;

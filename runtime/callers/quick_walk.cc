@@ -6,6 +6,7 @@ namespace {
 
 // The calls of dlclose that are under way; one until they are watched.
 uint32_t unloadings = 1;
+uint32_t unload_count = 0;
 
 void Learn(uintptr_t pc, const Mapping& mapping, QuickStep step) {
   const QuickStep* known = quick_steps.Find(pc);
@@ -68,11 +69,14 @@ void ForgetQuickSteps(const Module& module) {
 
 void BeginUnloading() {
   Publish(unloadings, unloadings + 1);
+  Publish(unload_count, unload_count + 1);
   quick_steps.ForEach([](uintptr_t /*pc*/, QuickStep& step) {
     if (!step.is_pinned) Publish(step.kind, QuickStep::kStale);
   });
 }
 
 void EndUnloading() { Publish(unloadings, unloadings - 1); }
+
+uint32_t UnloadCount() { return LoadShared(unload_count); }
 
 }  // namespace callspan::runtime

@@ -43,6 +43,8 @@ void ForgetQuickSteps(const Module& module) CALLSPAN_LOCKED;
 // call of EndUnloading says that it does. BeginUnloading forgets those steps.
 void BeginUnloading() CALLSPAN_LOCKED;
 void EndUnloading() CALLSPAN_LOCKED;
+// While this stays the same, so does the code at each address that has a step.
+uint32_t UnloadCount();
 
 class QuickWalk {
  public:
@@ -67,6 +69,7 @@ class QuickWalk {
                                   : PlainAddress(saved(step->return_offset));
     if (step->frame_pointer_offset != 0) frame_pointer_ = saved(step->frame_pointer_offset);
     stack_pointer_ = end;
+    return_slot_ = reinterpret_cast<const uintptr_t*>(end + step->return_offset);
     owner_ = step->owner;
     id_ = step->owner != nullptr ? LoadShared(step->owner->id) : 0;
     return pc_ != 0 ? Result::kFrame : Result::kUnknown;
@@ -76,6 +79,10 @@ class QuickWalk {
   uintptr_t frame() const { return FrameBelow(stack_pointer_); }
   uint32_t id() const { return id_; }
   const CodeOwner* owner() const { return owner_; }
+  const uintptr_t* return_slot() const { return return_slot_; }
+
+  // Where the walk is now, which at first is the site.
+  uintptr_t pc() const { return pc_; }
 
  private:
   static constexpr uintptr_t kLargestFrame = 1 << 20;
@@ -93,6 +100,7 @@ class QuickWalk {
   uintptr_t pc_;
   uintptr_t stack_pointer_;
   uintptr_t frame_pointer_;
+  const uintptr_t* return_slot_ = nullptr;
   const CodeOwner* owner_ = nullptr;
   uint32_t id_ = 0;
 };

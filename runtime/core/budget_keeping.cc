@@ -20,12 +20,12 @@ bool MayBeDemoted(Function function) {
          !entry.stays_timed && function.front_end() != format::FrontEnd::kOther;
 }
 
-// A tallied call has no place in the tree, which `count` and a limit on depth need.
+// A tallied call has no place in the tree, which a limit on depth needs too.
 bool MayBeTallied(Function function) {
   // Without probes, a library call is counted by path, which keeps its callers exact.
   return (function.front_end() == format::FrontEnd::kPass ||
           (function.front_end() == format::FrontEnd::kLibrary && HasPluginProbes())) &&
-         state.options.mode != format::Mode::kCount && state.options.depth == 0;
+         MayTally() && state.options.depth == 0;
 }
 
 void Demote(Function function) CALLSPAN_LOCKED {

@@ -21,6 +21,7 @@
 
 namespace callspan::runtime {
 
+struct AllocationBooks;
 struct Sampling;
 
 // What has been gathered since the start or the last drop, apart from the bytes in the file.
@@ -60,6 +61,7 @@ struct Recording {
   uint64_t next_poll_ticks = 0;  // Read without the lock.
   Sampling* sampling = nullptr;  // The sampler makes it when it is first needed.
   bool has_ended = false;        // Only a visit ends before its process. Read without the lock.
+  AllocationBooks* allocations CALLSPAN_GUARDED = nullptr;  // Null until the first is counted.
 };
 
 // Only where the process is known to have one.

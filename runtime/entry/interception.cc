@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sys/auxv.h>
 
+#include "runtime/allocations/allocator_hooks.h"
 #include "runtime/callers/quick_walk.h"
 #include "runtime/core/recording.h"
 #include "runtime/entry/thread_tasks.h"
@@ -76,11 +77,12 @@ void Register() CALLSPAN_LOCKED {
 
 void InterceptNewModules() {
   if (!state.options.RebindsImports() && !FollowsThreads()) return;
+  bool is_first = false;
   {
     static bool registered = false;
     const Exclusive exclusive;
     if (!registered && HasRecording()) {
-      registered = true;
+      registered = is_first = true;
       Register();
     } else if (registered && state.options.RebindsImports()) {
       // The new module may lie where the C library has unloaded one by itself.
@@ -88,7 +90,10 @@ void InterceptNewModules() {
       AfterDlclose();
     }
   }
+  const bool begins_allocations = is_first && state.options.allocations;
+  if (begins_allocations) LinkedModules::With(ReplaceAllocators);
   RebindImports();
+  if (begins_allocations) LinkedModules::With(DivertLoaderAllocations);
 }
 
 }  // namespace callspan::runtime

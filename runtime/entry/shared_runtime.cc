@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 // What only libcallspan.so has.
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "runtime/entry/interception.h"
 #include "runtime/entry/runtime_table.h"
 #include "runtime/entry/thread_starts.h"
+#include "runtime/format/variables.h"
 #include "runtime/stub/find_runtime.h"
+
+#pragma weak _dl_find_object
 
 static_assert(callspan::abi::kNoteSharedRuntime == 2);
 CALLSPAN_NOTE(2, callspan_runtime_table);
@@ -12,6 +19,17 @@ namespace callspan::runtime {
 namespace {
 
 void (*module_loaded)() = nullptr;
+
+// The loader runs the constructors of the program's libraries before those of a preloaded one, and
+// they allocate too. Under another C library the runtime cannot start.
+bool CountsAllocations() {
+  constexpr const char* kName = format::InfoOf(format::Variable::kAllocations).name;
+  if (_dl_find_object == nullptr) return false;
+  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
+    if (strncmp(*variable, kName, strlen(kName)) == 0) return true;
+  }
+  return false;
+}
 
 // When it is preloaded, no stub may ever call it.
 void OnLoad(int /*argc*/, char** /*argv*/, char** environment) {
@@ -33,7 +51,11 @@ void OnLoad(int /*argc*/, char** /*argv*/, char** environment) {
 // defines it.
 // NOLINTNEXTLINE(readability-*, bugprone-reserved-identifier)
 extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
-  if (module_loaded != nullptr) module_loaded();
+  if (module_loaded != nullptr) {
+    module_loaded();
+  } else if (CountsAllocations()) {
+    OnLoad(0, nullptr, environ);
+  }
 }
 
 }  // namespace callspan::runtime

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "runtime/allocations/allocation_book.h"
 #include "runtime/core/budget_keeping.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
@@ -202,6 +203,7 @@ void DropRecording() {
   for (const uint64_t start = ReadTicks(); ReadTicks() - start < 2 * state.gap_ticks;) {
   }
   ClearTotals();
+  ClearAllocations();
   recording().period = recording().NewPeriod();
   SyncSampler();
   BeginFileTime();

@@ -98,6 +98,7 @@ const format::Process& DescribeProcess(bool forked) {
   process.flags = 0;
   if (options.roots.is_set()) process.flags |= format::kHasRoots;
   if (state.monotonic_clock) process.flags |= format::kMonotonicClock;
+  if (options.allocations) process.flags |= format::kCountsAllocations;
   if (forked) process.flags |= format::kForked;
   process.mode = options.mode;
   process.cpu_time = options.cpu_time;

@@ -284,9 +284,9 @@ class Parser {
       Report(Problem::kError, Variable::kBudget,
              "it works only with CALLSPAN_MODE=auto, time or trace");
     }
-    if (options_.mode == Mode::kSample && options_.RebindsImports()) {
+    if (options_.mode == Mode::kSample && (options_.libcalls.is_set() || options_.locks)) {
       Report(Problem::kError, Variable::kMode,
-             "library calls, locks and allocations need a call tree; choose another mode");
+             "library calls and locks need a call tree; choose another mode");
     }
     if (options_.budget_ppm == 0) options_.budget_ppm = DefaultBudgetPpm(options_.mode);
   }

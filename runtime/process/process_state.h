@@ -99,6 +99,11 @@ inline bool HasSessions() { return state.timed && state.options.roots.is_set(); 
 
 inline bool HasBudget() { return state.options.budget_ppm != 0; }
 
+// `count` needs every call's place in the tree, and so do allocations.
+inline bool MayTally() {
+  return HasBudget() && state.options.mode != format::Mode::kCount && !state.options.allocations;
+}
+
 inline uint64_t ReadTicks() { return state.monotonic_clock ? MonotonicNs() : ReadCounter(); }
 inline uint64_t TicksToNs(uint64_t ticks) { return state.tick_rate.ToNs(ticks); }
 inline uint64_t NsToTicks(uint64_t ns) { return state.tick_rate.ToTicks(ns); }

@@ -3,6 +3,7 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/modules/module_list.h"
+#include "runtime/os/own_code.h"
 
 namespace callspan::runtime {
 namespace {
@@ -117,6 +118,8 @@ SampleFrame* SampleStore::StackFrameOf(SampleFrame* thread, const StackWalk& wal
   SampleFrame* frame =
       walk.complete() ? thread : Child(thread, SampleFrameKind::kTruncated, Need::kTotals);
   for (uint32_t i = walk.size(); i-- > 0 && frame != nullptr;) {
+    // The hooks around the allocator are no part of the program.
+    if (i != 0 && state.options.allocations && IsRuntimeCode(walk.frames()[i].address)) continue;
     frame = CodeChild(frame, walk.frames()[i], Need::kPaths);
   }
   if (!walk.complete() || frame == nullptr)

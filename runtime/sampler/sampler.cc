@@ -148,6 +148,14 @@ void EndSamplingThread() {
   if (thread != nullptr && !thread->ended) sampling->threads.End(*thread);
 }
 
+uint32_t TreeOfSampledThread() {
+  Sampling* sampling = CurrentSampling();
+  if (sampling == nullptr || ProcessId() != state.pid) return 0;
+  const SampledThread* thread = sampling->threads.Find(ThreadId());
+  if (thread == nullptr) thread = AddCallingThread(*sampling, false);
+  return thread != nullptr && thread->root != nullptr ? thread->record->tree : 0;
+}
+
 void ResumeSamplingAfterFork() {
   if (!SamplesStacks() || state.phase == Phase::kFailed) return;
   if (SamplesWaits()) return state.callbacks.poll();

@@ -26,6 +26,9 @@ void SettleSamples() CALLSPAN_LOCKED;
 void BeginSamplingThread();
 void EndSamplingThread();
 
+// In sample mode, the ThreadRecord::tree of the calling thread; zero if it has none.
+uint32_t TreeOfSampledThread() CALLSPAN_LOCKED;
+
 // For a forked child, which calls Callbacks::poll once it has run for a moment. So a child that
 // soon calls exec gets no file.
 void ResumeSamplingAfterFork() CALLSPAN_LOCKED;

@@ -61,7 +61,9 @@ TEST(RuntimeSymbolsTest, TheRuntimeCallsLittleOfLibc) {
                          // Only looked for, to tell the version of glibc.
                          "renameat2",
                          // To pass pthread_create on, where the library is preloaded.
-                         "dlsym"};
+                         "dlsym",
+                         // To start before other libraries' constructors, likewise.
+                         "environ"};
   for (const char* file : {"callspan_runtime.o", "libcallspan.so"}) {
     const Names names = Symbols(file, {"--undefined-only"});
     EXPECT_FALSE(names.empty());

@@ -161,9 +161,9 @@ TEST_P(WalkThroughTest, CommandsSucceedAndPrintTheColumnsShown) {
 
 // The other pages with output need MPI, or a long trace.
 INSTANTIATE_TEST_SUITE_P(Docs, WalkThroughTest,
-                         testing::Values("api", "regressions", "sampling", "selectors",
-                                         "slow-requests", "tutorial", "unfamiliar-code", "values",
-                                         "views"),
+                         testing::Values("allocations", "api", "regressions", "sampling",
+                                         "selectors", "slow-requests", "tutorial",
+                                         "unfamiliar-code", "values", "views"),
                          [](const auto& info) {
                            std::string name = info.param;
                            std::erase(name, '-');

@@ -20,6 +20,7 @@ const Environment kEnvironments[] = {
     {"off", {"CALLSPAN_MODE=off"}},
     // So small that hot functions go from timed to counted while the program runs.
     {"budget", {"CALLSPAN_MODE=time", "CALLSPAN_BUDGET=0.01%"}, kAll, {CheckTotals}},
+    {"allocations", {"CALLSPAN_ALLOCATIONS=on"}, kAll, {CheckTotals}},
     {"include", {"CALLSPAN_MODE=trace"}, kIncludeHalf, {CheckTotals, CheckTimeline}},
     {"exclude", {"CALLSPAN_MODE=time"}, kExcludeHalf, {CheckTotals}},
     {"roots", {"CALLSPAN_MODE=trace", "CALLSPAN_KEEP=slowest:2"}, kOneRoot, {CheckTotals}},
@@ -89,7 +90,7 @@ std::vector<Build> Builds() {
   const Machine host = {.provides = {"fork", "native", CALLSPAN_HOST_PROCESSOR},
                         .preload = "LD_PRELOAD=" + BuildPath("lib/callspan/libcallspan.so")};
   // Sampling does not use the probes, so the default front end shows it all.
-  const Strings everything = kModes + kNarrowed + Strings{"sample"};
+  const Strings everything = kModes + kNarrowed + Strings{"sample", "allocations"};
 
   std::vector<Build> builds = {
       {"pass", "pass", Clang(clang), host, everything},

@@ -29,6 +29,10 @@ bool IsLossOfWork(const Warning& warning) {
          warning.Is(WarningCode::kProcessesLost) || warning.Is(WarningCode::kAllocationsLost);
 }
 
+bool HidesAllocations(const Warning& warning) {
+  return warning.Is(WarningCode::kOwnAllocator) || warning.Is(WarningCode::kImportsNotRebound);
+}
+
 }  // namespace
 
 void RunChecks::Check(Side side, const Profile& run, Diff& diff) {
@@ -70,6 +74,11 @@ void RunChecks::Check(Side side, const Profile& run, Diff& diff) {
           "lacks calls, samples or allocations that found no room: free some space, or raise "
           "--max-size, and "
           "record again");
+  }
+  if (IsOfAllocations(diff.metric) && std::ranges::any_of(run.warnings.all(), HidesAllocations)) {
+    doubt(WarningCode::kRunCutShort, "some allocations were not seen",
+          "lacks allocations that callspan could not see: follow its other warning, and record "
+          "again");
   }
   if (run.warnings.damaged()) {
     doubt(WarningCode::kRunCutShort, "a recording is damaged",

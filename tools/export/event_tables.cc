@@ -88,26 +88,13 @@ class MarkerRows final : public TimelineRows {
 }  // namespace
 
 absl::Status WriteCalls(Profile& profile, const Options& options, TableWriter& out) {
-  out.BeginTable("calls", {{"id", true},
-                           {"parent", true},
-                           {"function_id"},
-                           {"name", true},
-                           {"process"},
-                           {"pid"},
-                           {"thread"},
-                           {"depth"},
-                           {"start_ns"},
-                           {"wall_ns"},
-                           {"self_wall_ns"},
-                           {"cpu_ns"},
-                           {"self_cpu_ns"},
-                           {"resumed"},
-                           {"unclosed"},
-                           {"thrown"},
-                           {"label", true},
-                           {"call_values", true},
-                           {"lower_bound"},
-                           {"cpu_lower_bound"}});
+  out.BeginTable("calls", {{"id", true},    {"parent", true},   {"function_id"},
+                           {"name", true},  {"process"},        {"pid"},
+                           {"thread"},      {"depth"},          {"start_ns"},
+                           {"wall_ns"},     {"self_wall_ns"},   {"cpu_ns"},
+                           {"self_cpu_ns"}, {"resumed"},        {"unclosed"},
+                           {"thrown"},      {"label", true},    {"call_values", true},
+                           {"lower_bound"}, {"cpu_lower_bound"}});
   return CallRows(profile, options, out).Write(options.min_ns);
 }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/base/status_macros.h"
+#include "tools/recording/allocations.h"
 #include "tools/recording/clock.h"
 #include "tools/recording/samples.h"
 #include "tools/recording/symbols.h"
@@ -29,6 +30,12 @@ std::set<std::pair<uint32_t, uint64_t>> NeededAddresses(const ProcessReader& rea
   }
   for (const format::SampleFrame& frame : ReadSampleFrames(reader)) {
     if (frame.has_code()) addresses.emplace(frame.owner, frame.address);
+  }
+  for (const auto& [tree, thread] : records.threads) {
+    for (const format::AllocationFrame& frame : ReadAllocationFrames(reader, tree)) {
+      if (frame.kind == format::SampleFrameKind::kCode)
+        addresses.emplace(frame.owner, frame.address);
+    }
   }
   return addresses;
 }

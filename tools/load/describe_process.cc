@@ -61,12 +61,14 @@ Figures FiguresOf(Mode mode, const std::vector<Process>& processes) {
                      .cpu = true,
                      .samples = sampled,
                      .overhead = mode != Mode::kSample,
-                     .timeline = mode == Mode::kTrace};
+                     .timeline = mode == Mode::kTrace,
+                     .allocations = true};
   for (const Process& process : processes) {
     const format::Process& header = process.header;
     const format::ProbeCost& cost = header.probe_cost;
     figures.cpu &= sampled || header.cpu_time != format::CpuTime::kOff;
     figures.wall &= mode != Mode::kSample || header.sample_clock == format::SampleClock::kWall;
+    figures.allocations &= (header.flags & format::kCountsAllocations) != 0;
     figures.overhead &= (cost.timed_inside_ps | cost.timed_outside_ps | cost.counted_ps) != 0;
   }
   return figures;

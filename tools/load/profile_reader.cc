@@ -10,6 +10,7 @@
 #include "tools/load/describe_process.h"
 #include "tools/load/silences.h"
 #include "tools/load/version1_counted_time.h"
+#include "tools/recording/allocations.h"
 #include "tools/recording/inputs.h"
 
 namespace callspan {
@@ -63,6 +64,8 @@ absl::Status ProfileReader::ReadThreads(ThreadVisitor visit) {
   for (uint32_t process = 0; process < profile_.processes.size(); ++process) {
     RETURN_IF_ERROR(ReadProcess(process, visit));
   }
+  if (profile_.has.allocations && !has_probes_ && profile_.mode != format::Mode::kSample)
+    profile_.has = {.timeline = profile_.has.timeline, .allocations = true};
   unmatched_.Warn(profile_.warnings);
   stacks_.WarnOfUnmatched();
   AddSampleRateWarning(profile_);
@@ -89,9 +92,11 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
   }
   const SampledFrames frames(reader, file.clock, TimeRange());
   profile_.sample_rate += frames.rate();
-  if (profile_.mode == format::Mode::kSample) {
-    stacks_.BeginProcess(records, frames.size(), file.sampled_paths);
-  }
+  if (profile_.mode == format::Mode::kSample || profile_.has.allocations)
+    stacks_.BeginProcess(records);
+  if (profile_.mode == format::Mode::kSample)
+    stacks_.BeginSamples(frames.size(), file.sampled_paths);
+  has_probes_ |= !records.functions.empty();
   for (const format::QuietTimeRecord& quiet : records.quiet_times)
     file.quiet_times[quiet.tree] = quiet;
 
@@ -105,7 +110,12 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
     const uint32_t id = entry.first;
     const format::ThreadRecord& record = entry.second;
     profile_.threads.emplace_back(DescribeThread(record, file.clock)).process = index;
-    const auto read_tree = [&] { return ReadTree(context, survey, frames, names, id); };
+    const auto read_tree = [&] {
+      ThreadTree tree = ReadTree(context, survey, frames, names, id);
+      if (profile_.has.allocations)
+        stacks_.AddAllocations(ReadAllocationFrames(reader, id), names, tree);
+      return tree;
+    };
     RETURN_IF_ERROR(visit(static_cast<uint32_t>(profile_.threads.size() - 1), read_tree));
   }
   for (Thread& thread : std::span(profile_.threads).subspan(first_thread)) {

@@ -66,6 +66,7 @@ class ProfileReader {
   Binaries binaries_;
   SampledStacks stacks_{options_, functions_, profile_};
   UnmatchedSelectors unmatched_;
+  bool has_probes_ = false;  // Some process has recorded a call.
   std::map<StatementKey, StatementId> statement_ids_;
 };
 

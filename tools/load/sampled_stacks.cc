@@ -20,9 +20,14 @@ const char* NameOf(SampleFrameKind kind) {
   return kind == SampleFrameKind::kUnsampled ? "[unsampled]" : "[unknown]";
 }
 
+// It would otherwise have nearly all the allocations of a C++ program for its own.
+bool IsOperatorNew(const Function& function) {
+  return function.symbol.starts_with("_Znw") || function.symbol.starts_with("_Zna");
+}
+
 }  // namespace
 
-void SampledStacks::BeginProcess(const Records& records, size_t frame_count, SampledPaths& paths) {
+void SampledStacks::BeginProcess(const Records& records) {
   std::vector<std::string> settings;
   for (const Variable variable : {Variable::kInclude, Variable::kExclude, Variable::kExcludeSubtree,
                                   Variable::kRoots, Variable::kDepth}) {
@@ -45,11 +50,14 @@ void SampledStacks::BeginProcess(const Records& records, size_t frame_count, Sam
   }
   filter_ = &filter->second;
   NameFrames({settings[0], settings[2], settings[3]});
+  steps_.clear();
+}
+
+void SampledStacks::BeginSamples(size_t frame_count, SampledPaths& paths) {
   paths_ = &paths;
   paths.steps.assign(1, {});
   paths.step_of_frame.assign(frame_count, 0);
   places_.assign(frame_count, {});
-  steps_.clear();
 }
 
 // Bad selectors are reported where they are applied.
@@ -78,7 +86,8 @@ StatementId SampledStacks::StatementOf(FunctionId function, const SourcePlace& p
   return id->second;
 }
 
-const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const format::SampleFrame& frame,
+template <typename Frame>
+const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const Frame& frame,
                                                                CodeNames& names) {
   const auto [entry, added] = steps_.try_emplace({frame.kind, frame.owner, frame.address});
   std::vector<Step>& steps = entry->second;
@@ -90,9 +99,11 @@ const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const format::Sam
       Function described = names.Describe(frame.owner, source);
       if (!steps.empty() && !ShowsInlined(described)) continue;
       const FunctionId function = functions_.Intern(std::move(described));
-      steps.push_back({function, StatementOf(function, source.place)});
+      // In other modes, statements are those of probes.
+      const bool has_lines = profile_.mode == format::Mode::kSample;
+      steps.push_back({function, has_lines ? StatementOf(function, source.place) : kNoStatement});
       if (const std::string& file = source.place.file;
-          !file.empty() && !profile_.source_stamps.contains(file)) {
+          has_lines && !file.empty() && !profile_.source_stamps.contains(file)) {
         profile_.source_stamps[file] = names.Stamp(frame.owner, file);
       }
     }
@@ -101,27 +112,31 @@ const std::vector<SampledStacks::Step>& SampledStacks::StepsOf(const format::Sam
   return steps;
 }
 
+bool SampledStacks::Take(const Step& step, Place& place, ThreadTree& tree) const {
+  const auto add_node = [&](ThreadNode node) {
+    node.parent = std::exchange(place.node, static_cast<uint32_t>(tree.nodes.size()));
+    node.timing = tree.sampled ? kSampled : 0;
+    tree.nodes.push_back(node);
+  };
+  const uint32_t depth = place.state.depth;
+  place.state = filter_->Enter(place.state, step.function);
+  if (place.state.depth == depth) return false;
+  add_node({.function = step.function});
+  if (step.statement != kNoStatement)
+    add_node({.statement = step.statement, .flags = format::kNodeLine});
+  return true;
+}
+
 ThreadTree SampledStacks::Read(const SampledFrames& frames, CodeNames& names, uint32_t tree) {
   ThreadTree result;
   result.sampled = true;
   result.nodes.emplace_back();
-  const auto add_node = [&](Place& place, ThreadNode node) {
-    node.parent = std::exchange(place.node, static_cast<uint32_t>(result.nodes.size()));
-    node.timing = kSampled;
-    result.nodes.push_back(node);
-  };
   for (const uint32_t id : frames.IdsOf(tree)) {
     const format::SampleFrame& frame = frames[id];
     Place place = places_[frame.parent];
     uint32_t path = paths_->step_of_frame[frame.parent];
     for (const Step& step : StepsOf(frame, names)) {
-      const uint32_t depth = place.state.depth;
-      place.state = filter_->Enter(place.state, step.function);
-      if (place.state.depth == depth) continue;
-      add_node(place, {.function = step.function});
-      if (step.statement != kNoStatement) {
-        add_node(place, {.statement = step.statement, .flags = format::kNodeLine});
-      }
+      if (!Take(step, place, result)) continue;
       paths_->steps.push_back({path, step.function, tree});
       path = static_cast<uint32_t>(paths_->steps.size() - 1);
     }
@@ -133,7 +148,27 @@ ThreadTree SampledStacks::Read(const SampledFrames& frames, CodeNames& names, ui
   return result;
 }
 
+void SampledStacks::AddAllocations(std::span<const format::AllocationFrame> frames,
+                                   CodeNames& names, ThreadTree& tree) {
+  std::vector<Place> places(frames.size());
+  for (const format::AllocationFrame& frame : frames.subspan(1)) {
+    Place& place = places[frame.id] = places[frame.parent];
+    if (frame.kind == SampleFrameKind::kNode) {
+      place.node = tree.numbers.Find(frame.address).value_or(0);
+    } else {
+      for (const Step& step : StepsOf(frame, names)) {
+        if (IsOperatorNew(functions_.functions()[step.function])) break;
+        Take(step, place, tree);
+      }
+    }
+    tree.nodes[place.node].self +=
+        {.allocations = frame.allocations, .allocated_bytes = frame.bytes};
+  }
+}
+
 void SampledStacks::WarnOfUnmatched() {
+  // In other modes the runtime has done so, and knows the functions that never ran.
+  if (profile_.mode != format::Mode::kSample) return;
   for (auto& [settings, filter] : filters_) filter.WarnOfUnmatched(profile_.warnings);
 }
 

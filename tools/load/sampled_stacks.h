@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: Apache-2.0
 // Turns sampled stacks into a thread's tree: a node for each function, inlined or not, and under it
-// a statement node for the line that was running, if that is known.
+// a statement node for the line that was running, if that is known. The stacks of allocations take
+// the same way.
 #ifndef CALLSPAN_TOOLS_LOAD_SAMPLED_STACKS_H_
 #define CALLSPAN_TOOLS_LOAD_SAMPLED_STACKS_H_
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "runtime/format/allocations.h"
 #include "tools/load/code_names.h"
 #include "tools/load/load_options.h"
 #include "tools/load/thread_tree.h"
@@ -26,9 +29,13 @@ class SampledStacks {
       : options_(options), functions_(functions), profile_(profile) {}
 
   // The sampler knows no names, so the selectors that it was given take effect here.
-  void BeginProcess(const Records& records, size_t frame_count, SampledPaths& paths);
+  void BeginProcess(const Records& records);
+  // After that, in sample mode.
+  void BeginSamples(size_t frame_count, SampledPaths& paths);
 
   ThreadTree Read(const SampledFrames& frames, CodeNames& names, uint32_t tree);
+  void AddAllocations(std::span<const format::AllocationFrame> frames, CodeNames& names,
+                      ThreadTree& tree);
 
   void WarnOfUnmatched();
 
@@ -44,7 +51,10 @@ class SampledStacks {
     PathState state;
   };
 
-  const std::vector<Step>& StepsOf(const format::SampleFrame& frame, CodeNames& names);
+  template <typename Frame>
+  const std::vector<Step>& StepsOf(const Frame& frame, CodeNames& names);
+  // Adds the step's nodes and moves there, unless the selectors leave it out.
+  bool Take(const Step& step, Place& place, ThreadTree& tree) const;
   void NameFrames(std::vector<std::string> selectors);
   bool ShowsInlined(const Function& function);
   StatementId StatementOf(FunctionId function, const SourcePlace& place);

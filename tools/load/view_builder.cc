@@ -78,6 +78,7 @@ absl::Status ViewBuilder::Finish() {
   }
   profile_.threads.resize(shown_threads_.size());
   profile_.filter.Classify(profile_.functions);
+  profile_.has.allocations &= profile_.range.whole();
   AddWarnings();
   tree_.SumTotals();
   profile_.nodes = std::move(tree_).Finish(profile_.has);

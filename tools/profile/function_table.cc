@@ -17,6 +17,11 @@ bool MayBeStatic(const std::string& symbol) {
 }
 
 void SetNames(Function& function) {
+  // In a name made of an address, as python3.11+0x5a6bd0 is, a dot starts no suffix of a clone.
+  if (!function.is_span && absl::StrContains(function.symbol, "+0x")) {
+    function.name = function.signature = function.symbol = ValidUtf8(function.symbol);
+    return;
+  }
   if (function.is_span) {
     function.name = function.symbol.empty() ? "(unnamed span)" : function.symbol;
   } else if (function.symbol.empty()) {

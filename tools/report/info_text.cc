@@ -88,10 +88,10 @@ std::string ResourceFacts(const format::ResourceUse& use) {
 std::string ThreadTable(const Figures& has, std::span<const Thread> threads,
                         const TextStyle& style) {
   const bool has_waits = has.wall && has.cpu;
-  std::vector<Column> columns = {{"     thread"},
-                                 {"name", Align::kLeft},
-                                 {has.calls ? "calls" : "samples"},
-                                 {has.cpu ? "cpu" : "time"}};
+  std::vector<Column> columns = {{"     thread"}, {"name", Align::kLeft}};
+  if (has.allocations) columns.push_back({"allocs"});
+  if (has.time())
+    columns.insert(columns.end(), {{has.calls ? "calls" : "samples"}, {has.cpu ? "cpu" : "time"}});
   if (has_waits) columns.insert(columns.end(), {{"blocked"}, {"preempted"}});
   const bool splits_cpu = !has_waits || style.width >= kWidthOfAllThreadColumns;
   if (splits_cpu) columns.insert(columns.end(), {{"user"}, {"system"}});
@@ -101,11 +101,14 @@ std::string ThreadTable(const Figures& has, std::span<const Thread> threads,
     const Amount time = thread.AllTime();
     const format::ResourceUse& use = thread.resources;
     std::vector<std::string> cells = {
-        std::to_string(thread.tid),
-        thread.thread_count == 1 ? thread.name
-                                 : absl::StrCat(thread.name, " +", thread.thread_count - 1),
-        FormatCount(has.calls ? thread.costs.calls : time.samples),
-        FormatDuration(has.cpu ? time.cpu_ns : time.wall_ns)};
+        std::to_string(thread.tid), thread.thread_count == 1
+                                        ? thread.name
+                                        : absl::StrCat(thread.name, " +", thread.thread_count - 1)};
+    if (has.allocations) cells.push_back(FormatCount(time.allocations));
+    if (has.time()) {
+      cells.insert(cells.end(), {FormatCount(has.calls ? thread.costs.calls : time.samples),
+                                 FormatDuration(has.cpu ? time.cpu_ns : time.wall_ns)});
+    }
     if (has_waits)
       cells.insert(cells.end(),
                    {FormatDuration(time.blocked_ns()), FormatDuration(time.preempted_ns)});

@@ -28,6 +28,7 @@ void hostile(void) {
 
 void price_item(void) {
   for (int i = 0; i < work; i++) sink = sink * 31 + 7;
+  free(malloc(100));
 }
 
 void odd(int n);

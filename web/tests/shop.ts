@@ -27,6 +27,8 @@ const RECORDINGS = {
   deep: ['--mode=trace', '--', './shop', '0', '1', '15000'],
   count: ['--mode=count', '--', './shop'],
   sampledRoots: ['--mode=sample', '--roots=serve', '--', './shop'],
+  allocations: ['--allocations', '--mode=trace', '--', './shop'],
+  moreAllocations: ['--allocations', '--mode=trace', '--', './shop', '6'],
   lines: ['--mode=lines', '--', './shop'],
 };
 export type Recording = keyof typeof RECORDINGS;

@@ -94,3 +94,20 @@ test('estimated counts and times are marked where `tree` marks them', async ({ p
   await expect(rows.first().getByRole('gridcell').nth(2)).toContainText('~');
   await expect(page.getByLabel('Marks')).toContainText(/^~ .*/m.exec(text)?.[0] ?? 'a mark');
 });
+
+test('the time of a call whose end is unknown is marked as a lower bound', async ({
+  page,
+  shop,
+}) => {
+  // Without `run`, nothing sees when the program dies.
+  spawnSync('./shop', ['3', '3000', '4', 'die'], {
+    cwd: shop.folder,
+    env: { CALLSPAN_MODE: 'time', CALLSPAN_OUT: 'unseen.cspan' },
+  });
+  shop.callspan('html', 'unseen.cspan', '-o', 'unseen.html');
+  await page.goto(`file://${shop.folder}/unseen.html#view=functions`);
+  const row = (name: string) => page.getByRole('row').filter({ hasText: name });
+  await expect(row('restock').getByRole('gridcell').nth(2)).toContainText('≥');
+  await expect(row('price_item')).not.toContainText('≥');
+  await expect(page.getByLabel('Marks')).toContainText('≥ A lower bound');
+});

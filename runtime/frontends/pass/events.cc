@@ -51,8 +51,7 @@ uint64_t AnswerAtEntry(uint64_t word) {
 // Lets the hooks' assembly take this step by itself. Where callers may be tallied, only the exact
 // distance of a direct call shows that there is none.
 void LearnStep(const Node* parent, Node* child, uintptr_t frame, bool is_direct) {
-  const bool may_tally = HasBudget() && state.options.mode != format::Mode::kCount;
-  if (!may_tally || is_direct) LearnDistance(parent, child, frame, !may_tally);
+  if (!MayTally() || is_direct) LearnDistance(parent, child, frame, !MayTally());
 }
 
 // What a quick walk costs, in units of a timed call: about one, and as much again for some frames.

@@ -82,6 +82,18 @@ TEST_F(OpenCallsTest, AnUnknownEndIsALowerBound) {
   EXPECT_TRUE(Contains(text, "≥"));
   EXPECT_TRUE(
       Query({"calls", "--unclosed", kRecording})["calls"].Items().at(0)["lower_bound"].Bool());
+
+  const auto exported = [&](const Strings& options) {
+    return Succeed(Strings{CallspanPath(), "export", kRecording} + options);
+  };
+  EXPECT_TRUE(Contains(exported({"--format=chrome"}).out, R"("lower_bound":"may be more")"));
+  EXPECT_TRUE(Contains(exported({"--format=folded"}).err, "lower bounds"));
+  exported({"-o", "open.sqlite"});
+  for (const std::string table : {"functions", "calls"}) {
+    const std::string query = "SELECT max(lower_bound) FROM " + table + " WHERE name = ";
+    EXPECT_EQ(Succeed({"sqlite3", "open.sqlite", query + "'take';" + query + "'nap'"}).out,
+              "1\n0\n");
+  }
 }
 
 TEST_F(OpenCallsTest, ExplainBlamesTheHungCall) {

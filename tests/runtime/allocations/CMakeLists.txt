@@ -1,0 +1,1 @@
+callspan_folder_test(allocations_test)
