@@ -92,7 +92,7 @@ Node* KnownPath(const Site& site) {
   if (thread == nullptr) return nullptr;
   const bool has_probes = HasFunctions();
   if (has_probes ? HasPluginProbes() : state.options.libcalls.is_set())
-    Locate(*thread, site, 0, Self::kRunning);
+    Locate(*thread, site, 0, Self::kCalling);
   return has_probes ? local.cursor : AddCallers(*thread, site);
 }
 

@@ -165,7 +165,8 @@ Located Locate(Thread& thread, const Site& site, uint32_t id, Self self) {
   };
 
   if (walk.Next()) LearnCode(walk.owner(), id, may_be_inlined);
-  if (self == Self::kRunning || (may_be_inlined && walk.id() != id))
+  if (self == Self::kCalling && walk.frame() != 0) frame = walk.frame();
+  if (self != Self::kEntering || (may_be_inlined && walk.id() != id))
     meet(walk.id() != 0 ? walk.id() : id);
   while (base == nullptr && walk.Next()) {
     frame = walk.frame();

@@ -44,8 +44,9 @@ struct Callers {
 // nothing, and may run with signals unblocked.
 bool QuickLocate(const Thread& thread, const Site& site, Callers* callers);
 
-// Whether the function at a site is itself among the calls that it runs under.
-enum class Self { kEntering, kRunning };
+// Whether the function at a site is itself among the calls that it runs under. kCalling is kRunning
+// for a site that has the frame of the function's callee, as SiteOfCaller gives it.
+enum class Self { kEntering, kRunning, kCalling };
 
 struct Located {
   // The gate that a call at the site needs beside its own: kGateOnFiber, or zero.

@@ -116,6 +116,13 @@ TEST_F(AllocationsTest, HotFunctionsKeepTheirPathsThroughTailCalls) {
   }
 }
 
+// Periodic work checks the cursor against the stack, in a call that makes no other.
+TEST_F(AllocationsTest, ALongCallThatAllocatesStaysOneCall) {
+  Run({"--mode=trace", WithProbes(), "change", "3000000"});
+  EXPECT_EQ(Paths()["main;changing"].first, 3'000'000);
+  EXPECT_EQ(Query({"calls", kRecording, "--function=changing"})["calls"].Items().size(), 1);
+}
+
 TEST_F(AllocationsTest, AProgramWithoutProbesHasItsStacksAndNoOtherFigure) {
   Run({Plain(), "churn", "5000"});
   EXPECT_EQ(Paths(),
