@@ -8,7 +8,10 @@ namespace callspan::runtime {
 // Of the outermost `count` levels, those up to the innermost that has changed; zero if none has.
 // Going outwards, it reads only slots of frames that are sure to be on the stack.
 uint32_t StackHasher::CountUpToChange(uint32_t count) const {
-  while (count != 0 && *known_[count - 1].slot == known_[count - 1].saved) --count;
+  for (; count != 0; --count) {
+    const KnownLevel& level = known_[count - 1];
+    if (level.slot != nullptr && *level.slot != level.saved) break;
+  }
   return count;
 }
 

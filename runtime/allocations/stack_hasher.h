@@ -33,7 +33,9 @@ class StackHasher {
   struct Level {
     uintptr_t pc;
     uintptr_t callee_frame;
-    const uintptr_t* slot;  // Where the callee keeps `pc`; null in the innermost level.
+    // Where the callee keeps `pc`. Null in the innermost level, and after a library call's thunk
+    // there, which has only one caller.
+    const uintptr_t* slot;
   };
   struct KnownLevel : Level {
     uintptr_t saved;  // What the slot held, which on AArch64 may be signed.

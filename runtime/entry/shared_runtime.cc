@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
 // What only libcallspan.so has.
-#include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,9 +7,8 @@
 #include "runtime/entry/runtime_table.h"
 #include "runtime/entry/thread_starts.h"
 #include "runtime/format/variables.h"
+#include "runtime/os/supported_libc.h"
 #include "runtime/stub/find_runtime.h"
-
-#pragma weak _dl_find_object
 
 static_assert(callspan::abi::kNoteSharedRuntime == 2);
 CALLSPAN_NOTE(2, callspan_runtime_table);
@@ -21,10 +19,10 @@ namespace {
 void (*module_loaded)() = nullptr;
 
 // The loader runs the constructors of the program's libraries before those of a preloaded one, and
-// they allocate too. Under another C library the runtime cannot start.
+// they allocate too.
 bool CountsAllocations() {
   constexpr const char* kName = format::InfoOf(format::Variable::kAllocations).name;
-  if (_dl_find_object == nullptr) return false;
+  if (!IsLibcSupported()) return false;
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
     if (strncmp(*variable, kName, strlen(kName)) == 0) return true;
   }

@@ -3,16 +3,13 @@
 // a version refuses to start the program. So libcallspan.so asks for no versions and all its
 // imports are weak (see runtime/CMakeLists.txt), and its constructors run only where the imports
 // exist.
+#include "runtime/os/supported_libc.h"
 #include "runtime/os/syscalls.h"
 
 using Constructor = void(int, char**, char**);
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
 extern "C" {
-// A function that came with the oldest glibc that will do, and one that only glibc has.
-[[gnu::weak, gnu::visibility("default")]] void renameat2_of_glibc() asm("renameat2");
-[[gnu::weak, gnu::visibility("default")]] void __register_atfork();
-
 // What was the runtime's .init_array.
 [[gnu::visibility("hidden")]] extern Constructor* const __start_callspan_constructors[];
 [[gnu::visibility("hidden")]] extern Constructor* const __stop_callspan_constructors[];
@@ -23,7 +20,7 @@ namespace callspan::runtime {
 namespace {
 
 void ConstructIfSupported(int argc, char** argv, char** environment) {
-  if (renameat2_of_glibc == nullptr || __register_atfork == nullptr) {
+  if (!IsLibcSupported()) {
     constexpr int kStandardError = 2;
     static constexpr char kMessage[] =
         "callspan: a program uses a C library other than glibc 2.28 or later. It runs "

@@ -18,6 +18,13 @@ constexpr size_t kFirstTableSize = 2048;
 
 size_t ChunkSizeAfter(size_t bytes) { return Min(Max(bytes / 4, kSmallestChunk), kLargestChunk); }
 
+// A hook around the allocator is a frame only while it is at work itself, and has none under it.
+uint32_t CountInnermostInRuntime(const StackWalk& walk) {
+  uint32_t count = 0;
+  while (count < walk.size() && IsRuntimeCode(walk.frames()[count].address)) ++count;
+  return count;
+}
+
 SampleFrame*& SlotOf(SampleFrame** table, size_t size, const SampleFrame& key) {
   const uint64_t mixed = key.address + (uint64_t{key.parent} << 24) + (uint64_t{key.owner} << 48);
   for (size_t index = mixed * 0x9e3779b97f4a7c15 >> 32;; ++index) {
@@ -118,8 +125,10 @@ SampleFrame* SampleStore::StackFrameOf(SampleFrame* thread, const StackWalk& wal
   SampleFrame* frame =
       walk.complete() ? thread : Child(thread, SampleFrameKind::kTruncated, Need::kTotals);
   for (uint32_t i = walk.size(); i-- > 0 && frame != nullptr;) {
-    // The hooks around the allocator are no part of the program.
-    if (i != 0 && state.options.allocations && IsRuntimeCode(walk.frames()[i].address)) continue;
+    if (state.options.allocations && IsRuntimeCode(walk.frames()[i].address) &&
+        i + 1 != CountInnermostInRuntime(walk)) {
+      continue;
+    }
     frame = CodeChild(frame, walk.frames()[i], Need::kPaths);
   }
   if (!walk.complete() || frame == nullptr)

@@ -106,6 +106,37 @@ TEST_F(AllocationsTest, EachKindCountsOnceWithOtherFrontEndsAndLinks) {
   }
 }
 
+TEST_F(AllocationsTest, LibraryCallsAndLocksChangeNoCount) {
+  for (const std::string& program : {WithProbes(), Plain()}) {
+    SCOPED_TRACE(program);
+    Run({"--libcalls=*", "--locks", program, "kinds"});
+    ExpectEachKindOnce();
+    Run({"--libcalls=malloc", program, "churn", "100000"});
+    EXPECT_EQ(Totals()["left"], Counts(100'000, 800'000));
+    EXPECT_EQ(Totals()["right"], Counts(100, 10'000));
+  }
+}
+
+#ifdef CALLSPAN_AARCH64_RUNTIME
+TEST_F(AllocationsTest, EachKindCountsOnceOnAArch64) {
+  const std::string program = WithProbes({"--callspan-compiler=aarch64-linux-gnu-g++",
+                                          "--callspan-runtime=" CALLSPAN_AARCH64_RUNTIME});
+  for (const std::string mode : {"auto", "sample"}) {
+    SCOPED_TRACE(mode);
+    const auto play = [&](const Strings& arguments) {
+      const Outcome outcome =
+          Record(Strings{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", program} + arguments,
+                 {"CALLSPAN_ALLOCATIONS=on", "CALLSPAN_MODE=" + mode});
+      EXPECT_TRUE(outcome.ok()) << outcome;
+    };
+    play({"kinds"});
+    ExpectEachKindOnce();
+    play({"churn", "5000"});
+    EXPECT_EQ(Totals()["right"], Counts(5, 500));
+  }
+}
+#endif
+
 TEST_F(AllocationsTest, HotFunctionsKeepTheirPathsThroughTailCalls) {
   const CountsByName expected = {{"main;churn;left;take", {1'000'000, 8'000'000}},
                                  {"main;churn;right;take", {1000, 100'000}}};
