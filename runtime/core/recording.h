@@ -22,6 +22,7 @@
 namespace callspan::runtime {
 
 struct AllocationBooks;
+class LockBook;
 struct Sampling;
 
 // What has been gathered since the start or the last drop, apart from the bytes in the file.
@@ -62,6 +63,7 @@ struct Recording {
   Sampling* sampling = nullptr;  // The sampler makes it when it is first needed.
   bool has_ended = false;        // Only a visit ends before its process. Read without the lock.
   AllocationBooks* allocations CALLSPAN_GUARDED = nullptr;  // Null until the first is counted.
+  LockBook* locks = nullptr;                                // Null until a lock is recorded.
 };
 
 // Only where the process is known to have one.

@@ -14,6 +14,9 @@
 
 namespace callspan::runtime {
 
+struct LongGaps;
+struct ThreadLocks;
+
 // A call of a function with probes, as a walk of the stack finds it.
 struct FoundCall {
   uint32_t gate;
@@ -87,6 +90,8 @@ struct Thread {
   format::QuietTimeRecord* quiet_time;
   // Used by the ended threads whose tree this one took over.
   format::ResourceUse earlier_resources;
+  ThreadLocks* locks;  // Both are null until the thread records a lock.
+  LongGaps* long_gaps;
   Thread* next_idle;
 };
 

@@ -2,6 +2,7 @@
 #include "runtime/core/time_keeping.h"
 
 #include "runtime/core/budget_keeping.h"
+#include "runtime/core/long_gaps.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/resource_use.h"
 #include "runtime/os/proc_files.h"
@@ -75,6 +76,8 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
   thread.timeline.AppendAdvance(delta, wait_ns, preempted_ns);
   local.last_ticks = ticks;
   Node* node = FileNodeOf(local.cursor);
+  if (thread.long_gaps != nullptr && delta >= state.gap_ticks)
+    thread.long_gaps->Add(node, ticks - delta, ticks, state.gap_ticks);
   if (format::QuietTimeRecord* ahead = LoadShared(thread.quiet_time)) {
     delta = NotYetCharged(delta, ahead->ticks);
     wait_ns = NotYetCharged(wait_ns, ahead->wait_ns);

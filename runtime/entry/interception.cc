@@ -14,6 +14,7 @@
 #include "runtime/libcalls/return_sites.h"
 #include "runtime/lifecycle/mailbox.h"
 #include "runtime/lifecycle/start_stop.h"
+#include "runtime/locks/lock_functions.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
 
@@ -71,6 +72,7 @@ void Register() CALLSPAN_LOCKED {
   ReportRebinding(OnRebound);
   WatchLoader(BeforeDlclose, AfterDlclose);
   EndUnloading();
+  if (state.options.locks) ReplaceLockFunctions();
 }
 
 }  // namespace

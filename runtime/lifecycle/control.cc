@@ -11,6 +11,7 @@
 #include "runtime/core/time_keeping.h"
 #include "runtime/functions/function_table.h"
 #include "runtime/lifecycle/attached_modules.h"
+#include "runtime/locks/thread_locks.h"
 #include "runtime/overhead/budget.h"
 #include "runtime/overhead/pace.h"
 #include "runtime/overhead/probe_cost.h"
@@ -141,6 +142,7 @@ void ClearTotals() CALLSPAN_LOCKED {
     function.session_times->max_ns = 0;
     memset(function.session_times->buckets, 0, sizeof(function.session_times->buckets));
   }
+  ClearLockTotals();
   memset(recording().file.process().anomalies, 0, sizeof(recording().file.process().anomalies));
 }
 

@@ -122,12 +122,17 @@ Mapping* AddMapping(MemoryReader& memory, const glibc::FoundObject& object) CALL
 
 }  // namespace
 
-Mapping* FindMapping(MemoryReader& memory, uintptr_t address) {
+Mapping* FindPinnedMapping(uintptr_t address) {
   for (size_t i = 0, count = table.pinnable.size(); i < count; ++i) {
     Mapping* mapping = table.pinnable[i];
     if (address - mapping->start < mapping->end - mapping->start && mapping->IsPinned())
       return mapping;
   }
+  return nullptr;
+}
+
+Mapping* FindMapping(MemoryReader& memory, uintptr_t address) {
+  if (Mapping* mapping = FindPinnedMapping(address)) return mapping;
   const MutexLock lock(live.mutex);
   return AskLoader(memory, address, false);
 }

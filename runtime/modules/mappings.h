@@ -36,6 +36,9 @@ struct Mapping {
 // Null for an address in no module, such as generated code.
 Mapping* FindMapping(MemoryReader& memory, uintptr_t address);
 
+// The same for a module that is known without asking the loader. Signals need not be blocked.
+Mapping* FindPinnedMapping(uintptr_t address);
+
 // Meets the loaded modules, while names relative to the current directory still hold.
 void MeetMappings();
 

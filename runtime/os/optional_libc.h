@@ -7,6 +7,8 @@
 #include <link.h>
 #include <stdint.h>
 
+#include "runtime/os/arch.h"
+
 namespace callspan::runtime::glibc {
 
 // The struct dl_find_object of x86-64 and AArch64.
@@ -27,5 +29,14 @@ struct FoundObject {
 [[gnu::weak, gnu::visibility("default")]] extern char single_threaded asm("__libc_single_threaded");
 
 }  // namespace callspan::runtime::glibc
+
+namespace callspan::runtime {
+
+// False if glibc is too old to tell.
+inline bool HasHadOneThread() {
+  return &glibc::single_threaded != nullptr && LoadShared(glibc::single_threaded) != 0;
+}
+
+}  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_OS_OPTIONAL_LIBC_H_

@@ -25,11 +25,6 @@ using SampleHandler = void(SignalSource source, void* context);
 inline constexpr int kCancelSignal = 32;
 inline constexpr int kSetIdSignal = 33;
 
-// False if glibc is too old to tell.
-inline bool HasHadOneThread() {
-  return &glibc::single_threaded != nullptr && LoadShared(glibc::single_threaded) != 0;
-}
-
 inline int SampleSignal() { return HasHadOneThread() ? kCancelSignal : kSetIdSignal; }
 
 // Installs the handler of SampleSignal(), and returns that. What glibc sends still reaches glibc.

@@ -161,7 +161,7 @@ TEST_P(WalkThroughTest, CommandsSucceedAndPrintTheColumnsShown) {
 
 // The other pages with output need MPI, or a long trace.
 INSTANTIATE_TEST_SUITE_P(Docs, WalkThroughTest,
-                         testing::Values("allocations", "api", "regressions", "sampling",
+                         testing::Values("allocations", "api", "locks", "regressions", "sampling",
                                          "selectors", "slow-requests", "tutorial",
                                          "unfamiliar-code", "values", "views"),
                          [](const auto& info) {

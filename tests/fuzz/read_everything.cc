@@ -13,6 +13,7 @@
 #include "tools/report/function_report.h"
 #include "tools/report/graph_view.h"
 #include "tools/report/info_view.h"
+#include "tools/report/lock_report.h"
 #include "tools/report/tree_view.h"
 #include "tools/stream/recording_files.h"
 #include "tools/stream/spans.h"
@@ -92,6 +93,7 @@ void ShowViews(Profile& profile) {
   TreeText(profile, tree, ChooseTreeRows(profile, tree), style);
   GraphText(profile, {.limit = 50}, ChooseGraphRows(profile, {.limit = 50}), style);
   InfoText(profile, kNoLimit, style);
+  LocksText(profile, RankLocks(profile), kNoLimit, false, style);
   const MemoryFile out;
   JsonWriter json(out.stream());
   WriteReport(profile, {}, ChooseReportRows(profile, {}), json.BeginObject());

@@ -29,6 +29,7 @@ const Environment kEnvironments[] = {
      {"CALLSPAN_LIBCALLS=*", "CALLSPAN_MODE=trace"},
      kAll,
      {CheckTotals, CheckTimeline, CheckLibraryCalls}},
+    {"locks", {"CALLSPAN_LOCKS=on", "CALLSPAN_MODE=trace"}, kAll, {CheckTotals, CheckTimeline}},
     {"libcalls_only", {"CALLSPAN_LIBCALLS=*"}, kAll, {CheckLibraryCalls}},
 };
 
@@ -94,7 +95,7 @@ std::vector<Build> Builds() {
 
   std::vector<Build> builds = {
       {"pass", "pass", Clang(clang), host, everything},
-      {"pass_gcc", "pass", Gcc(), host, everything + Strings{"libcalls"}},
+      {"pass_gcc", "pass", Gcc(), host, everything + Strings{"libcalls", "locks"}},
       {"plain_no_plt", "", Clang(clang, {"-fno-plt"}), host, {"libcalls_only"}, {"library_calls"}},
       {"plain_gcc", "", Gcc(), host, {"libcalls_only"}, kLeavingLibraries},
       {"functions_gcc", "functions", Gcc(), host, kModes + kNarrowed},

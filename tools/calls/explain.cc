@@ -21,6 +21,10 @@ constexpr double kLeastWaitShare = 0.02;
 // Preemption of over this many times the CPU time of some extra calls is a cause by itself.
 constexpr double kMostPreemptionPerCpu = 100;
 
+bool Matters(uint64_t wait_ns, const Call& call) {
+  return static_cast<double>(wait_ns) > kLeastWaitShare * static_cast<double>(call.wall_ns);
+}
+
 struct TargetWait {
   Wait wait;
   PathId path;
@@ -35,6 +39,7 @@ struct Target {
   PathCosts costs;
   std::vector<TargetWait> waits;  // Longest first.
   std::vector<Call> calls_with_values;
+  CallLocks locks;
 };
 
 void KeepIfLong(const Span& span, uint32_t thread, std::vector<Call>& longest) {
@@ -92,6 +97,10 @@ class TargetReader : public SpanVisitor {
       waits.insert(shorter, {wait, open.path.back(), thread_});
       if (waits.size() > kMostWaits) waits.pop_back();
     }
+  }
+
+  void OnLockWait(const LockWait& wait) override {
+    for (const Open& open : open_) open.target->locks.Add(wait);
   }
 
   bool OnProgress(uint64_t /*bytes*/) override { return next_ != targets_.end() || !open_.empty(); }
@@ -184,8 +193,7 @@ Explanation Compare(const Target& target, const TypicalCall& typical, const Fold
         {paths.Functions(path), KindOf(actual, usual[path]), actual, usual[path]});
   }
   for (const auto& [wait, path, thread] : target.waits) {
-    if (static_cast<double>(wait.wait_ns) >
-        kLeastWaitShare * static_cast<double>(target.call.wall_ns)) {
+    if (Matters(wait.wait_ns, target.call)) {
       result.waits.push_back({paths.Functions(path), wait, {}, thread});
     }
   }
@@ -299,6 +307,9 @@ absl::StatusOr<std::vector<Explanation>> ExplainCalls(Profile& profile,
     explanations.push_back(Compare(*target, typical, paths, cause_limit));
     if (target->task != nullptr)
       ExplainQueuedTime(tasks, *target->task, typical, paths, cause_limit, explanations.back());
+    explanations.back().locks = target->locks.Describe(profile, target->call);
+    std::erase_if(explanations.back().locks,
+                  [&](const AwaitedLock& lock) { return !Matters(lock.wait_ns, target->call); });
   }
   RETURN_IF_ERROR(AddOtherThreads(profile, explanations));
   return explanations;

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/calls/call_list.h"
+#include "tools/calls/call_locks.h"
 #include "tools/calls/other_threads.h"
 #include "tools/calls/typical_calls.h"
 
@@ -51,6 +52,7 @@ struct Explanation {
   size_t more_causes = 0;
   std::vector<LongWait> waits;          // The few longest that matter, longest first.
   std::vector<Call> calls_with_values;  // The few longest under it, longest first.
+  std::vector<AwaitedLock> locks;       // Those whose waits matter.
 };
 
 // Takes at most five passes over the timeline, however many calls there are. The result is in the

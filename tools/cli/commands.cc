@@ -20,6 +20,7 @@ Command ReportCommand();
 Command TreeCommand();
 Command TuiCommand();
 Command GraphCommand();
+Command LocksCommand();
 Command InfoCommand();
 Command MergeCommand();
 Command SessionsCommand();
@@ -39,8 +40,8 @@ const std::vector<CommandGroup>& CommandGroups() {
        {CcCommand(), CxxCommand(), FlagsCommand(), ListCommand(), RunCommand(), AttachCommand(),
         ControlCommand(), AdviseCommand()}},
       {"Read totals",
-       {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), InfoCommand(),
-        TuiCommand()}},
+       {ReportCommand(), TreeCommand(), GraphCommand(), LinesCommand(), LocksCommand(),
+        InfoCommand(), TuiCommand()}},
       {"Read single calls",
        {ReplayCommand(), SessionsCommand(), CallsCommand(), ShowCommand(), ExplainCommand(),
         StacksCommand()}},

@@ -11,6 +11,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/recording/allocations.h"
 #include "tools/recording/clock.h"
+#include "tools/recording/locks.h"
 #include "tools/recording/samples.h"
 #include "tools/recording/symbols.h"
 
@@ -36,6 +37,12 @@ std::set<std::pair<uint32_t, uint64_t>> NeededAddresses(const ProcessReader& rea
       if (frame.kind == format::SampleFrameKind::kCode)
         addresses.emplace(frame.owner, frame.address);
     }
+  }
+  for (const format::Lock& lock : ReadLockEntries(reader)) {
+    if (lock.module != 0) addresses.emplace(lock.module, lock.module_address);
+  }
+  for (const format::LockPath& path : ReadLockPaths(reader)) {
+    if (path.site_module != 0) addresses.emplace(path.site_module, path.site_address);
   }
   return addresses;
 }

@@ -8,6 +8,7 @@
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 #include "tools/load/describe_process.h"
+#include "tools/load/load_locks.h"
 #include "tools/load/silences.h"
 #include "tools/load/version1_counted_time.h"
 #include "tools/recording/allocations.h"
@@ -90,6 +91,7 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
     if (options_.values && function != kNoFunction)
       file.signatures[function] = Signature::Parse(text);
   }
+  file.locks = LoadLocks(reader, records, file, process.end_ns, names, functions_);
   const SampledFrames frames(reader, file.clock, TimeRange());
   profile_.sample_rate += frames.rate();
   if (profile_.mode == format::Mode::kSample || profile_.has.allocations)

@@ -53,6 +53,7 @@ absl::StatusOr<uint64_t> WritePage(Profile& profile, const PageOptions& options,
 
   ASSIGN_OR_RETURN(const std::string timeline, TimelineSection(subject, paths));
   ASSIGN_OR_RETURN(const std::string sessions, SessionsSection(subject));
+  const std::string locks = LocksSection(subject);
   const std::string diff = DiffSection(subject);
   const std::string source = SourceSection(subject);
   // Made last, since the others may add paths, marks and warnings.
@@ -61,8 +62,9 @@ absl::StatusOr<uint64_t> WritePage(Profile& profile, const PageOptions& options,
   const absl::string_view shell = Shell();
   const size_t mark = shell.rfind(kSectionsMark);
   uint64_t bytes = 0;
-  for (const absl::string_view part : std::initializer_list<absl::string_view>{
-           shell.substr(0, mark), totals, source, sessions, diff, timeline, shell.substr(mark)}) {
+  for (const absl::string_view part :
+       std::initializer_list<absl::string_view>{shell.substr(0, mark), totals, source, sessions,
+                                                locks, diff, timeline, shell.substr(mark)}) {
     bytes += std::fwrite(part.data(), 1, part.size(), out);
   }
   return bytes;

@@ -38,6 +38,7 @@ absl::StatusOr<std::string> TimelineSection(const Subject& subject, Paths& paths
 // The terminal's reason, or nothing if there are sessions.
 std::string WhyNoSessions(Profile& profile);
 absl::StatusOr<std::string> SessionsSection(const Subject& subject);
+std::string LocksSection(const Subject& subject);
 std::string DiffSection(const Subject& subject);
 std::string SourceSection(const Subject& subject);
 

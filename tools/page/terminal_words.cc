@@ -67,7 +67,8 @@ std::vector<Lines> DiffParagraphs(const Diff& diff) {
 
 std::vector<Lines> WaitParagraphs(const Profile& profile, const Explanation& explanation) {
   const std::vector<Lines> all = Paragraphs(ExplanationText(profile, explanation, false, {}));
-  return {all.end() - static_cast<ptrdiff_t>(explanation.waits.size()), all.end()};
+  const size_t count = explanation.locks.size() + explanation.waits.size();
+  return {all.end() - static_cast<ptrdiff_t>(count), all.end()};
 }
 
 }  // namespace callspan::page

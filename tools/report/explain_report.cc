@@ -9,6 +9,7 @@
 #include "tools/base/units.h"
 #include "tools/report/call_report.h"
 #include "tools/report/json_fields.h"
+#include "tools/report/lock_report.h"
 
 namespace callspan {
 namespace {
@@ -175,7 +176,8 @@ std::string ExplanationText(const Profile& profile, const Explanation& explanati
   std::string text = CallHeading(profile, explanation.call, style) +
                      TypicalText(profile, explanation) + "\n" +
                      CausesText(profile, explanation, brief, style) +
-                     CallsWithValuesText(profile, explanation.calls_with_values, style);
+                     CallsWithValuesText(profile, explanation.calls_with_values, style) +
+                     AwaitedLocksText(profile, explanation.locks, brief, style);
   for (const LongWait& wait : explanation.waits) text += WaitText(profile, wait, brief, style);
   return text;
 }
@@ -195,6 +197,7 @@ void WriteExplanation(const Profile& profile, const Explanation& explanation, Js
   json.EndArray().Key("waits").BeginArray();
   for (const LongWait& wait : explanation.waits) WriteWait(profile, wait, json);
   json.EndArray();
+  WriteAwaitedLocks(profile, explanation.locks, json);
 }
 
 }  // namespace callspan

@@ -43,6 +43,70 @@ std::string Heading(const ThreadStack& thread, const TextStyle& style) {
   return text + "\n";
 }
 
+std::string AwaitedText(const ThreadStack& thread) {
+  if (!thread.awaits) return "";
+  const OpenLockWait& wait = thread.awaits->wait;
+  const bool is_condition = thread.awaits->kind == format::LockKind::kCondition;
+  std::string text = absl::StrCat("has waited ", FormatDuration(wait.wait_ns),
+                                  is_condition ? " on the condition variable " : " for the lock ",
+                                  Printable(wait.lock_name));
+  for (const LockHolder& holder : wait.holders) {
+    absl::StrAppend(&text, &holder == wait.holders.data() ? ", held by thread " : ", ", holder.tid,
+                    holder.ended ? " (which has ended)" : "");
+  }
+  return text + "\n";
+}
+
+uint32_t HolderIn(const LockCycle& cycle, size_t step) {
+  return cycle[(step + 1) % cycle.size()].tid;
+}
+
+std::string DeadlockText(const Deadlock& deadlock, const TextStyle& style) {
+  std::string text = style.Alert(absl::StrCat("Deadlock in process ", deadlock.pid, ":")) + "\n";
+  for (size_t i = 0; i < deadlock.cycle.size(); ++i) {
+    absl::StrAppend(&text, "  thread ", deadlock.cycle[i].tid, " waits for ",
+                    Printable(deadlock.cycle[i].lock_name), ", held by ");
+    absl::StrAppend(&text,
+                    deadlock.cycle.size() == 1
+                        ? "itself"
+                        : absl::StrCat("thread ", HolderIn(deadlock.cycle, i)),
+                    "\n");
+  }
+  return text;
+}
+
+void WriteAwaited(const ThreadStack& thread, JsonWriter& json) {
+  json.Key("waits_for");
+  if (!thread.awaits) {
+    json.Null();
+    return;
+  }
+  const OpenLockWait& wait = thread.awaits->wait;
+  json.BeginObject().Field("name", wait.lock_name).Field("kind", LockKindName(thread.awaits->kind));
+  json.Field("wait_ns", wait.wait_ns).Key("holders").BeginArray();
+  for (const LockHolder& holder : wait.holders)
+    json.BeginObject().Field("thread", holder.tid).Field("ended", holder.ended).EndObject();
+  json.EndArray().EndObject();
+}
+
+void WriteDeadlocks(const Stacks& stacks, JsonWriter& json) {
+  json.Key("deadlocks");
+  if (!stacks.deadlocks) {
+    json.Null();
+    return;
+  }
+  json.BeginArray();
+  for (const auto& [pid, cycle] : *stacks.deadlocks) {
+    json.BeginObject().Field("pid", pid).Key("cycle").BeginArray();
+    for (size_t i = 0; i < cycle.size(); ++i) {
+      json.BeginObject().Field("thread", cycle[i].tid).Field("lock", cycle[i].lock_name);
+      json.Field("holder", HolderIn(cycle, i)).EndObject();
+    }
+    json.EndArray().EndObject();
+  }
+  json.EndArray();
+}
+
 std::string PlaceText(const StackFrame& frame) {
   if (frame.place.line == 0) return BaseName(frame.function.module);
   return absl::StrCat(BaseName(frame.place.file), ":", frame.place.line);
@@ -76,8 +140,10 @@ std::string StacksText(const Stacks& stacks, size_t limit, const TextStyle& styl
                                                 : "No call was open at the end.\n";
   }
   std::string text = LowerBoundsNote(stacks.end_unknown ? kWallAtLeast : 0, style);
+  for (const Deadlock& deadlock : stacks.deadlocks.value_or(std::vector<Deadlock>()))
+    absl::StrAppend(&text, text.empty() ? "" : "\n", DeadlockText(deadlock, style));
   for (const ThreadStack& thread : stacks.threads) {
-    absl::StrAppend(&text, text.empty() ? "" : "\n", Heading(thread, style),
+    absl::StrAppend(&text, text.empty() ? "" : "\n", Heading(thread, style), AwaitedText(thread),
                     FramesText(thread, limit, style));
   }
   if (!std::ranges::all_of(stacks.threads, &ThreadStack::live)) {
@@ -98,9 +164,10 @@ void WriteStacks(const Stacks& stacks, size_t limit, JsonWriter& json) {
     json.FieldIf(!thread.system_call.empty(), "system_call", thread.system_call);
     json.Field("live", thread.live).Field("whole", thread.whole).Key("frames").BeginArray();
     for (const StackFrame& frame : ShownFrames(thread, limit)) WriteFrame(frame, json);
-    json.EndArray().EndObject();
+    WriteAwaited(thread, json.EndArray());
+    json.EndObject();
   }
-  json.EndArray();
+  WriteDeadlocks(stacks, json.EndArray());
 }
 
 }  // namespace callspan

@@ -26,6 +26,7 @@ struct PartGroup {
   format::Process first;
   bool may_replace;  // What is at its destination.
   std::vector<std::string> parts = {};
+  bool has_locks = false;
 };
 
 struct SortedParts {
@@ -49,7 +50,9 @@ absl::Status SortPart(const RunOutput& output, const std::string& part, SortedPa
   const bool apart = other != sorted.finished.end() && other->second.first.mode != header.mode;
   if (apart) destination = WithPid(destination, header.pid);
   const PartGroup group = {header, output.replaces() && !apart};
-  sorted.finished.try_emplace(destination, group).first->second.parts.push_back(part);
+  PartGroup& joined = sorted.finished.try_emplace(destination, group).first->second;
+  joined.parts.push_back(part);
+  joined.has_locks |= !process.Chunks(format::ChunkKind::kLocks).empty();
   return absl::OkStatus();
 }
 
@@ -60,11 +63,13 @@ void SayFirstFew(const std::vector<std::string>& lines, SayFunction say) {
   }
 }
 
-std::string NextCommand(const format::Process& process, const Words& files) {
+std::string NextCommand(const PartGroup& group, const Words& files) {
+  const format::Process& process = group.first;
   const bool has_sessions =
       (process.flags & format::kHasRoots) != 0 && process.mode == format::Mode::kTrace;
   Words words = {"callspan", process.mode == format::Mode::kLines ? "lines"
                              : has_sessions                       ? "sessions"
+                             : group.has_locks                    ? "locks"
                                                                   : "report"};
   const std::string folder = std::filesystem::path(files.front()).parent_path();
   if (files.size() <= kMostFilesNamed) {
@@ -137,7 +142,7 @@ bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say) {
     say("children of the program are still running; what they record goes to " +
         output.parts_dir());
   }
-  if (!files.empty()) say("next: " + NextCommand(sorted.finished.begin()->second.first, files));
+  if (!files.empty()) say("next: " + NextCommand(sorted.finished.begin()->second, files));
   return !parts.empty();
 }
 
@@ -148,9 +153,9 @@ absl::StatusOr<bool> CollectPart(const RunOutput& output, const std::string& par
   const format::Process& header = processes.front().header;
   ASSIGN_OR_RETURN(const std::string destination,
                    output.Destination({header.pid, processes.front().Host(), header.rank}));
-  const Words files =
-      Merge({{destination, {header, output.replaces(), {part}}}}, output.parts_dir(), nullptr, say);
-  if (!files.empty()) say("next: " + NextCommand(header, files));
+  const PartGroup group = {header, output.replaces(), {part}};
+  const Words files = Merge({{destination, group}}, output.parts_dir(), nullptr, say);
+  if (!files.empty()) say("next: " + NextCommand(group, files));
   return !files.empty();
 }
 

@@ -1,1 +1,1 @@
-callspan_folder_library(callspan_stacks callspan_load callspan_live)
+callspan_folder_library(callspan_stacks callspan_load callspan_live callspan_locks)

@@ -28,6 +28,21 @@ std::optional<uint32_t> UnrecordedProcess(const std::vector<std::string>& inputs
   return pid;
 }
 
+// A thread without probes has no open calls, but the recording knows where it began to wait.
+void AddAwaitedLocks(const Profile& profile, const ProcessLocks& locks,
+                     std::vector<ThreadStack>& threads) {
+  for (const OpenLockWait& wait : locks.open_waits) {
+    const auto thread = std::ranges::find(threads, wait.tid, &ThreadStack::tid);
+    if (thread == threads.end()) continue;
+    thread->awaits = {locks.locks.at(wait.lock).kind, wait};
+    if (!thread->frames.empty()) continue;
+    for (auto function = wait.place.path.rbegin(); function != wait.place.path.rend(); ++function) {
+      thread->frames.push_back(
+          {.function = profile.functions[*function], .open_ns = wait.wait_ns, .lower_bound = true});
+    }
+  }
+}
+
 absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Stacks& stacks) {
   Profile profile;
   ASSIGN_OR_RETURN(std::vector<ThreadStack> recorded, ReadRecordedStacks(options, profile));
@@ -45,9 +60,14 @@ absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Sta
     const std::optional<uint32_t> pid = process.status == ProcessStatus::kRunning
                                             ? VisiblePid(process.header, process.path)
                                             : std::nullopt;
-    if (pid) {
-      threads = ReadLiveStacks(*pid, threads, wanted, binaries, stacks.warnings);
-    } else {
+    if (pid) threads = ReadLiveStacks(*pid, threads, wanted, binaries, stacks.warnings);
+    if (const ProcessLocks* locks = profile.files->processes[i].locks.get()) {
+      AddAwaitedLocks(profile, *locks, threads);
+      if (!stacks.deadlocks) stacks.deadlocks.emplace();
+      for (LockCycle& cycle : FindDeadlocks(locks->open_waits))
+        stacks.deadlocks->push_back({process.header.pid, std::move(cycle)});
+    }
+    if (!pid) {
       std::erase_if(threads, [&](const ThreadStack& stack) {
         return stack.frames.empty() || !wanted(stack);
       });

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tools/profile/function.h"
+#include "tools/profile/process_locks.h"
 #include "tools/symbols/code_location.h"
 
 namespace callspan {
@@ -22,6 +23,11 @@ struct StackFrame {
   uint64_t address = 0;  // Of a recorded call on the stack, as format::Node::frame; else zero.
 };
 
+struct AwaitedByThread {
+  format::LockKind kind;
+  OpenLockWait wait;
+};
+
 struct ThreadStack {
   uint32_t pid = 0;  // As the process knows itself and its threads.
   uint32_t tid = 0;
@@ -31,6 +37,7 @@ struct ThreadStack {
   bool live = false;
   bool whole = false;                   // Otherwise some or all frames are the recorded ones.
   std::vector<StackFrame> frames = {};  // Innermost first.
+  std::optional<AwaitedByThread> awaits = {};  // Only where locks are recorded.
 };
 
 // A frame whose own time is unknown has been open at least as long as those inside it.

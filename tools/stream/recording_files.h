@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -42,6 +43,8 @@ struct Silence {
   uint8_t lower_bounds = 0;  // LowerBounds.
 };
 
+struct ProcessLocks;
+
 struct ProcessFile {
   ProcessIndex index;
   Clock clock;
@@ -51,6 +54,7 @@ struct ProcessFile {
   std::map<uint32_t, Silence> silences = {};                       // By tree.
   std::map<uint32_t, format::ThreadLookRecord> thread_looks = {};  // By tid.
   std::map<FunctionId, Signature> signatures = {};  // Of the functions that have values.
+  std::shared_ptr<const ProcessLocks> locks = {};   // Null if it recorded none.
 };
 
 struct RecordingFiles {

@@ -9,6 +9,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -110,16 +111,26 @@ bool ElfFile::HasSection(const std::string& name) const {
   return found;
 }
 
-std::vector<ElfFile::Section> ElfFile::CodeSections() const {
+std::vector<ElfFile::Section> ElfFile::CodeSections() const { return SectionsWith(SHF_EXECINSTR); }
+std::vector<ElfFile::Section> ElfFile::WritableSections() const { return SectionsWith(SHF_WRITE); }
+
+std::vector<ElfFile::Section> ElfFile::SectionsWith(uint64_t flag) const {
   std::vector<Section> sections;
   ForEachSection(elf_, [&](Elf_Scn*, const GElf_Shdr& header, absl::string_view name) {
-    if ((header.sh_flags & SHF_EXECINSTR) == 0) return;
+    // The addresses of a thread-local section overlap those of others.
+    if ((header.sh_flags & (flag | SHF_TLS)) != flag) return;
     sections.push_back({std::string(name), header.sh_addr, header.sh_size});
   });
   return sections;
 }
 
 std::vector<ElfFile::Symbol> ElfFile::FunctionSymbols() const {
+  return SymbolsOf({STT_FUNC, STT_GNU_IFUNC});
+}
+
+std::vector<ElfFile::Symbol> ElfFile::VariableSymbols() const { return SymbolsOf({STT_OBJECT}); }
+
+std::vector<ElfFile::Symbol> ElfFile::SymbolsOf(std::initializer_list<int> types) const {
   std::vector<Symbol> symbols;
   ForEachSection(elf_, [&](Elf_Scn* section, const GElf_Shdr& header, absl::string_view) {
     if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) return;
@@ -136,8 +147,7 @@ std::vector<ElfFile::Symbol> ElfFile::FunctionSymbols() const {
         source = name;
         ++source_number;
       }
-      if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
-          *name == '\0')
+      if (std::ranges::count(types, type) == 0 || symbol.st_shndx == SHN_UNDEF || *name == '\0')
         continue;
       const bool global = GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
       symbols.push_back(

@@ -6,6 +6,7 @@
 #include <libelf.h>
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -49,7 +50,9 @@ class ElfFile {
   // The data that libdw reads, decompressed. Null if there is none.
   Elf_Data* DebugSection(const std::string& name) const;
   std::vector<Section> CodeSections() const;
+  std::vector<Section> WritableSections() const;
   std::vector<Symbol> FunctionSymbols() const;
+  std::vector<Symbol> VariableSymbols() const;
   // From the index of the unwind tables, which stripping leaves; in ascending order.
   std::vector<uint64_t> FunctionStarts() const;
 
@@ -63,6 +66,8 @@ class ElfFile {
       : path_(std::move(path)), descriptor_(descriptor), elf_(elf) {}
 
   void DecompressZstdSections();
+  std::vector<Section> SectionsWith(uint64_t flag) const;
+  std::vector<Symbol> SymbolsOf(std::initializer_list<int> types) const;
 
   std::string path_;
   int descriptor_;  // libdw finds split DWARF relative to it.

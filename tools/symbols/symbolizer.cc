@@ -22,6 +22,31 @@ auto SortKey(const ElfFile::Symbol& symbol) {
                          absl::string_view(symbol.name));
 }
 
+// One for each address, in ascending order. `debug_file` may be null.
+std::vector<ElfFile::Symbol> SortedSymbols(const ElfFile& file, const ElfFile* debug_file,
+                                           std::vector<ElfFile::Symbol> (ElfFile::*read)() const) {
+  std::vector<ElfFile::Symbol> symbols = (file.*read)();
+  if (debug_file != nullptr) {
+    const std::vector<ElfFile::Symbol> more = (debug_file->*read)();
+    symbols.insert(symbols.end(), more.begin(), more.end());
+  }
+  std::sort(symbols.begin(), symbols.end(), [](const auto& a, const auto& b) {
+    return a.address != b.address ? a.address < b.address : SortKey(a) < SortKey(b);
+  });
+  symbols.erase(std::unique(symbols.begin(), symbols.end(),
+                            [](const auto& a, const auto& b) { return a.address == b.address; }),
+                symbols.end());
+  return symbols;
+}
+
+const ElfFile::Symbol* SymbolAt(const std::vector<ElfFile::Symbol>& symbols, uint64_t address) {
+  const auto after = std::partition_point(symbols.begin(), symbols.end(),
+                                          [&](const auto& s) { return s.address <= address; });
+  if (after == symbols.begin()) return nullptr;
+  const ElfFile::Symbol& symbol = after[-1];
+  return address - symbol.address < std::max<uint64_t>(symbol.size, 1) ? &symbol : nullptr;
+}
+
 }  // namespace
 
 absl::StatusOr<Symbolizer> Symbolizer::Open(const std::string& path, const std::string& build_id,
@@ -49,22 +74,19 @@ absl::StatusOr<Symbolizer> Symbolizer::Open(const std::string& path, const std::
 }
 
 void Symbolizer::IndexSymbols() {
-  symbols_ = file_->FunctionSymbols();
-  if (debug_file_ != nullptr) {
-    const std::vector<ElfFile::Symbol> more = debug_file_->FunctionSymbols();
-    symbols_.insert(symbols_.end(), more.begin(), more.end());
-  }
-  std::sort(symbols_.begin(), symbols_.end(), [](const auto& a, const auto& b) {
-    return a.address != b.address ? a.address < b.address : SortKey(a) < SortKey(b);
-  });
-  symbols_.erase(std::unique(symbols_.begin(), symbols_.end(),
-                             [](const auto& a, const auto& b) { return a.address == b.address; }),
-                 symbols_.end());
+  symbols_ = SortedSymbols(*file_, debug_file_.get(), &ElfFile::FunctionSymbols);
+  writable_sections_ = file_->WritableSections();
   sections_ = file_->CodeSections();
   function_starts_ = file_->FunctionStarts();
 }
 
 CodeLocation Symbolizer::Lookup(uint64_t address) {
+  const auto holds_it = [&](const ElfFile::Section& section) {
+    return address - section.address < section.size;
+  };
+  if (std::ranges::any_of(writable_sections_, holds_it) &&
+      std::ranges::none_of(sections_, holds_it))
+    return {{VariableAt(address), {}, {}}};
   CodeLocation location = debug_info_->Lookup(address);
   std::string& name = location.front().symbol;
   if (const ElfFile::Symbol* symbol = FindSymbol(address)) name = OriginalSymbol(symbol->name);
@@ -119,11 +141,17 @@ std::string Symbolizer::SourceOfTwin(const ElfFile::Symbol& symbol) {
 }
 
 const ElfFile::Symbol* Symbolizer::FindSymbol(uint64_t address) const {
-  const auto after = std::partition_point(symbols_.begin(), symbols_.end(),
-                                          [&](const auto& s) { return s.address <= address; });
-  if (after == symbols_.begin()) return nullptr;
-  const ElfFile::Symbol& symbol = after[-1];
-  return address - symbol.address < std::max<uint64_t>(symbol.size, 1) ? &symbol : nullptr;
+  return SymbolAt(symbols_, address);
+}
+
+std::string Symbolizer::VariableAt(uint64_t address) {
+  if (variables_.empty())
+    variables_ = SortedSymbols(*file_, debug_file_.get(), &ElfFile::VariableSymbols);
+  const ElfFile::Symbol* variable = SymbolAt(variables_, address);
+  if (variable == nullptr) return NameByAddress(path_, address);
+  const std::string name = OriginalSymbol(variable->name);
+  const uint64_t offset = address - variable->address;
+  return offset == 0 ? name : absl::StrCat(name, "+0x", absl::Hex(offset));
 }
 
 std::string Symbolizer::MakeUpName(uint64_t address) const {

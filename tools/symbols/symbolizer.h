@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Names the code addresses of one module. Only local files are read, never a debuginfod server.
+// Names the addresses of one module. Only local files are read, never a debuginfod server.
 #ifndef CALLSPAN_TOOLS_SYMBOLS_SYMBOLIZER_H_
 #define CALLSPAN_TOOLS_SYMBOLS_SYMBOLIZER_H_
 
@@ -23,7 +23,8 @@ class Symbolizer {
   static absl::StatusOr<Symbolizer> Open(const std::string& path, const std::string& build_id,
                                          uint64_t ran_realtime_ns);
 
-  // `address` is as in the module's symbol table.
+  // `address` is as in the module's symbol table. One in a variable has a single frame, whose
+  // symbol ends in the offset, as in "cache+0x28", unless that is zero.
   CodeLocation Lookup(uint64_t address);
 
   // Whether the lines come from a distribution's debug package, which comes without the sources.
@@ -36,6 +37,7 @@ class Symbolizer {
   void IndexSymbols();
   std::string SourceOfTwin(const ElfFile::Symbol& symbol);
   const ElfFile::Symbol* FindSymbol(uint64_t address) const;
+  std::string VariableAt(uint64_t address);
   std::string MakeUpName(uint64_t address) const;
 
   std::string path_;
@@ -48,6 +50,8 @@ class Symbolizer {
   std::multimap<std::string, const ElfFile::Symbol*> namesakes_;
   std::vector<ElfFile::Section> sections_;
   std::vector<uint64_t> function_starts_;
+  std::vector<ElfFile::Section> writable_sections_;
+  std::vector<ElfFile::Symbol> variables_;  // As `symbols_`. Filled when the first is looked up.
 };
 
 // "app+0x1a2b", for an address that has no name.

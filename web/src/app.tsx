@@ -20,6 +20,7 @@ import { ComparedFacts, DiffView } from './views/diff/diff';
 import { FlameView } from './views/flame';
 import { FunctionsView } from './views/functions';
 import { GraphView } from './views/graph';
+import { LocksView } from './views/locks';
 import { OverviewView } from './views/overview';
 import { SessionsView } from './views/sessions/sessions';
 import { SourceView } from './views/source/source';
@@ -45,6 +46,7 @@ const VIEWS: View[] = [
   { id: 'sessions', title: 'Sessions', Content: SessionsView, lacksData: !hasSection('sessions') },
   { id: 'source', title: 'Source', Content: SourceView },
   { id: 'diff', title: 'Diff', Content: DiffView, lacksData: !hasSection('diff') },
+  ...(hasSection('locks') ? [{ id: 'locks', title: 'Locks', Content: LocksView }] : []),
 ];
 
 const MOVING_KEYS = ['ArrowUp', 'ArrowDown', 'ArrowLeft', 'ArrowRight', 'Home', 'End'];
@@ -116,10 +118,12 @@ export function App() {
   const help = useRef<HTMLDialogElement>(null);
   const view = VIEWS.find(({ id }) => id === state.view.value) ?? OVERVIEW;
   const awaitsRange = state.range.value && hasSection('timeline') && !timeline();
-  const isEmpty = profile.whyEmpty && !['', 'sessions', 'diff'].includes(view.id);
+  const isEmpty = profile.whyEmpty && !['', 'sessions', 'diff', 'locks'].includes(view.id);
   useLayoutEffect(hideTooltip, [view, state.search.value]);
   useKeys({
-    ...Object.fromEntries(VIEWS.map(({ id }, index) => [index + 1, () => (state.view.value = id)])),
+    ...Object.fromEntries(
+      VIEWS.map(({ id }, index) => [(index + 1) % 10, () => (state.view.value = id)]),
+    ),
     ...Object.fromEntries(MOVING_KEYS.map((key) => [key, () => sendToView(key)])),
     '/': () => search.current?.select(),
     '?': () => help.current?.showModal(),

@@ -100,7 +100,7 @@ export const state = {
     (key) => text(key),
   ),
   direction: perView('direction', ['overview', 'flame', 'tree'], (key) => text(key)),
-  sort: perView('sort', ['functions', 'sessions', 'diff'], (key) => text(key)),
+  sort: perView('sort', ['functions', 'sessions', 'diff', 'locks'], (key) => text(key)),
   /** The functions on the path to the frame that fills a flame graph. */
   zoom: perView('zoom', ['overview', 'flame', 'diff'], numbers),
   /** The same for the selected frame, or row of the tree. */
@@ -122,6 +122,8 @@ export const state = {
 
   root: index('sessions.root'),
   session: text('sessions.id'),
+  lockKind: text('locks.kind'),
+  lock: index('locks.row'),
   file: index('source.file'),
   line: index('source.line'),
   /** A function of the comparison, which the profile may lack. */
@@ -133,6 +135,13 @@ export function choose(fn: number): void {
   batch(() => {
     state.fn.value = fn;
     state.file.value = state.line.value = state.compared.value = NONE;
+  });
+}
+
+export function chooseLockKind(kind: string): void {
+  batch(() => {
+    state.lockKind.value = kind;
+    state.lock.value = NONE;
   });
 }
 

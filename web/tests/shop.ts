@@ -29,6 +29,7 @@ const RECORDINGS = {
   sampledRoots: ['--mode=sample', '--roots=serve', '--', './shop'],
   allocations: ['--allocations', '--mode=trace', '--', './shop'],
   moreAllocations: ['--allocations', '--mode=trace', '--', './shop', '6'],
+  locks: ['--mode=trace', '--locks', '--roots=serve,stock', '--', './till'],
   lines: ['--mode=lines', '--', './shop'],
 };
 export type Recording = keyof typeof RECORDINGS;
@@ -46,6 +47,7 @@ export class Shop {
 
   constructor() {
     this.callspan('cc', '-O0', '-g', '-pthread', '--callspan-lines', SOURCE, '-o', 'shop');
+    this.callspan('cc', '-O0', '-g', '-pthread', join(HERE, 'till.c'), '-o', 'till');
   }
 
   remove(): void {

@@ -29,7 +29,8 @@ Command ExplainCommand() {
       .description =
           "Ranks the call paths by the self time that they took beyond a typical call of the same "
           "function, and says whether that was more calls, more CPU time, waiting or preemption. "
-          "For a long wait it lists what the other threads were in, as far as that was kept.",
+          "For a long wait it lists what the other threads were in, as far as that was kept. "
+          "In a recording made with --locks it names the lock, its holder and what that was doing.",
       .operands = Operands::kWords,
       .operands_usage = kRecordingsUsage,
       .options = OneCallOptions(),

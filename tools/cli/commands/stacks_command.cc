@@ -41,7 +41,8 @@ Command StacksCommand() {
           "PID is any process of yours, or a `callspan run`, which stands for the recorded "
           "processes under it. "
           "A running process shows its whole stacks; a file shows the recorded calls that were "
-          "open.",
+          "open. A recording made with --locks also tells which lock a thread waits for, and any "
+          "deadlock.",
       .operands = Operands::kWords,
       .operands_usage = "[PID or RECORDING...]",
       .options = options,

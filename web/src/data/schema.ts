@@ -175,7 +175,7 @@ export interface Explanation {
   causes: Cause[];
   /** The longest calls under it that have arguments or a result. */
   callsWithValues: string[];
-  /** Each is a sentence, then a table of what other threads were in. */
+  /** Each is a sentence, then a table of a lock's holders or of what other threads were in. */
   waits: Paragraph[];
 }
 
@@ -257,10 +257,35 @@ export interface DiffSection {
   nodes: Sides & Paths;
 }
 
+export interface LockUse {
+  /** Functions, outermost first. */
+  path: number[];
+  /** The line that asked for the lock; zero if it is unknown. */
+  file: string;
+  line: number;
+  waits: number;
+  waited: number;
+}
+
+export interface Lock {
+  name: string;
+  pid: number;
+  /** Empty where one row stands for many. */
+  kind: 'mutex' | 'rwlock' | 'condition' | '';
+  acquisitions: number;
+  waits: number;
+  stillWaiting: number;
+  waited: number;
+  longest: number;
+  waiters: LockUse[];
+  holders: LockUse[];
+}
+
 export interface Sections {
   profile: ProfileSection;
   timeline: TimelineSection;
   sessions: { roots: Root[] };
+  locks: { locks: Lock[]; conditions: Lock[] };
   source: SourceSection;
   diff: DiffSection;
 }

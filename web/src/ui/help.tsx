@@ -6,7 +6,7 @@ const KEYS: [title: string, keys: [keys: string, action: string][]][] = [
   [
     'Everywhere',
     [
-      ['1 … 9', 'Change the view'],
+      ['1 … 9, 0', 'Change the view'],
       ['/', 'Search by function, signature, file, source text or session label'],
       ['Esc', 'Clear the search, the filters, then the chosen function'],
       ['t', 'Light or dark'],

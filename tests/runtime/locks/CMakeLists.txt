@@ -1,0 +1,1 @@
+callspan_folder_test(runtime_locks_test)

@@ -1,0 +1,1 @@
+callspan_folder_test(locks_test callspan_locks)

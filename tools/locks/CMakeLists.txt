@@ -1,0 +1,1 @@
+callspan_folder_library(callspan_locks callspan_stream)
