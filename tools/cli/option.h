@@ -44,7 +44,7 @@ template <typename Value, typename Parse>
 OptionOf<Value> ParsedOption(Option option, Parse parse) {
   option.parse = [parse](const std::string& text, std::any& value) {
     absl::StatusOr<Value> parsed = parse(text);
-    if (parsed.ok()) value = *std::move(parsed);
+    if (parsed.ok()) value = std::move(*parsed);
     return parsed.status();
   };
   return {std::move(option)};
