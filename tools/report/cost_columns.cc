@@ -120,6 +120,7 @@ std::string FormatFigure(const Profile& profile, const Costs& costs, SortKey key
   if (key == SortKey::kCalls) return (costs.share.estimated ? "~" : "") + FormatCount(value);
   if (total_key == SortKey::kSamples) return FormatSamples(profile, value);
   if (IsOfAllocations(key)) return IsBytes(key) ? FormatBytes(value) : FormatCount(value);
+  if (!profile.has.time()) return FormatCount(value);  // Allocations stand in for time.
   const bool self = IsSelfFigure(key);
   const int bound = total_key == SortKey::kTotal ? kWallAtLeast
                     : total_key == SortKey::kCpu ? kCpuAtLeast

@@ -154,7 +154,8 @@ bool HasShare(const Figures& has, SortKey sort, const Costs& part, const Costs& 
 }
 
 SortKey UsualSort(const Figures& has, bool by_self) {
-  const SortKey self = has.wall && has.cpu ? SortKey::kSelfCpu : SortKey::kSelf;
+  SortKey self = has.wall && has.cpu ? SortKey::kSelfCpu : SortKey::kSelf;
+  if (!has.time() && has.allocations) self = SortKey::kSelfAllocations;
   return by_self ? self : TotalKeyOf(self);
 }
 

@@ -33,8 +33,11 @@ void DrawTabs(const Pane& pane, std::span<const std::string> tabs, size_t curren
 
 Pane DrawFrame(Display& display, const FrameText& text) {
   const Pane whole(display, 0, display.rows());
-  whole.Line(0, text.headline, Paint::kBold);
-  if (!text.thread.empty()) PutAtRight(whole, 0, " thread " + text.thread);
+  const std::string thread = text.thread.empty() ? "" : " thread " + text.thread;
+  // The headline's end says whether the program is still running.
+  whole.Line(0, ShortenMiddle(text.headline, Excess(whole.width(), DisplayWidth(thread))),
+             Paint::kBold);
+  PutAtRight(whole, 0, thread);
   DrawTabs(whole.Below(1), text.tabs, text.current_tab);
   const size_t body_rows = Excess(display.rows(), kRowsAbove + kRowsBelow);
   const Pane bottom = whole.Below(kRowsAbove + body_rows);

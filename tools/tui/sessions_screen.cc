@@ -145,9 +145,11 @@ class SessionsScreen : public Screen {
 
   std::string Detail() const override {
     if (explanation_ || Selected() == nullptr) return "";
+    // A narrow table has no room for these.
+    const std::string about = Selected()->label + Selected()->values.Text();
     return absl::StrCat(choice_.noun(), " ", FormatCount(cursor_.selected() + 1), " of ",
                         FormatCount(list_.found), " by ", NameIn(kCallOrderNames, choice_.order),
-                        Selected()->label.empty() ? "" : ": ", Printable(Selected()->label));
+                        about.empty() ? "" : ": ", Printable(about));
   }
   std::string Hints() const override {
     if (explanation_) return "Esc back to the list";

@@ -87,7 +87,7 @@ TEST_F(TuiTest, ExplainsASession) {
   ASSERT_TRUE(Shows({"10  100 ns", "session 1 of 10 by wall: /slow\\x1b[2J"}));
   Press({"Enter"});
   ASSERT_TRUE(Shows({"+7.00 us", "waiting  serve > query", "What it did"}));
-  Press({"Left", "s", "Down", "Down", "Down", "Down", "Down", "Down", "Down", "Enter"});
+  Press({"Left", "s", "End", "Up", "Up", "Up", "Up", "Enter"});
   EXPECT_TRUE(Shows({"session 1 of 10 by start\n"}));
 }
 
@@ -133,6 +133,27 @@ int main(void) { fclose(fopen("started", "w")); await("go"); later_phase(); }
   ASSERT_TRUE(Shows({"still running", "later_phase"}));
   dir().Write("end", "");
   EXPECT_TRUE(Shows({"later_phase"}, {"still running", "unclosed"}));
+}
+
+TEST_F(TuiTest, ShowsAllocationsAndValues) {
+  const std::string source = dir().Write("app.c", R"(
+#include <stdlib.h>
+void* grab(int size) { return malloc(size); }
+int main(void) { for (int i = 0; i < 7; ++i) free(grab(300)); }
+)");
+  Succeed({"gcc", "-g", source, "-o", "plain"});
+  Succeed({CallspanPath(), "run", "--allocations=on", "-o", "plain.cspan", "./plain"});
+  CompileFile(source, {"-g", "--callspan-values"});
+  Succeed({CallspanPath(), "run", "--values=grab", "-o", "values.cspan", "./app"});
+  Start("callspan tui plain.cspan; callspan tui --sort=calls values.cspan");
+  Press({"v"});
+  ASSERT_TRUE(Shows({"allocations by function", "7         7     3  void* grab"}));
+  Press({"m"});
+  ASSERT_TRUE(Shows({"2.05 KiB  2.05 KiB     3"}));
+  Press({"q"});
+  ASSERT_TRUE(Shows({"5 Calls"}));
+  Press({"5"});
+  EXPECT_TRUE(Shows({"call 1 of 7 by wall: (size=300) = 0x"}));
 }
 
 TEST_F(TuiTest, SaysWhyItCannotStart) {
