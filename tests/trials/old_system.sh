@@ -35,6 +35,9 @@ for binary in plain static; do
   quietly callspan run --mode=sample -o sampled.cspan -- "./$binary" 10000
   expect_row "whole stacks of ./$binary" start_thread sampled.cspan
 done
+quietly callspan run --libcalls='*' -o libcalls.cspan -- ./plain 2000
+[[ $(calls_of pthread_mutex_lock libcalls.cspan) == 8000 ]] || fail "library calls are miscounted"
+echo "ok: library calls"
 
 echo "== Without the system calls that Linux 4.18 lacks"
 expect_calls "exact counts" 8000 handle_request ./old_kernel ./probed 2000
