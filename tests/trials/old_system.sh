@@ -38,6 +38,10 @@ done
 quietly callspan run --libcalls='*' -o libcalls.cspan -- ./plain 2000
 [[ $(calls_of pthread_mutex_lock libcalls.cspan) == 8000 ]] || fail "library calls are miscounted"
 echo "ok: library calls"
+quietly callspan run --locks --allocations -o locks.cspan -- ./plain 2000
+[[ $(callspan locks locks.cspan) == *cache_lock* ]] || fail "the lock is missing"
+echo "ok: locks"
+expect_row "allocations" look_up --sort=self-allocations locks.cspan
 
 echo "== Without the system calls that Linux 4.18 lacks"
 expect_calls "exact counts" 8000 handle_request ./old_kernel ./probed 2000
