@@ -2,12 +2,13 @@
 # SPDX-License-Identifier: Apache-2.0
 """Compares `--libcalls` with uftrace and ltrace: the cost of a call, slowdowns and counts.
 
-Each time is the least CPU time of a few runs, of the tool and the program together.
+A time is the CPU time of the tool and the program together. For a call it is the least of a few
+runs. For a slowdown it is their median, and each shares one core with a run of the plain program.
 """
 
 import json
 import os
-import resource
+import statistics
 import subprocess
 import tempfile
 from collections import Counter
@@ -39,18 +40,27 @@ def output_of(command: list[str]) -> bytes:
     return subprocess.run(command, capture_output=True, check=True).stdout
 
 
-def cpu_seconds(command: list[str]) -> float:
+def cpu_seconds(*commands: list[str]) -> list[float]:
+    """Runs the commands at once."""
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    pids = [os.posix_spawnp(words[0], words, os.environ, file_actions=quiet) for words in commands]
     times = []
-    for _ in range(RUNS):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        output_of(command)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return min(times)
+    for pid, command in zip(pids, commands, strict=True):
+        _, status, usage = os.wait4(pid, 0)
+        if status != 0:
+            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+        times.append(usage.ru_utime + usage.ru_stime)
+    return times
 
 
 def ns_per_call(command: list[str], calls: int) -> float:
-    return (cpu_seconds([*command, str(calls)]) - cpu_seconds([*command, "1"])) / calls * 1e9
+    many, one = (min(cpu_seconds([*command, str(n)])[0] for _ in range(RUNS)) for n in (calls, 1))
+    return (many - one) / calls * 1e9
+
+
+def slowdown(tool: list[str], program: list[str]) -> float:
+    pairs = [cpu_seconds([*tool, *program], program) for _ in range(RUNS)]
+    return statistics.median(recorded / plain for recorded, plain in pairs)
 
 
 def print_cost_of_a_call() -> None:
@@ -79,8 +89,7 @@ def print_slowdowns() -> None:
     tools = [callspan(), callspan("--mode=time"), [*UFTRACE, "--nest-libcall"]]
     print("\n| Slowdown | `auto` | `time` | uftrace `--nest-libcall` |\n|---|--:|--:|--:|")
     for name, program in PROGRAMS.items():
-        plain = cpu_seconds(program)
-        cells = [f"{cpu_seconds([*tool, *program]) / plain:.2f}x" for tool in tools]
+        cells = [f"{slowdown(tool, program):.2f}x" for tool in tools]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
@@ -121,8 +130,10 @@ def print_counts() -> None:
 
 
 def main() -> None:
+    subprocess.run([ROOT / "dev", "packages", "uftrace", "ltrace", "xz-utils", "git"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
         print_cost_of_a_call()
         print_slowdowns()
         print_counts()

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Measures the cost of one library call: nothing but calls of a function of libc that does nothing.
-// usage: library_calls CALLS   Build it at -O0, with -fno-builtin, or the calls are left out.
+// usage: library_calls CALLS   Build it at -O0, with -fno-builtin, to keep the calls.
 #include <stdlib.h>
 
 int main(int argc, char** argv) {

@@ -41,7 +41,6 @@ static_assert(SITE_FUNCTION == offsetof(ReturnSite, function));
 static_assert(SITE_CALLER_GATE == offsetof(ReturnSite, caller_gate));
 static_assert(SITE_SLOT == offsetof(ReturnSite, slot));
 static_assert(SITE_SHOWS_CALLER == offsetof(ReturnSite, shows_caller));
-static_assert(offsetof(ReturnSite, caller_address) == 8, "thunk_area.S depends on it");
 static_assert(GATE_ID_SHIFT == kGateIdShift && GATE_ID_MASK == kMaxFunctionId);
 static_assert(TALLY_BIAS == abi::kTallyBias && TALLIED_NODE == format::kNodeTallied);
 static_assert(UNCOMMON_NODES == (kNodeSpecial & ~kNodeUnderTallied));

@@ -52,19 +52,16 @@ void WriteThunk(uint8_t* thunk) {
   const auto exit = reinterpret_cast<uintptr_t>(thunk_exit);
 #if defined(__x86_64__)
   struct [[gnu::packed]] {
-    uint8_t call[3] = {0x41, 0xff, 0xd3};  // call *%r11
-    uint8_t lea[3] = {0x4c, 0x8d, 0x1d};   // lea SITE(%rip), %r11
-    int32_t to_site = THUNK_AREA_SIZE - 10;
+    abi::ThunkStart start;
     uint8_t jump = 0xe9;
     int32_t to_exit = 0;
   } code;
   code.to_exit = static_cast<int32_t>(exit - reinterpret_cast<uintptr_t>(thunk + sizeof(code)));
 #else
   struct {
-    uint32_t call = 0xd63f0220;                                  // blr x17
-    uint32_t adr = 0x10000010 | (THUNK_AREA_SIZE - 4) / 4 << 5;  // adr x16, SITE
-    uint32_t load = 0x58000051;                                  // ldr x17, exit
-    uint32_t jump = 0xd61f0220;                                  // br x17
+    abi::ThunkStart start;
+    uint32_t load = 0x58000051;  // ldr x17, exit
+    uint32_t jump = 0xd61f0220;  // br x17
     uintptr_t exit = 0;
   } code;
   code.exit = exit;

@@ -4,9 +4,9 @@
 // runtime/core/step.h has it.
 #include <cet.h>
 
+#include "runtime/abi/thunk_code.h"
 #include "runtime/frontends/pass/layout.h"
 #include "runtime/libcalls/layout.h"
-#include "runtime/unwind/return_thunks.h"
 
   .text
 

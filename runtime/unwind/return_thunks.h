@@ -8,12 +8,10 @@
 #ifndef CALLSPAN_RUNTIME_UNWIND_RETURN_THUNKS_H_
 #define CALLSPAN_RUNTIME_UNWIND_RETURN_THUNKS_H_
 
-// Each thunk's ReturnSite is THUNK_AREA_SIZE bytes after it.
-#define THUNK_SIZE 32
-#define THUNK_AREA_SIZE 0x100000
-
-#ifndef __ASSEMBLER__
+#include <stddef.h>
 #include <stdint.h>
+
+#include "runtime/abi/thunk_code.h"
 
 namespace callspan::runtime {
 
@@ -29,7 +27,8 @@ struct ReturnSite {
   bool shows_caller;     // Under another library call too.
   bool knows_caller;
 };
-static_assert(sizeof(ReturnSite) == THUNK_SIZE);
+static_assert(sizeof(ReturnSite) == THUNK_SIZE &&
+              offsetof(ReturnSite, caller_address) == SITE_CALLER_ADDRESS);
 
 [[gnu::visibility("hidden")]] extern uint8_t thunk_area[] asm("callspan_thunks");
 
@@ -42,6 +41,5 @@ inline ReturnSite* ReturnSiteAt(uintptr_t address) {
 }
 
 }  // namespace callspan::runtime
-#endif  // __ASSEMBLER__
 
 #endif  // CALLSPAN_RUNTIME_UNWIND_RETURN_THUNKS_H_

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // The room for return_thunks.h, and how to unwind from there.
-#include "runtime/unwind/return_thunks.h"
+#include "runtime/abi/thunk_code.h"
 
 #define DW_CFA_val_expression 0x16
 #define DW_OP_deref 0x06
@@ -43,7 +43,7 @@ callspan_thunks:
   .cfi_escape DW_OP_breg0 + RETURN_REGISTER, 0
   .cfi_escape DW_OP_const8u, 256 - THUNK_SIZE, 0xff, 0xff, 0xff, 0xff, 0xff, ADDRESS_BITS_48_TO_55, 0
   .cfi_escape DW_OP_and
-  .cfi_escape DW_OP_plus_uconst, 0x80 + 8, 0x80, THUNK_AREA_SIZE >> 14
+  .cfi_escape DW_OP_plus_uconst, 0x80 + SITE_CALLER_ADDRESS, 0x80, THUNK_AREA_SIZE >> 14
   .cfi_escape DW_OP_deref, DW_OP_lit1, DW_OP_minus
   .skip THUNK_AREA_SIZE
   .cfi_endproc

@@ -12,6 +12,7 @@
 #include <filesystem>
 
 #include "absl/strings/escaping.h"
+#include "runtime/abi/thunk_code.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/errors.h"
 #include "tools/recording/proc_files.h"
@@ -86,6 +87,23 @@ MachineFrame FrameAt(Dwfl* session, uint32_t pid, Dwarf_Addr pc, uint64_t stack_
   return {{PathOfMapped(pid, name), build_id}, pc - bias, stack_pointer};
 }
 
+// A timed library call returns to a thunk, in memory that libdw takes for no module's. Gives the
+// true return address for that one, and any other word as it is.
+uint64_t PastThunk(int memory, uint64_t word) {
+  constexpr abi::ThunkStart kStart;
+  if (word % THUNK_SIZE != sizeof(kStart.call)) return word;
+  // Pointer authentication signs a return address in its high bits.
+  const auto thunk = static_cast<off_t>((word - sizeof(kStart.call)) % (uint64_t{1} << 48));
+  char code[sizeof(kStart)];
+  uint64_t caller = 0;
+  return pread(memory, code, sizeof(code), thunk) == sizeof(code) &&
+                 std::memcmp(code, &kStart, sizeof(code)) == 0 &&
+                 pread(memory, &caller, sizeof(caller),
+                       thunk + THUNK_AREA_SIZE + SITE_CALLER_ADDRESS) == sizeof(caller)
+             ? caller
+             : word;
+}
+
 }  // namespace
 
 uint32_t ThreadWithMemory(uint32_t pid) {
@@ -127,16 +145,20 @@ struct LiveProcess::Callbacks {
     const uint64_t offset = address - snapshot.registers.at(kStackPointerRegister);
     if (offset < snapshot.stack.size() && snapshot.stack.size() - offset >= sizeof(*word)) {
       std::memcpy(word, &snapshot.stack[offset], sizeof(*word));
-      return true;
+    } else if (pread(Of(process).memory_, word, sizeof(*word), static_cast<off_t>(address)) !=
+               sizeof(*word)) {
+      return false;
     }
-    return pread(Of(process).memory_, word, sizeof(*word), static_cast<off_t>(address)) ==
-           sizeof(*word);
+    *word = PastThunk(Of(process).memory_, *word);
+    return true;
   }
 
   static bool SetRegisters(Dwfl_Thread* thread, void* process) {
     const ThreadSnapshot& snapshot = *Of(process).snapshot_;
-    for (const auto& [number, value] : snapshot.registers)
-      dwfl_thread_state_registers(thread, number, 1, &value);
+    for (const auto& [number, value] : snapshot.registers) {
+      const Dwarf_Word word = PastThunk(Of(process).memory_, value);
+      dwfl_thread_state_registers(thread, number, 1, &word);
+    }
     dwfl_thread_state_register_pc(thread, snapshot.pc);
     return true;
   }

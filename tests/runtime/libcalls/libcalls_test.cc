@@ -157,6 +157,28 @@ int main(void) {
   }
 }
 
+TEST_F(LibcallsTest, AHandlerMayMakeCallsWhileOthersAreUnderWay) {
+  BuildPlain("app", R"(
+#include <signal.h>
+#include <stdio.h>
+#include <sys/time.h>
+long labs(long);
+volatile long in_handler, in_main;
+void handle(int signal) { in_handler += labs(-1); }
+int main(void) {
+  signal(SIGALRM, handle);
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, 0);
+  while (in_handler < 300) in_main += labs(-1);
+  signal(SIGALRM, SIG_IGN);
+  printf("%ld", in_handler + in_main);
+})",
+             {"-fno-builtin"});
+  for (const char* mode : {"--mode=auto", "--mode=time", "--mode=trace"}) {
+    const Outcome outcome = RunWith({"--libcalls=*", mode}, {"./app"});
+    EXPECT_EQ(Report().Calls("labs"), std::stoll(outcome.out)) << mode;
+  }
+}
+
 TEST_F(LibcallsTest, ANameThatNoProgramImportsIsReportedOnce) {
   BuildPlain("app", "#include <unistd.h>\nint main(void) { return getpgrp() == 0; }", {});
   const Outcome outcome =

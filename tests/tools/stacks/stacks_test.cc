@@ -54,6 +54,16 @@ TEST_F(StacksTest, ALiveProcessHasWholeStacks) {
   }
 }
 
+TEST_F(StacksTest, ATimedLibraryCallDoesNotEndAStack) {
+  Build();
+  const Json blocked =
+      BlockedThread(Start({"./stuck", "deadlock"}, {"CALLSPAN_LIBCALLS=*"}), "blocked");
+  EXPECT_TRUE(blocked["whole"].Bool());
+  EXPECT_TRUE(HasInARow(blocked, {"take", "transfer"}));
+  kill(process().pid(), SIGKILL);
+  process().Wait();
+}
+
 TEST_F(StacksTest, AFileHasTheCallsThatWereOpen) {
   Build();
   BlockedThread(Start({CallspanPath(), "run", "--mode=trace", "./stuck", "deadlock"}), "blocked");
