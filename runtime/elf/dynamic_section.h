@@ -32,6 +32,9 @@ class DynamicSection {
   const Elf64_Sym& SymbolOf(const Elf64_Rela& relocation) const {
     return symbols_[ELF64_R_SYM(relocation.r_info)];
   }
+  uint32_t IndexInPlt(const Elf64_Rela& relocation) const {
+    return static_cast<uint32_t>(&relocation - relocations_[1].first);
+  }
   SymbolName NameOf(const Elf64_Sym& symbol) const;
 
   // The module's definition that the loader would take for the name; null if it has none.

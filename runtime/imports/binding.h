@@ -18,6 +18,9 @@ struct Binding {
   uintptr_t slot;
   void* context;    // The interceptor's.
   uintptr_t route;  // Where calls go now.
+  // The PLT's code for lazy binding, and the slot's number. Zero if the slot was bound already.
+  uintptr_t binder;
+  uint32_t plt_index;
 };
 
 }  // namespace callspan::runtime

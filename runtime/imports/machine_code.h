@@ -30,8 +30,8 @@ inline constexpr uintptr_t kCodeReach = uintptr_t{1} << 27;
 
 inline constexpr size_t kStubSize = 32;
 
-// Writes the code that jumps to the binding's entry.
-void WriteStub(uint8_t* stub, const Binding& binding);
+// Writes the code that jumps to the binding's entry, and any that must come before its binder.
+void WriteStub(uint8_t* stub, Binding& binding);
 
 // For after instructions were written.
 void FlushCode(const void* start, size_t size);

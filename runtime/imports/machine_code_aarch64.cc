@@ -7,7 +7,7 @@
 
 namespace callspan::runtime {
 
-void WriteStub(uint8_t* stub, const Binding& binding) {
+void WriteStub(uint8_t* stub, Binding& binding) {
   constexpr uint32_t kCode[] = {0xd503245f,   // bti c
                                 0x58000070,   // ldr x16, the address after this code
                                 0xf9400211,   // ldr x17, [x16]

@@ -100,8 +100,9 @@ class ModuleRebinder {
     memcpy(&value, slot, sizeof(value));
     if (value == 0) return;
 
-    Binding binding = {
-        .entry = 0, .target = value, .slot = SlotOf(relocation), .context = nullptr, .route = 0};
+    Binding binding = {};
+    binding.target = value;
+    binding.slot = SlotOf(relocation);
     const Replaced* replaced = LatestReplacement(name.name);
     if (replaced != nullptr && replaced->definition != 0 &&
         replaced->definition == (IsUnbound(relocation, value) ? FutureTarget(name) : value)) {
@@ -118,6 +119,10 @@ class ModuleRebinder {
     if (block_ == nullptr) {
       error_ = -ENOMEM;
       return;
+    }
+    if (IsUnbound(relocation, binding.target)) {
+      binding.binder = binding.target;
+      binding.plt_index = module_.dynamic.IndexInPlt(relocation);
     }
     block_->Add(binding);
   }
@@ -151,7 +156,7 @@ class ModuleRebinder {
     ForEachBinding(kPltRelocation, [this](const Elf64_Rela& relocation, Binding& binding) {
       if (binding.entry == 0) return;
       // The loader binds the function at its first call, as ever, but stores it in the binding.
-      if (IsUnbound(relocation, binding.target) &&
+      if (binding.binder != 0 &&
           !writer_.Write(&relocation.r_offset,
                          reinterpret_cast<uintptr_t>(&binding.target) - module_.image.bias)) {
         return;

@@ -51,8 +51,9 @@ class LibcallsTest : public EndToEndTest {
 
 TEST_F(LibcallsTest, EveryWayOfLinkingIsCountedUnderItsCaller) {
   BuildVersionedLibrary();
-  for (const Strings& flags : {Strings{"-Wl,-z,lazy"}, Strings{"-Wl,-z,now,-z,relro"},
-                               Strings{"-fno-plt"}, Strings{"-fno-pic", "-no-pie"}}) {
+  for (const Strings& flags :
+       {Strings{"-Wl,-z,lazy"}, Strings{"-Wl,-z,now,-z,relro"}, Strings{"-fuse-ld=mold"},
+        Strings{"-fno-plt"}, Strings{"-fno-pic", "-no-pie"}}) {
     SCOPED_TRACE(flags[0]);
     BuildPlain("app", kLibraryUser, flags + Strings{"./libv.so"});
     RunWith({"--libcalls=*", "--mode=time"}, {"./app"});
