@@ -33,7 +33,6 @@ STEPS = [
     ("unfold all paths", "2g", "*"),
     ("last of all paths", "", END),
     ("next metric, with all paths unfolded", "", "m"),
-    ("choose a thread", "1t" + DOWN, "\r"),
 ]
 
 
