@@ -75,7 +75,7 @@ bool MayInclude(const Includes& sources, const Layers& layers, const std::string
   const bool is_cxx = header.find_first_of("./") == std::string::npos;
   // These wrap the runtime's code for the plugin and the tools, and are not linked into it.
   if (is_cxx && ModuleOf(file).ends_with("_hosted")) return true;
-  return IsSystemHeader(layers, header) || Allows(layer, is_cxx ? kCxx : header);
+  return IsSystemHeader(layers, header) || Allows(layer, header) || (is_cxx && Allows(layer, kCxx));
 }
 
 void CheckRows(const Includes& sources, const Layers& layers, Faults& faults) {
