@@ -61,6 +61,15 @@ void KeepInOnePiece(void* runs, void* /*data*/) {
   }
 }
 
+// The link of an LTO build would otherwise find that a function does not read its strings.
+void KeepStringsStored(void* runs, void* /*data*/) {
+  const std::string_view pass = current_pass->name != nullptr ? current_pass->name : "";
+  if (current_function_decl == NULL_TREE || (pass != "local-pure-const" && pass != "modref"))
+    return;
+  const std::optional<SourceFunction> function = SourceOf(current_function_decl);
+  if (function && !function->signature.empty()) *static_cast<bool*>(runs) = false;
+}
+
 void BeginOptimising(void* /*event*/, void* /*data*/) {
   if (!in_lto_p) ChooseFunctions(*selection);
 }
@@ -107,6 +116,7 @@ void Register(const char* plugin) {
   register_callback(plugin, PLUGIN_START_UNIT, AddDependencies, nullptr);
   register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, BeginOptimising, nullptr);
   register_callback(plugin, PLUGIN_OVERRIDE_GATE, KeepInOnePiece, nullptr);
+  register_callback(plugin, PLUGIN_OVERRIDE_GATE, KeepStringsStored, nullptr);
   register_callback(plugin, PLUGIN_ALL_PASSES_END, EndFunction, nullptr);
 }
 

@@ -67,24 +67,60 @@ struct SignatureRecord {
 static_assert(sizeof(SignatureRecord) == 16);
 
 // The operands of EventKind::kArguments and kResult are values, in the order of the signature. They
-// belong to the innermost open call, whose arguments may take several events. A value is a number
+// belong to the innermost open call, and a value may take several events. A value is a number
 // (with its sign in the lowest bit if it is kSigned), or starts with one of these.
+// An event without operands withdraws the values of its kind that came before.
 enum class ValueTag : Unit {
-  kPadding = 1,
-  kUnfinished = 2,  // The rest of the event means nothing.
-  kUnknown = 3,
-  kUnreadable = 4,  // A number follows: the address.
+  kUnknown = 1,
+  kUnreadable = 2,  // A number follows: the address.
   // A text follows, in which kStringEscape and B stand for the byte B - 1.
-  kString = 5,
-  kCutString = 6,           // Longer than kMaxStringBytes.
-  kUnterminatedString = 7,  // It runs into memory that cannot be read.
+  kString = 3,
+  kCutString = 4,           // Longer than kMaxStringBytes.
+  kUnterminatedString = 5,  // It runs into memory that cannot be read.
 };
 
 // Keeps NULs, and so zero units, out of the timeline.
 inline constexpr char kStringEscape = 1;
 
+// A fast path stores a number in pieces, low bits first. Each is a whole event of eight bytes,
+// which one instruction can write, so a signal handler may come between any two. The kinds with the
+// top bit are for these: such a kind holds the low 13 of the piece's bits, and its one operand the
+// rest.
+struct NumberPiece {
+  static constexpr uint32_t kBits = 2 * kNumberBits;
+  static constexpr uint32_t kBitsInKind = 13;
+  static constexpr Unit kMark = 0x8000;
+  static constexpr Unit kOfResult = 0x4000;
+  static constexpr Unit kHasMore = 0x2000;
+
+  static constexpr bool Is(EventKind kind) { return (static_cast<Unit>(kind) & kMark) != 0; }
+
+  // The event for the lowest bits of `number`. `list` is kArguments or kResult.
+  static constexpr uint64_t Event(EventKind list, uint64_t number) {
+    const uint64_t kind = kMark | (list == EventKind::kResult ? kOfResult : 0) |
+                          (number >> kBits != 0 ? kHasMore : 0) | (number & (kHasMore - 1));
+    const uint64_t operand = static_cast<Unit>(kMark | number >> kBitsInKind);
+    return kEscape | kind << 16 | uint64_t{kLastBit | 1} << 32 | operand << 48;
+  }
+
+  // Writes the units of a number that the event stands for, and returns their count.
+  static constexpr uint32_t Expand(EventKind kind, Unit operand, Unit* out) {
+    const auto head = static_cast<Unit>(kind);
+    const uint32_t bits = (head & (kHasMore - 1U)) | (operand & (kMark - 1U)) << kBitsInKind;
+    if ((head & kHasMore) == 0) return static_cast<uint32_t>(PutNumber(out, bits) - out);
+    out[0] = kMoreBit | (bits & (kLastBit - 1));
+    out[1] = kMoreBit | bits >> kNumberBits;
+    return 2;
+  }
+};
+
+constexpr bool HoldsResult(EventKind kind) {
+  return NumberPiece::Is(kind) ? (static_cast<Unit>(kind) & NumberPiece::kOfResult) != 0
+                               : kind == EventKind::kResult;
+}
+
 constexpr bool HoldsValues(EventKind kind) {
-  return kind == EventKind::kArguments || kind == EventKind::kResult;
+  return NumberPiece::Is(kind) || kind == EventKind::kArguments || kind == EventKind::kResult;
 }
 
 constexpr uint64_t FoldSign(int64_t value) {

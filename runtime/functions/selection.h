@@ -26,10 +26,7 @@ inline constexpr NamedList kSelectorLists[] = {
     {"CALLSPAN_INCLUDE", &state.options.include},
     {"CALLSPAN_EXCLUDE", &state.options.exclude},
     {"CALLSPAN_EXCLUDE_SUBTREE", &state.options.exclude_subtree},
-    {"CALLSPAN_ROOTS", &state.options.roots},
-    {"CALLSPAN_VALUES", &state.options.value_functions,
-     "matches no function that can record values: build it with --callspan-values=FUNCTION, and "
-     "under Clang with full debug information (-g)"}};
+    {"CALLSPAN_ROOTS", &state.options.roots}};
 
 // Zero if the function is not to be recorded.
 uint32_t GateFor(const FunctionDescription& function, uint32_t id, options::Choice choice);

@@ -28,7 +28,12 @@ void ForEachUnmatched(bool with_libcalls, Visit visit) {
       "CALLSPAN_LIBCALLS", &state.options.libcalls,
       "matches no function that is imported from a shared library. `nm -Du PROGRAM` lists those, "
       "and --libcalls='*' shows the ones that are called"};
+  constexpr NamedList kValues = {
+      "CALLSPAN_VALUES", &state.options.value_functions,
+      "matches no function that can record values. Build it with --callspan-values=FUNCTION, and "
+      "under Clang with -g; a library call needs --libcalls and a prototype that callspan knows"};
   if (with_libcalls && !ForEachUnmatchedIn(kLibcalls, visit)) return;
+  if ((with_libcalls || HasFunctions()) && !ForEachUnmatchedIn(kValues, visit)) return;
   if (state.options.mode == format::Mode::kSample || !HasFunctions()) return;
   for (const NamedList& named : kSelectorLists) {
     if (!ForEachUnmatchedIn(named, visit)) return;

@@ -10,6 +10,7 @@
 #include "runtime/functions/selection.h"
 #include "runtime/functions/tallies.h"
 #include "runtime/libcalls/layout.h"
+#include "runtime/libcalls/library_values.h"
 #include "runtime/libcalls/return_sites.h"
 #include "runtime/libcalls/under_caller.h"
 #include "runtime/os/own_code.h"
@@ -125,6 +126,7 @@ uintptr_t callspan_library_enter(const CallRegisters* registers, const Binding* 
   const Site site = SiteInTrampoline(*registers);
   ReturnSite no_place = {};
   EnterCall(*function.entry, gate, place != nullptr ? *place : no_place, site);
+  RecordLibraryArguments(function.id, registers->integers, registers->floats, site.frame);
   if (place == nullptr || function.treatment == Return::kIgnored) {
     ExitCall(function.id, site);
     return 0;
@@ -134,6 +136,7 @@ uintptr_t callspan_library_enter(const CallRegisters* registers, const Binding* 
 }
 
 void callspan_library_exit(const CallRegisters* registers, const ReturnSite* place) {
+  RecordLibraryResult(place->function, registers->integers, registers->floats, registers->frame);
   ExitCall(place->function, SiteInTrampoline(*registers));
 }
 

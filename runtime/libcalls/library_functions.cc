@@ -6,6 +6,7 @@
 
 #include "runtime/functions/added_functions.h"
 #include "runtime/functions/selection.h"
+#include "runtime/libcalls/library_values.h"
 #include "runtime/libcalls/unsafe_returns.h"
 #include "runtime/select/candidate.h"
 
@@ -82,6 +83,7 @@ LibraryFunction* SelectLibraryFunction(const ImportedFunction& imported) {
   if (function == nullptr) {
     function = Add(*module, name, choice);
     if (function == nullptr || !functions.Add(state.arena, key, function)) return nullptr;
+    PlanLibraryValues(function->id, name, candidate);
   }
   const Elf64_Sym& symbol = *imported.definition.symbol;
   function->address = library.image.bias + symbol.st_value;

@@ -19,10 +19,16 @@ struct ValueWords {
   uint32_t next = 0;
 };
 
+// The room that a fast path asks for: a number of 64 bits, and the padding that aligns it.
+inline constexpr uint32_t kMostBytesOfNumber = 4 * sizeof(uint64_t);
+
+// Whether a fast path has stored some of the list, and then had to give up.
+enum class Progress : uint8_t { kNone, kPartlyStored };
+
 // `list` is one of the plan's. Does nothing unless the cursor is a call on the timeline, of the
-// function with that id, at that frame.
-void RecordValues(ValuePlan& plan, const ValueList& list, ValueWords words, uint32_t id,
-                  uintptr_t frame);
+// plan's function, at that frame.
+void RecordValues(ValuePlan& plan, const ValueList& list, ValueWords words, uintptr_t frame,
+                  Progress progress);
 
 }  // namespace callspan::runtime
 

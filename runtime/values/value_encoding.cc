@@ -71,8 +71,10 @@ size_t BytesBehindReference(ValueShape shape) {
 }  // namespace
 
 Unit* PutValue(Unit* out, int tid, ValueShape shape, uint64_t first, uint64_t second) {
-  if (first == abi::kUnknownWord || second == abi::kUnknownWord)
-    return PutWord(out, shape, abi::kUnknownWord);
+  if (first == abi::kUnknownWord || second == abi::kUnknownWord) {
+    *out = static_cast<Unit>(ValueTag::kUnknown);
+    return out + 1;
+  }
   uint64_t words[3] = {first, second, 0};
   if (shape.place == format::kByReference) {
     const size_t size = BytesBehindReference(shape);
@@ -88,7 +90,7 @@ Unit* PutValue(Unit* out, int tid, ValueShape shape, uint64_t first, uint64_t se
     case ValueType::kLibcxxString:
       return PutLibcxxString(out, tid, words);
     default:
-      return PutWord(out, shape, words[0]);
+      return format::PutNumber(out, NumberInWord(shape, words[0]));
   }
 }
 

@@ -13,17 +13,15 @@ namespace callspan::runtime {
 // A tag, a size, and a string whose bytes all need an escape.
 inline constexpr uint32_t kMaxValueUnits = 2 + format::kMaxStringBytes;
 
+constexpr uint32_t SpareBits(format::ValueShape shape) { return (64 - 8 * shape.bytes()) % 64; }
+
 // For a number or a pointer that is in the word itself, whose bits beyond its size may be anything.
-inline format::Unit* PutWord(format::Unit* out, format::ValueShape shape, uint64_t word) {
-  if (word == abi::kUnknownWord) {
-    *out = static_cast<format::Unit>(format::ValueTag::kUnknown);
-    return out + 1;
-  }
-  const uint32_t spare_bits = (64 - 8 * shape.bytes()) % 64;
+inline uint64_t NumberInWord(format::ValueShape shape, uint64_t word) {
+  const uint32_t spare_bits = SpareBits(shape);
   word <<= spare_bits;
-  return format::PutNumber(out, shape.type == format::ValueType::kSigned
-                                    ? format::FoldSign(static_cast<int64_t>(word) >> spare_bits)
-                                    : word >> spare_bits);
+  return shape.type == format::ValueType::kSigned
+             ? format::FoldSign(static_cast<int64_t>(word) >> spare_bits)
+             : word >> spare_bits;
 }
 
 // For any value; `second` is for one of two words. Needs signals blocked.

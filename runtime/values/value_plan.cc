@@ -2,6 +2,7 @@
 #include "runtime/values/value_plan.h"
 
 #include "runtime/select/text.h"
+#include "runtime/values/value_encoding.h"
 
 namespace callspan::runtime {
 namespace {
@@ -23,16 +24,20 @@ void AddValue(Text line, Text name, ValueList& list) {
   ValueShape shape = {static_cast<ValueType>(line[0]), line[1], line[2]};
   if (shape.type == ValueType::kNone || list.count == format::kMaxArguments) return;
   if (shape.type == ValueType::kPointer && IsNamedAsString(name)) shape.type = ValueType::kCString;
+  list.shifts[list.count] =
+      SpareBits(shape) | (shape.type == ValueType::kSigned ? kShiftIsSigned : 0);
   list.shapes[list.count++] = shape;
   list.words += shape.words();
   list.reads_memory |= format::IsString(shape.type) || shape.place == format::kByReference;
+  list.plain_words = list.reads_memory || list.words != list.count ? 0 : list.count;
 }
 
 }  // namespace
 
-ValuePlan* NewValuePlan(const char* signature) {
+ValuePlan* NewValuePlan(uint32_t id, const char* signature) {
   auto* plan = state.arena.New<ValuePlan>();
   if (plan == nullptr) return nullptr;
+  plan->id = id;
   plan->signature = signature;
   plan->arguments.kind = format::EventKind::kArguments;
   plan->result.kind = format::EventKind::kResult;

@@ -10,9 +10,15 @@
 
 namespace callspan::runtime {
 
+inline constexpr uint8_t kShiftIsSigned = 0x80;
+
 // A function's arguments, or its result.
 struct ValueList {
   format::EventKind kind;
+  // For the assembly: the count if each value is a number in a word, else zero; and for each the
+  // bits of its word that are spare, with kShiftIsSigned.
+  uint8_t plain_words;
+  uint8_t shifts[format::kMaxArguments];
   uint8_t count;
   uint8_t words;
   bool reads_memory;
@@ -20,14 +26,15 @@ struct ValueList {
 };
 
 struct ValuePlan {
+  const Recording* written_to;  // The last whose file got the signature. Read without the lock.
+  uint32_t id;                  // The function's, as in its gate.
   ValueList arguments;
   ValueList result;
   const char* signature;
-  const Recording* written_to;  // The last whose file got the signature. Read without the lock.
 };
 
 // Follows CALLSPAN_VALUE_STRINGS. Null if there is no memory.
-ValuePlan* NewValuePlan(const char* signature) CALLSPAN_LOCKED;
+ValuePlan* NewValuePlan(uint32_t id, const char* signature) CALLSPAN_LOCKED;
 
 }  // namespace callspan::runtime
 

@@ -77,7 +77,7 @@ const Layers& ProjectLayers() {
       {"runtime/libcalls",
        {{"runtime/abi", "runtime/callers", "runtime/core", "runtime/frontends/pass",
          "runtime/functions", "runtime/imports", "runtime/modules", "runtime/os", "runtime/process",
-         "runtime/select", "runtime/unwind"}}},
+         "runtime/select", "runtime/unwind", "runtime/values"}}},
       {"runtime/entry",
        {{"runtime/abi", "runtime/allocations", "runtime/api", "runtime/callers", "runtime/core",
          "runtime/format", "runtime/imports", "runtime/frontends/functions",

@@ -21,19 +21,25 @@ class ValuesTest : public PluginFixture {
     return SourcePath("tests/plugins/values/" + name);
   }
 
-  void ExpectCallsInSource(const std::string& name, const Strings& flags) const {
+  void ExpectCallsInSource(const std::string& name, const Strings& flags, size_t times) const {
     SCOPED_TRACE(flags[0]);
-    const std::string program =
-        BuildFile(SourceOf(name), flags + Strings{"-w", "--callspan-values"});
-    RecordSuccess({program}, {"CALLSPAN_VALUES=*", "CALLSPAN_VALUE_STRINGS= key\r\n"});
-    const std::string shown = Callspan({"show", "-f", "main", "--no-fold", "-n", "all"}).out;
+    RecordSuccess({BuildFile(SourceOf(name), flags + Strings{"-w", "--callspan-values"})},
+                  {"CALLSPAN_VALUES=*", "CALLSPAN_VALUE_STRINGS= key\r\n"});
+    ExpectShown(name, Callspan({"show", "-f", "main", "--no-fold", "-n", "all"}).out, times);
+  }
+
+  static void ExpectShown(const std::string& name, const std::string& shown, size_t times) {
     constexpr std::string_view kPrefix = "// CALL: ";
     std::ifstream source(SourceOf(name));
     int expected = 0;
     for (std::string line; std::getline(source, line);) {
       const size_t start = line.find_first_not_of(' ');
       if (start == std::string::npos || line.compare(start, kPrefix.size(), kPrefix) != 0) continue;
-      EXPECT_TRUE(Contains(shown, line.substr(start + kPrefix.size()) + "\n"));
+      const std::string call = line.substr(start + kPrefix.size()) + "\n";
+      size_t found = 0;
+      for (size_t at = shown.find(call); at != std::string::npos; at = shown.find(call, at + 1))
+        ++found;
+      EXPECT_GE(found, times) << call << shown;
       ++expected;
     }
     EXPECT_GE(expected, 8);
@@ -55,7 +61,9 @@ class ValuesTest : public PluginFixture {
 CALLSPAN_PLUGIN_SUITE(ValuesTest);
 
 TEST_P(ValuesTest, EachTypeIsRightWithAndWithoutOptimisation) {
-  for (const char* level : {"-O0", "-O2"}) ExpectCallsInSource("types.cc", {level, "-std=c++17"});
+  for (const char* level : {"-O0", "-O2"})
+    ExpectCallsInSource("types.cc", {level, "-std=c++17"}, 2);
+  if (!IsClang()) ExpectCallsInSource("types.cc", {"-flto", "-O2"}, 2);
   const Json call = CallsOf("reals").at(0);
   EXPECT_EQ(Argument(call, 0).Number(), 0.1);
   EXPECT_EQ(Argument(call, 2).String(), "nan");
@@ -65,12 +73,27 @@ TEST_P(ValuesTest, EachTypeIsRightWithAndWithoutOptimisation) {
 }
 
 TEST_P(ValuesTest, BadPointersShowAsSuch) {
-  ExpectCallsInSource("bad_pointers.c", {"-O2"});
+  ExpectCallsInSource("bad_pointers.c", {"-O2"}, 1);
   const Json cut = CallsOf("take", {"--where=text~xxx"}).at(0)["arguments"].Items().at(0);
   EXPECT_EQ(cut["value"].String(), std::string(256, 'x'));
   EXPECT_EQ(cut["note"].String(), "cut");
   EXPECT_EQ(Argument(CallsOf("take", {"--where=text~script"}).at(0), 0).String(),
             "\033[2J\n\"</script>\\");
+}
+
+TEST_P(ValuesTest, LibraryCallsHaveThemWithProbesOrWithout) {
+  const Strings arguments = {SourceOf("library.c"), "-w", "-fno-builtin", "-lm", "-o", "library"};
+  for (const Strings& compiler :
+       {Strings{GetParam()}, {CallspanPath(), "cc", "--callspan-compiler=" + GetParam()}}) {
+    Succeed(compiler + arguments);
+    const Outcome run = Succeed(
+        {CallspanPath(), "run", "--libcalls=*", "--values=*", "-o", kRecording, "./library"});
+    ExpectShown("library.c", Callspan({"replay", "--no-fold"}).out, 2);
+    EXPECT_EQ(run.err.find("CALLSPAN_VALUES"), std::string::npos) << run.err;
+    EXPECT_EQ(Query({"info"})["warnings"].Items().size(), 0);
+    EXPECT_TRUE(Contains(Callspan({"run", "--libcalls=open", "--values=free", "./library"}).err,
+                         "\"free\" matches no function that can record values"));
+  }
 }
 
 TEST_P(ValuesTest, CallsAndSessionsAreChosenAndGroupedByValue) {

@@ -71,7 +71,6 @@ class ValueReader {
       : in_(units.data()), end_(units.data() + units.size()) {}
 
   CallValue Next(const Signature::Part& part) {
-    while (in_ != end_ && static_cast<ValueTag>(*in_) == ValueTag::kPadding) ++in_;
     if (in_ == end_) return {};
     uint64_t number = 0;
     if (*in_ >= format::kLastBit)
@@ -141,9 +140,16 @@ void RecordedValues::Begin(const Signature& signature) {
 }
 
 void RecordedValues::Add(const format::LongEvent& event) {
-  std::vector<Unit>& units = event.kind == format::EventKind::kResult ? result_ : arguments_;
-  if (units.size() + event.first <= kMostValueUnits)
+  std::vector<Unit>& units = format::HoldsResult(event.kind) ? result_ : arguments_;
+  if (event.first == 0) return units.clear();
+  if (units.size() + event.first > kMostValueUnits) return;
+  if (format::NumberPiece::Is(event.kind)) {
+    Unit piece[2];
+    units.insert(units.end(), piece,
+                 piece + format::NumberPiece::Expand(event.kind, *event.operands, piece));
+  } else {
     units.insert(units.end(), event.operands, event.operands + event.first);
+  }
 }
 
 CallValues RecordedValues::Decode() const {
@@ -158,7 +164,6 @@ CallValues RecordedValues::Decode() const {
 }
 
 void OpenValues::Add(size_t depth, const Signature& signature, const format::LongEvent& event) {
-  if (event.first == 0 || static_cast<ValueTag>(*event.operands) == ValueTag::kUnfinished) return;
   if (depth >= calls_.size()) calls_.resize(depth + 1);
   for (; used_ <= depth; ++used_) calls_[used_].is_used = false;
   OpenCall& call = calls_[depth];

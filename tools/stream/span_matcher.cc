@@ -130,6 +130,7 @@ void SpanMatcher::Exit(uint32_t delta) {
 }
 
 void SpanMatcher::Other(const format::LongEvent& event) {
+  if (format::HoldsValues(event.kind)) return AddValues(event);
   switch (event.kind) {
     case EventKind::kAdvance:
       return Advance(event.first);
@@ -143,7 +144,7 @@ void SpanMatcher::Other(const format::LongEvent& event) {
       return AddWait(event.first, event.second);
     case EventKind::kArguments:
     case EventKind::kResult:
-      return AddValues(event);
+      break;
     case EventKind::kLabel:
       label_.assign(event.text, event.first);
       return;
@@ -252,7 +253,7 @@ void SpanMatcher::AddValues(const format::LongEvent& event) {
   // The filter may not show the innermost call.
   if (frames_.size() <= (states_.size() > 1 ? states_.end()[-2].depth : 0)) return;
   // The first of its arguments may be gone.
-  if (event.kind == EventKind::kArguments && (frames_.back().flags & kSpanResumed) != 0) return;
+  if (!format::HoldsResult(event.kind) && (frames_.back().flags & kSpanResumed) != 0) return;
   const auto signature = settings_.process.signatures.find(frames_.back().function);
   if (signature != settings_.process.signatures.end())
     values_.Add(frames_.size() - 1, signature->second, event);

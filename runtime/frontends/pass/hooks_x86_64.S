@@ -2,26 +2,9 @@
 // The hooks of runtime/abi/probes.h. They get the gate in r11 and the frame in r10, and keep every
 // other register. The general ones adapt that for events.h. The others repeat the common case of
 // runtime/core/step.h, store for store, because saving registers for C++ costs more than the step.
-#include <cet.h>
-
-#include "runtime/frontends/pass/layout.h"
+#include "runtime/frontends/pass/hook_macros_x86_64.inc"
 
   .text
-
-.macro BEGIN name
-  .globl \name
-  .hidden \name
-  .type \name, @function
-  .p2align 6
-\name:
-  .cfi_startproc
-  _CET_ENDBR
-.endm
-
-.macro END name
-  .cfi_endproc
-  .size \name, . - \name
-.endm
 
 .macro GENERAL name
 BEGIN callspan_hook_\name
@@ -60,27 +43,6 @@ END callspan_hook_\name
 .irp name, enter, exit, tail, rejoined, switched, line, arguments, result
 GENERAL \name
 .endr
-
-// The hooks below call nothing, so they keep registers in their own red zone.
-.macro SAVE
-  mov %rax, -8(%rsp)
-  mov %rcx, -16(%rsp)
-  mov %rdx, -24(%rsp)
-  mov %rsi, -32(%rsp)
-.endm
-
-.macro RESTORE
-  mov -8(%rsp), %rax
-  mov -16(%rsp), %rcx
-  mov -24(%rsp), %rdx
-  mov -32(%rsp), %rsi
-.endm
-
-.macro JUMP_UNLESS_UP_TO_DATE target
-  mov %fs:LOCAL_EPOCH(%rsi), %eax
-  cmp callspan_live+LIVE_EPOCH(%rip), %eax
-  jne \target
-.endm
 
 // rsi: the thread's variables, from %fs. rcx: the parent. r11: the gate, then the child.
 .macro ENTER mode, timeline, budget
@@ -264,21 +226,5 @@ BEGIN callspan_hook_quick_tail
   mov -8(%rsp), %rax
   jmp callspan_hook_tail
 END callspan_hook_quick_tail
-
-// As callspan_step_word, for the word in r10.
-BEGIN callspan_hook_word
-  mov callspan_local@gottpoff(%rip), %r11
-  mov %fs:LOCAL_THREAD(%r11), %r11
-  test %r11, %r11
-  jz 1f
-  mov %rax, -8(%rsp)
-  mov STAGED_COUNT(%r11), %eax
-  incl STAGED_COUNT(%r11)
-  and $STAGED_MASK, %eax
-  mov %r10, (%r11,%rax,8)
-  mov -8(%rsp), %rax
-1:
-  ret
-END callspan_hook_word
 
   .section .note.GNU-stack, "", @progbits

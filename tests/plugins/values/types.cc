@@ -32,6 +32,8 @@ static KEPT std::string_view views(int a, int b, int c, int d, int e, std::strin
 static KEPT Large structs(Pair pair, int between, Large large, int last) { sink = 1; return large; }
 // CALL: references(number=-5, real=1.5, arg3=9) = -4
 static KEPT short& references(short& number, const float& real, int) { return ++number; }
+// CALL: pure(unread="local", number=2) = 6
+static KEPT int pure(const char* unread, int number) { return 3 * number; }
 // CALL: changed(count=3) = 0
 static KEPT int changed(int count) { while (count > 0) sink = --count; return count; }
 // CALL: nothing(only=1)
@@ -52,7 +54,7 @@ struct Table {
   KEPT bool get(int key) const { sink = 1; return false; }
 };
 
-int main() {
+static KEPT void call_each() {
   integers(-128, 255, -32768, 65535, -1, 4294967295U, INT64_MIN, UINT64_MAX);
   reals(0.1F, -2.5e100, NAN, 1.0L, true);
   enums(kLow, Small::kLast, Plain(3));
@@ -63,12 +65,20 @@ int main() {
   structs({1, 2}, 3, {}, 4);
   short number = -5;
   references(number, 1.5F, 9);
+  char unread[] = "local";
+  sink = pure(unread, 2);
   changed(3);
   nothing(1);
   constant();
-  looped(4, 0);
+  sink = looped(4, 0);
   passed_on(20);
   pack(1, false);
   try { thrower(8); } catch (int) {}
   reinterpret_cast<const Table*>(0x40)->get(6);
+}
+
+// A function's first values take a slow path, and later ones a fast one.
+int main() {
+  call_each();
+  call_each();
 }

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0
+// The structs of values as the assembly sees them. value_probes.cc checks each value.
+#ifndef CALLSPAN_RUNTIME_FRONTENDS_PASS_VALUE_LAYOUT_H_
+#define CALLSPAN_RUNTIME_FRONTENDS_PASS_VALUE_LAYOUT_H_
+
+#define NODE_TIMELINE_DEPTH 124
+#define LOCAL_THREAD 48
+#define LIVE_RECORDING 24
+#define STAGED_COUNT 512
+#define PLAN_WRITTEN_TO 0
+#define PLAN_ID 8
+#define PLAN_ARGUMENTS 12
+#define PLAN_RESULT 82
+#define LIST_PLAIN_WORDS 2
+#define LIST_SHIFTS 3
+
+#define STAGED_MASK 63
+#define VALUES_ID_SHIFT 4
+#define VALUES_ID_MASK 0x7fffff
+#define GATE_PARTLY_STORED 0x40000000
+#define NUMBER_BYTES 32
+#define UNKNOWN_WORD 0x8c5a11e50b5e47ed
+#define ARGUMENT_PIECE 0x8000400180007fff
+#define RESULT_PIECE 0x80004001c0007fff
+#define PIECE_HAS_MORE 0x20000000
+#define PIECE_BITS 28
+#define PIECE_BITS_IN_KIND 13
+
+#endif  // CALLSPAN_RUNTIME_FRONTENDS_PASS_VALUE_LAYOUT_H_
