@@ -91,8 +91,10 @@ TEST_P(ValuesTest, LibraryCallsHaveThemWithProbesOrWithout) {
     ExpectShown("library.c", Callspan({"replay", "--no-fold"}).out, 2);
     EXPECT_EQ(run.err.find("CALLSPAN_VALUES"), std::string::npos) << run.err;
     EXPECT_EQ(Query({"info"})["warnings"].Items().size(), 0);
-    EXPECT_TRUE(Contains(Callspan({"run", "--libcalls=open", "--values=free", "./library"}).err,
-                         "\"free\" matches no function that can record values"));
+    Succeed(
+        {CallspanPath(), "run", "--libcalls=open", "--values=free", "-o", kRecording, "./library"});
+    EXPECT_TRUE(
+        Contains(Callspan({"calls"}).err, "\"free\" matches no function that can record values"));
   }
 }
 

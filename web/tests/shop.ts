@@ -30,6 +30,7 @@ const RECORDINGS = {
   allocations: ['--allocations', '--mode=trace', '--', './shop'],
   moreAllocations: ['--allocations', '--mode=trace', '--', './shop', '6'],
   locks: ['--mode=trace', '--locks', '--roots=serve,stock', '--', './till'],
+  values: ['--values=*', '--roots=serve', '--', './values'],
   lines: ['--mode=lines', '--', './shop'],
 };
 export type Recording = keyof typeof RECORDINGS;
@@ -48,6 +49,7 @@ export class Shop {
   constructor() {
     this.callspan('cc', '-O0', '-g', '-pthread', '--callspan-lines', SOURCE, '-o', 'shop');
     this.callspan('cc', '-O0', '-g', '-pthread', join(HERE, 'till.c'), '-o', 'till');
+    this.callspan('cc', '--callspan-values', join(HERE, 'values.c'), '-o', 'values');
   }
 
   remove(): void {

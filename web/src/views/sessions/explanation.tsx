@@ -89,8 +89,14 @@ function Explained({ explanation, wall }: { explanation: Explanation; wall: numb
           <CauseRow cause={cause} scale={Math.max(1, causes[0]?.extraWall ?? 1)} />
         ))}
       </ol>
-      {callsWithValues.length > 0 && <p class="muted">The longest calls under it that have values:</p>}
-      {callsWithValues.map((call) => <p><code>{call}</code></p>)}
+      {callsWithValues.length > 0 && (
+        <p class="muted">The longest calls under it that have values:</p>
+      )}
+      {callsWithValues.map((call) => (
+        <p>
+          <code>{call}</code>
+        </p>
+      ))}
       {waits.map((wait) => (
         <Wait {...wait} />
       ))}
@@ -106,7 +112,7 @@ export function ExplanationPanel({ root, row }: { root: Root; row: number }) {
       {row >= 0 && (
         <p class="muted">
           Session {id[row]} {label[row]}
-{values[row] && ` ${values[row]}`}
+          {values[row] && ` ${values[row]}`}
           {ending[row]}
         </p>
       )}

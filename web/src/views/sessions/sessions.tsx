@@ -83,7 +83,10 @@ function sessionColumns({
 }: Sessions): TableColumn<number>[] {
   const widthOf = (texts: string[]) =>
     `${24 + CHARACTER_WIDTH * Math.min(MOST_CHARACTERS, max(texts, (text) => text.length) ?? 0)}px`;
-  const columnIfAny = (title: string, texts: string[]) => texts.some(Boolean) ? [textColumn(title, `minmax(${widthOf(texts)}, 1fr)`, (row) => texts[row] ?? '')] : [];
+  const columnIfAny = (title: string, texts: string[]) =>
+    texts.some(Boolean)
+      ? [textColumn(title, `minmax(${widthOf(texts)}, 1fr)`, (row) => texts[row] ?? '')]
+      : [];
   const named = (row: number) => `${id[row]}${ending[row]}`;
   const blocked = (row: number) =>
     Math.max(0, at(wall, row) - at(cpu, row) - at(preempted, row) - at(queued, row));

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: Apache-2.0
+// One request, whose values are markup.
+#include <unistd.h>
+
+int look_up(const char* key) { return usleep(20000) + 7; }
+int serve(const char* request) { return look_up("<b>key</b>"); }
+
+int main(void) { return serve("</script><img src=x onerror=alert(1)>") != 7; }
