@@ -74,16 +74,25 @@ bool Holds(const ThreadLocks& thread, uintptr_t address) {
   return false;
 }
 
+// A hot lock is taken thousands of times while one waiter wakes, and charging a hold costs more
+// than a brief one lasts. So one of those, chosen by the clock's noise, stands for several.
+uint64_t WeightOfHold(uint64_t held_ticks, uint64_t now_ticks) {
+  constexpr uint64_t kLongestBriefHoldNs = 500;
+  constexpr uint32_t kWeightBits = 4;
+  if (TicksToNs(held_ticks) > kLongestBriefHoldNs) return 1;
+  return now_ticks * 0x9e3779b97f4a7c15 >> (64 - kWeightBits) == 0 ? 1 << kWeightBits : 0;
+}
+
 // Takes the holder's part of a wait that has yet to be charged. Readers hold a lock together, so a
 // part is no more than the others have left.
-uint64_t ClaimTicks(OpenWait& wait, uintptr_t address, const Hold& hold, uint64_t now_ticks) {
+uint64_t ClaimTicks(OpenWait& wait, uintptr_t address, uint64_t held_ticks, uint64_t now_ticks) {
   uint64_t blamed = 0;
   uint64_t ticks = 0;
   do {
     // In this order, the exchange fails if the thread has gone on to another wait.
     blamed = LoadShared(wait.blamed_ticks);
     if (LoadShared(wait.address) != address) return 0;
-    ticks = Min(Excess(now_ticks, blamed), RecordedTicks(hold.start_ticks, now_ticks));
+    ticks = Min(Excess(now_ticks, blamed), held_ticks);
   } while (!__atomic_compare_exchange_n(&wait.blamed_ticks, &blamed, blamed + ticks, false,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED));
   return ticks;
@@ -137,13 +146,17 @@ void Wait::End() {
 Release::Release(ThreadLocks& thread, uintptr_t address, const Hold& hold, const Site& site)
     : thread_(thread), site_(site), asker_(hold.asker), now_ticks_(ReadTicks()) {
   constexpr uint64_t kShortestLongWaitNs = 10 * kNsPerUs;
+  const uint64_t held_ticks = RecordedTicks(hold.start_ticks, now_ticks_);
+  const uint64_t weight = WeightOfHold(held_ticks, now_ticks_);
+  if (weight == 0) return;
   // A recursive lock is charged when its outermost hold ends.
   if (Holds(thread, address)) return;
   const ArenaVector<ThreadLocks*>& threads = thread.book->threads();
   for (size_t i = 0, count = threads.size(); i < count; ++i) {
     OpenWait& wait = threads[i]->wait;
     const uint32_t lock = LoadShared(wait.address) == address ? LoadShared(wait.lock) : 0;
-    const uint64_t ticks = lock != 0 ? ClaimTicks(wait, address, hold, now_ticks_) : 0;
+    const uint64_t ticks =
+        lock != 0 ? ClaimTicks(wait, address, held_ticks * weight, now_ticks_) : 0;
     if (ticks == 0) continue;
     // The lock may have got its entry between two of the waits.
     if (lock != lock_) Finish();
@@ -151,7 +164,7 @@ Release::Release(ThreadLocks& thread, uintptr_t address, const Hold& hold, const
     if (TicksToNs(ticks) >= kShortestLongWaitNs) {
       ChargeLongWait(wait, ticks);
     } else {
-      ++short_waits_;
+      short_waits_ += weight;
       short_ticks_ += ticks;
     }
   }
