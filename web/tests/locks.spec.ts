@@ -57,7 +57,7 @@ test('the Locks view has the figures of the terminal', async ({ page, shop }) =>
 });
 
 test("a session's explanation names the lock and its holder", async ({ page, shop }) => {
-  const order = shop.rows('sessions', 'sessions', 'locks').find((row) => row.name === 'serve');
+  const [order] = shop.rows('sessions', 'sessions', 'locks', '--roots=serve');
   await page.goto(`${shop.page('locks', '--roots=serve')}#view=sessions&sessions.id=${order?.id}`);
   const explanation = page.getByLabel('Explanation');
   await expect(explanation).toContainText('for the lock shelf_lock, held by');

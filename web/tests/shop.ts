@@ -29,7 +29,7 @@ const RECORDINGS = {
   sampledRoots: ['--mode=sample', '--roots=serve', '--', './shop'],
   allocations: ['--allocations', '--mode=trace', '--', './shop'],
   moreAllocations: ['--allocations', '--mode=trace', '--', './shop', '6'],
-  locks: ['--mode=trace', '--locks', '--roots=serve,stock', '--', './till'],
+  locks: ['--mode=trace', '--locks', '--', './till'],
   values: ['--values=*', '--roots=serve', '--', './values'],
   lines: ['--mode=lines', '--', './shop'],
 };
