@@ -70,7 +70,10 @@ void LinkedModules::With(void (*work)(const LinkedModules& modules)) {
     });
     return 1;
   };
+  // getauxval sets it for what the kernel does not provide, such as a vDSO.
+  const int error = errno;
   dl_iterate_phdr(with_list_held, static_cast<void*>(&work));
+  errno = error;
 }
 
 void LinkedModules::Collect() {

@@ -32,6 +32,13 @@ bool IsLibraryCall(const ImportedFunction& imported) {
          !IsCalledByInstrumentation(imported.symbol.name);
 }
 
+// While an exception is on its way, the calls that it has left are still on the stack. A recorded
+// call from there would open them again.
+bool IsUnwinder(const LinkedModule& module) {
+  return !module.is_program() &&
+         module.dynamic.FindDefinition({"_Unwind_RaiseException", nullptr}) != nullptr;
+}
+
 LibraryFunction* Add(Module& module, const char* name, options::Choice choice) CALLSPAN_LOCKED {
   const char* symbol = state.arena.Copy(name);
   auto* function = symbol != nullptr ? state.arena.New<LibraryFunction>() : nullptr;
@@ -65,7 +72,7 @@ bool HasProbes(const Module& module) {
 }  // namespace
 
 LibraryFunction* SelectLibraryFunction(const ImportedFunction& imported) {
-  if (!IsLibraryCall(imported)) return nullptr;
+  if (!IsLibraryCall(imported) || IsUnwinder(imported.importer)) return nullptr;
   const char* name = imported.symbol.name;
   const LinkedModule& library = *imported.definition.module;
   select::Candidate candidate(name, "", library.name);

@@ -12,7 +12,7 @@ namespace {
 // need a relocation in every program.
 constexpr char kInstrumentation[] =
     "mcount _mcount __fentry__ __cyg_profile_* __asan_* __hwasan_* __msan_* __tsan_* __ubsan_* "
-    "__sanitizer_* ";
+    "__sanitizer_* __gxx_personality_v0 __gcc_personality_v0 _Unwind_Get* _Unwind_Set* ";
 
 constexpr char kUnusualReturns[] =
     // They return twice, or on another stack.

@@ -8,7 +8,8 @@
 
 namespace callspan::runtime {
 
-// Compilers add such calls for gprof or a sanitizer, some by conventions of their own.
+// Compilers add such calls for gprof or a sanitizer, some by conventions of their own. The probes'
+// personality routines make others.
 bool IsCalledByInstrumentation(const char* symbol);
 
 // Whether the function is known to return twice, never or on another stack, or to look at its
