@@ -102,7 +102,7 @@ function sessionColumns({
           costColumn('preempted', (row: number) => at(preempted, row)),
         ]
       : []),
-    ...(queued.some(Boolean)
+    ...(Array.from(queued).some(Boolean)
       ? [{ ...costColumn('wall', (row: number) => at(queued, row)), title: 'Queued' }]
       : []),
     {
