@@ -8,20 +8,34 @@
 
 namespace {
 
-// Each iteration leaves one task and enters the next, of so many in flight. A task has 16 parts.
-void Switch(benchmark::State& state) {
-  constexpr size_t kParts = 16;
-  std::vector<callspan_task> tasks(state.range(0));
-  while (state.KeepRunningBatch(static_cast<int64_t>(kParts * tasks.size()))) {
-    for (callspan_task& task : tasks) task = callspan_task_begin("request");
-    for (size_t part = 1; part <= kParts; ++part) {
-      for (const callspan_task task : tasks) {
-        callspan_task_enter(task);
-        (part == kParts ? callspan_task_end : callspan_task_leave)(task);
-      }
+constexpr size_t kParts = 16;
+
+void RunAll(std::vector<callspan_task>& tasks) {
+  for (callspan_task& task : tasks) task = callspan_task_begin("request");
+  for (size_t part = 1; part <= kParts; ++part) {
+    for (const callspan_task task : tasks) {
+      callspan_task_enter(task);
+      (part == kParts ? callspan_task_end : callspan_task_leave)(task);
     }
   }
 }
+
+// Each iteration leaves one task and enters the next, of so many in flight. The first round, which
+// touches new memory, is not timed.
+void Switch(benchmark::State& state) {
+  std::vector<callspan_task> tasks(state.range(0));
+  RunAll(tasks);
+  while (state.KeepRunningBatch(static_cast<int64_t>(kParts * tasks.size()))) RunAll(tasks);
+}
+
+// Two readings of the clock, which no switch can do without.
+void Floor(benchmark::State& state) {
+  while (state.KeepRunningBatch(100)) {
+    for (int i = 0; i < 100; ++i) asm volatile("rdtsc; rdtsc" : : : "rax", "rdx");
+  }
+}
+
+BENCHMARK(Floor);
 BENCHMARK(Switch)->Arg(100)->Arg(100'000);
 
 }  // namespace

@@ -73,6 +73,20 @@ bool IsOpen(const Node* span) {
   return node->depth == span->depth && node->gate == span->gate;
 }
 
+// Otherwise a request's span that was cut short at its first suspension would pass for a quick one.
+void WarnOfLateEnd() {
+  static bool warned = false;
+  if (LoadShared(warned) || !runtime::IsRecording() || LoadShared(state.was_visited)) return;
+  const Exclusive exclusive;
+  if (warned || !HasRecording()) return;
+  Publish(warned, true);
+  recording().records.Warn(
+      "span_cut_short",
+      "a span ended with the function that began it, at a return or a suspension, before the "
+      "program ended it. To follow it across suspensions and threads, record it as a root: "
+      "CALLSPAN_ROOTS=NAME");
+}
+
 // A forked child looks idle until it has taken over.
 bool MayBeRecording() { return runtime::IsRecording() || !LoadShared(live.owns_state); }
 
@@ -116,6 +130,8 @@ void EndSpan(uintptr_t span) {
   } else if (span != 0 && IsOpen(NodeOf(span))) {
     if (local.thread != nullptr) MarkCut(*local.thread, NodeOf(span));
     Exit(span);
+  } else if (span != 0 && !HasSessions()) {
+    WarnOfLateEnd();
   }
 }
 

@@ -41,7 +41,7 @@ bool MayStepAcross(const Node* node) {
 }
 
 void FollowCursorAcross() {
-  if (!local.thread->is_full) FollowCursorWithTallies(*local.thread);
+  if (HasBudget() && !local.thread->is_full) FollowCursorWithTallies(*local.thread);
   // The visit may have ended meanwhile, and these stores have undone what its end did.
   if (!IsUpToDate() && IsOfEndedRecording()) local.CallHooksAgain();
 }

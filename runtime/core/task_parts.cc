@@ -11,11 +11,8 @@ namespace {
 using format::EventKind;
 
 void Announce(Thread& thread, Task& task, bool is_first) {
-  if (is_first && task.begin_ticks == 0) Publish(task.begin_ticks, local.last_ticks);
-  const uint64_t begin_ticks = LoadShared(task.begin_ticks);
-  thread.timeline.AppendSizedEvent(
-      EventKind::kTaskPart,
-      {task.id, begin_ticks == 0 ? 0 : Excess(local.last_ticks, begin_ticks), is_first});
+  const format::TaskPartEvent part = DescribePart(task, is_first);
+  thread.timeline.AppendSizedEvent(EventKind::kTaskPart, {part.task, part.age_ticks, is_first});
 }
 
 // Makes the open session the first part of a new task, which ends with it.
@@ -103,7 +100,11 @@ bool ClaimPart(Thread& thread, Task& task) {
   thread.work.part.task = &task;
   SignalFence();
   local.task = task.id;
-  return __atomic_fetch_add(&task.parts, 1, __ATOMIC_RELAXED) == 0;
+  const uint32_t parts = LoadShared(task.parts);
+  if (parts == 0) return __atomic_fetch_add(&task.parts, 1, __ATOMIC_RELAXED) == 0;
+  // A race may lose a count, which only keeps readers from noticing that a part is missing.
+  Publish(task.parts, Max(parts, parts + 1));
+  return false;
 }
 
 void DropClaim(Thread& thread) {
@@ -111,6 +112,12 @@ void DropClaim(Thread& thread) {
   local.task = 0;
   SignalFence();
   thread.work.part.task = nullptr;
+}
+
+format::TaskPartEvent DescribePart(Task& task, bool is_first) {
+  if (is_first && task.begin_ticks == 0) Publish(task.begin_ticks, local.last_ticks);
+  const uint64_t begin_ticks = LoadShared(task.begin_ticks);
+  return {task.id, begin_ticks == 0 ? 0 : Excess(local.last_ticks, begin_ticks), is_first};
 }
 
 void BeginPart(Thread& thread, const Node& root, uint64_t frame, bool is_call) {
@@ -123,7 +130,7 @@ void BeginPart(Thread& thread, const Node& root, uint64_t frame, bool is_call) {
 }
 
 void EndSessionOrPart(Thread& thread, const Node& root, uint64_t frame, SessionEnd how) {
-  const Part part = thread.work.part;
+  const Part& part = thread.work.part;
   if (part.task == nullptr) return EndSession(thread, root);
   Task& task = *part.task;
   const TaskId id = task.id;

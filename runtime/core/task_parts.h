@@ -22,6 +22,9 @@ bool ClaimPart(Thread& thread, Task& task);
 // For a claim that no session has followed.
 void DropClaim(Thread& thread);
 
+// What the timeline says of the claimed part, which begins or is announced at the thread's time.
+format::TaskPartEvent DescribePart(Task& task, bool is_first);
+
 // After the event that opens a session's root. A root on a fiber becomes a task here, or finds its
 // task again.
 void BeginPart(Thread& thread, const Node& root, uint64_t frame, bool is_call);

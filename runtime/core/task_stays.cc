@@ -83,6 +83,19 @@ bool HasHandedOver(const Thread& thread, uint32_t gate, uint64_t frame) {
          frame >= thread.work.frame;
 }
 
+bool IsInRootRamp(const Thread& thread) {
+  return thread.in_session && thread.work.part.task == nullptr && local.cursor->depth == 1 &&
+         FunctionWithId(IdOf(local.cursor->gate)).Describe().coroutine_role ==
+             CoroutineRole::kFirstPart;
+}
+
+// Returns the binding by which the open session ends with a coroutine, and not with its root.
+uint64_t TakeOverSession(Thread& thread) {
+  const TaskId id = CurrentTask(thread);
+  thread.work.part.ends_with_root = false;
+  return id != 0 ? id | kIsRoot : 0;
+}
+
 }  // namespace
 
 bool EnterTask(TaskId id, uint64_t frame) {
@@ -105,7 +118,8 @@ void LeaveTask(TaskId id) {
   for (uint32_t i = stays->count; i-- > 0;) {
     const Stay& stay = stays->stays[i];
     if (stay.coroutine != 0 || stay.task != id) continue;
-    if (stay.owns_part && local.task == id) MarkCut(*local.thread, SessionOf(local.cursor));
+    if (stay.owns_part && local.task == id && local.cursor->depth > 1)
+      MarkCut(*local.thread, SessionOf(local.cursor));
     return Remove(*stays, i);
   }
   // Without a stay, it was entered on a fiber, before a fork, or before a suspension.
@@ -161,7 +175,9 @@ TaskId BeginRootSpan(uint32_t gate, uint64_t frame, bool is_scoped) {
 void CreateCoroutine(uintptr_t coroutine, uint32_t root_gate) {
   uint64_t binding = 0;
   if (Thread* thread = ReadyWorker()) {
-    if (RunsForSession(*thread)) {
+    if (root_gate != 0 && IsInRootRamp(*thread)) {
+      binding = TakeOverSession(*thread);
+    } else if (RunsForSession(*thread)) {
       binding = CurrentTask(*thread);
     } else if (const Task* task =
                    root_gate != 0 ? NewTask(recording().timelines, root_gate) : nullptr) {
@@ -210,7 +226,13 @@ void SuspendCoroutine(uintptr_t coroutine) {
 
 void FinishCoroutine(uintptr_t coroutine, uint64_t frame) {
   const uint64_t binding = coroutine_tasks.Take(coroutine);
-  if ((binding & kIsRoot) != 0) FinishTask(binding & ~kIsRoot, frame);
+  if ((binding & kIsRoot) == 0) return;
+  const TaskId id = binding & ~kIsRoot;
+  const uint64_t root_frame = local.task == id ? SessionOf(local.cursor)->frame : kFrameLoose;
+  FinishTask(id, frame);
+  // A root ramp in which the coroutine has run to its end has yet to return.
+  if ((root_frame & kFrameLoose) == 0 && local.thread != nullptr)
+    local.thread->cut_frames = {root_frame, root_frame};
 }
 
 void FollowFiber(const Site& site) {

@@ -11,24 +11,41 @@
 namespace callspan::runtime {
 namespace {
 
-void OpenRoot(Thread& thread, Node* root, uint64_t frame, bool is_first) {
-  (is_first ? OpenCall : ResumeCall)(thread, root, frame);
-}
-
+// Repeats what OpenCall and ResumeCall do for a part, with one write to the timeline.
 bool TryOpenPart(Thread& thread, Task& task, uint64_t frame) {
   Node* idle = local.cursor;
   if (!IsUpToDate() || idle != thread.tree.root || !thread.timeline.HasRoomForPart()) return false;
   Node* root = FindChild(thread.tree, idle, task.gate);
   const uint64_t now = ReadTicks();
-  if (root == nullptr || now - local.last_ticks >= state.gap_ticks || live.gap_ticks == 0)
+  if (root == nullptr || (root->flags & kNodeWide) != 0 ||
+      now - local.last_ticks >= state.gap_ticks || live.gap_ticks == 0) {
     return false;
+  }
   const bool is_first = ClaimPart(thread, task);
   // A signal handler may have had events between the reading of the clock and the claim.
   const uint64_t delta = Excess(now, local.last_ticks);
-  if (!KeepsSessions()) thread.timeline.AppendAdvance(delta, 0, 0);
   Charge(idle, delta);
-  OpenRoot(thread, root, frame, is_first);
+  BeginSession(thread, is_first);
+  const format::TaskPartEvent part = DescribePart(task, is_first);
+  // A session that may be kept has a chunk of its own, which begins now.
+  if (state.has_timeline)
+    thread.timeline.AppendPartStart(KeepsSessions() ? 0 : delta, root->event_code, part);
+  if (is_first) ++root->calls;
+  thread.work.frame = root->frame = frame;
+  SetCursor(root);
   FollowCursorAcross();
+  return true;
+}
+
+// For a part with no call open in it.
+bool TryClosePart(Thread& thread) {
+  Node* root = local.cursor;
+  if (root->depth != 1 || thread.work.part.task == nullptr || !IsUpToDate() || !TryTimeExit(root))
+    return false;
+  const uint64_t frame = root->frame;
+  SetCursor(ParentOf(root));
+  root->frame = format::kFrameClosed;
+  FinishExitAcross(root, frame);
   return true;
 }
 
@@ -57,7 +74,7 @@ void OpenPartSlowly(Task& task, uint64_t frame) {
                    ? recording().forest.FindOrAddChild(thread->tree, local.cursor, task.gate)
                    : nullptr;
   if (root == nullptr) return ReleaseTask(recording().timelines, task);
-  OpenRoot(*thread, root, frame, ClaimPart(*thread, task));
+  (ClaimPart(*thread, task) ? OpenCall : ResumeCall)(*thread, root, frame);
 }
 
 // Opens the calls of an interrupted part again, which are those up to `end`.
@@ -134,9 +151,11 @@ bool OpenPart(Thread& thread, TaskId id, uint64_t frame) {
 
 void ClosePart(TaskId id) {
   if (local.thread == nullptr || IsSwitchingTasks(*local.thread)) return;
-  CloseCallsOf(id);
+  if (local.task == id && !TryClosePart(*local.thread)) CloseCallsOf(id);
   Thread* thread = CurrentThread();
-  if (thread != nullptr && thread->work.stays != nullptr) ResumeInterrupted(*thread, id);
+  if (thread != nullptr && thread->work.stays != nullptr &&
+      thread->work.stays->interruption_count != 0)
+    ResumeInterrupted(*thread, id);
 }
 
 TaskId CurrentTask(Thread& thread) {

@@ -11,6 +11,15 @@
 
 namespace callspan::runtime {
 
+// A coroutine's session begins when its frame is created, rather than with a call.
+enum class CoroutineRole : uint8_t {
+  kNone,
+  kInner,  // It is never a root.
+  // It creates the frame, and has the arguments. It is a root, whose session the coroutine takes
+  // over.
+  kFirstPart,
+};
+
 struct FunctionDescription {
   const char* symbol = "";
   const char* file = "";
@@ -18,7 +27,7 @@ struct FunctionDescription {
   format::FunctionKind kind = format::FunctionKind::kFunction;
   uint64_t address = 0;
   bool absent = false;  // Padding, or left out when it was built.
-  bool may_be_root = true;
+  CoroutineRole coroutine_role = CoroutineRole::kNone;
 };
 
 struct FunctionSource {

@@ -71,7 +71,8 @@ uint32_t GateFor(const FunctionDescription& function, uint32_t id, Choice choice
   if (!choice.selected || (is_line && (state.options.mode != Mode::kLines || choice.hidden)))
     return 0;
   return abi::kGateHooked | kGateTimed | id << kGateIdShift |
-         (choice.root && !is_line && function.may_be_root ? kGateRoot : 0) |
+         (choice.root && !is_line && function.coroutine_role != CoroutineRole::kInner ? kGateRoot
+                                                                                      : 0) |
          (choice.hidden ? kGateHidden : 0);
 }
 

@@ -24,11 +24,12 @@ constexpr size_t kPieceBytes = sizeof(Piece::bytes);
 constexpr size_t kMostHeldBytes = 256 << 20;
 constinit IndexPool<Piece, kMostHeldBytes / sizeof(Piece)> pieces;
 
-void FreePieces(uint32_t first) {
-  if (first == 0) return;
-  uint32_t last = first;
-  while (pieces[last].next != 0) last = pieces[last].next;
-  pieces.GiveBack(first, last);
+// A list is its first piece, and in the high half its last.
+uint32_t FirstOf(uint64_t list) { return static_cast<uint32_t>(list); }
+uint32_t LastOf(uint64_t list) { return static_cast<uint32_t>(list >> 32); }
+
+void FreePieces(uint64_t list) {
+  if (list != 0) pieces.GiveBack(FirstOf(list), LastOf(list));
 }
 
 // Returns the first piece of the next part.
@@ -95,10 +96,12 @@ bool TaskTimeline::Hold(TimelineStore& store, uint32_t tree, const format::Timel
     Publish(pieces[last].next, next);
     last = next;
   }
-  uint32_t earlier = LoadShared(held_);
+  uint64_t earlier = LoadShared(held_);
+  uint64_t joined = 0;
   do {
-    Publish(pieces[last].next, earlier);
-  } while (!__atomic_compare_exchange_n(&held_, &earlier, first, true, __ATOMIC_SEQ_CST,
+    Publish(pieces[last].next, FirstOf(earlier));
+    joined = uint64_t{earlier != 0 ? LastOf(earlier) : last} << 32 | first;
+  } while (!__atomic_compare_exchange_n(&held_, &earlier, joined, true, __ATOMIC_SEQ_CST,
                                         __ATOMIC_SEQ_CST));
   return true;
 }
@@ -111,13 +114,13 @@ void TaskTimeline::Adopt(TimelineStore& store, SessionBlock* blocks) {
 void TaskTimeline::StoreHeld(TimelineStore& store) {
   // Too large for the program's stack. The lock guards it.
   static format::Unit units[KeptSessions::kBlockUnits];
-  const uint32_t first = __atomic_exchange_n(&held_, 0, __ATOMIC_SEQ_CST);
-  for (uint32_t index = first; index != 0;) {
+  const uint64_t list = __atomic_exchange_n(&held_, 0, __ATOMIC_SEQ_CST);
+  for (uint32_t index = FirstOf(list); index != 0;) {
     HeldPart part;
     index = ReadPart(index, &part, units);
     if (!store.kept().StorePart(part.tree, &part.header, units, part.count, &blocks_)) break;
   }
-  FreePieces(first);
+  FreePieces(list);
 }
 
 // Keeping the task may raise the bar to its own time, so `is_kept_` is set first and read last.

@@ -43,7 +43,7 @@ class TaskTimeline {
   // Parts from before a fork or a drop belong to trees and blocks that are gone.
   const TimelineStore* store_;
   uint32_t drops_;
-  uint32_t held_;  // The first of a list of pieces of memory.
+  uint64_t held_;  // A list of pieces of memory.
   SessionBlock* blocks_;
   bool is_judged_;
   bool is_kept_;

@@ -246,7 +246,14 @@ void ThreadTimeline::AppendText(EventKind kind, const char* text) {
 }
 
 void ThreadTimeline::BeginSession() {
-  Open();
+  // After a session the buffer is clear, and needs only its time.
+  if (buffer_ != nullptr && local.events_size == 0 && !WasDropped() &&
+      HeaderOf(buffer_)->node == 0 && local.cursor->depth == 0 &&
+      (HeaderOf(buffer_)->flags & format::kTimelineContinues) == 0) {
+    HeaderOf(buffer_)->start_ticks = Now();
+  } else {
+    Open();
+  }
   in_session_ = true;
 }
 
@@ -257,6 +264,23 @@ bool ThreadTimeline::HasRoomForPart() const {
 
 void ThreadTimeline::MakeRoomForPart() {
   if (!HasRoomForPart() && buffer_ != nullptr) Seal();
+}
+
+void ThreadTimeline::AppendPartStart(uint64_t ticks, uint16_t function,
+                                     const format::TaskPartEvent& part) {
+  Unit* const units = reinterpret_cast<Unit*>(local.events);
+  Unit* out = units + OwnUnitCount();
+  const bool is_short = ticks <= format::kMaxDelta;
+  if (!is_short) out = PutEvent(out, EventKind::kAdvance, {ticks});
+  out[0] = static_cast<Unit>(is_short ? ticks + 1 : 1);
+  out[1] = function;
+  out[2] = format::kEscape;
+  out[3] = static_cast<Unit>(EventKind::kTaskPart);
+  Unit* const operands = out + 5;
+  Unit* end = format::PutNumber(operands, part.task);
+  end = format::PutNumber(format::PutNumber(end, part.age_ticks), part.is_first ? 1 : 0);
+  format::PutNumber(out + 4, end - operands);
+  local.events_size = static_cast<uint32_t>((end - units) * sizeof(Unit));
 }
 
 void ThreadTimeline::EndPart(TaskTimeline* task) {

@@ -10,6 +10,7 @@
 
 #include <initializer_list>
 
+#include "runtime/format/task_events.h"
 #include "runtime/format/timeline.h"
 #include "runtime/process/thread_variables.h"
 #include "runtime/timeline/task_timeline.h"
@@ -54,6 +55,9 @@ class ThreadTimeline {
   bool HasRoomForPart() const;
   // Keeps those events together in one chunk.
   void MakeRoomForPart();
+  // Where there is such room: the entry of a part's root, so many ticks after the last event, and
+  // its kTaskPart.
+  void AppendPartStart(uint64_t ticks, uint16_t function, const format::TaskPartEvent& part);
 
   // The thread's time, which never steps back.
   uint64_t Now() const { return local.last_ticks + clock_offset_; }

@@ -47,6 +47,7 @@ Expectation ExpectRoot(const Program& header, const Program& as_run, const Resul
   std::vector<bool> is_inside;  // A row comes after its parent.
   for (const Row& row : whole.rows) {
     is_inside.push_back(row.name == expected.root ||
+                        std::ranges::count(header.started_by_root, row.name) != 0 ||
                         (row.parent != kNull && is_inside[row.parent]));
     if (is_inside.back() && header.calls.contains(row.name)) expected.calls[row.name] += row.calls;
   }

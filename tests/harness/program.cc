@@ -40,6 +40,8 @@ void ReadLine(const std::string& key, const Strings& values, Program& program) {
     program.paths[values.at(0)] = std::stoll(values.at(1));
   } else if (key == "libcalls:") {
     program.library_calls[values.at(0)] = std::stoll(values.at(1));
+  } else if (key == "root-starts:") {
+    program.started_by_root = values;
   } else if (key == "root:") {
     program.root = values.at(0);
   } else if (key == "exit:") {

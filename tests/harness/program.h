@@ -19,6 +19,7 @@ struct Program {
 
   Strings functions;  // Those of the `calls:` and `functions:` lines, in their order.
   std::string root;
+  Strings started_by_root;
   Strings sampled;
   CallCounts calls;
   CallCounts paths;

@@ -7,6 +7,7 @@
 // calls: leaf 16
 // path: forker;fork_once;in_child;leaf 8
 // path: child_thread;leaf 8
+// root-starts: child_thread
 // flags: -pthread
 // needs: native
 #include <pthread.h>

@@ -56,6 +56,7 @@ namespace callspan {
   X(kImportsNotRebound, "imports_not_rebound")              \
   X(kNoSamplerThread, "no_sampler_thread")                  \
   X(kTooManyFunctions, "too_many_functions")                \
+  X(kSpanCutShort, "span_cut_short")                        \
   X(kTooManySpans, "too_many_spans")                        \
   X(kTooManyLockPaths, "too_many_lock_paths")               \
   X(kOwnAllocator, "own_allocator")                         \

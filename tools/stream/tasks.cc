@@ -3,24 +3,41 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
+#include "absl/strings/match.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
+#include "tools/stream/recording_files.h"
 #include "tools/stream/spans.h"
 
 namespace callspan {
+namespace {
+
+bool IsConstructorOrDestructor(absl::string_view name) {
+  const size_t colons = name.rfind("::");
+  if (colons == name.npos) return false;
+  const absl::string_view member = name.substr(colons + 2);
+  return absl::StartsWith(member, "~") || absl::EndsWith(name.substr(0, colons), member);
+}
+
+}  // namespace
 
 // Gathers the parts of all threads, and then sums each task.
 class TaskJoiner : public SpanVisitor {
  public:
   TaskJoiner(Profile& profile, Tasks::Detail detail)
-      : profile_(profile), has_paths_(detail == Tasks::Detail::kPaths) {}
+      : profile_(profile), has_paths_(detail == Tasks::Detail::kPaths) {
+    for (const Function& function : profile.functions)
+      only_prepares_.push_back(has_paths_ && IsConstructorOrDestructor(function.name));
+  }
 
   absl::StatusOr<Tasks> Run() && {
     for (thread_ = 0; thread_ < profile_.threads.size(); ++thread_) {
       if ((ProcessOf(thread_).header.flags & format::kHasTasks) != 0)
         RETURN_IF_ERROR(StreamSpans(profile_, thread_, *this));
     }
+    lacks_threads_ = !notes_.empty() && LacksThreads();
     std::vector<Task> found = std::exchange(result_.tasks_, {});
     result_.places_.clear();
     result_.tasks_.reserve(found.size());
@@ -85,6 +102,19 @@ class TaskJoiner : public SpanVisitor {
     return profile_.processes[profile_.threads[thread].process];
   }
 
+  // Whether the view leaves out threads that have a timeline.
+  bool LacksThreads() const {
+    std::set<std::pair<uint32_t, uint32_t>> shown;
+    for (const Thread& thread : profile_.threads) shown.emplace(thread.process, thread.tree);
+    for (uint32_t process = 0; process < profile_.processes.size(); ++process) {
+      const ProcessIndex& index = profile_.files->processes[process].index;
+      for (const Chunk& chunk : index.Chunks(format::ChunkKind::kTimeline)) {
+        if (chunk.used != 0 && !shown.contains({process, chunk.tree})) return true;
+      }
+    }
+    return false;
+  }
+
   uint32_t PlaceOf(uint64_t task) {
     const auto [place, added] =
         result_.places_.try_emplace({ProcessOf(thread_).number, task}, notes_.size());
@@ -100,7 +130,8 @@ class TaskJoiner : public SpanVisitor {
     const bool is_in_callee = span.depth == 0 || 2 * call.longest_callee_ns > span.wall_ns();
     const PathId last_path = is_in_callee ? call.last_path : call.path;
     open_.pop_back();
-    if (open_.size() == 1 || (!open_.empty() && span.wall_ns() >= open_.back().longest_callee_ns)) {
+    if (open_.empty() || only_prepares_[span.function]) return last_path;
+    if (open_.size() == 1 || span.wall_ns() >= open_.back().longest_callee_ns) {
       open_.back().last_path = last_path;
       open_.back().longest_callee_ns = span.wall_ns();
     }
@@ -113,7 +144,7 @@ class TaskJoiner : public SpanVisitor {
     const format::Process& header = ProcessOf(task.parts[0].thread).header;
     return !notes.has_first && !notes.end && (header.flags & format::kExited) != 0 &&
            (header.keep == format::Keep::kSlowest || header.keep == format::Keep::kOver) &&
-           profile_.range.whole();
+           profile_.range.whole() && !lacks_threads_;
   }
 
   void SetExtent(Task& task, const Notes& notes) const {
@@ -127,7 +158,7 @@ class TaskJoiner : public SpanVisitor {
     } else if (!notes.has_first || (notes.end && notes.end->time_ns <= range.to_ns &&
                                     task.parts.size() < notes.end->parts)) {
       // The time of the missing parts counts as queued.
-      totals.flags |= kSpanResumed;
+      totals.flags |= lacks_threads_ ? kSpanStartClipped : kSpanResumed;
     }
     if (notes.end && notes.end->time_ns <= range.to_ns) {
       totals.end_ns = std::max(notes.end->time_ns, totals.start_ns);
@@ -135,7 +166,7 @@ class TaskJoiner : public SpanVisitor {
       totals.end_ns = std::max(range.to_ns, totals.start_ns);
       totals.flags |= kSpanEndClipped;
     } else {
-      totals.flags |= kSpanUnclosed | kSpanWallAtLeast;
+      totals.flags |= lacks_threads_ ? kSpanEndClipped : kSpanUnclosed | kSpanWallAtLeast;
     }
   }
 
@@ -167,7 +198,10 @@ class TaskJoiner : public SpanVisitor {
 
   Profile& profile_;
   const bool has_paths_;
+  bool lacks_threads_ = false;
   uint32_t thread_ = 0;
+  // By function. Such calls say nothing of what a task went on to wait for.
+  std::vector<bool> only_prepares_;
   std::vector<OpenPath> open_;
   std::vector<Notes> notes_;  // As the tasks.
   Tasks result_;

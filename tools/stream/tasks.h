@@ -29,7 +29,8 @@ struct TaskPart {
   uint32_t ordinal;
   uint32_t thread;  // An index into Profile::threads.
   uint32_t tid;
-  // Where it left off: its last call, and the callees that took most of that. See Tasks::PathOf.
+  // Where it left off: its last call, and the callees that took most of that, leaving out
+  // constructors and destructors. See Tasks::PathOf.
   PathId last_path;
 };
 

@@ -19,6 +19,15 @@ namespace {
 
 using abi::AtOffset;
 
+// Compilers name the other functions of a coroutine after its ramp, with a dot and a suffix.
+CoroutineRole RoleOf(const abi::FunctionInfo& info) {
+  if ((info.flags & abi::kFunctionIsCoroutine) == 0) return CoroutineRole::kNone;
+  const bool holds_arguments = (info.flags & abi::kFunctionHasValues) != 0 &&
+                               state.options.is_set(format::Variable::kValues) &&
+                               !select::Text(AtOffset<char>(info.symbol_offset)).Contains('.');
+  return holds_arguments ? CoroutineRole::kFirstPart : CoroutineRole::kInner;
+}
+
 FunctionDescription Describe(const FunctionGroup& group, uint32_t index) {
   const abi::ProbeRecord& record = group.module->attachment->records[index];
   if (record.is_padding()) return {.absent = true};
@@ -28,7 +37,7 @@ FunctionDescription Describe(const FunctionGroup& group, uint32_t index) {
           .file = AtOffset<char>(info.file_offset),
           .line = info.line,
           .kind = is_line ? format::FunctionKind::kLine : format::FunctionKind::kFunction,
-          .may_be_root = (info.flags & abi::kFunctionIsCoroutine) == 0};
+          .coroutine_role = RoleOf(info)};
 }
 
 void CopyGate(const FunctionGroup& group, uint32_t index) {

@@ -78,6 +78,11 @@ class TasksTest : public SessionsFixture {
     const Json wait = explanation["waits"].Items()[0];
     EXPECT_TRUE(wait["queued"].Bool());
     EXPECT_EQ(wait["other_threads"].Items()[0]["name"].String(), "nap");
+    EXPECT_EQ(Query({"sessions", "--where=label=stuck", kRecording})["sessions"]
+                  .Items()
+                  .at(0)["id"]
+                  .String(),
+              stuck["id"].String());
     EXPECT_EQ(About("explain", sessions.at("hog"))["causes"].Items()[0]["name"].String(), "nap");
   }
 
@@ -180,11 +185,24 @@ TEST_F(TasksTest, ACoroutineOrASpanInOneIsOneSessionWithThoseThatItAwaits) {
         const Json cause = About("explain", sessions.at("slow"))["causes"].Items()[0];
         EXPECT_EQ(cause["kind"].String(), "queued");
         if (level == "-O0") continue;
+        EXPECT_TRUE(Contains(Run({program}, {"CALLSPAN_MODE=trace"}).err, "record it as a root"));
         Run({program, "many"}, {"CALLSPAN_ROOTS=" + root});
         EXPECT_EQ(SessionCount(), 100'000);
         EXPECT_EQ(Report().Calls("compute"), 100'000);
       }
     }
+  }
+}
+
+TEST_F(TasksTest, ACoroutineThatIsARootHasItsArguments) {
+  for (const std::string compiler : {"g++", "clang++"}) {
+    SCOPED_TRACE(compiler);
+    const std::string program = Build("tasks/programs/coroutines.cc",
+                                      {"--callspan-compiler=" + compiler,
+                                       "--callspan-values=handle_request", "-std=c++20", "-O2"});
+    Trace({program}, "handle_request", {"CALLSPAN_VALUES=handle_request"});
+    for (const auto& [label, session] : ExpectSlowAndFast())
+      EXPECT_EQ(session["arguments"].Items().at(0)["value"].String(), label);
   }
 }
 
