@@ -71,7 +71,7 @@ bool MayInclude(const Includes& sources, const Layers& layers, const std::string
            });
   }
   // These need no library at link time.
-  if (Names{"initializer_list", "new", "type_traits"}.contains(header)) return true;
+  if (Names{"initializer_list", "new", "type_traits", "utility"}.contains(header)) return true;
   const bool is_cxx = header.find_first_of("./") == std::string::npos;
   // These wrap the runtime's code for the plugin and the tools, and are not linked into it.
   if (is_cxx && ModuleOf(file).ends_with("_hosted")) return true;

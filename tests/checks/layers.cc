@@ -10,7 +10,7 @@ const Layers& ProjectLayers() {
       {"runtime/options", {{"runtime/format", "runtime/select"}}},
       {"runtime/abi", {{}}},
       {"runtime/format", {{}}},
-      {"runtime/include/callspan", {{}, {"utility"}}},
+      {"runtime/include/callspan", {{}}},
       {"runtime/os", {{}}},
       {"runtime/elf", {{"runtime/os", "runtime/select"}}},
       {"runtime/preload", {{"runtime/os"}}},
