@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: Apache-2.0
-# What recording two arguments and a result costs, beside a traced call and uftrace's -A and -R.
+# What recording arguments and results costs, beside a traced call and uftrace's -A and -R.
 # Prints `name value` lines. A time is CPU time, user and system, with the writing of the file, less
 # that of a run without calls. All take turns for seven rounds, and each figure is the median.
 # usage: bench/values.sh [CALLS [COMPILER]]
@@ -35,24 +35,23 @@ median() { sort -g | awk -v name="$1" 'NR == 4 { printf "%s %.2f\n", name, $1 }'
 ratio() { paste "$1.ns" "$2.ns" | awk '{ print $1 / $2 }' | median "$1_over_$2"; }
 
 trace=(env CALLSPAN_OUT=out.cspan CALLSPAN_MODE=trace)
-uftrace=(uftrace record --no-libcall --no-event)
-few=$((calls / 10))
+values=("${trace[@]}" 'CALLSPAN_VALUES=store,add,find' ./with_values N)
+uftrace=(uftrace record --no-libcall --no-event -A 'store@arg1,arg2' -A 'add@arg1,arg2' -R add@retval
+  -A 'find@arg1/s,arg2' -R find@retval ./with_mcount N)
 for _ in {1..7}; do
-  measure off $((10 * calls)) ./usual N
-  measure off_with_probes $((10 * calls)) ./with_values N
-  measure traced_with_probes "$calls" "${trace[@]}" ./with_values N
-  measure traced "$calls" "${trace[@]}" ./usual N
-  measure integers "$calls" "${trace[@]}" CALLSPAN_VALUES=add ./with_values N
-  bytes=$(stat -c %s out.cspan)
-  measure uftrace_integers "$calls" "${uftrace[@]}" -A add@arg1,arg2 -R add@retval ./with_mcount N
-  measure string "$few" "${trace[@]}" CALLSPAN_VALUES=find ./with_values N string
-  measure uftrace_string "$few" "${uftrace[@]}" -A find@arg1/s,arg2 -R find@retval ./with_mcount N string
+  measure traced_with_probes "$calls" "${trace[@]}" ./with_values N add
+  measure traced "$calls" "${trace[@]}" ./usual N add
+  measure integers "$calls" "${values[@]}" store
+  measure with_result "$calls" "${values[@]}" add
+  measure string $((calls / 10)) "${values[@]}" find
+  measure uftrace_integers "$calls" "${uftrace[@]}" store
+  measure uftrace_with_result "$calls" "${uftrace[@]}" add
+  measure uftrace_string $((calls / 10)) "${uftrace[@]}" find
 done
 
 for file in *.ns; do median "${file%.ns}_ns_per_call" <"$file"; done
-echo "integers_bytes_per_call $((bytes / calls))"
-ratio off_with_probes off
 ratio traced_with_probes traced
-ratio integers traced
-ratio integers uftrace_integers
-ratio string uftrace_string
+for name in integers with_result string; do
+  ratio "$name" traced
+  ratio "$name" "uftrace_$name"
+done

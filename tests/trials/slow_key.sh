@@ -14,8 +14,8 @@ server=$PWD/src/redis-server
 cd "$scratch"
 port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 
-callspan run --roots=call --values=dictFind --value-strings=key --keep=slowest:100 -o redis.cspan \
-  -- "$server" --bind 127.0.0.1 --port "$port" --save '' >redis.log 2>&1 &
+callspan run --roots=call --values=dictFind --value-strings=key --include='*Command,dictFind' \
+  -o redis.cspan -- "$server" --bind 127.0.0.1 --port "$port" --save '' >redis.log 2>&1 &
 run=$!
 python3 - "$port" <<'END' || {
 import socket, sys, time
@@ -30,9 +30,9 @@ def ask(command):
     reply = replies.readline()
     assert not reply.startswith(b"-"), reply
 for user in range(200):
-    for _ in range(5000 if user == 117 else 1):
+    for _ in range(10000 if user == 117 else 1):
         ask(f"RPUSH user:{user}" + " item" * 50)
-for turn in range(5000):
+for turn in range(1000):
     ask(f"LPOS user:{turn % 200} absent")
 server.sendall(b"SHUTDOWN NOSAVE\r\n")
 replies.read()
