@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // The data that probes use and the runtime reads. probe_code.h has the probes' instructions, and
-// docs/probes.md says where a plugin puts them. Any change here needs a new kProbeVersion.
+// docs/internals/probes.md says where a plugin puts them. A change here needs a new kProbeVersion.
 #ifndef CALLSPAN_RUNTIME_ABI_PROBES_H_
 #define CALLSPAN_RUNTIME_ABI_PROBES_H_
 

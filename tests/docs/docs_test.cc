@@ -18,7 +18,7 @@ constexpr size_t kAbsent = std::string::npos;
 
 std::map<fs::path, Markdown> Pages() {
   std::map<fs::path, Markdown> pages;
-  for (const char* folder : {"", "bench", "docs"}) {
+  for (const char* folder : {"", "bench", "docs", "docs/internals"}) {
     for (const fs::directory_entry& entry : fs::directory_iterator(SourcePath(folder))) {
       const fs::path& path = entry.path();
       if (path.extension() == ".md") pages[path] = Markdown::Parse(ReadFile(path));
