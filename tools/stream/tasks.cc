@@ -34,6 +34,7 @@ class TaskJoiner : public SpanVisitor {
 
   absl::StatusOr<Tasks> Run() && {
     for (thread_ = 0; thread_ < profile_.threads.size(); ++thread_) {
+      last_call_ns_ = 0;
       if ((ProcessOf(thread_).header.flags & format::kHasTasks) != 0)
         RETURN_IF_ERROR(StreamSpans(profile_, thread_, *this));
     }
@@ -59,12 +60,14 @@ class TaskJoiner : public SpanVisitor {
 
   void OnClose(const Span& span) override {
     const PathId last_path = has_paths_ ? ClosePath(span) : kEmptyPath;
+    if (span.depth == 1) last_call_ns_ = span.start_ns;
     if (span.task == 0) return;
     const uint32_t place = PlaceOf(span.task);
     Task& task = result_.tasks_[place];
     Notes& notes = notes_[place];
     task.parts.push_back({span.start_ns, span.end_ns, span.wait_ns, span.id.sequence,
-                          span.id.ordinal, thread_, span.tid, last_path});
+                          span.id.ordinal, thread_, span.tid, last_path,
+                          std::max(last_call_ns_, span.start_ns)});
     if (!span.label.empty() && span.end_ns >= notes.label_ns) {
       task.label = std::string(span.label);
       notes.label_ns = span.end_ns;
@@ -127,13 +130,14 @@ class TaskJoiner : public SpanVisitor {
 
   PathId ClosePath(const Span& span) {
     const OpenPath call = open_.back();
-    const bool is_in_callee = span.depth == 0 || 2 * call.longest_callee_ns > span.wall_ns();
+    const uint64_t own_ns = Excess(span.wall_ns(), span.preempted_ns);
+    const bool is_in_callee = span.depth == 0 || 2 * call.longest_callee_ns > own_ns;
     const PathId last_path = is_in_callee ? call.last_path : call.path;
     open_.pop_back();
     if (open_.empty() || only_prepares_[span.function]) return last_path;
-    if (open_.size() == 1 || span.wall_ns() >= open_.back().longest_callee_ns) {
+    if (open_.size() == 1 || own_ns >= open_.back().longest_callee_ns) {
       open_.back().last_path = last_path;
-      open_.back().longest_callee_ns = span.wall_ns();
+      open_.back().longest_callee_ns = own_ns;
     }
     return last_path;
   }
@@ -200,6 +204,7 @@ class TaskJoiner : public SpanVisitor {
   const bool has_paths_;
   bool lacks_threads_ = false;
   uint32_t thread_ = 0;
+  uint64_t last_call_ns_ = 0;
   // By function. Such calls say nothing of what a task went on to wait for.
   std::vector<bool> only_prepares_;
   std::vector<OpenPath> open_;
@@ -219,9 +224,8 @@ std::vector<QueuedTime> Task::QueuedTimes() const {
   for (const TaskPart& part : parts) {
     if (part.start_ns > worked_until_ns)
       times.push_back({worked_until_ns, part.start_ns, latest, &part});
-    if (part.end_ns < worked_until_ns) continue;
-    worked_until_ns = part.end_ns;
-    latest = &part;
+    worked_until_ns = std::max(worked_until_ns, part.end_ns);
+    if (latest == nullptr || part.last_call_ns >= latest->last_call_ns) latest = &part;
   }
   if (worked_until_ns < totals.end_ns)
     times.push_back({worked_until_ns, totals.end_ns, latest, nullptr});

@@ -32,6 +32,7 @@ struct TaskPart {
   // Where it left off: its last call, and the callees that took most of that, leaving out
   // constructors and destructors. See Tasks::PathOf.
   PathId last_path;
+  uint64_t last_call_ns;  // When that last call began, or else the part.
 };
 
 CallId IdOf(const Profile& profile, const TaskPart& part);
@@ -40,7 +41,9 @@ CallId IdOf(const Profile& profile, const TaskPart& part);
 struct QueuedTime {
   uint64_t start_ns;
   uint64_t end_ns;
-  const TaskPart* before;  // Null at the task's beginning.
+  // The part whose last call began latest; null at the task's beginning. Another may have ended
+  // later, as when a thread is preempted while it hands the task on.
+  const TaskPart* before;
   const TaskPart* after;
 };
 
