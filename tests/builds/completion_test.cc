@@ -21,7 +21,7 @@ class CompletionTest : public EndToEndTest {
 };
 
 TEST_F(CompletionTest, OffersCommandsOptionsAndChoices) {
-  EXPECT_EQ(Complete({"repo"}), (Strings{"report", "replay"}));
+  EXPECT_EQ(Complete({"rep"}), (Strings{"report", "replay"}));
   EXPECT_EQ(Complete({"run", "--min"}), Strings{"--min-time="});
   EXPECT_EQ(Complete({"run", "--mode", "=", "t"}), (Strings{"time", "trace"}));
   EXPECT_EQ(Complete({"run", "--mode", "t"}), (Strings{"time", "trace"}));
