@@ -18,15 +18,20 @@ namespace {
 
 void (*module_loaded)() = nullptr;
 
-// The loader runs the constructors of the program's libraries before those of a preloaded one, and
-// they allocate too.
-bool CountsAllocations() {
-  constexpr const char* kName = format::InfoOf(format::Variable::kAllocations).name;
-  if (!IsLibcSupported()) return false;
+bool IsSet(const char* name) {
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
-    if (strncmp(*variable, kName, strlen(kName)) == 0) return true;
+    if (strncmp(*variable, name, strlen(name)) == 0) return true;
   }
   return false;
+}
+
+// The loader runs the constructors of the program's libraries before those of a preloaded one, and
+// they call, lock and allocate too.
+bool MustPrecedeConstructors() {
+  constexpr const char* kLibcalls = format::InfoOf(format::Variable::kLibcalls).name;
+  constexpr const char* kLocks = format::InfoOf(format::Variable::kLocks).name;
+  constexpr const char* kAllocations = format::InfoOf(format::Variable::kAllocations).name;
+  return IsLibcSupported() && (IsSet(kLibcalls) || IsSet(kLocks) || IsSet(kAllocations));
 }
 
 // When it is preloaded, no stub may ever call it.
@@ -51,7 +56,7 @@ void OnLoad(int /*argc*/, char** /*argv*/, char** environment) {
 extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
   if (module_loaded != nullptr) {
     module_loaded();
-  } else if (CountsAllocations()) {
+  } else if (MustPrecedeConstructors()) {
     OnLoad(0, nullptr, environ);
   }
 }

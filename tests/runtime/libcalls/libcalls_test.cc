@@ -190,6 +190,25 @@ TEST_F(LibcallsTest, ANameThatNoProgramImportsIsReportedOnce) {
   EXPECT_EQ(Report().warnings["unmatched_selector"], 1);
 }
 
+TEST_F(LibcallsTest, ConstructorsOfLibrariesThatLoadWithTheProgramAreSeen) {
+  BuildPlain("libearly.so", R"(
+#include <pthread.h>
+#include <unistd.h>
+pthread_mutex_t early_lock = PTHREAD_MUTEX_INITIALIZER;
+int group;
+__attribute__((constructor)) static void prepare(void) {
+  pthread_mutex_lock(&early_lock);
+  group = getpgrp();
+  pthread_mutex_unlock(&early_lock);
+})",
+             {"-shared", "-fPIC", "-pthread"});
+  BuildPlain("app", "extern int group; int main(void) { return group < 0; }", {"./libearly.so"});
+  RunWith({"--libcalls=getpgrp"}, {"./app"});
+  EXPECT_EQ(Tree().CallsByPath()["prepare;getpgrp"], 1);
+  RunWith({"--locks"}, {"./app"});
+  EXPECT_EQ(Query({"locks", kRecording})["locks"].Items().at(0)["name"].String(), "early_lock");
+}
+
 TEST_F(LibcallsTest, AStaticProgramGetsTheRemedy) {
   constexpr char kEmpty[] = "int main(void) { return 0; }";
   BuildPlain("plain", kEmpty, {"-static"});
