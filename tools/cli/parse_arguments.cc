@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 
@@ -62,6 +64,12 @@ absl::Status CheckComplete(const Command& command, const Arguments& arguments) {
   return absl::OkStatus();
 }
 
+// getopt_long takes any next word for a value, so `--libcalls --locks` would record no locks.
+bool LooksLikeOption(absl::string_view word) {
+  return absl::StartsWith(word, "--") ||
+         (word.size() == 2 && word[0] == '-' && absl::ascii_isalpha(word[1]));
+}
+
 }  // namespace
 
 absl::StatusOr<Arguments> ParseArguments(const Command& command, std::vector<std::string> words) {
@@ -100,7 +108,8 @@ absl::StatusOr<Arguments> ParseArguments(const Command& command, std::vector<std
       problem.Update(UsageError(command, "unknown option " + word));
     } else if (code == '?') {
       problem.Update(UsageError(command, "--" + option->name + " takes no value"));
-    } else if (code == ':' || word == "--" + option->name + "=") {
+    } else if (code == ':' || word == "--" + option->name + "=" ||
+               (optind == at + 2 && LooksLikeOption(optarg))) {
       problem.Update(UsageError(command, word + " needs a value"));
     } else if (option == &options.back()) {
       return Arguments{.asks_for_help = true};
