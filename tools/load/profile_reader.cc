@@ -21,6 +21,11 @@ bool Selects(const std::vector<uint32_t>& wanted, uint32_t value) {
   return wanted.empty() || std::ranges::find(wanted, value) != wanted.end();
 }
 
+// Code without probes, which is known only for being on the path to a lock or a library call.
+bool IsOnlyACaller(const RecordedFunction& function) {
+  return function.record.front_end == format::FrontEnd::kOther && function.record.address != 0;
+}
+
 }  // namespace
 
 absl::Status ProfileReader::Open() {
@@ -98,7 +103,7 @@ absl::Status ProfileReader::ReadProcess(uint32_t index, ThreadVisitor visit) {
     stacks_.BeginProcess(records);
   if (profile_.mode == format::Mode::kSample)
     stacks_.BeginSamples(frames.size(), file.sampled_paths);
-  has_probes_ |= !records.functions.empty();
+  has_probes_ |= !std::ranges::all_of(records.functions, IsOnlyACaller);
   for (const format::QuietTimeRecord& quiet : records.quiet_times)
     file.quiet_times[quiet.tree] = quiet;
 

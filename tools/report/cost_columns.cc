@@ -11,6 +11,7 @@
 #include "tools/base/units.h"
 #include "tools/load/overhead.h"
 #include "tools/recording/file_index.h"
+#include "tools/stream/recording_files.h"
 #include "tools/stream/samples.h"
 
 namespace callspan {
@@ -104,6 +105,11 @@ std::string NothingToShow(const Profile& profile) {
   if (profile.mode == format::Mode::kSample && profile.sample_rate.samples == 0) {
     return "No samples: the program ran too briefly. Give it more work, or record with a shorter "
            "--sample-interval,\nor with --sample-clock=wall if it mostly waits.\n";
+  }
+  const auto has_locks = [](const ProcessFile& file) { return file.locks != nullptr; };
+  if (profile.files != nullptr && std::ranges::any_of(profile.files->processes, has_locks)) {
+    return "Nothing to show: no call was recorded, or none is selected. `callspan locks` shows the "
+           "locks.\n";
   }
   return "Nothing to show: no function that was recorded is selected. `callspan info` has the "
          "settings.\n";

@@ -202,6 +202,15 @@ TEST_F(LocksTest, AreRecordedWithoutProbes) {
     EXPECT_TRUE(Contains(text.out, part));
 }
 
+TEST_F(LocksTest, GiveAProgramWithoutProbesNoCallsOrTimes) {
+  const std::string program = BuildWithoutProbes();
+  RunWithLocks({program, "contend"});
+  EXPECT_TRUE(Contains(Callspan({"report", kRecording}).out, "`callspan locks`"));
+  RunWithLocks({program, "contend"}, {"--allocations"});
+  EXPECT_EQ(Report().rows.at(0).calls, kNull);
+  EXPECT_EQ(Report().rows.at(0).wall_ns, kNull);
+}
+
 TEST_F(LocksTest, AreRecordedWithProbes) {
   const std::string program = BuildWithProbes();
   CheckAll(program, ";maintain;refill;");
