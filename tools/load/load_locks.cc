@@ -94,9 +94,7 @@ class LockLoader {
     if (entry.id == format::kOtherLocks) return "(other locks)";
     if (entry.id == format::kOtherConditions) return "(other condition variables)";
     if (entry.module == 0) return absl::StrCat("0x", absl::Hex(entry.address));
-    const std::string& symbol = names_.Lookup(entry.module, entry.module_address).front().symbol;
-    const size_t offset = std::min(symbol.rfind("+0x"), symbol.size());
-    return ValidUtf8(select::ShortName(symbol.substr(0, offset)) + symbol.substr(offset));
+    return LockNameOf(names_.Lookup(entry.module, entry.module_address).front().symbol);
   }
 
   void AddLock(const format::Lock& entry) {
@@ -241,6 +239,11 @@ std::shared_ptr<const ProcessLocks> LoadLocks(const ProcessReader& reader, const
   if (reader.index().Chunks(format::ChunkKind::kLocks).empty()) return nullptr;
   return std::make_shared<ProcessLocks>(
       LockLoader(reader, records, file, names, functions).Load(end_ns));
+}
+
+std::string LockNameOf(const std::string& symbol) {
+  const size_t offset = std::min(symbol.rfind("+0x"), symbol.size());
+  return ValidUtf8(select::ShortName(symbol.substr(0, offset)) + symbol.substr(offset));
 }
 
 }  // namespace callspan

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "tools/load/code_names.h"
 #include "tools/profile/function_table.h"
@@ -18,6 +19,9 @@ namespace callspan {
 std::shared_ptr<const ProcessLocks> LoadLocks(const ProcessReader& reader, const Records& records,
                                               const ProcessFile& file, uint64_t end_ns,
                                               CodeNames& names, FunctionTable& functions);
+
+// `symbol` is that of the lock's address, and may end in an offset.
+std::string LockNameOf(const std::string& symbol);
 
 }  // namespace callspan
 

@@ -13,6 +13,7 @@
 #include "tools/recording/liveness.h"
 #include "tools/recording/proc_files.h"
 #include "tools/stacks/live_stacks.h"
+#include "tools/stacks/mutex_cycles.h"
 #include "tools/stacks/recorded_stacks.h"
 #include "tools/stream/recording_files.h"
 
@@ -43,6 +44,13 @@ void AddAwaitedLocks(const Profile& profile, const ProcessLocks& locks,
   }
 }
 
+void AddDeadlocks(uint32_t pid, std::vector<LockCycle> cycles, Stacks& stacks) {
+  for (LockCycle& cycle : cycles) {
+    if (!stacks.deadlocks) stacks.deadlocks.emplace();
+    stacks.deadlocks->push_back({pid, std::move(cycle)});
+  }
+}
+
 absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Stacks& stacks) {
   Profile profile;
   ASSIGN_OR_RETURN(std::vector<ThreadStack> recorded, ReadRecordedStacks(options, profile));
@@ -64,8 +72,9 @@ absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Sta
     if (const ProcessLocks* locks = profile.files->processes[i].locks.get()) {
       AddAwaitedLocks(profile, *locks, threads);
       if (!stacks.deadlocks) stacks.deadlocks.emplace();
-      for (LockCycle& cycle : FindDeadlocks(locks->open_waits))
-        stacks.deadlocks->push_back({process.header.pid, std::move(cycle)});
+      AddDeadlocks(process.header.pid, FindDeadlocks(locks->open_waits), stacks);
+    } else if (pid) {
+      AddDeadlocks(process.header.pid, FindMutexCycles(*pid, binaries), stacks);
     }
     if (!pid) {
       std::erase_if(threads, [&](const ThreadStack& stack) {
@@ -98,6 +107,7 @@ absl::StatusOr<Stacks> ReadStacks(const LoadOptions& options,
   if (const std::optional<uint32_t> pid = UnrecordedProcess(options.inputs)) {
     Binaries binaries;
     stacks.threads = ReadLiveStacks(*pid, {}, wanted, binaries, stacks.warnings);
+    AddDeadlocks(InnerPid(*pid), FindMutexCycles(*pid, binaries), stacks);
   } else {
     RETURN_IF_ERROR(AddRecordedProcesses(options, wanted, stacks));
   }

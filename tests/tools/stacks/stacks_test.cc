@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "tests/tools/stacks/stuck_program.h"
@@ -52,6 +53,32 @@ TEST_F(StacksTest, ALiveProcessHasWholeStacks) {
     kill(process().pid(), SIGKILL);
     process().Wait();
   }
+}
+
+TEST_F(StacksTest, ACycleOfMutexesIsNamedWithoutRecordedLocks) {
+  Build();
+  for (const Strings& command :
+       {Strings{"./stuck", "cycle"}, Strings{"env", "-i", "./stuck", "cycle"}}) {
+    const std::string pid = Start(command);
+    const int64_t blocked = BlockedThread(pid, "blocked")["thread"].Int();
+    const int64_t first = BlockedThread(pid, "first")["thread"].Int();
+    const Json stacks = Query({"stacks", pid});
+    kill(process().pid(), SIGKILL);
+    process().Wait();
+    std::map<std::string, int64_t> holders;
+    for (const Json& step : stacks["deadlocks"].Items().at(0)["cycle"].Items()) {
+      const std::string name = step["lock"].String();
+      holders[name.starts_with("0x") ? "an address" : name] = step["holder"].Int();
+    }
+    EXPECT_EQ(holders, (std::map<std::string, int64_t>{{"held", first}, {"an address", blocked}}));
+  }
+
+  // Here the holder is running.
+  const std::string pid = Start({"./stuck", "deadlock"});
+  BlockedThread(pid, "blocked");
+  EXPECT_TRUE(Query({"stacks", pid})["deadlocks"].IsNull());
+  kill(process().pid(), SIGKILL);
+  process().Wait();
 }
 
 TEST_F(StacksTest, ATimedLibraryCallDoesNotEndAStack) {

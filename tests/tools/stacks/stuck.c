@@ -52,6 +52,26 @@ CALL void deadlock(void) {
   spin();
 }
 
+static pthread_mutex_t* on_heap;
+
+CALL void* cross(void* unused) {
+  pthread_mutex_lock(on_heap);
+  return transfer(unused);
+}
+
+CALL void cycle(void) {
+  pthread_t thread;
+  on_heap = malloc(sizeof(*on_heap));
+  pthread_mutex_init(on_heap, 0);
+  pthread_mutex_lock(&held);
+  pthread_create(&thread, 0, cross, 0);
+  while (!arrived) usleep(1000);
+  pthread_setname_np(pthread_self(), "first");
+  puts("ready");
+  fflush(stdout);
+  pthread_mutex_lock(on_heap);
+}
+
 CALL void await_events(int milliseconds) {
   const int events = epoll_create1(0);
   puts("ready");
@@ -79,6 +99,7 @@ int main(int argc, char** argv) {
   }
   if (strcmp(how, "return") == 0) return usleep(300000);
   if (strcmp(how, "deadlock") == 0) deadlock();
+  if (strcmp(how, "cycle") == 0) cycle();
   if (strcmp(how, "idle") == 0) await_events(-1);
   if (strcmp(how, "busy") == 0) await_events(1);
   leave(how, argv[0]);
