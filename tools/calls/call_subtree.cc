@@ -19,6 +19,7 @@ SubtreeRow RowOf(const Span& span) {
           .wall_ns = span.wall_ns(),
           .self_wall_ns = span.self_wall_ns,
           .wait_ns = span.wait_ns,
+          .preempted_ns = span.preempted_ns,
           .queued_ns = span.queued_ns,
           .thrown = (span.flags & kSpanThrown) != 0 ? 1U : 0U,
           .flags = span.flags,
@@ -42,6 +43,7 @@ void AddCalls(const SubtreeRow& more, SubtreeRow& sum) {
   sum.wall_ns += more.wall_ns;
   sum.self_wall_ns += more.self_wall_ns;
   sum.wait_ns += more.wait_ns;
+  sum.preempted_ns += more.preempted_ns;
   sum.queued_ns += more.queued_ns;
   sum.start_ns = std::min(sum.start_ns, more.start_ns);
   sum.thrown += more.thrown;

@@ -3,6 +3,7 @@
 #ifndef CALLSPAN_TOOLS_CALLS_CALL_SUBTREE_H_
 #define CALLSPAN_TOOLS_CALLS_CALL_SUBTREE_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ namespace callspan {
 // One call, the calls of one function by one caller, or a sum of short calls.
 struct SubtreeRow {
   uint64_t cpu_ns() const { return wall_ns - wait_ns - queued_ns; }
+  uint64_t blocked_ns() const { return wait_ns - std::min(wait_ns, preempted_ns); }
 
   NodeId parent = kNoNode;
   uint32_t depth = 0;
@@ -25,6 +27,7 @@ struct SubtreeRow {
   uint64_t wall_ns = 0;
   uint64_t self_wall_ns = 0;  // A sum of short calls has no rows below it, so all its time is self.
   uint64_t wait_ns = 0;
+  uint64_t preempted_ns = 0;
   uint64_t queued_ns = 0;  // Only in the first row, of a task.
   uint64_t thrown = 0;     // How many of the calls.
   uint8_t flags = 0;       // The SpanFlags of any of them.

@@ -317,7 +317,8 @@ std::string CallHeading(const Profile& profile, const Call& call, const TextStyl
                    FormatDuration(call.wall_ns), " wall");
   if (profile.has.cpu) {
     absl::StrAppend(&text, ", ", FormatDuration(call.cpu_ns()), " cpu, ",
-                    FormatDuration(call.wait_ns), " waiting");
+                    FormatDuration(call.blocked_ns()), " blocked, ",
+                    FormatDuration(call.preempted_ns), " preempted");
   }
   if (call.queued_ns != 0) absl::StrAppend(&text, ", ", FormatDuration(call.queued_ns), " queued");
   return text + ", " + FormatCount(call.calls_under, "call") + " under it\n";

@@ -37,7 +37,7 @@ const char* Why(const Profile& profile, CauseKind kind) {
     case CauseKind::kMoreCpu:
       return profile.has.cpu ? "more cpu" : "slower";
     case CauseKind::kWaiting:
-      return "waiting";
+      return "blocked";
     case CauseKind::kQueued:
       return "queued";
     case CauseKind::kPreempted:
@@ -84,7 +84,7 @@ std::string CausesText(const Profile& profile, const Explanation& explanation, b
 
 const char* StateOf(const OtherThread& other) {
   if (other.wait_ns * 2 <= other.overlap_ns) return "running";
-  return other.preempted_ns * 2 > other.wait_ns ? "preempted" : "waiting";
+  return other.preempted_ns * 2 > other.wait_ns ? "preempted" : "blocked";
 }
 
 std::string QueuedText(const Profile& profile, const LongWait& wait) {

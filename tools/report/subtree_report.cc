@@ -30,7 +30,7 @@ std::string RowName(const Profile& profile, const SubtreeRow& row) {
 
 std::string RowsText(const Profile& profile, const CallSubtree& subtree, const TextStyle& style) {
   std::vector<Column> columns = {{"after"}, {"wall"}, {"self"}};
-  if (profile.has.cpu) columns.insert(columns.end(), {{"cpu"}, {"waiting"}});
+  if (profile.has.cpu) columns.insert(columns.end(), {{"cpu"}, {"blocked"}, {"preempted"}});
   columns.insert(columns.end(), {{"id"}, {"function", Align::kLeft}});
   TextTable table(std::move(columns));
   for (const SubtreeRow& row : subtree.rows) {
@@ -38,7 +38,8 @@ std::string RowsText(const Profile& profile, const CallSubtree& subtree, const T
                                       FormatDuration(row.wall_ns),
                                       FormatDuration(row.self_wall_ns)};
     if (profile.has.cpu) {
-      cells.insert(cells.end(), {FormatDuration(row.cpu_ns()), FormatDuration(row.wait_ns)});
+      cells.insert(cells.end(), {FormatDuration(row.cpu_ns()), FormatDuration(row.blocked_ns()),
+                                 FormatDuration(row.preempted_ns)});
     }
     cells.insert(cells.end(), {row.slowest_id.ToString(), RowName(profile, row)});
     table.AddRow(std::move(cells), row.wall_ns < subtree.min_ns ? Emphasis::kDim : Emphasis::kNone,
@@ -70,6 +71,7 @@ void WriteRow(const Profile& profile, const SubtreeRow& row, JsonWriter& json) {
   json.Field("self_wall_ns", row.self_wall_ns);
   json.FieldIf(profile.has.cpu, "cpu_ns", row.cpu_ns());
   json.FieldIf(profile.has.cpu, "wait_ns", row.wait_ns);
+  json.FieldIf(profile.has.cpu, "preempted_ns", row.preempted_ns);
   json.Field("slowest_id", row.slowest_id.ToString()).Field("slowest_wall_ns", row.slowest_ns);
   WriteCallValues(row.slowest_values, json);
   json.Field("thrown_calls", row.thrown);

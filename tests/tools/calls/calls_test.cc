@@ -208,6 +208,21 @@ TEST_F(CallsTest, ShowFoldsRepeatsAndSumsShortCalls) {
   EXPECT_EQ(Column(Query({"show", "--no-fold", "--limit=9"})["nodes"], "calls"), "1 1 1 2235 1");
 }
 
+TEST_F(CallsTest, ShowAndExplainTellBlockedFromPreempted) {
+  main_.Enter("serve").Enter("query").Wait(700'000).Exit();
+  for (int i = 0; i < 2; ++i) main_.Enter("reply").Wait(50'000, 40'000).Exit();
+  main_.Exit();
+  Write();
+  EXPECT_EQ(Column(Query({"show"})["nodes"], "preempted_ns"), "80000 0 80000");
+  const std::string heading = "720 us blocked, 80.0 us preempted";
+  const std::string shown = Callspan({"show"}).out;
+  EXPECT_TRUE(Contains(shown, heading));
+  EXPECT_TRUE(Contains(shown, "20.0 us    80.0 us"));
+  const std::string explained = Callspan({"explain"}).out;
+  EXPECT_TRUE(Contains(explained, heading));
+  EXPECT_TRUE(Contains(explained, "blocked    serve > query"));
+}
+
 TEST_F(CallsTest, ExplainTellsCallsFromCpuFromWaiting) {
   for (int i = 0; i < 20; ++i) Request(main_);
   main_.Enter("serve").Call("parse", 900'000).Exit();  // Another outlier must not shift the norm.

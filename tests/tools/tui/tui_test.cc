@@ -86,7 +86,7 @@ TEST_F(TuiTest, ExplainsASession) {
   Press({"5"});
   ASSERT_TRUE(Shows({"10  100 ns", "session 1 of 10 by wall: /slow\\x1b[2J"}));
   Press({"Enter"});
-  ASSERT_TRUE(Shows({"+7.00 us", "waiting  serve > query", "What it did"}));
+  ASSERT_TRUE(Shows({"+7.00 us", "blocked  serve > query", "What it did"}));
   Press({"Left", "s", "End", "Up", "Up", "Up", "Up", "Enter"});
   EXPECT_TRUE(Shows({"session 1 of 10 by start\n"}));
 }

@@ -28,7 +28,7 @@ Command ExplainCommand() {
       .summary = "Say why one call was slower than a typical one",
       .description =
           "Ranks the call paths by the self time that they took beyond a typical call of the same "
-          "function, and says whether that was more calls, more CPU time, waiting or preemption. "
+          "function, and says whether that was more calls, more CPU time, blocking or preemption. "
           "For a long wait it lists what the other threads were in, as far as that was kept. "
           "In a recording made with --locks it names the lock, its holder and what that was doing.",
       .operands = Operands::kWords,
