@@ -131,7 +131,7 @@ const Layers& ProjectLayers() {
         {kCxx, "absl/", "protozero/", "rapidjson/", "sqlite3.h", "zlib.h"}}},
       {"tools/page",
        {{"tools/base", "tools/calls", "tools/diff", "tools/load", "tools/locks", "tools/profile",
-         "tools/recording/warnings.h", "tools/report", "tools/stream",
+         "tools/recording/warnings.h", "tools/report", "tools/stacks/stacks.h", "tools/stream",
          "tools/symbols/source_files.h", "tools/totals"},
         {kCxx, "absl/", "zlib.h"}}},
       {"tools/tui",

@@ -9,6 +9,7 @@
 #include "tools/diff/diff.h"
 #include "tools/profile/fold_recursion.h"
 #include "tools/recording/warnings.h"
+#include "tools/stacks/stacks.h"
 #include "tools/symbols/source_files.h"
 
 namespace callspan::page {
@@ -28,6 +29,7 @@ struct PageOptions {
   SourceMap source_map = {};
   // The most calls, and the most samples, that the timeline shows one by one.
   uint64_t timeline_calls = kDefaultTimelineCalls;
+  Stacks stacks = {};  // Of the processes that did not exit.
 };
 
 }  // namespace callspan::page

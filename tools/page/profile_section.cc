@@ -105,6 +105,8 @@ void WriteWords(const Subject& subject, JsonWriter& json) {
   json.Field("whyNoSessions", WhyNoSessions(subject.profile));
   json.Field("note", ReportNote(subject.merged)).Field("info", InfoText(profile, kMaxInfoRows, {}));
   WriteColumn(json, "states", UnfinishedStates(profile), std::identity());
+  json.Field("stacks", StacksAtEnd(subject.options.stacks));
+  WriteParagraphs(json, "deadlocks", DeadlockParagraphs(subject.options.stacks));
   WriteWarnings(json, "warnings", profile.warnings.all());
   WriteWarnings(json, "rangeWarnings", subject.options.range_warnings);
   WriteObjects(json, "marks", subject.marks.all(), [&](const Mark& mark) {

@@ -13,9 +13,13 @@
 #include "tools/report/explain_report.h"
 #include "tools/report/function_report.h"
 #include "tools/report/info_view.h"
+#include "tools/report/stacks_report.h"
 
 namespace callspan::page {
 namespace {
+
+constexpr size_t kMostStacks = 100;
+constexpr size_t kMostFrames = 100;
 
 std::vector<Lines> Paragraphs(absl::string_view text) {
   std::vector<Lines> paragraphs;
@@ -37,10 +41,14 @@ std::string ReportNote(const Profile& profile) {
   return absl::StrJoin(lines.begin() + 1, lines.end(), " ");
 }
 
-Lines UnfinishedStates(const Profile& profile) {
-  const auto unfinished = std::ranges::count_if(profile.processes, [](const Process& process) {
+size_t UnfinishedCount(const Profile& profile) {
+  return std::ranges::count_if(profile.processes, [](const Process& process) {
     return process.status == ProcessStatus::kKilled || process.status == ProcessStatus::kRunning;
   });
+}
+
+Lines UnfinishedStates(const Profile& profile) {
+  const size_t unfinished = UnfinishedCount(profile);
   if (unfinished == 0) return {};
   Lines states;
   for (const Lines& lines : Paragraphs(InfoText(profile, kNoLimit, {}))) {
@@ -57,6 +65,24 @@ Lines UnfinishedStates(const Profile& profile) {
                                   profile.processes.size(), " did not exit"));
   }
   return states;
+}
+
+std::string StacksAtEnd(Stacks stacks) {
+  if (stacks.threads.empty()) return "";
+  const size_t hidden = stacks.threads.size() - std::min(stacks.threads.size(), kMostStacks);
+  stacks.threads.resize(stacks.threads.size() - hidden);
+  // The page shows them apart, above every view.
+  stacks.deadlocks.reset();
+  const std::string text = StacksText(stacks, kMostFrames, {});
+  if (hidden == 0) return text;
+  return absl::StrCat(text, FormatCount(hidden, "more thread"), ": `callspan stacks` shows all.\n");
+}
+
+std::vector<Lines> DeadlockParagraphs(const Stacks& stacks) {
+  std::string text;
+  for (const Deadlock& deadlock : stacks.deadlocks.value_or(std::vector<Deadlock>()))
+    absl::StrAppend(&text, DeadlockText(deadlock, {}), "\n");
+  return Paragraphs(text);
 }
 
 std::vector<Lines> DiffParagraphs(const Diff& diff) {

@@ -9,6 +9,7 @@
 #include "tools/calls/explain.h"
 #include "tools/diff/diff.h"
 #include "tools/profile/profile.h"
+#include "tools/stacks/stacks.h"
 
 namespace callspan::page {
 
@@ -17,8 +18,16 @@ using Lines = std::vector<std::string>;
 // What `report` says under its table, as one paragraph.
 std::string ReportNote(const Profile& profile);
 
+size_t UnfinishedCount(const Profile& profile);
+
 // What `info` says of the processes that did not exit, and of where their threads were.
 Lines UnfinishedStates(const Profile& profile);
+
+// What `stacks` prints, for at most a hundred threads; nothing if no call was open.
+std::string StacksAtEnd(Stacks stacks);
+
+// The paragraph of `stacks` for each deadlock: a heading, then a line for each thread.
+std::vector<Lines> DeadlockParagraphs(const Stacks& stacks);
 
 // The paragraphs of `diff` but for its table: the summary, where changes start, and the verdict.
 std::vector<Lines> DiffParagraphs(const Diff& diff);

@@ -61,20 +61,6 @@ uint32_t HolderIn(const LockCycle& cycle, size_t step) {
   return cycle[(step + 1) % cycle.size()].tid;
 }
 
-std::string DeadlockText(const Deadlock& deadlock, const TextStyle& style) {
-  std::string text = style.Alert(absl::StrCat("Deadlock in process ", deadlock.pid, ":")) + "\n";
-  for (size_t i = 0; i < deadlock.cycle.size(); ++i) {
-    absl::StrAppend(&text, "  thread ", deadlock.cycle[i].tid, " waits for ",
-                    Printable(deadlock.cycle[i].lock_name), ", held by ");
-    absl::StrAppend(&text,
-                    deadlock.cycle.size() == 1
-                        ? "itself"
-                        : absl::StrCat("thread ", HolderIn(deadlock.cycle, i)),
-                    "\n");
-  }
-  return text;
-}
-
 void WriteAwaited(const ThreadStack& thread, JsonWriter& json) {
   json.Key("waits_for");
   if (!thread.awaits) {
@@ -132,6 +118,20 @@ void WriteFrame(const StackFrame& frame, JsonWriter& json) {
 }
 
 }  // namespace
+
+std::string DeadlockText(const Deadlock& deadlock, const TextStyle& style) {
+  std::string text = style.Alert(absl::StrCat("Deadlock in process ", deadlock.pid, ":")) + "\n";
+  for (size_t i = 0; i < deadlock.cycle.size(); ++i) {
+    absl::StrAppend(&text, "  thread ", deadlock.cycle[i].tid, " waits for ",
+                    Printable(deadlock.cycle[i].lock_name), ", held by ");
+    absl::StrAppend(&text,
+                    deadlock.cycle.size() == 1
+                        ? "itself"
+                        : absl::StrCat("thread ", HolderIn(deadlock.cycle, i)),
+                    "\n");
+  }
+  return text;
+}
 
 std::string StacksText(const Stacks& stacks, size_t limit, const TextStyle& style) {
   if (stacks.threads.empty()) {

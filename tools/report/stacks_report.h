@@ -12,6 +12,8 @@
 
 namespace callspan {
 
+std::string DeadlockText(const Deadlock& deadlock, const TextStyle& style);
+
 // In both, `limit` is the most frames of one thread.
 std::string StacksText(const Stacks& stacks, size_t limit, const TextStyle& style);
 void WriteStacks(const Stacks& stacks, size_t limit, JsonWriter& json);

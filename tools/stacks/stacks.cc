@@ -51,7 +51,10 @@ void AddDeadlocks(uint32_t pid, std::vector<LockCycle> cycles, Stacks& stacks) {
   }
 }
 
-absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Stacks& stacks) {
+enum class Scope { kAll, kFilesOfUnfinished };
+
+absl::Status AddRecordedProcesses(const LoadOptions& options, Scope scope, Wanted wanted,
+                                  Stacks& stacks) {
   Profile profile;
   ASSIGN_OR_RETURN(std::vector<ThreadStack> recorded, ReadRecordedStacks(options, profile));
   stacks.mode = profile.mode;
@@ -64,10 +67,13 @@ absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Sta
   Binaries binaries;
   for (size_t i = 0; i < by_process.size(); ++i) {
     const Process& process = profile.processes[i];
+    if (scope == Scope::kFilesOfUnfinished && process.status != ProcessStatus::kKilled &&
+        process.status != ProcessStatus::kRunning)
+      continue;
+    const bool is_to_unwind = scope == Scope::kAll && process.status == ProcessStatus::kRunning;
     std::vector<ThreadStack>& threads = by_process[i];
-    const std::optional<uint32_t> pid = process.status == ProcessStatus::kRunning
-                                            ? VisiblePid(process.header, process.path)
-                                            : std::nullopt;
+    const std::optional<uint32_t> pid =
+        is_to_unwind ? VisiblePid(process.header, process.path) : std::nullopt;
     if (pid) threads = ReadLiveStacks(*pid, threads, wanted, binaries, stacks.warnings);
     if (const ProcessLocks* locks = profile.files->processes[i].locks.get()) {
       AddAwaitedLocks(profile, *locks, threads);
@@ -81,7 +87,7 @@ absl::Status AddRecordedProcesses(const LoadOptions& options, Wanted wanted, Sta
         return stack.frames.empty() || !wanted(stack);
       });
     }
-    if (process.status == ProcessStatus::kRunning && !pid) {
+    if (is_to_unwind && !pid) {
       stacks.warnings.Add(WarningCode::kStackPartial,
                           "only recorded frames are shown of a process that is out of sight: on "
                           "another machine, in another container, or of another user");
@@ -109,11 +115,18 @@ absl::StatusOr<Stacks> ReadStacks(const LoadOptions& options,
     stacks.threads = ReadLiveStacks(*pid, {}, wanted, binaries, stacks.warnings);
     AddDeadlocks(InnerPid(*pid), FindMutexCycles(*pid, binaries), stacks);
   } else {
-    RETURN_IF_ERROR(AddRecordedProcesses(options, wanted, stacks));
+    RETURN_IF_ERROR(AddRecordedProcesses(options, Scope::kAll, wanted, stacks));
   }
   if (!threads.empty() && stacks.threads.empty()) {
     return Error("no thread with a stack has that id or name: leave out --thread to see them all");
   }
+  return stacks;
+}
+
+absl::StatusOr<Stacks> ReadUnfinishedStacks(const LoadOptions& options) {
+  Stacks stacks;
+  RETURN_IF_ERROR(AddRecordedProcesses(
+      options, Scope::kFilesOfUnfinished, [](const ThreadStack&) { return true; }, stacks));
   return stacks;
 }
 

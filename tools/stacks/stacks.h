@@ -36,6 +36,9 @@ struct Stacks {
 absl::StatusOr<Stacks> ReadStacks(const LoadOptions& options,
                                   const std::vector<std::string>& threads);
 
+// Only of the processes that did not exit, and only from their files: none is stopped or unwound.
+absl::StatusOr<Stacks> ReadUnfinishedStacks(const LoadOptions& options);
+
 }  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_STACKS_STACKS_H_

@@ -44,7 +44,7 @@ test('Firefox shows every view', async ({ shop }) => {
 });
 
 test('Firefox has the figures of the report, the keys and Back', async ({ shop }) => {
-  const [first, second] = shop.functions('time', '--sort=self');
+  const [first, second] = shop.functions('time');
   await tab.goto(`${shop.page('time')}#view=functions`);
   await tab.waitForSelector('[role=gridcell]');
   await pressKeys('ArrowDown', 'ArrowDown');

@@ -37,11 +37,11 @@ test('a link leads to the same row of the tree', async ({ page, shop }) => {
 test('each view keeps its own settings', async ({ page, shop }) => {
   await page.goto(`${shop.page('time')}#view=tree`);
   await press(page, 'Bottom-up');
-  await press(page, 'CPU');
+  await press(page, 'Wall');
   await showView(page, 'Flame graph');
-  await expect(page.getByRole('button', { pressed: true })).toHaveText(['Top-down', 'Wall']);
+  await expect(page.getByRole('button', { pressed: true })).toHaveText(['Top-down', 'CPU']);
   await showView(page, 'Tree');
-  await expect(page.getByRole('button', { pressed: true })).toHaveText(['Bottom-up', 'CPU']);
+  await expect(page.getByRole('button', { pressed: true })).toHaveText(['Bottom-up', 'Wall']);
 });
 
 test('the keyboard is enough', async ({ page, shop }) => {
@@ -101,3 +101,14 @@ for (const width of [390, 768, 1280]) {
     }
   });
 }
+
+test('a phone shows the figure that orders the rows', async ({ page, shop }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  for (const [view, name] of [
+    ['functions', /^Self blocked/],
+    ['tree', /^Blocked/],
+  ] as const) {
+    await page.goto(`${shop.page('time')}#view=${view}&${view}.metric=blocked`);
+    await expect(page.getByRole('columnheader', { name })).toBeInViewport({ ratio: 0.99 });
+  }
+});

@@ -30,7 +30,7 @@ test('a click on an outlier opens its timeline and its explanation', async ({ pa
   await page.locator(`[data-session="${slowest}"]`).click();
   const [cause] = shop.rows('causes', 'explain', 'sessions', `--id=${slowest}`);
   const first = page.getByLabel('Causes').getByRole('listitem').first();
-  await expect(first).toContainText('restockmore waiting');
+  await expect(first).toContainText('restockblocked');
   await expect(first.locator('data')).toHaveAttribute('value', `${cause?.extra_wall_ns}`);
   const tracks = page.getByRole('application', { name: 'Timeline' });
   await tracks.hover(await pointIn(tracks, 0.7, ROWS_TOP + 1.5 * ROW_HEIGHT));
@@ -103,4 +103,20 @@ test('a session is found by its label, and opens on its own lane', async ({ page
   await showView(page, 'Sessions');
   await showView(page, 'Timeline');
   await expect.poll(() => tracks.evaluate((box) => box.scrollTop)).toBe(top);
+});
+
+test('a task has the time in which it was queued', async ({ page, shop }) => {
+  const [task] = shop.rows('sessions', 'sessions', 'tasks');
+  expect(task?.queued_ns).toBeGreaterThanOrEqual(100e6);
+  await page.goto(`${shop.page('tasks')}#view=sessions`);
+  expect(await readTable(page, 'Sessions')).toMatchObject([
+    {
+      Wall: task?.wall_ns,
+      CPU: task?.cpu_ns,
+      Blocked: (task?.wait_ns ?? 0) - (task?.preempted_ns ?? 0),
+      Queued: task?.queued_ns,
+    },
+  ]);
+  await expect(page.getByLabel('Causes').locator('.queued')).not.toHaveCount(0);
+  await expect(page.getByLabel('Explanation')).toContainText('While it was queued');
 });

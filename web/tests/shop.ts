@@ -31,6 +31,9 @@ const RECORDINGS = {
   moreAllocations: ['--allocations', '--mode=trace', '--', './shop', '6'],
   locks: ['--mode=trace', '--locks', '--', './till'],
   values: ['--values=*', '--roots=serve', '--', './values'],
+  deadlock: ['--locks', '--', './deadlock'],
+  tasks: ['--mode=trace', '--roots=parcel', '--', './post'],
+  libcalls: ['--mode=time', '--libcalls=usleep,pthread_create', '--', './post'],
   lines: ['--mode=lines', '--', './shop'],
 };
 export type Recording = keyof typeof RECORDINGS;
@@ -48,7 +51,8 @@ export class Shop {
 
   constructor() {
     this.callspan('cc', '-O0', '-g', '-pthread', '--callspan-lines', SOURCE, '-o', 'shop');
-    this.callspan('cc', '-O0', '-g', '-pthread', join(HERE, 'till.c'), '-o', 'till');
+    for (const name of ['till', 'post', 'deadlock'])
+      this.callspan('cc', '-O0', '-g', '-pthread', join(HERE, `${name}.c`), '-o', name);
     this.callspan('cc', '--callspan-values', join(HERE, 'values.c'), '-o', 'values');
   }
 

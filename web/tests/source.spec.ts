@@ -7,7 +7,7 @@ import { SOURCE } from './shop';
 test.use({ viewport: { width: 1440, height: 2200 } });
 
 test('lines have the hits and times of `lines`, beside their text', async ({ page, shop }) => {
-  await page.goto(`${shop.page('lines')}#view=source`);
+  await page.goto(`${shop.page('lines')}#view=source&source.metric=wall`);
   const rows = await readTable(page, 'Source');
   expect(rows.map((row) => row[SOURCE]).join('\n')).toBe(readFileSync(SOURCE, 'utf8').trimEnd());
   for (const { line = 0, hits, self_wall_ns } of shop.rows('lines', 'lines', 'lines')) {

@@ -18,7 +18,7 @@ import type { Row } from './shop';
 const total = (rows: Row[], field: string) => rows.reduce((sum, row) => sum + (row[field] ?? 0), 0);
 
 test('the overview gives the totals and the hottest functions', async ({ page, shop }) => {
-  const functions = shop.functions('time', '--sort=self');
+  const functions = shop.functions('time');
   await page.goto(shop.page('time'));
   const [wall, cpu] = [total(functions, 'self_wall_ns'), total(functions, 'self_cpu_ns')];
   const tiles = {
@@ -58,6 +58,18 @@ for (const recording of [
     await expectFunctions(page, shop.functions(recording));
     await showClerk(page, shop.page(recording), 'Functions');
     await expectFunctions(page, shop.functions(recording, '--thread=clerk'));
+  });
+}
+
+for (const recording of ['auto', 'count', 'sample', 'wallSample', 'libcalls'] as const) {
+  test(`the functions are in the order of the report: ${recording}`, async ({ page, shop }) => {
+    const functions = shop.functions(recording);
+    const labels = new Map(functions.map((row) => [row.label, row.self_cpu_ns ?? row.calls]));
+    await page.goto(`${shop.page(recording)}#view=functions`);
+    await expectFunctions(page, functions);
+    // Rows with equal figures may come in any order.
+    const shown = (await readTable(page, 'Functions')).map((row) => labels.get(`${row.Function}`));
+    expect(shown).toEqual([...labels.values()]);
   });
 }
 
@@ -103,7 +115,7 @@ test('the tree has the paths of `tree`', async ({ page, shop }) => {
   const closed = page.locator('.twisty[aria-expanded=false]:enabled');
   await readTable(page, 'Call tree');
   while ((await closed.count()) > 0) await closed.first().click();
-  const nodes = shop.rows('nodes', 'tree', 'time', '--sort=total');
+  const nodes = shop.rows('nodes', 'tree', 'time');
   expect(await readTable(page, 'Call tree')).toMatchObject(
     nodes.map((node) => ({ 'Call path': node.name, ...costCells(node) })),
   );
@@ -152,7 +164,7 @@ test('a search of the flame graph sums what is in or under the matches', async (
   await page.goto(`${shop.page('time')}#view=flame&search=even`);
   await expect(page.getByRole('status').locator('data')).toHaveAttribute(
     'value',
-    `${shop.function('time', 'even').wall_ns}`,
+    `${shop.function('time', 'even').cpu_ns}`,
   );
   await expect(page.getByRole('button', { name: 'Samples' })).toHaveAttribute(
     'title',
@@ -168,7 +180,7 @@ test('the call graph has the edges of `graph`', async ({ page, shop }) => {
     '--function=even',
   ).functions;
   const figuresOf = (side: string) =>
-    (node?.[side] ?? []).map((edge) => ({ Calls: edge.calls, Wall: edge.wall_ns }));
+    (node?.[side] ?? []).map((edge) => ({ Calls: edge.calls, CPU: edge.cpu_ns }));
   await page.goto(`${shop.page('time')}#view=graph&fn=${even.function_id}`);
   expect(await readTable(page, 'Callers')).toMatchObject(figuresOf('callers'));
   expect(await readTable(page, 'Callees')).toMatchObject(figuresOf('callees'));

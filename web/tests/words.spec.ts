@@ -38,6 +38,20 @@ test('a killed program is said to be, with where it was', async ({ page, shop })
   await expect(page.locator('.dot.selected')).toBeInViewport();
 });
 
+test('the stacks at the end, and a deadlock, are those of `stacks`', async ({ page, shop }) => {
+  const text = shop.callspan('stacks', shop.record('deadlock'));
+  const [deadlock = '', ...threads] = text.split('\n\n');
+  expect(deadlock).toMatch(/^Deadlock/);
+  await page.goto(shop.page('deadlock'));
+  await expect(page.getByLabel('Stacks at the end').locator('pre')).toHaveText(threads.join('\n'));
+  await showView(page, 'Locks');
+  await expect(page.getByLabel('Deadlock').locator('> *')).toHaveText(deadlock.split('\n'));
+
+  await page.goto(shop.page('locks'));
+  await expect(page.getByRole('main')).toContainText('Hottest functions');
+  await expect(page.getByLabel(/Deadlock|Stacks at the end/)).toHaveCount(0);
+});
+
 test('an empty recording has the reasons of the terminal', async ({ page, shop }) => {
   const recording = shop.record('noRoot');
   const reason = shop.callspan('report', recording).split('\n\n')[1] ?? 'a reason';

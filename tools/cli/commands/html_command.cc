@@ -12,6 +12,7 @@
 #include "tools/diff/compare_runs.h"
 #include "tools/page/page.h"
 #include "tools/page/shell.h"
+#include "tools/page/terminal_words.h"
 #include "tools/process/process.h"
 
 namespace callspan::cli {
@@ -101,6 +102,9 @@ absl::StatusOr<Written> Write(const Arguments& arguments, const std::string& pat
   options.all_threads = view.threads.empty();
   options.fold = view.fold;
   ASSIGN_OR_RETURN(options.range_warnings, RangeWarnings(recording, profile));
+  if (page::UnfinishedCount(profile) > 0) {
+    ASSIGN_OR_RETURN(options.stacks, ReadUnfinishedStacks(load));
+  }
   if (arguments.Has(kPageBaseRuns)) {
     ASSIGN_OR_RETURN(options.diffs,
                      CompareByEachMetric({.inputs = {arguments.GetAll(kPageBaseRuns), load.inputs},

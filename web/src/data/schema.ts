@@ -78,6 +78,8 @@ export interface ProfileSection {
   info: string;
   /** Of the processes that did not exit. */
   states: string[];
+  stacks: string;
+  deadlocks: Paragraph[];
   warnings: Warning[];
   rangeWarnings: Warning[];
   marks: Mark[];

@@ -149,9 +149,15 @@ export const figures = computed((): Figures => {
   return thread !== NONE && profile.byThread ? figuresOfThread(profile.byThread, thread) : whole;
 });
 
+/** As in the terminal, CPU time comes before wall time, so that idle threads do not lead. */
+function usualMetric(): string {
+  if (profile.total.wall && profile.total.cpu) return 'cpu';
+  return profile.mode === 'sample' ? 'samples' : 'wall';
+}
+
 export const metric = computed(() => {
   const available = METRICS.filter((entry) => figures.value.total[entry.self]);
-  const wanted = state.metric.value || (profile.mode === 'sample' ? 'samples' : 'wall');
+  const wanted = state.metric.value || usualMetric();
   return available.find((entry) => entry.id === wanted) ?? available[0] ?? WALL;
 });
 

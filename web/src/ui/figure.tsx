@@ -13,6 +13,7 @@ import {
 import { approximate, figures, metric } from '../model/figures';
 import { formatCost, formatCount, formatShare, signed } from './format';
 import { Signs } from './marks';
+import { phoneWidth } from './size';
 import type { TableColumn } from './table';
 import type { Fact } from './tooltip';
 
@@ -101,6 +102,13 @@ export function costKeys(costs: Costs): CostKey[] {
       (isOfAllocations(key) === isOfAllocations(self) || SHOWN_BESIDE_OTHER_KIND.includes(key)) &&
       (!SHOWN_IF_CHOSEN.includes(key) || key === self || key === total),
   );
+}
+
+/** A phone has room for one figure beside the name, which must be the one that orders the rows. */
+export function tableKeys(costs: Costs, ordering: CostKey): CostKey[] {
+  const keys = costKeys(costs);
+  if (!phoneWidth.value || !keys.includes(ordering)) return keys;
+  return [ordering, ...keys.filter((key) => key !== ordering)];
 }
 
 export function costColumn<Row>(

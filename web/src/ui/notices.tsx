@@ -39,6 +39,21 @@ function States() {
   );
 }
 
+function Deadlocks() {
+  return profile.deadlocks.map(({ lines: [heading, ...steps] }) => (
+    <details
+      class="notice grave"
+      aria-label="Deadlock"
+      open={['', 'locks'].includes(state.view.value)}
+    >
+      <summary>{heading}</summary>
+      {steps.map((line) => (
+        <p>{line}</p>
+      ))}
+    </details>
+  ));
+}
+
 /** What concerns the whole recording stands above every view. */
 export function Notices() {
   const view = state.view.value;
@@ -46,6 +61,7 @@ export function Notices() {
   const warnings = [...(restsOnTimeline ? profile.rangeWarnings : []), ...profile.warnings];
   return (
     <div class="notices">
+      <Deadlocks />
       <States />
       {view !== 'diff' && <Warnings warnings={warnings} />}
     </div>

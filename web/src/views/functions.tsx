@@ -6,7 +6,7 @@ import { activeFunctions, figures, matches, metric } from '../model/figures';
 import { choose, state } from '../state';
 import { functionColors } from '../ui/colors';
 import { MetricChoices, Toolbar } from '../ui/controls';
-import { columnOf, costKeys, Figure } from '../ui/figure';
+import { columnOf, Figure, tableKeys } from '../ui/figure';
 import { plural } from '../ui/format';
 import { Legend, Signs } from '../ui/marks';
 import { FunctionName, placeOf } from '../ui/names';
@@ -71,7 +71,7 @@ export function showInGraph(): void {
 
 function allColumns(): TableColumn<number>[] {
   const costs = figures.value.functions;
-  const columns = [nameColumn, ...costKeys(costs).map(functionCostColumn)];
+  const columns = [nameColumn, ...tableKeys(costs, metric.value.self).map(functionCostColumn)];
   if (costs.calls && costs.wall) {
     const perCall = (fn: number) => at(costs.wall, fn) / Math.max(1, at(costs.calls, fn));
     columns.push({

@@ -148,6 +148,12 @@ export function OverviewView() {
           <Prose text={profile.note} />
         </p>
       )}
+      {profile.stacks && (
+        <details class="info stacks" aria-label="Stacks at the end" open>
+          <summary>Stacks at the end</summary>
+          <pre tabIndex={0}>{profile.stacks}</pre>
+        </details>
+      )}
       <div class="cards">
         <section class="card">
           <header>

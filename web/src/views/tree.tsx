@@ -9,7 +9,7 @@ import { heaviestPathTo, type Frame } from '../model/frames';
 import { bottomUp, frameCost, frameMarks, rootFrame, weighedTree } from '../model/root_frame';
 import { choose, state } from '../state';
 import { DirectionChoices, MetricChoices, Toolbar } from '../ui/controls';
-import { costColumn, costKeys } from '../ui/figure';
+import { costColumn, tableKeys } from '../ui/figure';
 import { Legend, Signs } from '../ui/marks';
 import { FunctionName } from '../ui/names';
 import { Table, type TableColumn } from '../ui/table';
@@ -163,7 +163,7 @@ export function TreeView() {
   };
 
   const { total, self } = metric.value;
-  const columns = costKeys(figures.value.nodes).map((key) =>
+  const columns = tableKeys(figures.value.nodes, total).map((key) =>
     costColumn(
       key,
       (frame: Frame) => frameCost(frame, key),

@@ -15,7 +15,7 @@ function CauseRow({ cause, scale }: { cause: Cause; scale: number }) {
   const reasons = {
     calls: plural(extraCalls, 'more call'),
     cpu: extraCpu === null ? 'slower' : 'more CPU',
-    waiting: 'more waiting',
+    waiting: 'blocked',
     preempted: 'preempted',
     queued: 'queued',
   };
@@ -31,7 +31,7 @@ function CauseRow({ cause, scale }: { cause: Cause; scale: number }) {
       <span class="meter">
         <i class="cpu" style={{ width: `${(100 * cpu) / scale}%` }} />
         <i
-          class={cause.kind === 'preempted' ? 'preempted' : 'waiting'}
+          class={['preempted', 'queued'].includes(cause.kind) ? cause.kind : 'waiting'}
           style={{ width: `${(100 * (extraWall - cpu)) / scale}%` }}
         />
       </span>

@@ -3,7 +3,7 @@
 import { tickStep, ticks } from 'd3-array';
 import { useMemo } from 'preact/hooks';
 import { add, at } from '../../data/columns';
-import { RUNNING } from '../../data/schema';
+import { PREEMPTED, RUNNING, type Column } from '../../data/schema';
 import { forEachIn, type Intervals, type Timeline } from '../../model/tracks';
 import { state } from '../../state';
 import { Canvas, pointOf, type Surface } from '../../ui/canvas';
@@ -70,49 +70,57 @@ export function Ruler({ timeline }: { timeline: Timeline }) {
   );
 }
 
-/** The time that the threads spent in calls, and waiting, in each bin of the run. */
+/** The time that the threads spent in calls, off the CPU, and preempted, in each bin of the run. */
 function activity(timeline: Timeline, lanes: Lane[]) {
   const axis = new Axis(wholeRun(timeline), MAP_BINS);
   const busy = new Float64Array(MAP_BINS);
   const waiting = new Float64Array(MAP_BINS);
-  const spread = (bins: Float64Array, intervals: Intervals, takes?: (row: number) => boolean) => {
+  const preempted = new Float64Array(MAP_BINS);
+  const spread = (bins: Float64Array, intervals: Intervals, shareOf: (row: number) => number) => {
     for (let bin = 0; bin < MAP_BINS; bin++) {
-      forEachIn(
-        intervals,
-        [axis.timeAt(bin), axis.timeAt(bin + 1)],
-        (row, overlap) => takes?.(row) !== false && add(bins, bin, overlap),
+      forEachIn(intervals, [axis.timeAt(bin), axis.timeAt(bin + 1)], (row, overlap) =>
+        add(bins, bin, shareOf(row) * overlap),
       );
     }
   };
   for (const { levels, track } of lanes) {
-    if (levels[0]) spread(busy, levels[0]);
-    spread(waiting, track.waits);
-    spread(waiting, track.samples, (row) => track.samples.state[row] !== RUNNING);
+    const { waits, samples } = track;
+    const shareIn = (column: Column) => (row: number) =>
+      at(column, row) / Math.max(1, at(waits.end, row) - at(waits.start, row));
+    if (levels[0]) spread(busy, levels[0], () => 1);
+    spread(waiting, waits, shareIn(waits.wait));
+    spread(waiting, samples, (row) => Number(samples.state[row] !== RUNNING));
+    spread(preempted, waits, shareIn(waits.preempted));
+    spread(preempted, samples, (row) => Number(samples.state[row] === PREEMPTED));
   }
-  return { busy, waiting, peak: Math.max(1, ...busy) };
+  return { busy, waiting, preempted, peak: Math.max(1, ...busy) };
 }
 
 export function RunMap({ timeline, lanes }: { timeline: Timeline; lanes: Lane[] }) {
-  const { busy, waiting, peak } = useMemo(() => activity(timeline, lanes), [lanes]);
+  const { busy, waiting, preempted, peak } = useMemo(() => activity(timeline, lanes), [lanes]);
   const draw = (surface: Surface) => {
     const { context, inks, width, height } = surface;
-    const area = (ink: string, amount: (bin: number) => number) => {
+    const area = (ink: string, from: (bin: number) => number, to: (bin: number) => number) => {
+      const scale = (height - 4) / peak;
       context.fillStyle = ink;
       context.beginPath();
       for (let bin = 0; bin < MAP_BINS; bin++) {
         context.rect(
           (bin * width) / MAP_BINS,
-          height,
+          height - scale * from(bin),
           width / MAP_BINS,
-          (-(height - 4) * amount(bin)) / peak,
+          scale * (from(bin) - to(bin)),
         );
       }
       context.fill();
     };
+    const running = (bin: number) => Math.max(0, at(busy, bin) - at(waiting, bin));
+    const runnable = (bin: number) => Math.min(at(busy, bin), running(bin) + at(preempted, bin));
     context.globalAlpha = 0.3;
-    area(inks.wait, (bin) => at(busy, bin));
+    area(inks.wait, runnable, (bin) => at(busy, bin));
+    area(inks.preempted, running, runnable);
     context.globalAlpha = 1;
-    area(inks.cpu, (bin) => Math.max(0, at(busy, bin) - at(waiting, bin)));
+    area(inks.cpu, () => 0, running);
     const axis = new Axis(wholeRun(timeline), width);
     drawRange(surface, axis);
     const [start, end] = shownWindow(timeline);
