@@ -118,7 +118,9 @@ uintptr_t BeginSpan(const char* text, uintptr_t scope) {
   if (gate == 0) return 0;
   const uint64_t frame = LooseFrame();
   if ((gate & kGateRoot) != 0) {
-    const TaskId task = BeginRootSpan(gate, frame, scope - StackPointer() < kLargestFrame);
+    // The stub jumps here, so this is the stack pointer of the program's own function.
+    const auto caller = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+    const TaskId task = BeginRootSpan(gate, frame, caller, scope - StackPointer() < kLargestFrame);
     if (task != 0) return task * (kTagMask + 1) | kTagTask;
   }
   return Enter(gate, frame);

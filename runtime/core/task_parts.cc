@@ -10,6 +10,10 @@ namespace {
 
 using format::EventKind;
 
+// The tasks of root functions on fibers, by their frame. They are apart from fiber_tasks, because
+// a root's frame may be the outermost of its stack.
+constinit TaskBindings fiber_roots;
+
 void Announce(Thread& thread, Task& task, bool is_first) {
   const format::TaskPartEvent part = DescribePart(task, is_first);
   thread.timeline.AppendSizedEvent(EventKind::kTaskPart, {part.task, part.age_ticks, is_first});
@@ -29,12 +33,12 @@ Task* Promote(Thread& thread, const Node& root) {
 
 void BeginOnFiber(Thread& thread, const Node& root, uintptr_t address, bool is_call) {
   TimelineStore& store = recording().timelines;
-  const TaskId known = fiber_tasks.Find(address);
+  const TaskId known = fiber_roots.Find(address);
   if (is_call) {
     // The root that was here before has been left by longjmp, or its fiber has been freed.
     DiscardTask(store, known);
     const Task* task = Promote(thread, root);
-    if (task != nullptr) fiber_tasks.Set(address, task->id);
+    if (task != nullptr) fiber_roots.Set(address, task->id);
   } else if (Task* task = AcquireTask(store, known)) {
     if (IdOf(task->gate) != IdOf(root.gate)) return ReleaseTask(store, *task);
     ClaimPart(thread, *task);
@@ -138,7 +142,7 @@ void EndSessionOrPart(Thread& thread, const Node& root, uint64_t frame, SessionE
   if (!part.is_whole) NoteSharedTasks();
   if (part.ends_with_root &&
       (how == SessionEnd::kFinished || (how == SessionEnd::kAbandoned && !is_on_fiber))) {
-    if (is_on_fiber) fiber_tasks.Take(FrameAddress(frame));
+    if (is_on_fiber) fiber_roots.Take(FrameAddress(frame));
     EndTask(thread, task, root);
   }
   if (KeepsSessions()) KeepPart(thread, task);

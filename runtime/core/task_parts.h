@@ -10,7 +10,7 @@
 
 namespace callspan::runtime {
 
-// The tasks of fibers: by the frame of a root function, or else by the stack's outermost frame.
+// The spans and tasks that move with a fiber, by its stack's outermost frame.
 [[gnu::visibility("hidden")]] extern constinit TaskBindings fiber_tasks;
 
 // Tells readers that they must join parts.

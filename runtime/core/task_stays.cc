@@ -75,12 +75,21 @@ void TieToFiber(Thread& thread, uintptr_t fiber, uint64_t frame) {
   Bind(fiber_tasks, fiber, local.task);
 }
 
-// A span that is open but began no further out than this one cannot enclose it. The thread has
-// handed that request to other code, and turned to the next.
+// A call in the span that is further out than the function that began it shows that function gone.
+bool HasSpanCallerReturned(const Thread& thread) {
+  for (const Node* call = local.cursor; call->depth > 1; call = ParentOf(call)) {
+    if (IsFrameKnown(call->frame) && FrameAddress(call->frame) > thread.work.span_caller)
+      return true;
+  }
+  return false;
+}
+
+// An open span cannot enclose this one if it began no further out, or in a function that has
+// returned. The thread has handed that request to other code, and turned to the next.
 bool HasHandedOver(const Thread& thread, uint32_t gate, uint64_t frame) {
   const Part& part = thread.work.part;
   return part.task != nullptr && part.may_be_handed_over && IdOf(part.task->gate) == IdOf(gate) &&
-         frame >= thread.work.frame;
+         (frame >= thread.work.frame || HasSpanCallerReturned(thread));
 }
 
 bool IsInRootRamp(const Thread& thread) {
@@ -147,7 +156,7 @@ void LodgeInTask(TaskId id, uint64_t frame) {
     thread->work.part.task->has_lodgers = true;
 }
 
-TaskId BeginRootSpan(uint32_t gate, uint64_t frame, bool is_scoped) {
+TaskId BeginRootSpan(uint32_t gate, uint64_t frame, uintptr_t caller, bool is_scoped) {
   Thread* thread = ReadyWorker();
   if (thread == nullptr) return 0;
   const uintptr_t fiber = ArriveOnStack(*thread, frame);
@@ -167,6 +176,7 @@ TaskId BeginRootSpan(uint32_t gate, uint64_t frame, bool is_scoped) {
     Bind(coroutine_tasks, coroutine->coroutine, id);
   } else {
     thread->work.part.may_be_handed_over = !is_scoped;
+    thread->work.span_caller = caller;
     if (fiber != 0) TieToFiber(*thread, fiber, frame);
   }
   return id;

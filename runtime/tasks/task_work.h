@@ -61,6 +61,8 @@ struct TaskWork {
   uint64_t frame;    // Node::frame of the latest part, for after a pause.
   bool was_evicted;  // The current slow path has closed a part whose task had ended.
   Stays* stays;      // Null until it is needed.
+  // Where Part::may_be_handed_over, the stack pointer of the function that began the span.
+  uintptr_t span_caller;
 };
 
 }  // namespace callspan::runtime

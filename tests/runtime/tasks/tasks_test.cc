@@ -2,6 +2,7 @@
 // Sessions that have parts on any threads.
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "tests/runtime/support/sessions_fixture.h"
 
@@ -65,6 +66,23 @@ class TasksTest : public SessionsFixture {
     }
   }
 
+  // Perfetto draws arrows between the events that share a TrackEvent.flow_ids, which is field 47.
+  void ExpectPerfettoJoinsParts() const {
+    Succeed({CallspanPath(), "export", kRecording, "-o", "out.pftrace"});
+    std::istringstream fields(Succeed({"sh", "-c", "protoc --decode_raw <out.pftrace"}).out);
+    std::map<std::string, size_t> events_by_flow;
+    for (std::string line; std::getline(fields, line);) {
+      if (line.starts_with("    47: ")) ++events_by_flow[line];
+    }
+    std::multiset<size_t> events, parts;
+    for (const auto& [flow, count] : events_by_flow) events.insert(count);
+    for (const Json& session : Sessions())
+      parts.insert(About("show", session)["parts"].Items().size());
+    ASSERT_FALSE(parts.empty());
+    EXPECT_GT(*parts.begin(), 1);
+    EXPECT_EQ(events, parts);
+  }
+
   void CheckQueue(const std::string& program, const Strings& variables) const {
     Trace({program, "queue"}, "request", variables);
     EXPECT_EQ(SessionCount(), 42);
@@ -116,12 +134,20 @@ class TasksTest : public SessionsFixture {
     EXPECT_EQ(CallsIn(session, "nap"), 2);
     EXPECT_EQ(CallsIn(session, "reply"), 0);
     EXPECT_EQ(Tree().Calls("fan_out"), 1);
+    ExpectPerfettoJoinsParts();
     EXPECT_EQ(Calls("reply,nap").size(), 2);
   }
 
   void CheckSpans(const std::string& program) const {
-    Trace({program, "hand_over"}, "request");
-    ExpectSlowAndFast();
+    for (const char* scenario : {"hand_over", "hand_over_deeper"}) {
+      SCOPED_TRACE(scenario);
+      Trace({program, scenario}, "request");
+      ExpectSlowAndFast();
+      ExpectPerfettoJoinsParts();
+    }
+    Trace({program, "span_in_callee"}, "request");
+    EXPECT_EQ(Sessions().size(), 1);
+    EXPECT_EQ(Tree().CallsByPath().count("request;inner_request;request;parse"), 1);
     Trace({program, "nested_spans"}, "request");
     EXPECT_EQ(Tree().CallsByPath(),
               (CallCounts{{"request", 1}, {"request;request", 1}, {"request;request;parse", 1}}));
@@ -132,7 +158,10 @@ class TasksTest : public SessionsFixture {
       SCOPED_TRACE(root);
       Trace({program, "fibers"}, root);
       ExpectEachParsesAndReplies(ExpectSlowAndFast());
+      ExpectPerfettoJoinsParts();
     }
+    Trace({program, "fiber_entry"}, "serve");
+    ExpectEachParsesAndReplies(ExpectSlowAndFast());
   }
 
   void CheckManyInFlight(const std::string& program) const {

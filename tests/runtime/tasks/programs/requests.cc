@@ -93,14 +93,24 @@ void Threads() {
   lodger.join();
 }
 
+TRACED void begin_request(const char* label, callspan_span* span) {
+  *span = callspan_span_begin("request");
+  callspan_label_session(label);
+  asm volatile("");
+}
+
+TRACED void begin_request_deeper(const char* label, callspan_span* span) {
+  begin_request(label, span);
+  asm volatile("");
+}
+
 // One thread begins both spans, and another ends them.
+template <auto BeginSecond>
 void HandOver() {
   Pool pool;
-  std::vector<callspan_span> spans;
-  for (const char* label : {"slow", "fast"}) {
-    spans.push_back(callspan_span_begin("request"));
-    callspan_label_session(label);
-  }
+  callspan_span spans[2];
+  begin_request("slow", &spans[0]);
+  BeginSecond("fast", &spans[1]);
   pool.Post([&] {
     callspan_span_end(spans[1]);
     usleep(30'000);
@@ -113,6 +123,19 @@ void NestedSpans() {
   const callspan::ScopedSpan outer("request");
   const callspan::ScopedSpan inner("request");
   parse();
+}
+
+TRACED void inner_request() {
+  const callspan_span span = callspan_span_begin("request");
+  parse();
+  callspan_span_end(span);
+  asm volatile("");
+}
+
+void SpanInCallee() {
+  const callspan_span span = callspan_span_begin("request");
+  inner_request();
+  callspan_span_end(span);
 }
 
 void InFlight(int rounds) {
@@ -153,12 +176,12 @@ void Signals() {
 
 struct Fiber {
   ucontext_t context;
-  ucontext_t* scheduler;
+  ucontext_t scheduler;
   const char* label;
 };
 
 TRACED void yield(Fiber* fiber) {
-  swapcontext(&fiber->context, fiber->scheduler);
+  swapcontext(&fiber->context, &fiber->scheduler);
   asm volatile("");
 }
 
@@ -175,24 +198,24 @@ void RunFiber(Fiber* fiber) {
     const callspan::ScopedSpan span("request");
     serve(fiber);
   }
-  setcontext(fiber->scheduler);
+  setcontext(&fiber->scheduler);
 }
 
 TRACED void resume(Fiber* fiber) {
-  ucontext_t scheduler;
-  fiber->scheduler = &scheduler;
-  swapcontext(&scheduler, &fiber->context);
+  swapcontext(&fiber->scheduler, &fiber->context);
   asm volatile("");
 }
 
 // "slow" ends on another thread.
+template <auto Entry>
 void Fibers() {
   constexpr size_t kStackBytes = 1 << 16;
   static Fiber slow = {.label = "slow"}, fast = {.label = "fast"};
   for (Fiber* fiber : {&slow, &fast}) {
     getcontext(&fiber->context);
     fiber->context.uc_stack = {.ss_sp = malloc(kStackBytes), .ss_size = kStackBytes};
-    makecontext(&fiber->context, reinterpret_cast<void (*)()>(RunFiber), 1, fiber);
+    fiber->context.uc_link = &fiber->scheduler;
+    makecontext(&fiber->context, reinterpret_cast<void (*)()>(Entry), 1, fiber);
     resume(fiber);
   }
   resume(&fast);
@@ -203,15 +226,19 @@ void Fibers() {
 }  // namespace
 
 int main(int, char** arguments) {
-  const std::map<std::string, void (*)()> scenarios = {{"queue", Queue},
-                                                       {"misuse", Misuse},
-                                                       {"nested", Nested},
-                                                       {"threads", Threads},
-                                                       {"hand_over", HandOver},
-                                                       {"nested_spans", NestedSpans},
-                                                       {"in_flight", [] { InFlight(2); }},
-                                                       {"interrupted", Interrupted},
-                                                       {"signals", Signals},
-                                                       {"fibers", Fibers}};
+  const std::map<std::string, void (*)()> scenarios = {
+      {"queue", Queue},
+      {"misuse", Misuse},
+      {"nested", Nested},
+      {"threads", Threads},
+      {"hand_over", HandOver<begin_request>},
+      {"hand_over_deeper", HandOver<begin_request_deeper>},
+      {"span_in_callee", SpanInCallee},
+      {"nested_spans", NestedSpans},
+      {"in_flight", [] { InFlight(2); }},
+      {"interrupted", Interrupted},
+      {"signals", Signals},
+      {"fibers", Fibers<RunFiber>},
+      {"fiber_entry", Fibers<serve>}};
   scenarios.at(arguments[1])();
 }
