@@ -113,14 +113,13 @@ uint32_t GateOfName(const char* text) {
 }
 
 uintptr_t BeginSpan(const char* text, uintptr_t scope) {
-  constexpr uintptr_t kLargestFrame = 1 << 20;
   const uint32_t gate = GateOfName(text);
   if (gate == 0) return 0;
   const uint64_t frame = LooseFrame();
   if ((gate & kGateRoot) != 0) {
     // The stub jumps here, so this is the stack pointer of the program's own function.
     const auto caller = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
-    const TaskId task = BeginRootSpan(gate, frame, caller, scope - StackPointer() < kLargestFrame);
+    const TaskId task = BeginRootSpan(gate, frame, caller, scope);
     if (task != 0) return task * (kTagMask + 1) | kTagTask;
   }
   return Enter(gate, frame);

@@ -12,9 +12,11 @@
 namespace callspan::runtime {
 namespace {
 
-// By the coroutine's frame: its task, with kIsRoot if that ends when the coroutine does.
+// By the coroutine's frame: its task, with kIsRoot if that ends when the coroutine does, or with
+// kMayHandOver if it is a span that the coroutine has begun and tied to no scope.
 constinit TaskBindings coroutine_tasks;
 constexpr uint64_t kIsRoot = uint64_t{1} << 63;
+constexpr uint64_t kMayHandOver = uint64_t{1} << 62;
 
 void Bind(TaskBindings& bindings, uintptr_t address, uint64_t task) {
   if (!bindings.Set(address, task)) recording().file.NoteAnomaly(format::Anomaly::kTasksLost);
@@ -92,6 +94,20 @@ bool HasHandedOver(const Thread& thread, uint32_t gate, uint64_t frame) {
          (frame >= thread.work.frame || HasSpanCallerReturned(thread));
 }
 
+int32_t DepthIn(const Stay& coroutine, uintptr_t stack_pointer) {
+  return static_cast<int32_t>(FrameAddress(coroutine.stack_pointer) - stack_pointer);
+}
+
+// The same for a coroutine, such as a loop that accepts requests. Its place on the stack changes
+// with each resumption.
+bool CoroutineHasHandedOver(const Thread& thread, uint32_t gate, uintptr_t caller) {
+  const Stay* coroutine = InnermostCoroutine(*thread.work.stays);
+  const Task* task = thread.work.part.task;
+  return coroutine != nullptr && task != nullptr && IdOf(task->gate) == IdOf(gate) &&
+         coroutine_tasks.Find(coroutine->coroutine) == (task->id | kMayHandOver) &&
+         DepthIn(*coroutine, caller) <= task->span_depth;
+}
+
 bool IsInRootRamp(const Thread& thread) {
   return thread.in_session && thread.work.part.task == nullptr && local.cursor->depth == 1 &&
          FunctionWithId(IdOf(local.cursor->gate)).Describe().coroutine_role ==
@@ -156,11 +172,13 @@ void LodgeInTask(TaskId id, uint64_t frame) {
     thread->work.part.task->has_lodgers = true;
 }
 
-TaskId BeginRootSpan(uint32_t gate, uint64_t frame, uintptr_t caller, bool is_scoped) {
+TaskId BeginRootSpan(uint32_t gate, uint64_t frame, uintptr_t caller, uintptr_t scope) {
+  constexpr uintptr_t kLargestFrame = 1 << 20;
   Thread* thread = ReadyWorker();
   if (thread == nullptr) return 0;
   const uintptr_t fiber = ArriveOnStack(*thread, frame);
-  if (HasHandedOver(*thread, gate, frame)) ClosePart(local.task);
+  if (HasHandedOver(*thread, gate, frame) || CoroutineHasHandedOver(*thread, gate, caller))
+    ClosePart(local.task);
   if (RunsForSession(*thread)) return 0;
   Task* task = NewTask(recording().timelines, gate);
   if (task == nullptr) return 0;
@@ -173,9 +191,10 @@ TaskId BeginRootSpan(uint32_t gate, uint64_t frame, uintptr_t caller, bool is_sc
   if (Stay* coroutine = InnermostCoroutine(*thread->work.stays)) {
     coroutine->task = id;
     coroutine->owns_part = true;
-    Bind(coroutine_tasks, coroutine->coroutine, id);
+    task->span_depth = DepthIn(*coroutine, caller);
+    Bind(coroutine_tasks, coroutine->coroutine, scope == 0 ? id | kMayHandOver : id);
   } else {
-    thread->work.part.may_be_handed_over = !is_scoped;
+    thread->work.part.may_be_handed_over = scope - caller >= kLargestFrame;
     thread->work.span_caller = caller;
     if (fiber != 0) TieToFiber(*thread, fiber, frame);
   }
@@ -213,7 +232,7 @@ void ResumeCoroutine(uintptr_t coroutine, uint64_t frame, bool may_be_inlined) {
     if (frame - last->stack_pointer - (may_be_inlined ? 1 : 0) >= kSameStackBytes) break;
     Remove(stays, stays.count - 1);
   }
-  TaskId id = coroutine_tasks.Find(coroutine) & ~kIsRoot;
+  TaskId id = coroutine_tasks.Find(coroutine) & ~(kIsRoot | kMayHandOver);
   const bool opens = id != 0 && id != local.task;
   if (opens && !OpenPart(*thread, id, frame)) id = 0;
   Push(stays, {coroutine, frame, id, opens && id != 0, thread->in_session});

@@ -26,9 +26,9 @@ bool EndTask(TaskId id, uint64_t frame);
 void LodgeInTask(TaskId id, uint64_t frame);
 
 // Begins a task for a span that is a root. Returns zero if the span joins the open session instead.
-// A span that `is_scoped` is an object on the stack, which cannot be handed to other code.
+// `scope` is the object that will end it, or zero. One on the stack cannot be handed to other code.
 // `caller` is the stack pointer of the function that begins it.
-TaskId BeginRootSpan(uint32_t gate, uint64_t frame, uintptr_t caller, bool is_scoped);
+TaskId BeginRootSpan(uint32_t gate, uint64_t frame, uintptr_t caller, uintptr_t scope);
 
 // `root_gate` is zero unless the coroutine is a root.
 void CreateCoroutine(uintptr_t coroutine, uint32_t root_gate);

@@ -31,6 +31,7 @@ struct alignas(64) Task {
   bool is_shared;    // Its id has been handed on.
   // A thread works for it that will not leave by itself, and so must be told of its end.
   bool has_lodgers;
+  int32_t span_depth;  // For a span of a coroutine, how far down that one's stack it began.
   TaskTimeline timeline;
 };
 

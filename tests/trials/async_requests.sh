@@ -22,7 +22,9 @@ for order, true_ns, culprit in ("queued", timer_ns, "timer"), ("cpu", compute_ns
         if any(culprit in name for name in cause["path"]):
             break
     else:
-        sys.exit(f"no session is blamed on {culprit}")
+        subprocess.run(["callspan", "sessions", "--sort=" + order, "--limit=5", path])
+        subprocess.run(["callspan", "explain", path])
+        sys.exit(f"no session is blamed on {culprit}, which took {true_ns} ns")
     error = session["wall_ns"] / true_ns - 1
     print(f"  {culprit}: {cause['kind']}, {error:+.2%} from the program's own {true_ns} ns")
     assert abs(error) < 0.1

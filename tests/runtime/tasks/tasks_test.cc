@@ -206,6 +206,8 @@ TEST_F(TasksTest, ACoroutineOrASpanInOneIsOneSessionWithThoseThatItAwaits) {
     for (const std::string level : {"-O0", "-O2"}) {
       const std::string program = Build("tasks/programs/coroutines.cc",
                                         {"--callspan-compiler=" + compiler, "-std=c++20", level});
+      Trace({program, "accept"}, "request");
+      ExpectEachParsesAndReplies(ExpectSlowAndFast());
       for (const std::string root : {"handle_request", "request"}) {
         SCOPED_TRACE(compiler + " " + level + " " + root);
         Trace({program}, root);
