@@ -33,7 +33,7 @@ if(CALLSPAN_BUILD_TOOLS)
   get_target_property(links callspan CALLSPAN_LINKS)
   install(PROGRAMS ${links} DESTINATION bin)
   install(DIRECTORY ../docs ../examples DESTINATION share/doc/callspan)
-  install(FILES ../README.md DESTINATION share/doc/callspan)
+  install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/callspan)
   install(FILES ../bench/README.md DESTINATION share/doc/callspan/bench)
 
   include(CMakePackageConfigHelpers)

@@ -147,8 +147,8 @@ int main(void) {
                                   Strings{"-O2"} + Flags());
   CallCounts paths = Paths(app);
   EXPECT_EQ(paths["main;resume;outside"], 3);
-  // A known failure, listed in docs/front-ends.md: with hooks, the fiber shows at the top. This
-  // fails once that is mended.
+  // A known failure, listed in docs/internals/hooks.md: with hooks, the fiber shows at the top.
+  // This fails once that is mended.
   const bool loses_its_caller = GetParam().name != "Xray";
   EXPECT_EQ(paths[loses_its_caller ? "body;suspend;inside" : "main;body;suspend;inside"], 2);
 }
