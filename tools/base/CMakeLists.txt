@@ -9,6 +9,8 @@ target_include_directories(callspan_base SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRS
 # Clang 19 blames each stable_sort for a deprecated call inside libstdc++ 12.
 target_compile_options(callspan_base PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(CALLSPAN_SANITIZE)
+  # Tests share Abseil's inline functions with the tools, and under ASan those poison unused slots.
+  target_compile_options(callspan_base INTERFACE -fsanitize=${CALLSPAN_SANITIZE})
   target_link_options(callspan_base INTERFACE -fsanitize=${CALLSPAN_SANITIZE})
   # RapidJSON 1.1 adds to a null pointer to find that its stack is empty.
   set_source_files_properties(json_writer.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
