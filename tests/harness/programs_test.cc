@@ -84,13 +84,13 @@ class ProgramTest : public EndToEndTest, public testing::WithParamInterface<Case
     const Strings preload =
         build().front_end.empty() ? Strings{build().machine.preload} : Strings{};
     const Outcome outcome =
-        Execute(build().machine.emulator + Strings{executable},
+        Execute(Setting("LAUNCHER") + build().machine.emulator + Strings{executable},
                 Strings{"CALLSPAN_OUT=" + recording} + preload + environment.variables +
                     VariablesFor(environment.selection, header()) + header().variables);
     if (outcome.exit_code != header().exit_code || outcome.signal != header().signal) {
       return {"the program ended with " + testing::PrintToString(outcome)};
     }
-    if (environment.checks.empty()) return {};
+    if (environment.checks.empty() || !Setting("BEHAVIOUR_ONLY").empty()) return {};
     Program as_run = header();
     as_run.ReadHeader(outcome.out);
     CallTrees trees;
