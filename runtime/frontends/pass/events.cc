@@ -70,6 +70,15 @@ bool IsInsideUnshown(const Node* cursor, uint32_t gate, uintptr_t frame) {
          (frame != cursor->frame || (frame & abi::kFrameMayBeShared) != 0);
 }
 
+// Once the file is full, calls with no node pile up under the cursor. Walking past them all at each
+// call would take quadratic time, so a call among them is lost too.
+bool IsAmongLostCalls(const Node* cursor, const Node* known_child, uintptr_t frame) {
+  constexpr uintptr_t kLongestWalkBytes = 16 << 10;
+  return local.thread->is_full && frame < cursor->frame &&
+         (known_child == nullptr ||
+          (IsFrameKnown(cursor->frame) && cursor->frame - frame > kLongestWalkBytes));
+}
+
 bool TryEnter(uint32_t gate, const Site& site) {
   Node* cursor = local.cursor;
   if (IsInsideUnshown(cursor, gate, site.frame)) {
@@ -89,7 +98,9 @@ bool TryEnter(uint32_t gate, const Site& site) {
         !Outlives(site.frame, cursor) && MayBeOnOwnStack(*local.thread, site.frame)));
   if (!is_placed) {
     Callers callers;
-    if (HasLostItsExit(cursor) || !QuickLocate(*local.thread, site, &callers)) return false;
+    if (HasLostItsExit(cursor)) return false;
+    if (!QuickLocate(*local.thread, site, &callers))
+      return IsAmongLostCalls(cursor, child, site.frame);
     uint32_t gate_bits = callers.on_fiber ? kGateOnFiber : 0;
     Node* parent = cursor;
     for (uint32_t i = callers.tallied_count; i-- > 0 && parent != nullptr; gate_bits = 0) {

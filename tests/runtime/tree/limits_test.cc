@@ -27,6 +27,14 @@ TEST_F(TreeLimitsTest, RecursionAMillionDeep) {
   EXPECT_LE(report["recurse"].wall_ns, report["deep_thread"].wall_ns);
 }
 
+// If each lost call walked past those before it, this would take hours.
+TEST_F(TreeLimitsTest, RecursionAMillionDeepEndsWhenTheFileIsFull) {
+  // The limit is in blocks of 512 bytes, and leaves room for the file's first extent alone.
+  Succeed({"sh", "-c", "ulimit -f 32; exec " + program() + " recursion 1000000"},
+          {"CALLSPAN_MODE=time", std::string("CALLSPAN_OUT=") + kRecording});
+  EXPECT_EQ(Report().warnings.count("calls_lost"), 1);
+}
+
 TEST_F(TreeLimitsTest, ThreadsPastTheLimitShareTreesAndAddNoSpace) {
   Play({"threads", "1500"});
   const int64_t size = SizeOf();
