@@ -13,7 +13,8 @@ LONGEST = 16
 def draw(slowdowns: dict[str, dict[str, float | None]], path: Path) -> None:
     """One panel for each program, one bar for each contender. None is a crash."""
     matplotlib.rcParams.update({"svg.fonttype": "none", "font.size": 9, "svg.hashsalt": "callspan"})
-    figure = Figure(figsize=(1.6 + 1.7 * len(slowdowns), 3.1), layout="constrained")
+    rows = max(len(bars) for bars in slowdowns.values())
+    figure = Figure(figsize=(2 + 1.5 * len(slowdowns), 0.6 + 0.21 * rows), layout="constrained")
     panels = figure.subplots(1, len(slowdowns), sharey=True, squeeze=False)[0]
     for panel, (program, bars) in zip(panels, slowdowns.items()):
         colours = [OURS if name.startswith("callspan") else THEIRS for name in bars]
