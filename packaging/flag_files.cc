@@ -8,26 +8,24 @@
 namespace callspan::packaging {
 namespace {
 
-driver::Toolchain ToolchainAt(const driver::Installation& installation,
-                              const driver::Compiler& compiler) {
+Toolchain ToolchainAt(const Installation& installation, const Compiler& compiler) {
   const bool has_plugin = compiler.is_clang() || !compiler.gcc_release.empty();
   return {.installation = installation,
           .options = {},
           .compiler = compiler,
-          .frontend = has_plugin ? driver::Frontend::kPass : driver::Frontend::kFunctions,
+          .frontend = has_plugin ? Frontend::kPass : Frontend::kFunctions,
           .has_plugin = has_plugin};
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> PkgConfigFile(const driver::Compiler& compiler,
-                                          const std::string& version) {
-  const driver::Toolchain toolchain =
+absl::StatusOr<std::string> PkgConfigFile(const Compiler& compiler, const std::string& version) {
+  const Toolchain toolchain =
       ToolchainAt({"${prefix}/lib/callspan", "${prefix}/include"}, compiler);
-  ASSIGN_OR_RETURN(const driver::Words compile, driver::PlainCompileFlags(toolchain));
-  driver::Words link = driver::LtoFlags(toolchain);
-  driver::Append(link, driver::LinkFlags(toolchain, driver::LinkKind::kEither));
-  driver::Append(link, driver::LibcPartFlags(driver::LinkKind::kEither));
+  ASSIGN_OR_RETURN(const Words compile, PlainCompileFlags(toolchain));
+  Words link = LtoFlags(toolchain);
+  Append(link, LinkFlags(toolchain, LinkKind::kEither));
+  Append(link, LibcPartFlags(LinkKind::kEither));
   return absl::StrCat("prefix=${pcfiledir}/../..\n\nName: callspan\n",
                       "Description: Probes and runtime of the callspan tracer, for ",
                       compiler.program, "\nVersion: ", version,
@@ -36,14 +34,14 @@ absl::StatusOr<std::string> PkgConfigFile(const driver::Compiler& compiler,
 }
 
 absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
-  const driver::Toolchain toolchain =
+  const Toolchain toolchain =
       ToolchainAt({"<CFGDIR>", "<CFGDIR>/../../include"}, {"clang", clang_major});
   // These come before the user's flags, so a -g there still wins.
-  driver::Words flags = driver::LineTableFlags(toolchain);
-  driver::Append(flags, driver::IncludeFlags(toolchain));
-  ASSIGN_OR_RETURN(const driver::Words probes, driver::ProbeFlags(toolchain));
-  driver::Words link = driver::LinkFlags(toolchain, driver::LinkKind::kEither);
-  driver::Append(link, driver::LibcPartFlags(driver::LinkKind::kEither));
+  Words flags = LineTableFlags(toolchain);
+  Append(flags, IncludeFlags(toolchain));
+  ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain));
+  Words link = LinkFlags(toolchain, LinkKind::kEither);
+  Append(link, LibcPartFlags(LinkKind::kEither));
   return absl::StrCat(absl::StrJoin(flags, " "), "\n", absl::StrJoin(probes, " "), "\n",
                       absl::StrJoin(link, " "), "\n");
 }

@@ -13,8 +13,7 @@ namespace callspan::packaging {
 
 // A file in lib/pkgconfig: for that compiler's plugin, or with no version for
 // -finstrument-functions.
-absl::StatusOr<std::string> PkgConfigFile(const driver::Compiler& compiler,
-                                          const std::string& version);
+absl::StatusOr<std::string> PkgConfigFile(const Compiler& compiler, const std::string& version);
 
 // A file in lib/callspan, for `clang --config`.
 absl::StatusOr<std::string> ClangConfigFile(int clang_major);

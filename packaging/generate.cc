@@ -24,8 +24,7 @@ absl::Status WriteFlagFiles(const std::filesystem::path& prefix, const std::stri
                             const std::string& plugin) {
   const bool is_gcc = plugin.starts_with("gcc-");
   const std::string name = is_gcc ? plugin.substr(0, plugin.find('.')) : "clang-" + plugin;
-  const driver::Compiler compiler =
-      is_gcc ? driver::Compiler{name, 0, plugin} : driver::Compiler{name, std::stoi(plugin)};
+  const Compiler compiler = is_gcc ? Compiler{name, 0, plugin} : Compiler{name, std::stoi(plugin)};
   RETURN_IF_ERROR(Write(prefix / "lib/pkgconfig" / ("callspan-" + name + ".pc"),
                         PkgConfigFile(compiler, version)));
   if (is_gcc) return absl::OkStatus();

@@ -53,8 +53,8 @@ void WarnOfGaps(const PerfEvents& events, const format::ResourceUse& use, Sample
 }  // namespace
 
 absl::StatusOr<std::string> SampleFromOutside(const Target& target, const Plan& plan,
-                                              const driver::RunOutput& output, StopSignals& stop,
-                                              driver::SayFunction say) {
+                                              const RunOutput& output, StopSignals& stop,
+                                              SayFunction say) {
   if (plan.starts_paused) {
     return Error("samples from outside cannot start paused: leave out --start, or give it a delay");
   }

@@ -16,8 +16,8 @@ namespace callspan::attach {
 
 // Returns the file that it has written into the folder of parts.
 absl::StatusOr<std::string> SampleFromOutside(const Target& target, const Plan& plan,
-                                              const driver::RunOutput& output, StopSignals& stop,
-                                              driver::SayFunction say);
+                                              const RunOutput& output, StopSignals& stop,
+                                              SayFunction say);
 
 }  // namespace callspan::attach
 

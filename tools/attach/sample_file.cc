@@ -29,7 +29,7 @@ absl::string_view BytesOfArray(const Item* items, size_t count) {
 
 format::Process HeaderFor(uint32_t pid, const Plan& plan, uint64_t interval_ns) {
   format::Process header = {};
-  header.run_id = driver::ExportRunId();
+  header.run_id = ExportRunId();
   header.pid = pid;
   if (!absl::SimpleAtoi(StatusField(pid, "PPid"), &header.parent_pid)) header.parent_pid = 0;
   header.birth = ProcStat(ProcPath(pid, "stat")).Field(ProcStat::kBirth);

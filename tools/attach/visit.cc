@@ -42,7 +42,7 @@ Progress ProgressOf(const RemoteMailbox& mailbox, uint64_t id) {
 
 // Keeps the lease until the time is up, a signal comes, or the process ends the visit.
 Progress Attend(uint32_t pid, RemoteMailbox& mailbox, uint64_t id, const Plan& plan,
-                StopSignals& stop, driver::SayFunction say) {
+                StopSignals& stop, SayFunction say) {
   const uint64_t patience_end_ns = MonotonicNowNs() + kPatienceNs;
   uint64_t end_ns = plan.EndNs(patience_end_ns);
   bool has_begun = false;
@@ -100,15 +100,14 @@ absl::Status WhyThereIsNoFile(uint32_t pid, Progress progress) {
 }  // namespace
 
 absl::StatusOr<std::string> Visit(const Target& target, RemoteMailbox& mailbox, const Plan& plan,
-                                  const driver::RunOutput& output, StopSignals& stop,
-                                  driver::SayFunction say) {
+                                  const RunOutput& output, StopSignals& stop, SayFunction say) {
   if (!target.Lock()) {
     return Error("another `callspan attach` is recording process ", target.pid(),
                  ": wait for it to end, or use --mode=sample");
   }
-  const uint64_t id = driver::ExportRunId();
-  driver::SetVariable(format::Variable::kOut, output.OutVariable());
-  driver::LinkServer server(output, say);
+  const uint64_t id = ExportRunId();
+  SetVariable(format::Variable::kOut, output.OutVariable());
+  LinkServer server(output, say);
   server.Start();
   RETURN_IF_ERROR(mailbox.Post(id, SettingsText()));
   Progress progress = Attend(target.pid(), mailbox, id, plan, stop, say);

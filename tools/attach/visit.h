@@ -17,8 +17,7 @@ namespace callspan::attach {
 // The settings are this process's variables. Returns the file that the process has written, which
 // an idle process may still hold.
 absl::StatusOr<std::string> Visit(const Target& target, RemoteMailbox& mailbox, const Plan& plan,
-                                  const driver::RunOutput& output, StopSignals& stop,
-                                  driver::SayFunction say);
+                                  const RunOutput& output, StopSignals& stop, SayFunction say);
 
 }  // namespace callspan::attach
 

@@ -108,7 +108,7 @@ absl::StatusOr<int> RunCallList(const Arguments& arguments, const std::string& n
   if (output.json) {
     PrintJson(profile, [&](JsonWriter& json) { WriteCallList(profile, lists, noun, json); });
   } else {
-    Print(CallListText(profile, lists, noun, driver::JoinForShell(arguments.operands),
+    Print(CallListText(profile, lists, noun, JoinForShell(arguments.operands),
                        screenful ? kLinesBesideCalls : rows, output.style));
   }
   return FinishView(profile);

@@ -17,7 +17,7 @@ std::vector<Option> BuildOptionsHelp() {
       {"callspan-frontend",
        "NAME",
        "How probes are added (default: pass, or functions with a GCC that has no plugin)",
-       {std::begin(driver::kFrontendNames), std::end(driver::kFrontendNames)}},
+       {std::begin(kFrontendNames), std::end(kFrontendNames)}},
       {"callspan-compiler", "PROGRAM",
        "The compiler to run (default: a Clang that has a plugin, else GCC)"},
       {"callspan-include", "SELECTORS", "Add probes to these functions only"},
@@ -34,8 +34,8 @@ std::vector<Option> BuildOptionsHelp() {
   };
 }
 
-Command CompilerCommand(driver::Language language) {
-  const bool is_c = language == driver::Language::kC;
+Command CompilerCommand(Language language) {
+  const bool is_c = language == Language::kC;
   const std::string name = is_c ? "cc" : "c++";
   const std::string source = is_c ? "app.c" : "app.cc";
   return {
@@ -53,7 +53,7 @@ Command CompilerCommand(driver::Language language) {
                    {"callspan " + name + " --callspan-compiler=gcc -O2 " + source, "Use GCC"}},
       .run =
           [language](const Arguments& arguments) {
-            return driver::RunCompiler(language, arguments.operands, Say);
+            return RunCompiler(language, arguments.operands, Say);
           },
       .failure_status = kCompilerFailure,
   };

@@ -13,7 +13,7 @@ namespace callspan::cli {
 // For help and completion: tools/compile takes these options out of the words itself.
 std::vector<Option> BuildOptionsHelp();
 
-Command CompilerCommand(driver::Language language);
+Command CompilerCommand(Language language);
 
 }  // namespace callspan::cli
 

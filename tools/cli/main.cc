@@ -72,9 +72,9 @@ int Main(std::vector<std::string> words) {
 }  // namespace callspan::cli
 
 int main(int argc, char** argv) {
-  if (argc > 0 && callspan::driver::IsToolName(argv[0])) {
+  if (argc > 0 && callspan::IsToolName(argv[0])) {
     const absl::StatusOr<int> status =
-        callspan::driver::RunAsTool(argv[0], {argv + 1, argv + argc}, callspan::cli::Say);
+        callspan::RunAsTool(argv[0], {argv + 1, argv + argc}, callspan::cli::Say);
     return status.ok() ? *status : callspan::cli::Fail(status.status(), EXIT_FAILURE);
   }
   return callspan::cli::Main(callspan::cli::CommandWords(argc, argv));

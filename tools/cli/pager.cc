@@ -30,11 +30,11 @@ Pager pager;
 std::string PagerCommand() {
   if (absl::NullSafeStringView(std::getenv("TERM")) == "dumb") return "";
   const char* chosen = std::getenv("PAGER");
-  if (chosen == nullptr) return driver::FindProgram("less") ? "less" : "";
+  if (chosen == nullptr) return FindProgram("less") ? "less" : "";
   const std::string command(absl::StripAsciiWhitespace(chosen));
   // Output that went to a pager that is not installed would be lost.
   const bool is_one_word = command.find_first_of(" \t$~;|<>'\"") == std::string::npos;
-  return command == "cat" || (is_one_word && !driver::FindProgram(command)) ? "" : command;
+  return command == "cat" || (is_one_word && !FindProgram(command)) ? "" : command;
 }
 
 void StartPager(const std::string& command) {

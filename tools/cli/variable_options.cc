@@ -52,9 +52,10 @@ OptionOf<std::string> OptionFor(const VariableInfo& variable) {
   return ChoiceOption(option, modes);
 }
 
-absl::Status PinSelectorVariables(const options::Options& parsed, SelectorFiles files) {
+absl::Status PinSelectorVariables(const options::Options& parsed, SelectorFileForm files) {
   // Samples are selected when they are read, perhaps on another machine.
-  const bool spell_out = files == SelectorFiles::kSpellOut || parsed.mode == format::Mode::kSample;
+  const bool spell_out =
+      files == SelectorFileForm::kSpellOut || parsed.mode == format::Mode::kSample;
   std::vector<SelectorVariable> entries(std::begin(kSelectorVariables),
                                         std::end(kSelectorVariables));
   entries.push_back({"libcalls", format::Variable::kLibcalls, &options::Options::libcalls});
@@ -63,9 +64,9 @@ absl::Status PinSelectorVariables(const options::Options& parsed, SelectorFiles 
     const select::Text value = parsed.value(entry.variable);
     if (value.empty()) continue;
     const absl::StatusOr<std::string> pinned =
-        driver::PinSelectors({value.data, value.size}, parsed.*entry.list, spell_out);
+        PinSelectors({value.data, value.size}, parsed.*entry.list, spell_out);
     if (!pinned.ok()) return Error(entry.info().name, ": ", pinned.status().message());
-    driver::SetVariable(entry.variable, *pinned);
+    SetVariable(entry.variable, *pinned);
   }
   return absl::OkStatus();
 }
@@ -89,7 +90,7 @@ void ExportOptions(const Arguments& arguments) {
   }
 }
 
-absl::Status SettleVariables(const Arguments& arguments, SelectorFiles files,
+absl::Status SettleVariables(const Arguments& arguments, SelectorFileForm files,
                              absl::FunctionRef<void(const options::Options&)> read) {
   std::vector<std::string> errors;
   const auto collect = [](void* context, options::Problem problem, const char* message) {

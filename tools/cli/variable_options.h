@@ -18,11 +18,11 @@ std::vector<Option> VariableOptions();
 void ExportOptions(const Arguments& arguments);
 
 // What becomes of an @FILE among selectors. A process of another user may be unable to read it.
-enum class SelectorFiles { kName, kSpellOut };
+enum class SelectorFileForm { kName, kSpellOut };
 
 // Reads the variables as the runtime will, shows them to `read`, and pins their selectors. Warnings
 // are left to the runtime, so that they come once.
-absl::Status SettleVariables(const Arguments& arguments, SelectorFiles files,
+absl::Status SettleVariables(const Arguments& arguments, SelectorFileForm files,
                              absl::FunctionRef<void(const options::Options&)> read);
 
 }  // namespace callspan::cli

@@ -11,7 +11,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/compile/frontend_flags.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 const std::string& RuntimeDir(const Toolchain& toolchain) {
@@ -174,4 +174,4 @@ Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name) {
   return ToLinker({RuntimeDir(toolchain) + "/" + name});
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -11,7 +11,7 @@
 #include "tools/compile/toolchain.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 Words IncludeFlags(const Toolchain& toolchain);
 
@@ -43,6 +43,6 @@ Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name);
 
 inline constexpr char kStubArchive[] = "libcallspan_stub.a";
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_BUILD_FLAGS_H_

@@ -4,7 +4,7 @@
 #include "absl/strings/ascii.h"
 #include "tools/base/status_macros.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 absl::StatusOr<Frontend> ParseFrontend(const std::string& value) {
@@ -57,4 +57,4 @@ absl::StatusOr<BuildOptions> TakeBuildOptions(Words& words) {
   return options;
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 enum class Language { kC, kCxx };
 enum class Frontend { kPass, kFunctions, kXray };
@@ -33,6 +33,6 @@ struct BuildOptions {
 // Removes the options from `words`.
 absl::StatusOr<BuildOptions> TakeBuildOptions(Words& words);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_BUILD_OPTIONS_H_

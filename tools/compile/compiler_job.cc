@@ -7,7 +7,7 @@
 #include "absl/strings/strip.h"
 #include "tools/compile/response_files.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 // Options whose value is the next word, which must not be taken for an input or an option.
@@ -158,4 +158,4 @@ CompilerJob ClassifyJob(const Words& expanded_words) {
   return Classifier().Classify(expanded_words);
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -8,7 +8,7 @@
 
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 enum class LinkKind {
   kNone,  // Also a relocatable link (-r), whose output is linked again.
@@ -32,6 +32,6 @@ struct CompilerJob {
 
 CompilerJob ClassifyJob(const Words& expanded_words);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_COMPILER_JOB_H_

@@ -10,7 +10,7 @@
 #include "tools/base/errors.h"
 #include "tools/base/text.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 bool IsCxxDriver(const std::string& program) {
@@ -65,4 +65,4 @@ Words XrayCompileFlags() {
   return {"-Xclang", "-fxray-instrument", "-Xclang", "-fxray-instruction-threshold=1"};
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

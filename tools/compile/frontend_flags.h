@@ -7,13 +7,13 @@
 #include "tools/compile/toolchain.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 absl::StatusOr<Words> FunctionsCompileFlags(const Toolchain& toolchain);
 Words FunctionsLinkFlags();
 
 Words XrayCompileFlags();
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_FRONTEND_FLAGS_H_

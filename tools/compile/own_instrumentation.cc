@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/compile/own_instrumentation.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 bool AddsHooks(const std::string& flag) {
@@ -29,4 +29,4 @@ bool ConflictsWith(Frontend frontend, const std::string& flag) {
   return frontend == Frontend::kXray && AddsHooks(flag);
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -9,7 +9,7 @@
 #include "tools/compile/build_options.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 struct OwnInstrumentation {
   static OwnInstrumentation In(const Words& expanded_words);
@@ -23,6 +23,6 @@ struct OwnInstrumentation {
 // call once.
 bool ConflictsWith(Frontend frontend, const std::string& flag);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_OWN_INSTRUMENTATION_H_

@@ -9,7 +9,7 @@
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 constexpr int kMaxDepth = 32;
@@ -44,4 +44,4 @@ absl::StatusOr<Expansion> ExpandResponseFiles(const Words& words, Pipes pipes) {
   return expansion;
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

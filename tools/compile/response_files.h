@@ -5,7 +5,7 @@
 #include "absl/status/statusor.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 struct Expansion {
   Words words;
@@ -17,6 +17,6 @@ enum class Pipes : bool { kLeave, kRead };
 // Replaces each @FILE with its words. One that cannot be read stays, as it does for the compilers.
 absl::StatusOr<Expansion> ExpandResponseFiles(const Words& words, Pipes pipes);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_RESPONSE_FILES_H_

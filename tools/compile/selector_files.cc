@@ -13,7 +13,7 @@
 #include "tools/base/mapped_file.h"
 #include "tools/base/status_macros.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 namespace fs = std::filesystem;
@@ -111,4 +111,4 @@ absl::StatusOr<std::string> PinSelectors(const std::string& value, const select:
   return absl::StrReplaceAll(value, changes);
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -10,7 +10,7 @@
 #include "tools/compile/build_options.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 struct SelectorFiles {
   // Also refuses a malformed selector, before the compiler starts.
@@ -37,6 +37,6 @@ struct SelectorFiles {
 absl::StatusOr<std::string> PinSelectors(const std::string& value, const select::SelectorList& list,
                                          bool spell_out);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_SELECTOR_FILES_H_

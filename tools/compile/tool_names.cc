@@ -15,7 +15,7 @@
 #include "tools/compile/wrapper.h"
 #include "tools/process/process.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 // TOOL in callspan-TOOL, or nothing.
@@ -122,4 +122,4 @@ absl::StatusOr<int> RunAsTool(const std::string& program, const Words& arguments
   return RunCompiler(LanguageOf(tool), words, warn);
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 // Whether a program of this name or path stands for a compiler, an archiver or clang-scan-deps.
 bool IsToolName(const std::string& program);
@@ -18,6 +18,6 @@ bool IsToolName(const std::string& program);
 absl::StatusOr<int> RunAsTool(const std::string& program, const Words& arguments,
                               void (*warn)(const std::string&));
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_TOOL_NAMES_H_

@@ -11,7 +11,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/process/process.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 // "gcc-12" becomes "g++-12", so that one --callspan-compiler serves both languages.
@@ -198,4 +198,4 @@ absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions&
   return toolchain;
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

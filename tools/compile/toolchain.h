@@ -10,7 +10,7 @@
 #include "tools/compile/own_instrumentation.h"
 #include "tools/process/installation.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 struct Compiler {
   std::string program;
@@ -39,6 +39,6 @@ std::string PreferredClang(Language language, const Installation& installation);
 absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions& options,
                                           const OwnInstrumentation& own = {});
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_TOOLCHAIN_H_

@@ -16,7 +16,7 @@
 #include "tools/compile/toolchain.h"
 #include "tools/process/process.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 // One of the user's arguments, with the words that it stands for if it is a response file.
@@ -122,4 +122,4 @@ absl::StatusOr<int> RunCompiler(Language language, const Words& arguments,
   return SystemError("run", command[0]);
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -7,12 +7,12 @@
 #include "tools/compile/build_options.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 // Becomes the compiler where it can; else returns the compiler's exit status.
 absl::StatusOr<int> RunCompiler(Language language, const Words& arguments,
                                 void (*warn)(const std::string&));
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_COMPILE_WRAPPER_H_

@@ -8,7 +8,7 @@
 #include "absl/strings/strip.h"
 #include "tools/base/errors.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,4 +67,4 @@ std::vector<std::string> Installation::GccPluginReleases() const {
   return releases;
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 struct Installation {
   static absl::StatusOr<Installation> Find();
@@ -26,6 +26,6 @@ struct Installation {
   std::string command = {};
 };
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_PROCESS_INSTALLATION_H_

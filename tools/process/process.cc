@@ -14,7 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "tools/base/status_macros.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 std::vector<char*> ArgumentVector(const Words& command) {
@@ -75,4 +75,4 @@ absl::StatusOr<std::string> CaptureOutput(const Words& command) {
   return text;
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 // The file that a shell would run for `name`.
 std::optional<std::string> FindProgram(const std::string& name);
@@ -23,6 +23,6 @@ absl::StatusOr<int> RunAndWait(const Words& command);
 // All that the command prints on either stream.
 absl::StatusOr<std::string> CaptureOutput(const Words& command);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_PROCESS_PROCESS_H_

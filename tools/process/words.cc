@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 void Append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -57,4 +57,4 @@ std::string DependencyRule(const std::string& target, const Words& inputs) {
   return rule + "\n";
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -8,7 +8,7 @@
 
 #include "tools/base/errors.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 using Words = std::vector<std::string>;
 
@@ -25,6 +25,6 @@ std::string JoinForShell(const Words& words);
 // A rule for Make or Ninja.
 std::string DependencyRule(const std::string& target, const Words& inputs);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_PROCESS_WORDS_H_

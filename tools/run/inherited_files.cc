@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "tools/recording/proc_files.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 // A standard descriptor stays taken, so that no file that is opened later gets its number.
@@ -72,4 +72,4 @@ void ErrorStreamWatch::Check() {
   was_closed_ = closed;
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

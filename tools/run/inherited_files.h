@@ -8,7 +8,7 @@
 
 #include <vector>
 
-namespace callspan::driver {
+namespace callspan {
 
 // Empty if the process may not be inspected.
 std::vector<int> OpenDescriptors(pid_t pid);
@@ -33,6 +33,6 @@ class ErrorStreamWatch {
   bool was_closed_ = false;
 };
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_INHERITED_FILES_H_

@@ -14,7 +14,7 @@
 #include "tools/run/inherited_files.h"
 #include "tools/run/signal_witness.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 constexpr timespec kNoWait = {};
@@ -201,4 +201,4 @@ int EndLike(const Ending& ending) {
   return ending.exit_code;
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -12,7 +12,7 @@
 #include "tools/process/words.h"
 #include "tools/run/killed_process.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 // As with env(1).
 inline constexpr int kExitOwnFailure = 125;
@@ -36,6 +36,6 @@ absl::StatusOr<Ending> Launch(
 // Dies of the program's signal, or returns its exit code.
 int EndLike(const Ending& ending);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_LAUNCH_H_

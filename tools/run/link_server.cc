@@ -22,7 +22,7 @@
 #include "tools/run/output_names.h"
 #include "tools/run/run_environment.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 LinkServer::LinkServer(const RunOutput& output, SayFunction say) : output_(output), say_(say) {
   std::random_device random;
@@ -118,4 +118,4 @@ void LinkServer::CreateFile(uint32_t pid, int reply_socket) {
   close(passed.descriptor);
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

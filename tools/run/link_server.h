@@ -13,7 +13,7 @@
 #include "tools/run/run_output.h"
 #include "tools/run/run_results.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 class LinkServer {
  public:
@@ -44,6 +44,6 @@ class LinkServer {
   uint64_t unrecorded_ = 0;
 };
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_LINK_SERVER_H_

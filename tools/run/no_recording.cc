@@ -11,7 +11,7 @@
 #include "tools/base/mapped_file.h"
 #include "tools/process/process.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 bool IsPrivileged(const std::string& path) {
@@ -88,4 +88,4 @@ std::string WhyNothingWasRecorded(const Words& command, Source source) {
          "`callspan run --mode=sample`";
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

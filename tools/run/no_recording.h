@@ -6,7 +6,7 @@
 
 #include "tools/process/words.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 // What a recording takes from the program.
 enum class Source { kProbes, kSamples, kImports };
@@ -14,6 +14,6 @@ enum class Source { kProbes, kSamples, kImports };
 // The cause and the remedy, for a run of `command` in which no process wrote a file.
 std::string WhyNothingWasRecorded(const Words& command, Source source);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_NO_RECORDING_H_

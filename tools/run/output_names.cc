@@ -11,7 +11,7 @@
 
 #include "tools/base/errors.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 bool IsOwnFolder(const std::string& folder) {
@@ -79,4 +79,4 @@ void FolderLock::Release() {
   close(std::exchange(descriptor_, -1));
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 // "out.cspan" becomes "out.1234.cspan", and from the second attempt on "out.1234-2.cspan".
 std::string WithPid(const std::string& path, uint32_t pid, int attempt = 1);
@@ -34,6 +34,6 @@ class FolderLock {
   int descriptor_ = -1;
 };
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_OUTPUT_NAMES_H_

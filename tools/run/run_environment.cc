@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 constexpr char kSharedRuntime[] = "libcallspan.so";
@@ -51,4 +51,4 @@ void ExportPreload(const Installation& installation) {
   PrependEntry("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

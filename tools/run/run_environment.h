@@ -9,7 +9,7 @@
 #include "runtime/format/variables.h"
 #include "tools/process/installation.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 void SetVariable(format::Variable variable, const std::string& value);
 
@@ -22,6 +22,6 @@ void ExportRunVariables(const Installation& installation);
 // Has the loader put the runtime into programs that were built without it.
 void ExportPreload(const Installation& installation);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_RUN_ENVIRONMENT_H_

@@ -13,7 +13,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/recording/runs.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 namespace fs = std::filesystem;
@@ -163,4 +163,4 @@ absl::StatusOr<std::string> RunOutput::Destination(const ProcessIdentity& proces
   return path.string();
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

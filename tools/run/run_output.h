@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "tools/run/output_names.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 struct ProcessIdentity {
   uint32_t pid;
@@ -54,6 +54,6 @@ class RunOutput {
   FolderLock lock_;
 };
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_RUN_OUTPUT_H_

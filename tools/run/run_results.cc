@@ -16,7 +16,7 @@
 #include "tools/recording/file_index.h"
 #include "tools/recording/liveness.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 constexpr size_t kMostFilesNamed = 8;
@@ -159,4 +159,4 @@ absl::StatusOr<bool> CollectPart(const RunOutput& output, const std::string& par
   return !files.empty();
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

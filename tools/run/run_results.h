@@ -9,7 +9,7 @@
 #include "tools/run/launch.h"
 #include "tools/run/run_output.h"
 
-namespace callspan::driver {
+namespace callspan {
 
 // Takes a message for the user.
 using SayFunction = absl::FunctionRef<void(const std::string&)>;
@@ -21,6 +21,6 @@ bool CollectResults(RunOutput& output, const Ending& ending, SayFunction say);
 // having said why, if that cannot be merged.
 absl::StatusOr<bool> CollectPart(const RunOutput& output, const std::string& part, SayFunction say);
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_RUN_RESULTS_H_

@@ -16,7 +16,7 @@
 #include "tools/recording/proc_files.h"
 #include "tools/run/inherited_files.h"
 
-namespace callspan::driver {
+namespace callspan {
 namespace {
 
 // A request is one of these, or the number of a signal to report on.
@@ -123,4 +123,4 @@ void SignalWitness::WatchStoppedProgram(bool on) const {
   send(socket_, on ? &kWatch : &kEndWatch, sizeof(kWatch), MSG_NOSIGNAL);
 }
 
-}  // namespace callspan::driver
+}  // namespace callspan

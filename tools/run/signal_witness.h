@@ -11,7 +11,7 @@
 
 #include <optional>
 
-namespace callspan::driver {
+namespace callspan {
 
 class SignalWitness {
  public:
@@ -34,6 +34,6 @@ class SignalWitness {
   int socket_ = -1;
 };
 
-}  // namespace callspan::driver
+}  // namespace callspan
 
 #endif  // CALLSPAN_TOOLS_RUN_SIGNAL_WITNESS_H_

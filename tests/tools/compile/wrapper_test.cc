@@ -9,10 +9,6 @@
 namespace callspan::test {
 namespace {
 
-using driver::ClassifyJob;
-using driver::LinkKind;
-using driver::SplitResponseFile;
-
 constexpr char kProgram[] = R"(
 #include <callspan/callspan.h>
 __attribute__((noinline)) int work(int x) { __asm__ volatile(""); return x + 1; }
@@ -52,7 +48,7 @@ TEST(CompilerJobTest, TellsCompilingFromLinking) {
       {"-I dir -include a.h -target x86_64-linux-gnu --version", false, LinkKind::kNone},
   };
   for (const auto& expected : cases) {
-    const driver::CompilerJob job = ClassifyJob(SplitResponseFile(expected.line));
+    const CompilerJob job = ClassifyJob(SplitResponseFile(expected.line));
     EXPECT_EQ(job.compiles, expected.compiles) << expected.line;
     EXPECT_EQ(job.link, expected.link) << expected.line;
   }
@@ -65,8 +61,7 @@ TEST(WordsTest, SplitsResponseFilesAsCompilersDo) {
 
 TEST(WordsTest, AShellReadsJoinedWordsBack) {
   const Strings words = {"printf", "[%s]", "a b", "it's", "$(x)", "get(int)", ""};
-  EXPECT_EQ(RunCommand({{"sh", "-c", driver::JoinForShell(words)}}).out,
-            "[a b][it's][$(x)][get(int)][]");
+  EXPECT_EQ(RunCommand({{"sh", "-c", JoinForShell(words)}}).out, "[a b][it's][$(x)][get(int)][]");
 }
 
 class WrapperTest : public EndToEndTest {

@@ -43,7 +43,7 @@ absl::StatusOr<AttachSettings> ReadAttachSettings(const Arguments& arguments) {
     settings.needs_probes =
         parsed.mode != format::Mode::kAuto && parsed.mode != format::Mode::kSample;
   };
-  RETURN_IF_ERROR(SettleVariables(arguments, SelectorFiles::kSpellOut, read));
+  RETURN_IF_ERROR(SettleVariables(arguments, SelectorFileForm::kSpellOut, read));
   if (settings.plan.mode == format::Mode::kOff)
     return Error("the mode is off, so there is nothing to record: choose another with --mode");
   if (rebinds_imports) {
@@ -84,7 +84,7 @@ absl::Status FitModeTo(const attach::Target& target,
   if (obstacle.empty()) return absl::OkStatus();
   Say(absl::StrCat("process ", target.pid(), " ", obstacle));
   settings.plan.mode = format::Mode::kSample;
-  driver::SetVariable(format::Variable::kMode, "sample");
+  SetVariable(format::Variable::kMode, "sample");
   return absl::OkStatus();
 }
 
@@ -101,15 +101,14 @@ absl::StatusOr<int> RunAttach(const Arguments& arguments) {
   RETURN_IF_ERROR(FitModeTo(*target, mailbox, settings));
 
   attach::StopSignals stop;
-  ASSIGN_OR_RETURN(driver::RunOutput output, driver::RunOutput::Prepare(settings.out));
+  ASSIGN_OR_RETURN(RunOutput output, RunOutput::Prepare(settings.out));
   if (!output.earlier_parts_dir().empty())
     Say("the files that an earlier run left are now in " + output.earlier_parts_dir());
   const absl::StatusOr<std::string> part =
       settings.plan.mode != format::Mode::kSample && mailbox
           ? attach::Visit(*target, *mailbox, settings.plan, output, stop, Say)
           : attach::SampleFromOutside(*target, settings.plan, output, stop, Say);
-  const absl::StatusOr<bool> written =
-      part.ok() ? driver::CollectPart(output, *part, Say) : part.status();
+  const absl::StatusOr<bool> written = part.ok() ? CollectPart(output, *part, Say) : part.status();
   // A process in a container has made a folder of the same name there.
   if (part.ok()) rmdir(std::filesystem::path(*part).parent_path().c_str());
   output.Release(false);

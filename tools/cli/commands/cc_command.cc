@@ -3,6 +3,6 @@
 
 namespace callspan::cli {
 
-Command CcCommand() { return CompilerCommand(driver::Language::kC); }
+Command CcCommand() { return CompilerCommand(Language::kC); }
 
 }  // namespace callspan::cli

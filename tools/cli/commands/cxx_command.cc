@@ -3,6 +3,6 @@
 
 namespace callspan::cli {
 
-Command CxxCommand() { return CompilerCommand(driver::Language::kCxx); }
+Command CxxCommand() { return CompilerCommand(Language::kCxx); }
 
 }  // namespace callspan::cli

@@ -172,7 +172,7 @@ absl::StatusOr<int> RunExport(const Arguments& arguments) {
   const int status = FinishView(profile);
   if (struct stat info{}; path != "-" && stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
     Say(Printable(absl::StrCat("wrote ", path, " (", FormatBytes(info.st_size), "); ",
-                               absl::Substitute(format->next_step, driver::JoinForShell({path})))));
+                               absl::Substitute(format->next_step, JoinForShell({path})))));
   }
   return status;
 }

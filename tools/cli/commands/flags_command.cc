@@ -14,19 +14,18 @@
 namespace callspan::cli {
 namespace {
 
-const auto kLink = ChoiceOption(
-    {.name = "link",
-     .value_name = "KIND",
-     .help = "Print the flags for any link, or for one kind",
-     .value_is_optional = true},
-    std::vector<Named<driver::LinkKind>>{{"executable", driver::LinkKind::kExecutable},
-                                         {"shared", driver::LinkKind::kSharedLibrary}});
+const auto kLink = ChoiceOption({.name = "link",
+                                 .value_name = "KIND",
+                                 .help = "Print the flags for any link, or for one kind",
+                                 .value_is_optional = true},
+                                std::vector<Named<LinkKind>>{{"executable", LinkKind::kExecutable},
+                                                             {"shared", LinkKind::kSharedLibrary}});
 const auto kFlagsFile = TextOption(
     {"out", "FILE", "Write a response file, and in FILE.d a Make rule for when it is stale"});
 
 // Removes each `--NAME=VALUE`, and returns the last value.
 template <typename Value>
-absl::StatusOr<Value> TakeValue(const OptionOf<Value>& option, Value absent, driver::Words& words) {
+absl::StatusOr<Value> TakeValue(const OptionOf<Value>& option, Value absent, Words& words) {
   const std::string prefix = "--" + option.name + "=";
   const auto gives_it = [&](const std::string& word) { return word.starts_with(prefix); };
   std::any value = std::move(absent);
@@ -38,33 +37,31 @@ absl::StatusOr<Value> TakeValue(const OptionOf<Value>& option, Value absent, dri
 }
 
 absl::StatusOr<int> RunFlags(const Arguments& arguments) {
-  driver::Words words = arguments.operands;
+  Words words = arguments.operands;
   const bool any_link = std::erase(words, "--" + kLink.name) != 0;
-  ASSIGN_OR_RETURN(
-      const driver::LinkKind link,
-      TakeValue(kLink, any_link ? driver::LinkKind::kEither : driver::LinkKind::kNone, words));
+  ASSIGN_OR_RETURN(const LinkKind link,
+                   TakeValue(kLink, any_link ? LinkKind::kEither : LinkKind::kNone, words));
   ASSIGN_OR_RETURN(const std::string out, TakeValue(kFlagsFile, std::string("-"), words));
-  ASSIGN_OR_RETURN(const driver::BuildOptions options, driver::TakeBuildOptions(words));
+  ASSIGN_OR_RETURN(const BuildOptions options, TakeBuildOptions(words));
   if (!words.empty())
     return Error("unexpected argument '", words[0], "': see `callspan help flags`");
-  ASSIGN_OR_RETURN(driver::Toolchain toolchain,
-                   driver::ChooseToolchain(driver::Language::kC, options));
-  driver::SelectorFiles files;
-  driver::Words flags;
-  if (link == driver::LinkKind::kNone) {
-    ASSIGN_OR_RETURN(files, driver::SelectorFiles::Read(options));
+  ASSIGN_OR_RETURN(Toolchain toolchain, ChooseToolchain(Language::kC, options));
+  SelectorFiles files;
+  Words flags;
+  if (link == LinkKind::kNone) {
+    ASSIGN_OR_RETURN(files, SelectorFiles::Read(options));
     if (out != "-") RETURN_IF_ERROR(files.Pin(toolchain.options));
-    ASSIGN_OR_RETURN(flags, driver::PlainCompileFlags(toolchain, files));
+    ASSIGN_OR_RETURN(flags, PlainCompileFlags(toolchain, files));
   } else {
-    flags = driver::LtoFlags(toolchain);
-    driver::Append(flags, driver::LinkFlags(toolchain, link));
-    driver::Append(flags, driver::LibcPartFlags(link));
+    flags = LtoFlags(toolchain);
+    Append(flags, LinkFlags(toolchain, link));
+    Append(flags, LibcPartFlags(link));
   }
-  RETURN_IF_ERROR(WriteTextFile(out, driver::JoinForShell(flags) + "\n"));
+  RETURN_IF_ERROR(WriteTextFile(out, JoinForShell(flags) + "\n"));
   if (out == "-") return kExitDone;
-  driver::Words inputs = {toolchain.installation.command};
-  driver::Append(inputs, files.paths);
-  RETURN_IF_ERROR(WriteTextFile(out + ".d", driver::DependencyRule(out, inputs)));
+  Words inputs = {toolchain.installation.command};
+  Append(inputs, files.paths);
+  RETURN_IF_ERROR(WriteTextFile(out + ".d", DependencyRule(out, inputs)));
   return kExitDone;
 }
 

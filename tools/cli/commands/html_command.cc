@@ -81,7 +81,7 @@ absl::StatusOr<std::vector<Warning>> RangeWarnings(const LoadedRecording& record
 absl::Status OpenInBrowser(const std::string& path) {
   const char* chosen = std::getenv("BROWSER");
   const std::string browser = chosen != nullptr && *chosen != '\0' ? chosen : "xdg-open";
-  const absl::StatusOr<int> status = driver::RunAndWait({browser, std::filesystem::absolute(path)});
+  const absl::StatusOr<int> status = RunAndWait({browser, std::filesystem::absolute(path)});
   if (status.ok() && *status == 0) return absl::OkStatus();
   return Error("`", browser, "` could not show the page: open ", path,
                " yourself, or name a browser in the variable BROWSER");

@@ -18,40 +18,40 @@ using format::Variable;
 struct Settings {
   format::Mode mode;
   std::string out;
-  driver::Source source;
+  Source source;
 };
 
-driver::Source SourceOf(const options::Options& parsed) {
-  if (parsed.mode == format::Mode::kSample) return driver::Source::kSamples;
-  return parsed.RebindsImports() ? driver::Source::kImports : driver::Source::kProbes;
+Source SourceOf(const options::Options& parsed) {
+  if (parsed.mode == format::Mode::kSample) return Source::kSamples;
+  return parsed.RebindsImports() ? Source::kImports : Source::kProbes;
 }
 
 absl::StatusOr<Settings> ReadSettings(const Arguments& arguments) {
   Settings settings = {};
   RETURN_IF_ERROR(
-      SettleVariables(arguments, SelectorFiles::kName, [&](const options::Options& parsed) {
+      SettleVariables(arguments, SelectorFileForm::kName, [&](const options::Options& parsed) {
         const select::Text out = parsed.value(Variable::kOut);
         settings = {parsed.mode, std::string(out.data, out.size), SourceOf(parsed)};
       }));
   return settings;
 }
 
-absl::StatusOr<int> RunUnrecorded(const driver::Words& command) {
-  driver::SetVariable(Variable::kMode, "off");
-  ASSIGN_OR_RETURN(const driver::Ending ending, driver::Launch(command));
+absl::StatusOr<int> RunUnrecorded(const Words& command) {
+  SetVariable(Variable::kMode, "off");
+  ASSIGN_OR_RETURN(const Ending ending, Launch(command));
   if (!ending.start_error.empty()) Say(ending.start_error);
-  return driver::EndLike(ending);
+  return EndLike(ending);
 }
 
 absl::StatusOr<int> Run(const Arguments& arguments) {
-  const driver::Words& command = arguments.operands;
+  const Words& command = arguments.operands;
   if (command.empty()) return Error("name the program to run, as in `callspan run -- ./app`");
   ExportOptions(arguments);
 
   ASSIGN_OR_RETURN(const Settings settings, ReadSettings(arguments));
   if (settings.mode == format::Mode::kOff) return RunUnrecorded(command);
-  ASSIGN_OR_RETURN(const driver::Installation installation, driver::Installation::Find());
-  absl::StatusOr<driver::RunOutput> output = driver::RunOutput::Prepare(settings.out);
+  ASSIGN_OR_RETURN(const Installation installation, Installation::Find());
+  absl::StatusOr<RunOutput> output = RunOutput::Prepare(settings.out);
   if (!output.ok()) {
     Say(absl::StrCat(output.status().message(),
                      ". The program runs unrecorded; choose a writable place with -o"));
@@ -61,25 +61,25 @@ absl::StatusOr<int> Run(const Arguments& arguments) {
     Say("the files that an earlier run left are now in " + output->earlier_parts_dir());
   }
 
-  driver::SetVariable(Variable::kOut, output->OutVariable());
-  driver::ExportRunVariables(installation);
-  if (settings.source != driver::Source::kProbes) driver::ExportPreload(installation);
-  driver::LinkServer server(*output, Say);
+  SetVariable(Variable::kOut, output->OutVariable());
+  ExportRunVariables(installation);
+  if (settings.source != Source::kProbes) ExportPreload(installation);
+  LinkServer server(*output, Say);
   DeathWatch deaths(output->parts_dir());
   const auto before_start = [&] { server.Start(); };
-  ASSIGN_OR_RETURN(driver::Ending ending, driver::Launch(command, before_start, &deaths));
+  ASSIGN_OR_RETURN(Ending ending, Launch(command, before_start, &deaths));
   ending.unrecorded_processes = server.Finish();
   if (const absl::Status noted = deaths.Finish(); !noted.ok()) {
     Say(absl::StrCat(noted.message(), ": the times of its open calls are lower bounds"));
   }
 
-  const bool recorded = driver::CollectResults(*output, ending, Say);
+  const bool recorded = CollectResults(*output, ending, Say);
   if (!ending.start_error.empty()) {
     Say(ending.start_error);
   } else if (!recorded && !ending.descendants_remain && ending.unrecorded_processes == 0) {
-    Say("nothing was recorded: " + driver::WhyNothingWasRecorded(command, settings.source));
+    Say("nothing was recorded: " + WhyNothingWasRecorded(command, settings.source));
   }
-  return driver::EndLike(ending);
+  return EndLike(ending);
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ Command RunCommand() {
                    {"callspan run --roots=handle --keep=slowest:10 -- ./server",
                     "Keep the ten slowest requests"}},
       .run = Run,
-      .failure_status = driver::kExitOwnFailure,
+      .failure_status = kExitOwnFailure,
   };
 }
 
