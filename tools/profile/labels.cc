@@ -81,6 +81,14 @@ std::string Variant(const Function& function) {
   return absl::EndsWith(function.symbol, "D0Ev") ? " [deleting]" : "";
 }
 
+// GCC makes a function of each region, which has the short name of the one around it. Its number
+// follows no order that the source shows.
+std::string OpenMpRegion(const Function& function) {
+  if (function.is_span || !absl::StrContains(function.symbol, "._omp_fn.")) return "";
+  return function.line == 0 ? " [OpenMP region]"
+                            : absl::StrCat(" [OpenMP region, line ", function.line, "]");
+}
+
 std::string Bracketed(const std::string& text) {
   return text.empty() ? "" : " [" + ValidUtf8(text) + "]";
 }
@@ -105,7 +113,7 @@ std::vector<Twins> FindTwins(const Twins& functions) {
 void AssignLabels(std::vector<Function>& functions) {
   Twins all;
   for (Function& function : functions) {
-    function.label = function.name;
+    function.label = function.name + OpenMpRegion(function);
     all.push_back(&function);
   }
   Twins unresolved = all;

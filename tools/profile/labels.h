@@ -10,7 +10,7 @@
 namespace callspan {
 
 // Sets each label to the name, with as little added as tells it from the others: parameters, a
-// file, a module, or else a number.
+// file, a module, or else a number. The label of an OpenMP region always says that it is one.
 void AssignLabels(std::vector<Function>& functions);
 
 }  // namespace callspan
