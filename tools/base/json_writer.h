@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 // Streams JSON that is always valid UTF-8:
 //
-//   json.BeginObject().Field("name",
-//   name).Key("calls").BeginArray().Value(3).EndArray().EndObject();
+//   json.BeginObject().Field("name", name);
+//   json.Key("calls").BeginArray().Value(3).EndArray().EndObject();
 #ifndef CALLSPAN_TOOLS_BASE_JSON_WRITER_H_
 #define CALLSPAN_TOOLS_BASE_JSON_WRITER_H_
 

@@ -52,7 +52,7 @@ inline bool IsWhole(uint8_t span_flags) {
   return (span_flags & (kSpanResumed | kSpanUnclosed | kSpanStartClipped | kSpanEndClipped)) == 0;
 }
 
-// Amounts put the largest first; the others the least.
+// An order by an amount puts the largest first. The others, from kStart on, are ascending.
 enum class CallOrder {
   kWall,
   kSelf,

@@ -16,7 +16,7 @@ struct ThreadInterval {
   uint32_t thread;  // An index into Profile::threads.
   uint64_t start_ns;
   uint64_t end_ns;
-  bool includes_own = false;  // That thread is looked at too.
+  bool includes_own = false;  // `thread` itself is looked at too.
 };
 
 // A call path in which a thread spent a tenth of an interval, or more of it than in any other.

@@ -34,12 +34,9 @@ struct ReadingLimits {
 };
 
 ReadingLimits LimitsFor(const Profile& profile) {
-  uint64_t bytes = 0;
-  for (uint32_t thread = 0; thread < profile.threads.size(); ++thread)
-    bytes += TimelineBytes(profile, thread);
   return {
       std::max(kPendingRowsInAll / std::max<size_t>(profile.threads.size(), 1), kPendingRowsOfEach),
-      bytes > kQuickTimelineBytes};
+      TimelineBytes(profile) > kQuickTimelineBytes};
 }
 
 class ThreadRows {

@@ -26,9 +26,8 @@ class TimeDistribution {
   void Add(const TimeDistribution& other);
   // Frees the times themselves; percentiles are then within 1.6%.
   void KeepBucketsOnly();
-  // The runtime converts ticks with the clock readings that it has so far, and the reader with the
-  // last ones, so their figures for one call differ a little.
-  // Takes the reader's `ns` as the maximum if it is that close.
+  // Replaces the maximum that the runtime recorded with `ns`, the reader's time for the same call,
+  // if they are close. They differ a little because each converts ticks with other clock readings.
   void RefineMax(uint64_t ns);
 
   uint64_t count() const { return count_; }

@@ -29,12 +29,11 @@ namespace {
 constexpr uint64_t kUsualTickNs = 4'000'000;
 
 void Divide(Costs& costs, uint64_t runs) {
-  costs.calls = (costs.calls + runs / 2) / runs;
-  for (Amount* amount : {&costs.self, &costs.total}) {
-    *amount = {amount->wall_ns / runs,        amount->cpu_ns / runs,
-               amount->preempted_ns / runs,   amount->samples / runs,
-               amount->overhead_ns / runs,    (amount->allocations + runs / 2) / runs,
-               amount->allocated_bytes / runs};
+  const auto divide = [&](uint64_t& figure) { figure = (figure + runs / 2) / runs; };
+  divide(costs.calls);
+  for (const auto figure : kAmountFigures) {
+    divide(costs.self.*figure);
+    divide(costs.total.*figure);
   }
 }
 

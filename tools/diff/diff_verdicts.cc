@@ -43,9 +43,7 @@ Costs MedianCosts(const std::vector<Costs>& costs, size_t runs) {
     median.share.estimated |= run.share.estimated;
   }
   for (const auto amount : {&Costs::self, &Costs::total}) {
-    for (const auto figure :
-         {&Amount::wall_ns, &Amount::cpu_ns, &Amount::preempted_ns, &Amount::samples,
-          &Amount::overhead_ns, &Amount::allocations, &Amount::allocated_bytes}) {
+    for (const auto figure : kAmountFigures) {
       median.*amount.*figure =
           Median(Series(costs, runs, [&](const Costs& run) { return run.*amount.*figure; }));
     }

@@ -16,9 +16,7 @@ class TimelineRows : public SpanVisitor {
       : profile_(profile), out_(out), options_(options) {}
 
   absl::Status Write(uint64_t min_ns) {
-    const size_t count = profile_.threads.size();
-    for (uint32_t thread = 0; thread < count; ++thread) bytes_ += TimelineBytes(profile_, thread);
-    for (uint32_t thread = 0; thread < count && !out_.failed(); ++thread) {
+    for (uint32_t thread = 0; thread < profile_.threads.size() && !out_.failed(); ++thread) {
       process_ = &profile_.processes[profile_.threads[thread].process];
       RETURN_IF_ERROR(StreamSpans(profile_, thread, *this, min_ns));
     }
@@ -41,7 +39,7 @@ class TimelineRows : public SpanVisitor {
  private:
   const Options& options_;
   const Process* process_ = nullptr;
-  uint64_t bytes_ = 1;
+  const uint64_t bytes_ = TimelineBytes(profile_);
   uint64_t bytes_done_ = 0;
 };
 

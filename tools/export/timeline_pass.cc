@@ -23,8 +23,7 @@ class Pass final : public SpanVisitor {
 
   absl::StatusOr<LeftOut> Run() {
     const auto count = static_cast<uint32_t>(profile_.threads.size());
-    for (uint32_t thread = 0; thread < count; ++thread)
-      work_ += 1 + TimelineBytes(profile_, thread);
+    work_ = count + TimelineBytes(profile_);
     SampleSpans samples(profile_);
     for (uint32_t thread = 0; thread < count && OnProgress(1); ++thread) {
       const bool first = thread_ == nullptr || thread_->process != profile_.threads[thread].process;

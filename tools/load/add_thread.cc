@@ -20,6 +20,15 @@ struct Placement {
 
 bool IsStatement(const ThreadNode& node) { return (node.flags & format::kNodeLine) != 0; }
 
+Costs CostsOf(const ThreadNode& call) {
+  return {.calls = call.calls,
+          .self = call.self,
+          .total = {},
+          .timing = call.timing,
+          .self_estimated = call.self_estimated,
+          .share = call.share};
+}
+
 // The position of each node in a preorder walk, and the size of its subtree.
 std::vector<std::pair<uint32_t, uint32_t>> Extents(const ThreadTree& tree) {
   std::vector<std::pair<uint32_t, uint32_t>> extents(tree.nodes.size(), {0, 1});
@@ -86,6 +95,7 @@ void AddThreadTree(const ThreadTree& tree, const PathFilter& filter, Thread& thr
                    TreeBuilder& merged, IdVector<StatementId, Statement>& statements) {
   std::vector<Placement> placements(tree.nodes.size());
   std::vector<FunctionId> unclosed;
+  merged.Expect(tree.nodes.size());
   for (size_t i = 0; i < tree.nodes.size(); ++i) {
     const ThreadNode& node = tree.nodes[i];
     Placement place = placements[node.parent];
@@ -102,9 +112,7 @@ void AddThreadTree(const ThreadTree& tree, const PathFilter& filter, Thread& thr
       thread.outside += node.self;
       continue;
     }
-    const Costs costs =
-        is_frame ? Costs{node.calls, node.self, {}, node.timing, node.self_estimated, node.share}
-                 : Costs{0, node.self, {}};
+    const Costs costs = is_frame ? CostsOf(node) : Costs{0, node.self, {}};
     merged[place.owner].costs += costs;
     thread.costs += costs;
     if (is_frame && node.open) {

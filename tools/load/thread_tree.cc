@@ -107,8 +107,9 @@ ThreadTree ReadThreadTree(const ProcessContext& process, uint32_t tree) {
         .calls = node.calls,
         .self = MeasuredAmount(process.file.clock.DurationNs(node.self_ticks), node.wait_ns,
                                node.preempted_ns),
-        .frame = node.frame,
     });
+    if (result.nodes.back().open)
+      result.open_frames.emplace_back(result.nodes.size() - 1, node.frame);
   });
   if (result.nodes.empty()) result.nodes.emplace_back();
   if (const auto silence = process.file.silences.find(tree);

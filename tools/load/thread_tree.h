@@ -32,7 +32,6 @@ struct ThreadNode {
   CallShare share = {};
   uint64_t calls = 0;
   Amount self = {};
-  uint64_t frame = 0;  // If it is open, as format::Node::frame.
 };
 
 struct ThreadTree {
@@ -40,8 +39,10 @@ struct ThreadTree {
   std::vector<ThreadNode> nodes;
   NodeNumbers numbers;          // From a recorded node's address to its index.
   uint32_t innermost_open = 0;  // The node of the innermost open call, or the root.
-  Silence silence;              // That node has its time already.
-  bool sampled = false;         // Made of sampled stacks.
+  std::vector<std::pair<uint32_t, uint64_t>>
+      open_frames;       // Each open node, in order, and its format::Node::frame.
+  Silence silence;       // That node has its time already.
+  bool sampled = false;  // Made of sampled stacks.
   // If so, each sampled frame and the node that has its samples.
   std::vector<std::pair<uint32_t, uint32_t>> frame_nodes;
   // In files of version 1, the samples give the cost of counted calls, which is then in

@@ -242,7 +242,7 @@ class Grafter {
 
     double weight = 0;
     uint64_t given = 0;
-    uint64_t balance = 0;
+    CallShare all_shares;
     for (auto path = function.paths.begin(); path != function.paths.end(); ++path) {
       const bool is_last = std::next(path) == function.paths.end();
       weight += weight_of(path->second);
@@ -251,8 +251,10 @@ class Grafter {
       const uint64_t up_to = is_last ? calls : std::min(calls, rounded);
       ThreadNode& node = nodes_[path->first];
       node.calls = up_to - std::exchange(given, up_to) + (is_known(*path) ? least : 0);
-      node.share = {true, is_last ? -balance : absl::HashOf(path->first, function.tallied_calls)};
-      balance += node.share.balance;
+      node.share.estimated = true;
+      node.share.balance =
+          is_last ? -all_shares.balance : absl::HashOf(path->first, function.tallied_calls);
+      all_shares += node.share;
       expected_ns_[path->first] =
           everywhere.sampled_ns != 0
               ? Prorated(everywhere.sampled_ns, node.calls, everywhere.calls)

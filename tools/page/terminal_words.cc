@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tools/base/units.h"
+#include "tools/profile/processes.h"
 #include "tools/report/diff_view.h"
 #include "tools/report/explain_report.h"
 #include "tools/report/function_report.h"
@@ -42,9 +43,7 @@ std::string ReportNote(const Profile& profile) {
 }
 
 size_t UnfinishedCount(const Profile& profile) {
-  return std::ranges::count_if(profile.processes, [](const Process& process) {
-    return process.status == ProcessStatus::kKilled || process.status == ProcessStatus::kRunning;
-  });
+  return std::ranges::count_if(profile.processes, IsUnfinished);
 }
 
 Lines UnfinishedStates(const Profile& profile) {

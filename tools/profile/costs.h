@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 
 namespace callspan {
 
@@ -33,14 +34,20 @@ struct Amount {
   }
 };
 
+inline constexpr uint64_t Amount::* kAmountFigures[] = {
+    &Amount::wall_ns,     &Amount::cpu_ns,      &Amount::preempted_ns,   &Amount::samples,
+    &Amount::overhead_ns, &Amount::allocations, &Amount::allocated_bytes};
+static_assert(sizeof(Amount) == std::size(kAmountFigures) * sizeof(uint64_t));
+
 // Where times come from. A sum has the bits of its parts.
 enum Timing : uint8_t { kMeasured = 1, kSampled = 2, kMixed = kMeasured | kSampled };
 
 // Tallied calls are exact by function and thread, but only estimated by path.
 struct CallShare {
-  bool estimated = false;
-  // Arbitrary numbers, which add up to zero over all the paths of one function in one thread.
-  uint64_t balance = 0;
+  bool estimated : 1 = false;
+  // Shows whether a sum has all the paths of a function in a thread: each path gets an arbitrary
+  // number, and those numbers add up to zero.
+  uint32_t balance : 31 = 0;
 
   CallShare& operator+=(const CallShare& other) {
     estimated |= other.estimated;
@@ -66,8 +73,8 @@ struct Costs {
   uint8_t timing = 0;
   // Samples have divided the measured time between `self` and callees that were not timed.
   bool self_estimated = false;
-  CallShare share = {};
   uint8_t lower_bounds = 0;
+  CallShare share = {};
 
   Costs& operator+=(const Costs& other) {
     calls += other.calls;
@@ -92,6 +99,8 @@ struct Costs {
            total.allocations == 0;
   }
 };
+// Every call path has one, so this decides the memory that reading a large recording takes.
+static_assert(sizeof(Costs) == 128);
 
 // Which figures a recording gives. The others are null in JSON and absent from text.
 struct Figures {

@@ -72,6 +72,7 @@ class Folder {
 void FoldRecursiveNodes(FoldRecursion how, Profile& profile) {
   if (how == FoldRecursion::kNone) return;
   TreeBuilder tree;
+  tree.Expect(profile.nodes.size());
   Folder folder(how, profile.functions.size());
   for (const Node& node : profile.nodes) {
     folder.LeaveUntil(node.depth);

@@ -23,7 +23,8 @@ struct LockPlace {
   auto operator<=>(const LockPlace&) const = default;
 };
 
-// A holder has the waits of others that it prolonged, and its time once for each of them.
+// The waits at one place. For a holder, they are the waits of others while it held the lock, so its
+// time counts once for each waiter.
 struct LockUse {
   LockPlace place;
   uint64_t waits = 0;

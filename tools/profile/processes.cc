@@ -13,6 +13,10 @@ const char* StatusName(ProcessStatus state) {
   return kNames[static_cast<size_t>(state)];
 }
 
+bool IsUnfinished(const Process& process) {
+  return process.status == ProcessStatus::kKilled || process.status == ProcessStatus::kRunning;
+}
+
 std::vector<std::pair<format::AnomalyInfo, uint64_t>> AnomaliesOf(const format::Process& header) {
   std::vector<std::pair<format::AnomalyInfo, uint64_t>> anomalies;
   for (size_t i = 0; i < std::size(format::kAnomalies); ++i) {
@@ -31,13 +35,16 @@ bool SelectsThread(const std::string& pattern, uint32_t tid, const std::string& 
          fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-bool TimelineHasEveryTimedCall(const format::Process& header) {
+bool TimelineWasCut(const format::Process& header) {
   const auto happened = [&](format::Anomaly anomaly) {
     return header.anomalies[static_cast<uint32_t>(anomaly)] != 0;
   };
+  return happened(format::Anomaly::kSizeCap) || happened(format::Anomaly::kWriteFailed);
+}
+
+bool TimelineHasEveryTimedCall(const format::Process& header) {
   return header.mode == format::Mode::kTrace && header.keep == format::Keep::kAll &&
-         header.min_time_ns == 0 && !happened(format::Anomaly::kSizeCap) &&
-         !happened(format::Anomaly::kWriteFailed);
+         header.min_time_ns == 0 && !TimelineWasCut(header);
 }
 
 }  // namespace callspan

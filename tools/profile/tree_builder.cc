@@ -29,6 +29,8 @@ void Permute(std::vector<Node>& nodes, std::vector<NodeId>& places, NodeId kept)
 NodeId TreeBuilder::Child(uint32_t group, NodeId parent, FunctionId function) {
   const NodeId child = paths_.Child(parent, function, group);
   if (child == nodes_.next_id()) {
+    if (nodes_.size() == nodes_.capacity())
+      nodes_.reserve(std::max(2 * nodes_.size(), expected_size_));
     const uint32_t depth = parent == kNoNode ? 0 : nodes_[parent].depth + 1;
     nodes_.push_back({parent, {}, function, group, depth, false, {}});
   }
@@ -37,6 +39,7 @@ NodeId TreeBuilder::Child(uint32_t group, NodeId parent, FunctionId function) {
 
 TreeBuilder TreeBuilder::JoinGroups(const std::vector<Node>& nodes) {
   TreeBuilder tree;
+  tree.Expect(nodes.size());
   std::vector<NodeId> joined;
   for (const Node& node : nodes) {
     const NodeId parent = node.parent == kNoNode ? kNoNode : joined[node.parent];

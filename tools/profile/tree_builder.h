@@ -16,6 +16,9 @@ class TreeBuilder {
   // Finds or adds a node. `parent` is kNoNode at the top of the group.
   NodeId Child(uint32_t group, NodeId parent, FunctionId function);
 
+  // Says that up to `count` more nodes are coming, so that they are moved at most once. Nodes that
+  // are being moved are in memory twice, while room that stays unused takes none.
+  void Expect(size_t count) { expected_size_ = nodes_.size() + count; }
   Node& operator[](NodeId id) { return nodes_[id]; }
   size_t size() const { return nodes_.size(); }
   const std::vector<Node>& nodes() const { return nodes_; }
@@ -31,6 +34,7 @@ class TreeBuilder {
  private:
   IdVector<NodeId, Node> nodes_;
   PathTable<NodeId> paths_;
+  size_t expected_size_ = 0;
 };
 
 }  // namespace callspan

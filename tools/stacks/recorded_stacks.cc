@@ -23,6 +23,12 @@ struct OpenCall {
   uint64_t address;
 };
 
+// Zero unless the node is open.
+uint64_t FrameOf(const ThreadTree& tree, uint32_t node) {
+  const auto open = std::ranges::lower_bound(tree.open_frames, std::pair(node, uint64_t{0}));
+  return open != tree.open_frames.end() && open->first == node ? open->second : 0;
+}
+
 // Innermost first. A node that has had one call has the time of just that one.
 std::vector<OpenCall> OpenCallsOf(const ThreadTree& tree, uint64_t silent_ns, bool has_all_time) {
   std::vector<uint64_t> total_ns(tree.nodes.size());
@@ -34,8 +40,7 @@ std::vector<OpenCall> OpenCallsOf(const ThreadTree& tree, uint64_t silent_ns, bo
   for (uint32_t i = tree.innermost_open; i != 0; i = tree.nodes[i].parent) {
     const ThreadNode& node = tree.nodes[i];
     if (node.function == kNoFunction) continue;
-    OpenCall call = {node.function, !IsCounted(node), std::nullopt, false,
-                     node.open ? node.frame : 0};
+    OpenCall call = {node.function, !IsCounted(node), std::nullopt, false, FrameOf(tree, i)};
     if (call.timed && node.calls <= 1 && (node.flags & format::kNodeFolded) == 0) {
       call.open_ns = total_ns[i];
       call.exact = node.calls == 1 && has_all_time;

@@ -67,9 +67,7 @@ absl::Status AddRecordedProcesses(const LoadOptions& options, Scope scope, Wante
   Binaries binaries;
   for (size_t i = 0; i < by_process.size(); ++i) {
     const Process& process = profile.processes[i];
-    if (scope == Scope::kFilesOfUnfinished && process.status != ProcessStatus::kKilled &&
-        process.status != ProcessStatus::kRunning)
-      continue;
+    if (scope == Scope::kFilesOfUnfinished && !IsUnfinished(process)) continue;
     const bool is_to_unwind = scope == Scope::kAll && process.status == ProcessStatus::kRunning;
     std::vector<ThreadStack>& threads = by_process[i];
     const std::optional<uint32_t> pid =

@@ -7,6 +7,7 @@
 #include "runtime/format/lock_wait_event.h"
 #include "runtime/format/task_events.h"
 #include "tools/base/arithmetic.h"
+#include "tools/profile/processes.h"
 
 namespace callspan {
 namespace {
@@ -70,10 +71,7 @@ uint8_t SpanMatcher::AddSilence(const ProcessReader& reader) {
   const auto found = settings_.process.silences.find(settings_.thread.tree);
   if (found == settings_.process.silences.end() || states_.empty()) return 0;
   // The calls that are open where a full timeline ends need not be those of the silence.
-  for (const auto anomaly : {format::Anomaly::kSizeCap, format::Anomaly::kWriteFailed}) {
-    if (reader.header().anomalies[static_cast<size_t>(anomaly)] != 0)
-      return kSpanWallAtLeast | kSpanCpuAtLeast;
-  }
+  if (TimelineWasCut(reader.header())) return kSpanWallAtLeast | kSpanCpuAtLeast;
   const Silence& silence = found->second;
   // A running thread may have had more events by now.
   Advance(reader.index().running ? std::min(silence.ticks, Excess(silence.end_ticks, ticks_))

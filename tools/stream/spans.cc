@@ -17,12 +17,12 @@ absl::Status StreamSpans(Profile& profile, uint32_t thread, SpanVisitor& visitor
   return absl::OkStatus();
 }
 
-uint64_t TimelineBytes(const Profile& profile, uint32_t thread) {
-  const ProcessIndex& index = profile.files->processes[profile.threads[thread].process].index;
+uint64_t TimelineBytes(const Profile& profile) {
   uint64_t bytes = 0;
-  for (const Chunk& chunk :
-       index.Chunks(format::ChunkKind::kTimeline, profile.threads[thread].tree)) {
-    bytes += chunk.used;
+  for (const Thread& thread : profile.threads) {
+    const ProcessIndex& index = profile.files->processes[thread.process].index;
+    for (const Chunk& chunk : index.Chunks(format::ChunkKind::kTimeline, thread.tree))
+      bytes += chunk.used;
   }
   return bytes;
 }

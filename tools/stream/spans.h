@@ -18,8 +18,8 @@ namespace callspan {
 absl::Status StreamSpans(Profile& profile, uint32_t thread, SpanVisitor& visitor,
                          uint64_t min_ns = 0);
 
-// The sum of what OnProgress will be given for a thread, at most.
-uint64_t TimelineBytes(const Profile& profile, uint32_t thread);
+// The sum of what OnProgress will be given for all threads, at most.
+uint64_t TimelineBytes(const Profile& profile);
 
 // An error if the range lies beyond the end of the recording.
 absl::Status CheckRange(const Profile& profile, const TimeRange& range);

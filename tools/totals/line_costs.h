@@ -26,7 +26,7 @@ absl::Status RequireLines(const Profile& profile);
 
 // One row for each line of each function, by falling self time. Self time includes callees that
 // have no source. With `call_sites`, it is instead the time in the functions that the line calls.
-// Profile::sources has the stamp for LoadSource.
+// Profile::source_stamps has the stamp for LoadSource.
 std::vector<LineCost> LineCosts(const Profile& profile, bool call_sites = false);
 
 // For a recording without lines: each function's costs, at its first line.
