@@ -43,9 +43,9 @@ void Events(benchmark::State& state, Profile* profile) {
   EventCounter counter;
   while (state.KeepRunning()) {
     for (const Thread& thread : profile->threads) {
-      ReadTimeline(
-          OpenProcess(*profile, thread.process).value(), thread.tree,
-          [&](const format::TimelineHeader&, Units units) { return DecodeEvents(units, counter); });
+      const ProcessReader reader = OpenProcess(*profile, thread.process).value();
+      for (TimelineCursor chunks(reader, thread.tree); chunks.Next();)
+        DecodeEvents(chunks.units(), counter);
     }
   }
   benchmark::DoNotOptimize(counter.sum);

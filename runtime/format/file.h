@@ -50,6 +50,7 @@ enum class ChunkKind : uint32_t {
   // Kinds from 64 are written by the tools alone.
   kSymbols = 64,
   kCompressed = 65,
+  kPackedTimeline = 66,
 };
 
 // A reader skips a chunk of unknown kind unless it has this flag.

@@ -16,9 +16,8 @@ namespace callspan {
 struct MergeOptions {
   std::vector<std::string> inputs;  // Files. The output may be one of them.
   std::string output;
-  bool compress = false;
-  // Removes the inputs after success. A large one may then become the output without being copied.
-  bool consume_inputs = false;
+  bool compress = true;
+  bool consume_inputs = false;  // Removes them after success.
   // That of the `callspan run` that made the inputs, which each process then stores.
   std::optional<int> exit_status = {};
   uint64_t unrecorded_processes = 0;  // Of that run. The output warns of them.

@@ -27,7 +27,17 @@ struct ChunkStart {
     format::CompressedHeader compressed;
     format::TimelineHeader timeline;
   };
+  format::EventSummary summary;
 };
+
+bool IsWrapper(ChunkKind kind) {
+  return kind == ChunkKind::kCompressed || kind == ChunkKind::kPackedTimeline;
+}
+
+bool IsPlausible(const format::CompressedHeader& inner, const format::EventSummary& summary) {
+  return inner.kind == ChunkKind::kTimeline && inner.used >= sizeof(format::TimelineHeader) &&
+         summary.events <= inner.used / sizeof(format::Unit) && summary.calls <= summary.events;
+}
 
 bool IsKnown(ChunkKind kind) {
   switch (kind) {
@@ -45,6 +55,7 @@ bool IsKnown(ChunkKind kind) {
     case ChunkKind::kAllocations:
     case ChunkKind::kSymbols:
     case ChunkKind::kCompressed:
+    case ChunkKind::kPackedTimeline:
       return true;
   }
   return false;
@@ -115,7 +126,7 @@ class Indexer {
                    offset + sizeof(header),
                    0,
                    start.timeline};
-    if (chunk.kind == ChunkKind::kCompressed && !Unwrap(start.compressed, size, chunk)) {
+    if (IsWrapper(chunk.kind) && !Unwrap(start, size, chunk)) {
       NoteBadChunk(offset);
     } else if (!IsKnown(chunk.kind) && (chunk.flags & format::kMustUnderstand) != 0) {
       return Error(path_, " holds data of kind ", static_cast<uint32_t>(chunk.kind), " at byte ",
@@ -128,13 +139,18 @@ class Indexer {
     return offset + size;
   }
 
-  static bool Unwrap(const format::CompressedHeader& inner, uint64_t size, Chunk& chunk) {
-    if (chunk.used <= sizeof(inner) || inner.used / format::kMaxCompressionRatio > size ||
-        inner.kind == ChunkKind::kProcess || inner.kind == ChunkKind::kCompressed) {
+  static bool Unwrap(const ChunkStart& start, uint64_t size, Chunk& chunk) {
+    const format::CompressedHeader& inner = start.compressed;
+    const bool packed = chunk.kind == ChunkKind::kPackedTimeline;
+    const size_t header_bytes = sizeof(inner) + (packed ? sizeof(start.summary) : 0);
+    if (chunk.used <= header_bytes || inner.used / format::kMaxCompressionRatio > size ||
+        inner.kind == ChunkKind::kProcess || IsWrapper(inner.kind) ||
+        (packed && !IsPlausible(inner, start.summary))) {
       return false;
     }
-    chunk.compressed_size = chunk.used - sizeof(inner);
-    chunk.offset += sizeof(inner);
+    if (packed) chunk.summary = start.summary;
+    chunk.compressed_size = chunk.used - header_bytes;
+    chunk.offset += header_bytes;
     chunk.kind = inner.kind;
     chunk.flags = inner.flags;
     chunk.used = inner.used;

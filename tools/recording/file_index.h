@@ -4,28 +4,31 @@
 #define CALLSPAN_TOOLS_RECORDING_FILE_INDEX_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "runtime/format/file.h"
+#include "runtime/format/packed_timeline.h"
 #include "runtime/format/process.h"
 #include "runtime/format/timeline.h"
 #include "tools/recording/warnings.h"
 
 namespace callspan {
 
-// A compressed chunk is described by what it holds.
+// A compressed or packed chunk is described by what it holds.
 struct Chunk {
   format::ChunkKind kind;
   uint32_t flags;
   uint32_t tree;
   uint64_t address;
   uint64_t used;
-  uint64_t offset;                  // Of the payload, or of its zstd frame.
-  uint64_t compressed_size;         // Zero if it is not compressed.
-  format::TimelineHeader timeline;  // Of a kTimeline.
+  uint64_t offset;                                   // Of the payload, or of its zstd frames.
+  uint64_t compressed_size;                          // Zero if it is not compressed.
+  format::TimelineHeader timeline;                   // Of a kTimeline.
+  std::optional<format::EventSummary> summary = {};  // Of one that is packed.
 };
 
 struct ProcessIndex {

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/recording/process_reader.h"
 
-#include <zstd.h>
-
 #include "tools/base/errors.h"
 #include "tools/base/status_macros.h"
+#include "tools/recording/compression.h"
 
 namespace callspan {
 namespace {
@@ -75,9 +74,14 @@ bool ProcessReader::MayChange(const Chunk& chunk) const {
 }
 
 bool ProcessReader::Decompress(const Chunk& chunk, char* out) const {
-  std::vector<char> frame(chunk.compressed_size);
-  const size_t size = file_.Read(chunk.offset, frame.data(), frame.size());
-  return ZSTD_decompress(out, chunk.used, frame.data(), size) == chunk.used;
+  std::string frames(chunk.compressed_size, '\0');
+  frames.resize(file_.Read(chunk.offset, frames.data(), frames.size()));
+  if (!chunk.summary) return DecompressBytes(frames, {out, chunk.used});
+  constexpr size_t kHeaderBytes = sizeof(chunk.timeline);
+  std::memcpy(out, &chunk.timeline, kHeaderBytes);
+  return DecompressEvents(frames, *chunk.summary,
+                          {reinterpret_cast<format::Unit*>(out + kHeaderBytes),
+                           (chunk.used - kHeaderBytes) / sizeof(format::Unit)});
 }
 
 void ProcessReader::NoteDamage(const std::string& problem) const {

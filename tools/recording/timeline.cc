@@ -5,25 +5,12 @@
 #include <map>
 #include <optional>
 
+#include "tools/recording/timeline_seek.h"
+
 namespace callspan {
 namespace {
 
 bool IsOpen(const Chunk& chunk) { return (chunk.timeline.flags & format::kTimelineOpen) != 0; }
-
-// A stale buffer comes after the sealed chunk of the same sequence, and is dropped.
-std::vector<const Chunk*> ChunksInOrder(const ProcessIndex& index, uint32_t tree) {
-  std::vector<const Chunk*> chunks;
-  for (const Chunk& chunk : index.Chunks(format::ChunkKind::kTimeline, tree)) {
-    if (chunk.used >= sizeof(format::TimelineHeader)) chunks.push_back(&chunk);
-  }
-  std::ranges::stable_sort(chunks, {}, [](const Chunk* chunk) {
-    return std::pair(chunk->timeline.sequence, IsOpen(*chunk));
-  });
-  const auto stale =
-      std::ranges::unique(chunks, {}, [](const Chunk* chunk) { return chunk->timeline.sequence; });
-  chunks.erase(stale.begin(), stale.end());
-  return chunks;
-}
 
 // Returns false if the program overwrote the newest chunk, or most of them, before they were read.
 bool TryToReadRing(const ProcessReader& reader, uint32_t tree, std::vector<ChunkCopy>& copies) {
@@ -46,6 +33,21 @@ bool TryToReadRing(const ProcessReader& reader, uint32_t tree, std::vector<Chunk
 
 }  // namespace
 
+// A stale buffer comes after the sealed chunk of the same sequence, and is dropped.
+std::vector<const Chunk*> ChunksInOrder(const ProcessIndex& index, uint32_t tree) {
+  std::vector<const Chunk*> chunks;
+  for (const Chunk& chunk : index.Chunks(format::ChunkKind::kTimeline, tree)) {
+    if (chunk.used >= sizeof(format::TimelineHeader)) chunks.push_back(&chunk);
+  }
+  std::ranges::stable_sort(chunks, {}, [](const Chunk* chunk) {
+    return std::pair(chunk->timeline.sequence, IsOpen(*chunk));
+  });
+  const auto stale =
+      std::ranges::unique(chunks, {}, [](const Chunk* chunk) { return chunk->timeline.sequence; });
+  chunks.erase(stale.begin(), stale.end());
+  return chunks;
+}
+
 bool HasLiveRings(const ProcessReader& reader) {
   return reader.header().keep == format::Keep::kLast && reader.index().running;
 }
@@ -67,6 +69,17 @@ TimelineCursor::TimelineCursor(const ProcessReader& reader, uint32_t tree)
   }
 }
 
+void TimelineCursor::SeekTo(uint64_t from_ns, const Clock& clock) {
+  const auto later = std::ranges::find_if(indexed_, [&](const Chunk* chunk) {
+    return clock.TimeNs(chunk->timeline.start_ticks) >= from_ns;
+  });
+  // The last chunk that starts earlier reaches into the range. The one before it may end with the
+  // result of a call that returns there.
+  constexpr ptrdiff_t kAlwaysRead = 2;
+  if (later - indexed_.begin() > kAlwaysRead)
+    to_pass_over_ = ChunksToPassOver({indexed_.begin(), later - kAlwaysRead});
+}
+
 bool TimelineCursor::Next() {
   if (next_ < ring_.size()) {
     chunk_ = ring_[next_].chunk;
@@ -74,16 +87,19 @@ bool TimelineCursor::Next() {
     return true;
   }
   while (next_ < indexed_.size()) {
-    if (Read(*indexed_[next_++])) return true;
+    if (Read(next_++)) return true;
   }
   return false;
 }
 
-bool TimelineCursor::Read(const Chunk& indexed) {
+bool TimelineCursor::Read(size_t place) {
+  const Chunk& indexed = *indexed_[place];
   chunk_ = indexed;
-  const absl::string_view payload = reader_.ReadLatest(chunk_, buffer_);
+  const bool passes = place < to_pass_over_.size() && to_pass_over_[place] && indexed.summary;
+  const absl::string_view payload = passes ? "" : reader_.ReadLatest(chunk_, buffer_);
   const format::TimelineHeader& header = chunk_.timeline;
-  if (payload.empty() || chunk_.tree != tree_ || header.sequence != indexed.timeline.sequence) {
+  if ((payload.empty() && !passes) || chunk_.tree != tree_ ||
+      header.sequence != indexed.timeline.sequence) {
     return false;
   }
   // The rest of a session that was being displaced does not say where it starts.
@@ -94,15 +110,9 @@ bool TimelineCursor::Read(const Chunk& indexed) {
   }
   // A buffer is kept as several chunks, so those after the first repeat its events.
   next_sequence_ = IsOpen(chunk_) ? std::nullopt : std::optional(header.sequence + 1);
-  units_ = UsedUnits(payload);
+  units_ = passes ? Units() : UsedUnits(payload);
+  passed_over_ = passes ? &*indexed.summary : nullptr;
   return true;
-}
-
-void ReadTimeline(const ProcessReader& reader, uint32_t tree,
-                  absl::FunctionRef<bool(const format::TimelineHeader&, Units)> visit) {
-  for (TimelineCursor cursor(reader, tree);
-       cursor.Next() && visit(cursor.header(), cursor.units());) {
-  }
 }
 
 Units UsedUnits(absl::string_view payload) {

@@ -1,54 +1,59 @@
 // SPDX-License-Identifier: Apache-2.0
-// The timeline of one thread: its chunks in order, and the events in a chunk.
+// The timeline of one thread: its chunks in order.
 #ifndef CALLSPAN_TOOLS_RECORDING_TIMELINE_H_
 #define CALLSPAN_TOOLS_RECORDING_TIMELINE_H_
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "runtime/format/timeline.h"
+#include "tools/recording/clock.h"
 #include "tools/recording/process_reader.h"
+#include "tools/recording/timeline_events.h"
 
 namespace callspan {
 
-using Units = std::span<const format::Unit>;
-
-// Gives `visit` each chunk of the tree's timeline in order, until it returns false.
-void ReadTimeline(const ProcessReader& reader, uint32_t tree,
-                  absl::FunctionRef<bool(const format::TimelineHeader&, Units)> visit);
+// Of a tree's timeline, without a stale buffer.
+std::vector<const Chunk*> ChunksInOrder(const ProcessIndex& index, uint32_t tree);
 
 struct ChunkCopy {
   Chunk chunk;
   std::string payload;
 };
 
-// The chunks that ReadTimeline gives, for a caller that asks for them one at a time.
+// Gives the chunks of a tree's timeline in order.
 class TimelineCursor {
  public:
   // `reader` must outlive the cursor.
   TimelineCursor(const ProcessReader& reader, uint32_t tree);
 
+  // Lets the cursor leave chunks packed that say nothing of the time from `from_ns` on.
+  void SeekTo(uint64_t from_ns, const Clock& clock);
+
   // Moves to the next chunk, or returns false at the end.
   bool Next();
   const format::TimelineHeader& header() const { return chunk_.timeline; }
   Units units() const { return units_; }
+  uint64_t bytes() const { return chunk_.used; }
+  // Not null if the chunk was left packed. It then has no units.
+  const format::EventSummary* passed_over() const { return passed_over_; }
 
  private:
-  bool Read(const Chunk& indexed);
+  bool Read(size_t place);
 
   const ProcessReader& reader_;
   const uint32_t tree_;
   std::vector<ChunkCopy> ring_;        // Of a live ring; or else,
   std::vector<const Chunk*> indexed_;  // the chunks to read.
+  std::vector<bool> to_pass_over_;     // By the place in `indexed_`.
   size_t next_ = 0;
   std::optional<uint64_t> next_sequence_;
   std::vector<char> buffer_;
   Chunk chunk_ = {};
   Units units_;
+  const format::EventSummary* passed_over_ = nullptr;
 };
 
 // Whether the process is running with CALLSPAN_KEEP=last.
@@ -60,28 +65,6 @@ std::vector<ChunkCopy> ReadLiveRing(const ProcessReader& reader, uint32_t tree);
 
 // The units of a timeline chunk's payload, up to the end of its events.
 Units UsedUnits(absl::string_view payload);
-
-// Calls sink.Enter(delta, function), sink.Exit(delta) or sink.Other(LongEvent) for each event.
-// Returns false at a malformed one.
-template <typename Sink>
-bool DecodeEvents(Units units, Sink& sink) {
-  const format::Unit* const end = units.data() + units.size();
-  for (const format::Unit* in = units.data(); in != end;) {
-    const format::Unit unit = *in++;
-    if ((unit & format::kExitBit) != 0) {
-      sink.Exit(unit - format::kExitBit);
-    } else if (unit == format::kEscape) {
-      format::LongEvent event;
-      in = format::GetLongEvent(in, end, &event);
-      if (in == nullptr) return false;
-      sink.Other(event);
-    } else if (unit != 0) {
-      if (in == end || *in == 0) return false;
-      sink.Enter(unit - 1, *in++);
-    }
-  }
-  return true;
-}
 
 }  // namespace callspan
 

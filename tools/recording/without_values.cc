@@ -5,8 +5,8 @@
 
 namespace callspan {
 
-std::string WithoutValues(Units units) {
-  std::string kept;
+std::vector<format::Unit> WithoutValues(Units units) {
+  std::vector<format::Unit> kept;
   const format::Unit* const end = units.data() + units.size();
   for (const format::Unit* in = units.data(); in != end;) {
     format::LongEvent event = {};
@@ -17,8 +17,7 @@ std::string WithoutValues(Units units) {
       next = next != end ? next + 1 : nullptr;
     }
     if (next == nullptr) break;
-    if (!format::HoldsValues(event.kind))
-      kept.append(reinterpret_cast<const char*>(in), reinterpret_cast<const char*>(next));
+    if (!format::HoldsValues(event.kind)) kept.insert(kept.end(), in, next);
     in = next;
   }
   return kept;

@@ -3,14 +3,14 @@
 #ifndef CALLSPAN_TOOLS_RECORDING_WITHOUT_VALUES_H_
 #define CALLSPAN_TOOLS_RECORDING_WITHOUT_VALUES_H_
 
-#include <string>
+#include <vector>
 
-#include "tools/recording/timeline.h"
+#include "tools/recording/timeline_events.h"
 
 namespace callspan {
 
 // The bytes of all other events. Whatever follows a malformed one is left out too.
-std::string WithoutValues(Units units);
+std::vector<format::Unit> WithoutValues(Units units);
 
 }  // namespace callspan
 

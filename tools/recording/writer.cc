@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "tools/recording/writer.h"
 
-#include <zstd.h>
-
 #include <algorithm>
 #include <optional>
-#include <set>
 #include <span>
 
+#include "absl/strings/str_cat.h"
 #include "runtime/format/compressed.h"
 #include "runtime/format/node.h"
 #include "runtime/format/records.h"
 #include "tools/recording/looks.h"
-#include "tools/recording/timeline.h"
 #include "tools/recording/without_values.h"
 
 namespace callspan {
@@ -20,14 +17,16 @@ namespace {
 
 using format::ChunkKind;
 
-constexpr int kCompressionLevel = 1;
-
 template <typename Struct>
 absl::string_view BytesOf(const Struct& value) {
   return {reinterpret_cast<const char*>(&value), sizeof(value)};
 }
 
 uint64_t RoundUp(uint64_t size, uint64_t step) { return (size + step - 1) / step * step; }
+
+format::ChunkHeader HeaderOf(const Chunk& chunk, ChunkKind kind, uint32_t flags) {
+  return {kind, flags, 0, 0, chunk.address, chunk.tree, 0, {}};
+}
 
 // What only the runtime needs would not compress well.
 void ClearRuntimeFields(std::span<format::Node> nodes) {
@@ -41,7 +40,8 @@ void ClearRuntimeFields(std::span<format::Node> nodes) {
 }  // namespace
 
 RecordingWriter::RecordingWriter(std::FILE* out, uint64_t length, bool compress)
-    : out_(out), length_(std::max(length, sizeof(format::FileHeader))), compress_(compress) {
+    : out_(out), length_(std::max(length, sizeof(format::FileHeader))) {
+  if (compress) compressor_.emplace();
   fseeko(out_, static_cast<off_t>(length_), SEEK_SET);
 }
 
@@ -49,8 +49,8 @@ void RecordingWriter::CopyProcess(const ProcessReader& reader) {
   const std::optional<Look> look = LookNow(reader.index());
   WritePadded({ChunkKind::kProcess, format::kMustUnderstand, 0, 0, 0, 0, 0, {}},
               BytesOf(reader.header()), 0);
-  std::set<uint32_t> copied_rings;
-  for (Chunk chunk : reader.index().chunks) {
+  std::optional<uint32_t> copied_timeline;
+  for (const Chunk& chunk : reader.index().chunks) {
     if (chunk.kind != ChunkKind::kTimeline) {
       const absl::string_view payload = reader.Read(chunk, buffer_);
       if (chunk.kind == ChunkKind::kNodes) {
@@ -58,30 +58,59 @@ void RecordingWriter::CopyProcess(const ProcessReader& reader) {
                             payload.size() / sizeof(format::Node)});
       }
       if (!payload.empty()) Write(chunk, payload);
-    } else if (!HasLiveRings(reader)) {
-      const uint64_t sequence = chunk.timeline.sequence;
-      const absl::string_view payload = reader.ReadLatest(chunk, buffer_);
-      // The chunks between the two are past the end of what is copied.
-      if (chunk.timeline.sequence == sequence || reader.header().keep != format::Keep::kAll) {
-        WriteTimeline(chunk, payload);
-      }
-    } else if (copied_rings.insert(chunk.tree).second) {
-      for (const ChunkCopy& copy : ReadLiveRing(reader, chunk.tree))
-        WriteTimeline(copy.chunk, copy.payload);
+    } else if (copied_timeline != chunk.tree) {
+      CopyTimeline(reader, chunk.tree);
+      copied_timeline = chunk.tree;
     }
   }
   if (look) AddChunk(ChunkKind::kRecords, RecordsOf(*look));
 }
 
-void RecordingWriter::WriteTimeline(const Chunk& chunk, absl::string_view payload) {
-  const Units units = UsedUnits(payload);
+void RecordingWriter::CopyTimeline(const ProcessReader& reader, uint32_t tree) {
+  TimelineDepths depths(reader, tree);
+  if (HasLiveRings(reader)) {
+    for (const ChunkCopy& copy : ReadLiveRing(reader, tree))
+      WriteTimeline(copy.chunk, copy.payload, depths);
+    return;
+  }
+  for (const Chunk* indexed : ChunksInOrder(reader.index(), tree)) {
+    Chunk chunk = *indexed;
+    const absl::string_view payload = reader.ReadLatest(chunk, buffer_);
+    // The chunks between the two are past the end of what is copied.
+    if (chunk.timeline.sequence == indexed->timeline.sequence ||
+        reader.header().keep != format::Keep::kAll) {
+      WriteTimeline(chunk, payload, depths);
+    }
+  }
+}
+
+void RecordingWriter::WriteTimeline(const Chunk& chunk, absl::string_view payload,
+                                    TimelineDepths& depths) {
+  Units units = UsedUnits(payload);
   const bool only_continues = (chunk.timeline.flags & format::kTimelineContinues) != 0;
   const bool open = (chunk.timeline.flags & format::kTimelineOpen) != 0;
   if (payload.empty() || (units.empty() && open && (only_continues || chunk.timeline.node == 0)))
     return;
-  constexpr size_t kHeaderBytes = sizeof(format::TimelineHeader);
-  if (keeps_values_) return Write(chunk, payload.substr(0, kHeaderBytes + units.size_bytes()));
-  Write(chunk, std::string(payload.substr(0, kHeaderBytes)) + WithoutValues(units));
+  std::vector<format::Unit> kept;
+  if (!keeps_values_) units = kept = WithoutValues(units);
+  if (compressor_ && WritePacked(chunk, units, depths)) return;
+  const absl::string_view events(reinterpret_cast<const char*>(units.data()), units.size_bytes());
+  Write(chunk, absl::StrCat(BytesOf(chunk.timeline), events));
+}
+
+// Returns false if the events cannot be packed, as when a kill cut the last one.
+bool RecordingWriter::WritePacked(const Chunk& chunk, Units units, TimelineDepths& depths) {
+  const std::optional<EventSplitter::Result> split =
+      splitter_.Split(units, depths.AtStart(chunk.timeline));
+  if (!split) return false;
+  const uint64_t used = sizeof(chunk.timeline) + split->units * sizeof(format::Unit);
+  const format::CompressedHeader inner = {chunk.kind, chunk.flags, used, chunk.timeline};
+  std::string stored = absl::StrCat(BytesOf(inner), BytesOf(split->summary));
+  if (!compressor_->AppendEvents(split->streams, stored)) return false;
+  WritePadded(HeaderOf(chunk, ChunkKind::kPackedTimeline, format::kMustUnderstand), stored,
+              used / format::kMaxCompressionRatio);
+  depths.NoteEnd(chunk.timeline, split->summary.end_depth);
+  return true;
 }
 
 void RecordingWriter::AddChunk(ChunkKind kind, absl::string_view payload) {
@@ -113,25 +142,17 @@ void RecordingWriter::Finish() {
 }
 
 void RecordingWriter::Write(const Chunk& chunk, absl::string_view payload) {
-  const format::ChunkHeader header = {chunk.kind,    chunk.flags, 0, 0,
-                                      chunk.address, chunk.tree,  0, {}};
-  if (!compress_ || !WriteCompressed(header, chunk, payload)) WritePadded(header, payload, 0);
+  if (!compressor_ || !WriteCompressed(chunk, payload))
+    WritePadded(HeaderOf(chunk, chunk.kind, chunk.flags), payload, 0);
 }
 
-bool RecordingWriter::WriteCompressed(format::ChunkHeader header, const Chunk& chunk,
-                                      absl::string_view payload) {
+// Returns false if it would not be smaller.
+bool RecordingWriter::WriteCompressed(const Chunk& chunk, absl::string_view payload) {
   const format::CompressedHeader inner = {chunk.kind, chunk.flags, payload.size(), chunk.timeline};
-  if (payload.size() <= sizeof(inner)) return false;
-  // Fails if it would not be smaller.
   std::string stored(BytesOf(inner));
-  stored.resize(payload.size());
-  const size_t size = ZSTD_compress(&stored[sizeof(inner)], stored.size() - sizeof(inner),
-                                    payload.data(), payload.size(), kCompressionLevel);
-  if (ZSTD_isError(size) != 0) return false;
-  stored.resize(sizeof(inner) + size);
-  header.kind = ChunkKind::kCompressed;
-  header.flags = format::kMustUnderstand;
-  WritePadded(header, stored, payload.size() / format::kMaxCompressionRatio);
+  if (!compressor_->AppendBytes(payload, stored) || stored.size() > payload.size()) return false;
+  WritePadded(HeaderOf(chunk, ChunkKind::kCompressed, format::kMustUnderstand), stored,
+              payload.size() / format::kMaxCompressionRatio);
   return true;
 }
 

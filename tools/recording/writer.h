@@ -5,12 +5,17 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 #include "runtime/format/records.h"
+#include "tools/recording/compression.h"
+#include "tools/recording/event_streams.h"
 #include "tools/recording/process_reader.h"
+#include "tools/recording/timeline.h"
+#include "tools/recording/timeline_depths.h"
 
 namespace callspan {
 
@@ -42,14 +47,17 @@ class RecordingWriter {
  private:
   void AddRecordBytes(format::RecordKind kind, std::string bytes,
                       const std::vector<std::string>& strings);
-  void WriteTimeline(const Chunk& chunk, absl::string_view payload);
+  void CopyTimeline(const ProcessReader& reader, uint32_t tree);
+  void WriteTimeline(const Chunk& chunk, absl::string_view payload, TimelineDepths& depths);
+  bool WritePacked(const Chunk& chunk, Units units, TimelineDepths& depths);
   void Write(const Chunk& chunk, absl::string_view payload);
-  bool WriteCompressed(format::ChunkHeader header, const Chunk& chunk, absl::string_view payload);
+  bool WriteCompressed(const Chunk& chunk, absl::string_view payload);
   void WritePadded(format::ChunkHeader header, absl::string_view payload, uint64_t least_size);
 
   std::FILE* out_;
   uint64_t length_;
-  bool compress_;
+  std::optional<Compressor> compressor_;
+  EventSplitter splitter_;
   bool keeps_values_ = true;
   std::vector<char> buffer_;
 };

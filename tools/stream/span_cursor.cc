@@ -8,7 +8,6 @@ namespace callspan {
 SpanCursor::SpanCursor(const Profile& profile, const ProcessReader& reader, uint32_t thread,
                        SpanVisitor& visitor, uint64_t min_ns)
     : reader_(reader),
-      chunks_(reader, profile.threads[thread].tree),
       matcher_({.process = profile.files->processes[profile.threads[thread].process],
                 .filter = profile.filter,
                 .thread = {profile.processes[profile.threads[thread].process].number,
@@ -16,10 +15,11 @@ SpanCursor::SpanCursor(const Profile& profile, const ProcessReader& reader, uint
                 .range = profile.range,
                 .min_ns = std::max(min_ns, reader.header().min_time_ns),
                 .keeps_short_parts = min_ns == 0},
-               visitor) {}
+               visitor),
+      chunks_(matcher_.OpenTimeline(reader)) {}
 
 bool SpanCursor::Step() {
-  if (chunks_.Next() && matcher_.ReadChunk(reader_, chunks_.header(), chunks_.units())) return true;
+  if (chunks_.Next() && matcher_.ReadChunk(reader_, chunks_)) return true;
   matcher_.Finish(reader_);
   return false;
 }

@@ -22,8 +22,8 @@ class SpanCursor {
 
  private:
   const ProcessReader& reader_;
-  TimelineCursor chunks_;
   SpanMatcher matcher_;
+  TimelineCursor chunks_;
 };
 
 // No span of the thread starts before this time.

@@ -30,13 +30,22 @@ uint8_t FlagsFor(uint64_t unwind_reason) {
 
 }  // namespace
 
-bool SpanMatcher::ReadChunk(const ProcessReader& reader, const format::TimelineHeader& header,
-                            Units units) {
+TimelineCursor SpanMatcher::OpenTimeline(const ProcessReader& reader) const {
+  TimelineCursor chunks(reader, settings_.thread.tree);
+  // A task that reaches into the range is joined from all its parts, however early.
+  if ((reader.header().flags & format::kHasTasks) == 0)
+    chunks.SeekTo(settings_.range.from_ns, clock_);
+  return chunks;
+}
+
+bool SpanMatcher::ReadChunk(const ProcessReader& reader, const TimelineCursor& chunk) {
+  const format::TimelineHeader& header = chunk.header();
   has_tasks_ = (reader.header().flags & format::kHasTasks) != 0;
   const bool open = (header.flags & format::kTimelineOpen) != 0;
-  if (units.empty() && open && header.node == 0) return true;
+  if (chunk.units().empty() && !chunk.passed_over() && open && header.node == 0) return true;
   BeginChunk(reader, header);
-  can_continue_ = DecodeEvents(units, *this);
+  if (chunk.passed_over()) PassOver(*chunk.passed_over());
+  can_continue_ = DecodeEvents(chunk.units(), *this);
   // A kill may cut the last event of the buffer.
   if (!can_continue_ && !open) {
     reader.NoteDamage(absl::StrCat("timeline ", settings_.thread.tree, " has a malformed event"));
@@ -46,15 +55,13 @@ bool SpanMatcher::ReadChunk(const ProcessReader& reader, const format::TimelineH
   // lasted long enough to be streamed.
   const bool past_range =
       now_ns > settings_.range.to_ns && now_ns - settings_.range.to_ns >= settings_.min_ns;
-  stopped_ = !visitor_.OnProgress(units.size_bytes()) || past_range;
+  stopped_ = !visitor_.OnProgress(chunk.bytes()) || past_range;
   return !stopped_;
 }
 
 void SpanMatcher::Run(const ProcessReader& reader) {
-  ReadTimeline(reader, settings_.thread.tree,
-               [&](const format::TimelineHeader& header, Units units) {
-                 return ReadChunk(reader, header, units);
-               });
+  for (TimelineCursor chunks = OpenTimeline(reader); chunks.Next() && ReadChunk(reader, chunks);) {
+  }
   Finish(reader);
 }
 
@@ -90,6 +97,15 @@ void SpanMatcher::BeginChunk(const ProcessReader& reader, const format::Timeline
   ordinal_ = 0;
   span_.tid = header.tid;
   if (!continues && header.node != 0) OpenPath(reader, header.node);
+}
+
+// The calls that the chunk leaves open end before the range, so they need no names.
+void SpanMatcher::PassOver(const format::EventSummary& summary) {
+  Unwind(summary.lowest_depth, 0);
+  const uint64_t left_open = Excess(summary.end_depth, unknown_depth_ + states_.size());
+  states_.insert(states_.end(), std::min<uint64_t>(left_open, summary.calls),
+                 states_.empty() ? PathState() : PathState(states_.back()));
+  calls_ += summary.calls;
 }
 
 void SpanMatcher::OpenPath(const ProcessReader& reader, uint64_t node) {

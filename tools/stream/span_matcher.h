@@ -35,8 +35,9 @@ class SpanMatcher {
 
   // Reads the thread's timeline to its end, or to the end of the range.
   void Run(const ProcessReader& reader);
-  // The same in steps: each chunk until ReadChunk returns false, then Finish.
-  bool ReadChunk(const ProcessReader& reader, const format::TimelineHeader& header, Units units);
+  // The same in steps: each chunk of the cursor until ReadChunk returns false, then Finish.
+  TimelineCursor OpenTimeline(const ProcessReader& reader) const;
+  bool ReadChunk(const ProcessReader& reader, const TimelineCursor& chunk);
   void Finish(const ProcessReader& reader);
 
   // For DecodeEvents.
@@ -72,6 +73,7 @@ class SpanMatcher {
   };
 
   void BeginChunk(const ProcessReader& reader, const format::TimelineHeader& header);
+  void PassOver(const format::EventSummary& summary);
   void OpenPath(const ProcessReader& reader, uint64_t node);
   // Returns the SpanFlags that the open calls gain.
   uint8_t AddSilence(const ProcessReader& reader);

@@ -6,6 +6,7 @@
 
 #include "tests/fuzz/read_everything.h"
 #include "tests/support/random_run.h"
+#include "tools/load/merge_files.h"
 
 namespace callspan::test {
 namespace {
@@ -31,10 +32,13 @@ TEST_F(PropertyTest, FileCutAtAnyByteIsRefusedOrGivesItsReadablePart) {
 
 TEST_F(PropertyTest, CorruptFilesKeepThePromisesOfAProfile) {
   std::mt19937 random(1);
-  const std::string whole = RandomRun(3, 40).bytes;
+  const std::string unpacked = RandomRun(3, 40).bytes;
+  path_ = dir_.Write("run.cspan", unpacked);
+  ASSERT_TRUE(MergeFiles({{path_}, path_}).ok());
+  const std::string packed = ReadFile(path_);
   int damaged = 0;
   for (int round = 0; round < 400; ++round) {
-    std::string bytes = whole;
+    std::string bytes = round % 2 == 0 ? unpacked : packed;
     for (int edit = 0; edit < 12; ++edit)
       bytes[random() % bytes.size()] = static_cast<char>(random() % 2 == 0 ? random() : 0xff);
     const absl::StatusOr<Profile> profile = ReadEverything(bytes);

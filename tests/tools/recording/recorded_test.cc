@@ -21,7 +21,8 @@ TEST_F(RecordedTest, StoredRecordingsKeepTheirFigures) {
   for (const auto& [name, rest_ns] : {std::pair("v1/time", 30541659),
                                       {"v1/trace", 31578874},
                                       {"v1/merged", 31578874},
-                                      {"v2/trace", 20185903}}) {
+                                      {"v2/trace", 20185903},
+                                      {"v2/packed", 20185903}}) {
     SCOPED_TRACE(name);
     const std::string path = SourcePath("tests/golden/") + name + ".cspan";
     const Results tree = Tree({path});
@@ -78,19 +79,22 @@ TEST_F(RecordedTest, ASpanWithAnEmptyNameIsCalledSo) {
   EXPECT_EQ(Report().CallsByName(), (CallCounts{{"(unnamed span)", 1}, {"main", 1}}));
 }
 
-TEST_F(RecordedTest, RunKeepsEveryProcessWhenOneFileIsTooLargeToCopy) {
+TEST_F(RecordedTest, RunPacksTheTraceOfEveryProcess) {
   const std::string app = Compile("app.c", R"(
     #include <sys/wait.h>
     #include <unistd.h>
     __attribute__((noinline)) void step(void) { __asm__ volatile(""); }
     int main(void) {
-      const long steps = fork() == 0 ? 5 : 6000000;
+      const long steps = fork() == 0 ? 5 : 1000000;
       for (long i = 0; i < steps; ++i) step();
       wait(0);
     })",
                                   {"-O2"});
   Succeed({CallspanPath(), "run", "--mode=trace", "-o", kRecording, "--", app});
-  EXPECT_EQ(Report().Calls("step"), 6'000'005);
+  EXPECT_EQ(Report().Calls("step"), 1'000'005);
+  EXPECT_EQ(Report({"--to=1000s"}).Calls("step"), 1'000'005);
+  // Two bytes for the deltas is the most, however unsteady the machine.
+  EXPECT_LT(ReadFile(dir().Path(kRecording)).size(), 3'000'000);
   EXPECT_EQ(dir().List(".parts"), Strings{});
 }
 

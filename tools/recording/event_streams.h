@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: Apache-2.0
+// Takes timeline events apart into the streams of runtime/format/packed_timeline.h, and back.
+#ifndef CALLSPAN_TOOLS_RECORDING_EVENT_STREAMS_H_
+#define CALLSPAN_TOOLS_RECORDING_EVENT_STREAMS_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "runtime/format/packed_timeline.h"
+#include "tools/recording/timeline_events.h"
+
+namespace callspan {
+
+struct EventStreams {
+  Units shape;
+  Units rest;
+  std::span<const uint8_t> deltas;
+  uint16_t step_ticks;
+};
+
+// Keeps its memory from one chunk to the next.
+class EventSplitter {
+ public:
+  struct Result {
+    EventStreams streams;  // Valid until the next Split.
+    format::EventSummary summary;
+    size_t units;  // That JoinEvents gives back: padding is dropped.
+  };
+
+  // Gives nothing if an event is malformed.
+  std::optional<Result> Split(Units units, uint32_t start_depth);
+
+ private:
+  std::vector<format::Unit> shape_;
+  std::vector<format::Unit> rest_;
+  std::vector<uint8_t> deltas_;
+};
+
+// Returns false unless the streams fill `out` exactly.
+bool JoinEvents(const EventStreams& streams, std::span<format::Unit> out);
+
+}  // namespace callspan
+
+#endif  // CALLSPAN_TOOLS_RECORDING_EVENT_STREAMS_H_
