@@ -19,7 +19,7 @@ quietly callspan "$wrapper" -O2 "$source_file" -o whole
 CALLSPAN_OUT=whole.cspan quietly ./whole "${@:3}"
 callspan advise --target="$target" -o hot.txt --json whole.cspan >advice.json
 quietly callspan "$wrapper" -O2 --callspan-exclude=@hot.txt "$source_file" -o rebuilt
-quietly callspan run --mode=trace -o trace.cspan -- ./rebuilt "${@:3}"
+CALLSPAN_MODE=trace CALLSPAN_OUT=trace.cspan quietly ./rebuilt "${@:3}"
 
 python3 - "$(calls_of '*' trace.cspan)" "${@:3}" <<'PYTHON' || fail "the prediction is over 20% off"
 import json, os, resource, statistics, subprocess, sys

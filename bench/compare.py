@@ -12,6 +12,7 @@ from pathlib import Path
 
 import chart
 import overlap
+import packing
 import slowdown
 from contenders import CONTENDERS
 from programs import BENCH, Program, all_programs, build, fixed_costs
@@ -65,16 +66,18 @@ def compare_long_jobs(programs: list[Program], options: argparse.Namespace) -> N
 def compare_overlaps(programs: list[Program], _: argparse.Namespace) -> None:
     table: Table = {}
     for program in programs:
-        if program.name != "calls":
-            reference, results = overlap.measure(
-                "callspan", str(build(program, "plain")), str(build(program, "pass")), program.long_arguments)
-            table[program.name] = {name: f"{overlap.overlap(reference, shares):.2f}"
-                                   for name, shares in results.items()}
-            reference, results = overlap.measure("callspan", str(build(program, "gcc-plain")),
-                                                 str(build(program, "gcc")), program.long_arguments, ["auto"])
-            table[program.name] |= {f"{name}, GCC": f"{overlap.overlap(reference, shares):.2f}"
-                                    for name, shares in results.items()}
+        if program.name == "calls":
+            continue
+        column = table[program.name] = {}
+        for suffix, builds, modes in (("", ("plain", "pass"), None), (", GCC", ("gcc-plain", "gcc"), ["auto"])):
+            reference, results = overlap.measure("callspan", *(str(build(program, kind)) for kind in builds),
+                                                 program.long_arguments, modes)
+            column |= {name + suffix: f"{overlap.overlap(reference, shares):.2f}" for name, shares in results.items()}
     print_table("Overlap with `perf`", table)
+
+
+def measure_packing(programs: list[Program], options: argparse.Namespace) -> None:
+    print_table("Packed traces", {program.name: packing.measure(program, options.rounds) for program in programs})
 
 
 def measure_scaling(_programs: list[Program], _: argparse.Namespace) -> None:
@@ -113,7 +116,8 @@ def compare_conversion(_programs: list[Program], _: argparse.Namespace) -> None:
 
 
 PARTS = {"slowdown": compare_slowdowns, "long": compare_long_jobs, "overlap": compare_overlaps,
-         "scaling": measure_scaling, "fixed": measure_fixed_costs, "conversion": compare_conversion}
+         "packing": measure_packing, "scaling": measure_scaling, "fixed": measure_fixed_costs,
+         "conversion": compare_conversion}
 
 
 def main() -> None:

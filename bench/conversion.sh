@@ -14,7 +14,7 @@ use_build
 source_file=$repository/bench/workloads/calls.c
 
 callspan cc -O2 "$source_file" -o with_callspan
-CALLSPAN_MODE=trace CALLSPAN_OUT=calls.cspan quietly ./with_callspan "$rounds"
+quietly callspan run --mode=trace -o calls.cspan -- ./with_callspan "$rounds"
 clang-19 -O2 -pg "$source_file" -o with_mcount
 quietly uftrace record --no-libcall --no-event ./with_mcount "$rounds"
 clang-19 -O2 -fxray-instrument -fxray-instruction-threshold=1 "$source_file" -o with_sleds

@@ -7,7 +7,7 @@ need_packages python3 time
 use_build
 
 callspan cc -O2 "$repository/bench/workloads/calls.c" -o calls
-CALLSPAN_MODE=trace CALLSPAN_OUT=calls.cspan quietly ./calls 12500000
+quietly callspan run --mode=trace -o calls.cspan -- ./calls 12500000
 for option in --limit=50 '--no-fold --limit=50' --limit=all; do
   # shellcheck disable=SC2086 # One of them is two words.
   env time -f "replay $option: %e s, %U s of user time, %M KB" callspan replay calls.cspan $option >/dev/null

@@ -24,7 +24,7 @@ struct Exclusion {
 struct Prediction {
   double slowdown = 1;
   uint64_t calls = 0;
-  uint64_t trace_bytes = 0;  // The size of a file in trace mode.
+  uint64_t trace_bytes = 0;  // The size of a file in trace mode, before it is packed.
 };
 
 struct Advice {
