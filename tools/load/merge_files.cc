@@ -7,6 +7,7 @@
 #include "runtime/format/records.h"
 #include "runtime/format/variables.h"
 #include "tools/base/errors.h"
+#include "tools/base/interrupts.h"
 #include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
 #include "tools/load/code_names.h"
@@ -66,6 +67,9 @@ absl::Status WriteOutput(const std::vector<ProcessIndex>& processes, const Merge
     return Error("a recording cannot be written to a pipe or terminal (", options.output,
                  "): name a file");
   }
+  // `run` holds its name with an empty file.
+  RemoveIfInterrupted(file.temporary_path(),
+                      StatusOf(options.output).st_size == 0 ? options.output : "");
   RecordingWriter writer(file.stream(), 0, options.compress);
   if (!options.values) writer.LeaveOutValues();
   RETURN_IF_ERROR(WriteProcesses(processes, options, writer, result));

@@ -16,7 +16,7 @@ namespace callspan {
 namespace {
 
 std::string PredictionText(const Prediction& prediction) {
-  return absl::StrFormat("%.2fx slowdown, %s, a trace of %s", prediction.slowdown,
+  return absl::StrFormat("%.2fx slowdown, %s, a trace of %s before packing", prediction.slowdown,
                          FormatCount(prediction.calls, "call"),
                          FormatBytes(prediction.trace_bytes));
 }

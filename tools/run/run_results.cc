@@ -20,12 +20,15 @@ namespace callspan {
 namespace {
 
 constexpr size_t kMostFilesNamed = 8;
+// Packing so much takes over a second.
+constexpr uint64_t kBytesWorthAnnouncing = uint64_t{1} << 30;
 
 // The parts that go into one file.
 struct PartGroup {
   format::Process first;
   bool may_replace;  // What is at its destination.
   std::vector<std::string> parts = {};
+  uint64_t bytes = 0;
   bool has_locks = false;
 };
 
@@ -52,6 +55,7 @@ absl::Status SortPart(const RunOutput& output, const std::string& part, SortedPa
   const PartGroup group = {header, output.replaces() && !apart};
   PartGroup& joined = sorted.finished.try_emplace(destination, group).first->second;
   joined.parts.push_back(part);
+  joined.bytes += process.file_length;
   joined.has_locks |= !process.Chunks(format::ChunkKind::kLocks).empty();
   return absl::OkStatus();
 }
@@ -103,6 +107,10 @@ Words Merge(const std::map<std::string, PartGroup>& groups, const std::string& p
   Words files;
   std::vector<std::string> lines;
   for (const auto& [destination, group] : groups) {
+    if (group.bytes >= kBytesWorthAnnouncing) {
+      say(absl::StrCat("packing ", FormatBytes(group.bytes), "; Ctrl-C leaves it whole in ",
+                       parts_dir));
+    }
     std::string path = destination;
     const absl::StatusOr<MergeResult> merged = MergeGroup(group, ending, path);
     if (!merged.ok()) {

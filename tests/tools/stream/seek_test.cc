@@ -2,6 +2,7 @@
 // A late time range gives the same from a packed timeline, most of which is never unpacked.
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
@@ -10,7 +11,9 @@
 #include "tests/support/random_run.h"
 #include "tests/support/recording_builder.h"
 #include "tools/load/merge_files.h"
+#include "tools/recording/event_streams.h"
 #include "tools/recording/timeline.h"
+#include "tools/recording/timeline_seek.h"
 #include "tools/stream/recording_files.h"
 
 namespace callspan::test {
@@ -98,6 +101,25 @@ TEST_F(PropertyTest, SeekingUnpacksOnlyTheChunksWhereOpenCallsBegan) {
     if (chunks.passed_over() == nullptr) unpacked.push_back(chunk);
   }
   EXPECT_EQ(unpacked, (std::vector{0, 40, 96, 97, 98, 99, 100}));
+}
+
+TEST(SeekTest, ArgumentsThatRanIntoTheNextChunkAreNotPassedOver) {
+  using format::Unit;
+  const std::vector<Unit> arguments = {format::kEscape, Unit(format::EventKind::kArguments),
+                                       format::kLastBit};
+  const std::vector<Unit> events[] = {{1, 1}, arguments, {1, 2}, arguments, {format::kExitBit}};
+  std::vector<Chunk> chunks;
+  uint32_t depth = 0;
+  for (const std::vector<Unit>& units : events) {
+    const auto split = EventSplitter().Split(units, depth);
+    if (!split) FAIL() << "refused";
+    chunks.emplace_back().summary = split->summary;
+    depth = split->summary.end_depth;
+  }
+  std::vector<const Chunk*> in_order(chunks.size());
+  std::iota(in_order.begin(), in_order.end(), chunks.data());
+  // The second call has ended, so its arguments are of no use.
+  EXPECT_EQ(ChunksToPassOver(in_order), (std::vector{false, false, true, true, true}));
 }
 
 }  // namespace
