@@ -15,6 +15,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/base/text.h"
+#include "tools/live/file_mappings.h"
 #include "tools/live/live_process.h"
 #include "tools/load/load_locks.h"
 #include "tools/recording/proc_files.h"
@@ -71,12 +72,9 @@ std::map<uint32_t, MutexWait> ReadMutexWaits(uint32_t pid) {
 // The start of the last mapping of a file at or below `address`. A module's zeroed variables may
 // lie past the end of its file, in memory that has no name.
 uint64_t FileMappingBelow(uint32_t pid, uint64_t address) {
-  std::istringstream lines(ProcText(ProcPath(ThreadWithMemory(pid), "maps")));
   uint64_t found = 0;
-  for (std::string line; std::getline(lines, line);) {
-    uint64_t start = 0;
-    std::istringstream(line) >> std::hex >> start;
-    if (start <= address && line.find('/') != std::string::npos) found = start;
+  for (const FileMapping& mapping : FileMappingsOf(pid)) {
+    if (mapping.address <= address) found = mapping.address;
   }
   return found;
 }

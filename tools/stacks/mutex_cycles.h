@@ -13,6 +13,8 @@
 namespace callspan {
 
 // Their waits have no times or paths. Nothing is found if the process may not be inspected.
+// Call it before unwinding: a thread that was stopped for that is not seen to wait until it has run
+// again.
 std::vector<LockCycle> FindMutexCycles(uint32_t pid, Binaries& binaries);
 
 }  // namespace callspan

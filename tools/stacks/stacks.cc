@@ -51,7 +51,18 @@ void AddDeadlocks(uint32_t pid, std::vector<LockCycle> cycles, Stacks& stacks) {
   }
 }
 
-enum class Scope { kAll, kFilesOfUnfinished };
+// `pid` is given if the process is running, and in sight.
+void FindDeadlocksOf(const Process& process, const ProcessLocks* locks, std::optional<uint32_t> pid,
+                     Binaries& binaries, Stacks& stacks) {
+  if (locks != nullptr) {
+    if (!stacks.deadlocks) stacks.deadlocks.emplace();
+    AddDeadlocks(process.header.pid, FindDeadlocks(locks->open_waits), stacks);
+  } else if (pid) {
+    AddDeadlocks(process.header.pid, FindMutexCycles(*pid, binaries), stacks);
+  }
+}
+
+enum class Scope { kAll, kUnfinished };
 
 absl::Status AddRecordedProcesses(const LoadOptions& options, Scope scope, Wanted wanted,
                                   Stacks& stacks) {
@@ -67,20 +78,18 @@ absl::Status AddRecordedProcesses(const LoadOptions& options, Scope scope, Wante
   Binaries binaries;
   for (size_t i = 0; i < by_process.size(); ++i) {
     const Process& process = profile.processes[i];
-    if (scope == Scope::kFilesOfUnfinished && !IsUnfinished(process)) continue;
-    const bool is_to_unwind = scope == Scope::kAll && process.status == ProcessStatus::kRunning;
+    if (scope == Scope::kUnfinished && !IsUnfinished(process)) continue;
+    const bool is_running = process.status == ProcessStatus::kRunning;
+    const bool is_to_unwind = is_running && scope == Scope::kAll;
     std::vector<ThreadStack>& threads = by_process[i];
     const std::optional<uint32_t> pid =
-        is_to_unwind ? VisiblePid(process.header, process.path) : std::nullopt;
-    if (pid) threads = ReadLiveStacks(*pid, threads, wanted, binaries, stacks.warnings);
-    if (const ProcessLocks* locks = profile.files->processes[i].locks.get()) {
-      AddAwaitedLocks(profile, *locks, threads);
-      if (!stacks.deadlocks) stacks.deadlocks.emplace();
-      AddDeadlocks(process.header.pid, FindDeadlocks(locks->open_waits), stacks);
-    } else if (pid) {
-      AddDeadlocks(process.header.pid, FindMutexCycles(*pid, binaries), stacks);
-    }
-    if (!pid) {
+        is_running ? VisiblePid(process.header, process.path) : std::nullopt;
+    const bool is_unwound = is_to_unwind && pid;
+    const ProcessLocks* locks = profile.files->processes[i].locks.get();
+    FindDeadlocksOf(process, locks, pid, binaries, stacks);
+    if (is_unwound) threads = ReadLiveStacks(*pid, threads, wanted, binaries, stacks.warnings);
+    if (locks != nullptr) AddAwaitedLocks(profile, *locks, threads);
+    if (!is_unwound) {
       std::erase_if(threads, [&](const ThreadStack& stack) {
         return stack.frames.empty() || !wanted(stack);
       });
@@ -91,7 +100,7 @@ absl::Status AddRecordedProcesses(const LoadOptions& options, Scope scope, Wante
                           "another machine, in another container, or of another user");
     }
     for (const auto& [tree, silence] : profile.files->processes[i].silences) {
-      stacks.end_unknown |= !pid && (silence.lower_bounds & kWallAtLeast) != 0;
+      stacks.end_unknown |= !is_unwound && (silence.lower_bounds & kWallAtLeast) != 0;
     }
     std::ranges::move(threads, std::back_inserter(stacks.threads));
   }
@@ -110,8 +119,8 @@ absl::StatusOr<Stacks> ReadStacks(const LoadOptions& options,
   Stacks stacks;
   if (const std::optional<uint32_t> pid = UnrecordedProcess(options.inputs)) {
     Binaries binaries;
-    stacks.threads = ReadLiveStacks(*pid, {}, wanted, binaries, stacks.warnings);
     AddDeadlocks(InnerPid(*pid), FindMutexCycles(*pid, binaries), stacks);
+    stacks.threads = ReadLiveStacks(*pid, {}, wanted, binaries, stacks.warnings);
   } else {
     RETURN_IF_ERROR(AddRecordedProcesses(options, Scope::kAll, wanted, stacks));
   }
@@ -124,7 +133,7 @@ absl::StatusOr<Stacks> ReadStacks(const LoadOptions& options,
 absl::StatusOr<Stacks> ReadUnfinishedStacks(const LoadOptions& options) {
   Stacks stacks;
   RETURN_IF_ERROR(AddRecordedProcesses(
-      options, Scope::kFilesOfUnfinished, [](const ThreadStack&) { return true; }, stacks));
+      options, Scope::kUnfinished, [](const ThreadStack&) { return true; }, stacks));
   return stacks;
 }
 

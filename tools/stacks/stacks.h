@@ -36,7 +36,8 @@ struct Stacks {
 absl::StatusOr<Stacks> ReadStacks(const LoadOptions& options,
                                   const std::vector<std::string>& threads);
 
-// Only of the processes that did not exit, and only from their files: none is stopped or unwound.
+// Only of the processes that did not exit. None is stopped or unwound: the frames are those in
+// their files, and only the search for deadlocks looks at a running one.
 absl::StatusOr<Stacks> ReadUnfinishedStacks(const LoadOptions& options);
 
 }  // namespace callspan

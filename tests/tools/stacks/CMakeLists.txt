@@ -1,1 +1,1 @@
-callspan_folder_test(stacks_test)
+callspan_folder_test(stacks_test callspan_stacks)

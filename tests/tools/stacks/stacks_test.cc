@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
+#include "tools/stacks/stacks.h"
+
 #include <signal.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "tests/tools/stacks/stuck_program.h"
 
@@ -21,6 +25,18 @@ class StacksTest : public StuckProgramTest {
   static bool HasInARow(const Json& thread, const Strings& names) {
     const Strings all = Names(thread);
     return !std::ranges::search(all, names).empty();
+  }
+
+  // On a busy machine, a thread that `stacks` has stopped takes a while to get back to its wait.
+  void AwaitAllInFutex(const std::string& pid) const {
+    const std::string tasks = "/proc/" + pid + "/task/";
+    const auto is_in_futex = [&](const std::string& tid) {
+      return ReadFile(tasks + tid + "/syscall").starts_with(std::to_string(SYS_futex) + " ");
+    };
+    for (int attempt = 0; attempt < 6000; ++attempt, usleep(10'000)) {
+      if (std::ranges::all_of(dir().List("", tasks), is_in_futex)) return;
+    }
+    throw std::runtime_error("the threads do not all wait");
   }
 };
 
@@ -62,6 +78,7 @@ TEST_F(StacksTest, ACycleOfMutexesIsNamedWithoutRecordedLocks) {
     const std::string pid = Start(command);
     const int64_t blocked = BlockedThread(pid, "blocked")["thread"].Int();
     const int64_t first = BlockedThread(pid, "first")["thread"].Int();
+    AwaitAllInFutex(pid);
     const Json stacks = Query({"stacks", pid});
     kill(process().pid(), SIGKILL);
     process().Wait();
@@ -79,6 +96,18 @@ TEST_F(StacksTest, ACycleOfMutexesIsNamedWithoutRecordedLocks) {
   EXPECT_TRUE(Query({"stacks", pid})["deadlocks"].IsNull());
   kill(process().pid(), SIGKILL);
   process().Wait();
+}
+
+TEST_F(StacksTest, ThePageGetsACycleOfMutexesWithoutRecordedLocks) {
+  Build();
+  const std::string pid = Start({"./stuck", "cycle"});
+  AwaitAllInFutex(pid);
+  const Stacks stacks = ReadUnfinishedStacks({.inputs = {pid}}).value();
+  const std::vector<Deadlock> deadlocks = stacks.deadlocks.value_or(std::vector<Deadlock>());
+  ASSERT_EQ(deadlocks.size(), 1);
+  EXPECT_EQ(deadlocks[0].cycle.size(), 2);
+  EXPECT_EQ(std::ranges::count(deadlocks[0].cycle, "held", &OpenLockWait::lock_name), 1);
+  EXPECT_TRUE(std::ranges::none_of(stacks.threads, &ThreadStack::live));
 }
 
 TEST_F(StacksTest, ATimedLibraryCallDoesNotEndAStack) {
