@@ -5,23 +5,13 @@
 #include <optional>
 #include <set>
 
-#include "absl/strings/match.h"
 #include "tools/base/arithmetic.h"
 #include "tools/base/status_macros.h"
+#include "tools/profile/special_members.h"
 #include "tools/stream/recording_files.h"
 #include "tools/stream/spans.h"
 
 namespace callspan {
-namespace {
-
-bool IsConstructorOrDestructor(absl::string_view name) {
-  const size_t colons = name.rfind("::");
-  if (colons == name.npos) return false;
-  const absl::string_view member = name.substr(colons + 2);
-  return absl::StartsWith(member, "~") || absl::EndsWith(name.substr(0, colons), member);
-}
-
-}  // namespace
 
 // Gathers the parts of all threads, and then sums each task.
 class TaskJoiner : public SpanVisitor {
