@@ -23,6 +23,7 @@ void AddReachable(const Graph& graph, const std::string& from, Names& reached) {
   }
 }
 
+// Each entry holds all the members of a group in which every one depends on every other.
 using Cycles = std::set<Names>;
 
 Cycles CyclesOf(const Graph& graph) {

@@ -149,7 +149,7 @@ const Layers& ProjectLayers() {
         {kCxx, "absl/"}}},
       {"tools/attach",
        {{"runtime/abi", "runtime/format", "runtime/os/elf_notes.h", "tools/base", "tools/live",
-         "tools/recording", "tools/run"},
+         "tools/profile/resource_fields.h", "tools/recording", "tools/run"},
         {kCxx, "absl/"}}},
       {"tools/cli",
        {{"runtime/format", "runtime/options", "runtime/select", "tools/base", "tools/calls",

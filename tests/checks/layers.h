@@ -23,7 +23,6 @@ inline constexpr char kCxx[] = "<c++>";
 
 using Layers = std::map<std::string, Layer>;
 
-// Each entry holds all the members of a group in which every one depends on every other.
 const Layers& ProjectLayers();
 
 }  // namespace callspan::test

@@ -2,13 +2,13 @@
 #include "tools/attach/outside_sampler.h"
 
 #include <algorithm>
-#include <ctime>
 #include <memory>
 
 #include "runtime/format/file.h"
 #include "tools/attach/perf_events.h"
 #include "tools/attach/thread_accounts.h"
 #include "tools/base/arithmetic.h"
+#include "tools/base/cpu_clock.h"
 #include "tools/base/errors.h"
 #include "tools/base/output_file.h"
 #include "tools/base/status_macros.h"
@@ -23,10 +23,6 @@ constexpr uint64_t kLongestDrainPeriodNs = 10'000'000;
 constexpr uint64_t kIdleLookPeriodNs = 100'000'000;
 // However many threads there are, looks take at most a tenth of a processor.
 constexpr uint64_t kLookRestFactor = 9;
-
-uint64_t OwnCpuNs() {
-  return static_cast<uint64_t>(std::clock()) * (1'000'000'000 / CLOCKS_PER_SEC);
-}
 
 // Returns false if a signal has come first.
 bool AwaitStart(const Plan& plan, StopSignals& stop) {

@@ -7,14 +7,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <fstream>
 
-#include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
 #include "runtime/abi/attachment.h"
 #include "runtime/os/elf_notes.h"
 #include "tools/base/errors.h"
-#include "tools/live/live_process.h"
+#include "tools/live/file_mappings.h"
 #include "tools/recording/looks.h"
 #include "tools/recording/proc_files.h"
 
@@ -37,16 +35,12 @@ uint64_t AddressOf(const void* remote) { return reinterpret_cast<uint64_t>(remot
 // Where the private mappings of files begin that may be ELF headers.
 std::vector<uint64_t> ImageStarts(uint32_t pid) {
   std::vector<uint64_t> starts;
-  std::ifstream maps(ProcPath(ThreadWithMemory(pid), "maps"));
-  for (std::string line; std::getline(maps, line);) {
-    const size_t slash = line.find('/');
-    uint64_t start = 0;
+  for (const FileMapping& mapping : FileMappingsOf(pid)) {
     // Reading the memory of a device can disturb it.
-    if (slash != std::string::npos && line.find("p 00000000 ") < slash &&
-        (line.compare(slash, 5, "/dev/") != 0 || line.compare(slash, 9, "/dev/shm/") == 0) &&
-        absl::SimpleHexAtoi(line.substr(0, line.find('-')), &start)) {
-      starts.push_back(start);
-    }
+    const bool is_device =
+        mapping.path.starts_with("/dev/") && !mapping.path.starts_with("/dev/shm/");
+    if (mapping.is_private && mapping.file_offset == 0 && !is_device)
+      starts.push_back(mapping.address);
   }
   return starts;
 }

@@ -9,10 +9,10 @@
 #include <iterator>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "runtime/format/file_start.h"
+#include "tools/attach/task_use.h"
 #include "tools/recording/looks.h"
 #include "tools/recording/proc_files.h"
 #include "tools/run/run_environment.h"
@@ -31,9 +31,9 @@ format::Process HeaderFor(uint32_t pid, const Plan& plan, uint64_t interval_ns) 
   format::Process header = {};
   header.run_id = ExportRunId();
   header.pid = pid;
-  if (!absl::SimpleAtoi(StatusField(pid, "PPid"), &header.parent_pid)) header.parent_pid = 0;
-  header.birth = ProcStat(ProcPath(pid, "stat")).Field(ProcStat::kBirth);
-  header.parent_birth = ProcStat(ProcPath(header.parent_pid, "stat")).Field(ProcStat::kBirth);
+  header.parent_pid = static_cast<uint32_t>(StatusNumber(pid, "PPid"));
+  header.birth = BirthOf(pid);
+  header.parent_birth = BirthOf(header.parent_pid);
   header.rank = -1;
   header.flags = format::kMonotonicClock;
   header.mode = format::Mode::kSample;

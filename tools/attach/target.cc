@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "absl/strings/numbers.h"
+#include "tools/attach/task_use.h"
 #include "tools/base/errors.h"
 #include "tools/live/live_process.h"
 #include "tools/recording/liveness.h"
@@ -18,16 +19,12 @@
 namespace callspan::attach {
 namespace {
 
-uint64_t NumberIn(const std::string& text) {
-  uint64_t number = 0;
-  return absl::SimpleAtoi(text, &number) ? number : 0;
-}
-
-uint64_t BirthOf(uint32_t pid) { return ProcStat(ProcPath(pid, "stat")).Field(ProcStat::kBirth); }
-
 DebugRights RightsOver(uint32_t pid) {
   uint64_t capabilities = 0;
   if (!absl::SimpleHexAtoi(StatusField(getpid(), "CapEff"), &capabilities)) capabilities = 0;
+  int yama_scope = 0;
+  if (!absl::SimpleAtoi(ProcText("/proc/sys/kernel/yama/ptrace_scope"), &yama_scope))
+    yama_scope = 0;
   // The kernel gives the files of a process that is not dumpable to root.
   struct stat memory{};
   stat(ProcPath(pid, "mem").c_str(), &memory);
@@ -36,7 +33,7 @@ DebugRights RightsOver(uint32_t pid) {
           .is_same_user = StatusField(pid, "Uid") == StatusField(getpid(), "Uid") &&
                           StatusField(pid, "Gid") == StatusField(getpid(), "Gid"),
           .is_dumpable = memory.st_uid == geteuid(),
-          .yama_scope = static_cast<int>(NumberIn(ProcText("/proc/sys/kernel/yama/ptrace_scope")))};
+          .yama_scope = yama_scope};
 }
 
 }  // namespace
@@ -66,7 +63,7 @@ std::string WhyDebuggingIsRefused(const DebugRights& rights) {
 
 absl::StatusOr<std::unique_ptr<Target>> Target::Open(uint32_t id) {
   constexpr uint64_t kKernelThread = 0x200000;  // PF_KTHREAD, of linux/sched.h.
-  const auto pid = static_cast<uint32_t>(NumberIn(StatusField(id, "Tgid")));
+  const auto pid = static_cast<uint32_t>(StatusNumber(id, "Tgid"));
   const auto gone = [&] {
     return Error("there is no process ", id, ": `ps` lists those that are running");
   };
@@ -92,7 +89,7 @@ bool Target::IsAlive() const { return IsAliveSince(pid_, birth_); }
 
 bool Target::HasOwnFilter() const {
   const auto exceeds_ours = [&](const char* field) {
-    return NumberIn(StatusField(pid_, field)) > NumberIn(StatusField(getpid(), field));
+    return StatusNumber(pid_, field) > StatusNumber(getpid(), field);
   };
   return StatusField(pid_, "Seccomp") == "1" || exceeds_ours("Seccomp") ||
          exceeds_ours("Seccomp_filters");

@@ -3,13 +3,14 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <ctime>
 #include <fstream>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "tools/base/arithmetic.h"
+#include "tools/profile/resource_fields.h"
 #include "tools/recording/proc_files.h"
 
 namespace callspan::attach {
@@ -17,24 +18,8 @@ namespace {
 
 using format::ResourceUse;
 
-constexpr uint64_t ResourceUse::* kUseCounters[] = {&ResourceUse::user_ns,
-                                                    &ResourceUse::system_ns,
-                                                    &ResourceUse::minor_faults,
-                                                    &ResourceUse::major_faults,
-                                                    &ResourceUse::read_bytes,
-                                                    &ResourceUse::written_bytes,
-                                                    &ResourceUse::voluntary_switches,
-                                                    &ResourceUse::forced_switches};
-
 std::string ThreadFolder(uint32_t pid, uint32_t tid) {
   return ProcPath(pid, absl::StrCat("task/", tid, "/"));
-}
-
-// The number that begins a field of the status, such as "1024 kB".
-uint64_t StatusNumber(uint32_t id, const char* name) {
-  const std::string field = StatusField(id, name);
-  uint64_t number = 0;
-  return absl::SimpleAtoi(field.substr(0, field.find(' ')), &number) ? number : 0;
 }
 
 std::optional<ResourceUse> ReadUseIn(const std::string& folder) {
@@ -55,6 +40,12 @@ std::optional<ResourceUse> ReadUseIn(const std::string& folder) {
 }
 
 }  // namespace
+
+uint64_t StatusNumber(uint32_t id, const char* name) {
+  return std::strtoull(StatusField(id, name).c_str(), nullptr, 10);
+}
+
+uint64_t BirthOf(uint32_t pid) { return ProcStat(ProcPath(pid, "stat")).Field(ProcStat::kBirth); }
 
 std::optional<SchedulerTimes> ReadSchedulerTimes(uint32_t pid, uint32_t tid) {
   SchedulerTimes times;
@@ -92,11 +83,15 @@ std::optional<uint64_t> ReadProcessCpuNs(uint32_t pid) {
 }
 
 void AddUse(const ResourceUse& more, ResourceUse& total) {
-  for (const auto counter : kUseCounters) total.*counter += more.*counter;
+  for (const ResourceField& field : kResourceFields) {
+    if (field.of_threads) total.*field.value += more.*field.value;
+  }
 }
 
 ResourceUse UseSince(const ResourceUse& earlier, ResourceUse now) {
-  for (const auto counter : kUseCounters) now.*counter = Excess(now.*counter, earlier.*counter);
+  for (const ResourceField& field : kResourceFields) {
+    if (field.of_threads) now.*field.value = Excess(now.*field.value, earlier.*field.value);
+  }
   return now;
 }
 

@@ -11,6 +11,11 @@
 
 namespace callspan::attach {
 
+// The number that begins a field of /proc/ID/status, such as "1024 kB". Zero if there is none.
+uint64_t StatusNumber(uint32_t id, const char* name);
+// As format::Process::birth.
+uint64_t BirthOf(uint32_t pid);
+
 // Of a thread. Each lags by up to a tick of the kernel.
 struct SchedulerTimes {
   uint64_t cpu_ns = 0;

@@ -214,8 +214,7 @@ void ExplainQueuedTime(const Tasks& tasks, const Task& task, const TypicalCall& 
 
   for (const QueuedTime& time : LongestQueuedTimes(task)) {
     const uint64_t ns = time.end_ns - time.start_ns;
-    if (static_cast<double>(ns) <= kLeastWaitShare * static_cast<double>(result.call.wall_ns))
-      break;
+    if (!Matters(ns, result.call)) break;
     const TaskPart& next = time.after != nullptr ? *time.after : *time.before;
     result.waits.push_back({.path = PathBefore(tasks, task, time),
                             .wait = {next.tid, time.start_ns, time.end_ns, ns, 0},

@@ -87,7 +87,7 @@ struct Diff {
   Metric metric = Metric::kCpu;
   std::optional<double> fail_over;
   Sides<size_t> runs = {};
-  uint64_t sample_interval_ns = 0;  // The longest of any run; zero if none has samples.
+  uint64_t sample_interval_ns = 0;  // The longest of any run.
   std::vector<Function> functions;  // Of both sides, matched.
   DiffRow whole;                    // All functions together.
   // Where regressions start, then where other changes do, then the rest; each largest first.

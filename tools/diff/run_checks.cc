@@ -72,8 +72,7 @@ void RunChecks::Check(Side side, const Profile& run, Diff& diff) {
   } else if (std::ranges::any_of(run.warnings.all(), IsLossOfWork)) {
     doubt(WarningCode::kRunCutShort, "a run was cut short",
           "lacks calls, samples or allocations that found no room: free some space, or raise "
-          "--max-size, and "
-          "record again");
+          "--max-size, and record again");
   }
   if (IsOfAllocations(diff.metric) && std::ranges::any_of(run.warnings.all(), HidesAllocations)) {
     doubt(WarningCode::kRunCutShort, "some allocations were not seen",

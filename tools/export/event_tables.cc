@@ -102,7 +102,7 @@ absl::Status WriteMarkers(Profile& profile, const Options& options, TableWriter&
 }
 
 absl::Status WriteSamples(Profile& profile, const Options& options, TableWriter& out) {
-  constexpr const char* kStates[] = {"running", "blocked", "preempted", "unknown"};
+  constexpr const char* kStates[format::kSampleStateCount] = {"running", "blocked", "preempted"};
   out.BeginTable("samples", {{"process"},
                              {"pid"},
                              {"thread"},

@@ -60,11 +60,10 @@ void SpreadCountingCosts(const Process& process, const ThreadTree& tree,
     uint64_t cpu_ns = 0;
     uint64_t cost_ps = 0;
   };
-  std::vector<uint32_t> heads(tree.nodes.size());
+  const std::vector<uint32_t> heads = PoolHeads(tree);
   std::vector<Pool> pools(tree.nodes.size());
   for (uint32_t i = 0; i < tree.nodes.size(); ++i) {
     const ThreadNode& node = tree.nodes[i];
-    heads[i] = IsCounted(node) ? heads[node.parent] : i;
     pools[heads[i]].cpu_ns += node.self.cpu_ns;
     if ((node.flags & (format::kNodeCounted | format::kNodeTallied)) != format::kNodeCounted)
       continue;

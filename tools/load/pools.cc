@@ -43,13 +43,19 @@ struct Pool {
 
 }  // namespace
 
+std::vector<uint32_t> PoolHeads(const ThreadTree& tree) {
+  std::vector<uint32_t> heads(tree.nodes.size());
+  for (uint32_t i = 1; i < tree.nodes.size(); ++i)
+    heads[i] = IsCounted(tree.nodes[i]) ? heads[tree.nodes[i].parent] : i;
+  return heads;
+}
+
 void ShareOutPools(const Sightings& sightings, const format::Process& header, ThreadTree& tree) {
   const bool has_waits = header.cpu_time != format::CpuTime::kOff;
-  std::vector<uint32_t> heads(tree.nodes.size());
+  const std::vector<uint32_t> heads = PoolHeads(tree);
   std::map<uint32_t, Pool> pools;
   for (uint32_t i = 1; i < tree.nodes.size(); ++i) {
     ThreadNode& node = tree.nodes[i];
-    heads[i] = IsCounted(node) ? heads[node.parent] : i;
     if (!IsCounted(node)) continue;
     pools[heads[i]].measured += std::exchange(node.self, {});
     tree.nodes[heads[i]].self_estimated |= node.timing == kSampled;

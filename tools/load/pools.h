@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "runtime/format/node.h"
 #include "runtime/format/process.h"
@@ -15,6 +16,9 @@
 namespace callspan {
 
 inline bool IsCounted(const ThreadNode& node) { return (node.flags & format::kNodeCounted) != 0; }
+
+// For each node, the timed node at the head of its pool.
+std::vector<uint32_t> PoolHeads(const ThreadTree& tree);
 
 // What the samples saw, by the node where the thread was and the node whose time it is. The
 // overhead is the time of those that fell in probes.

@@ -160,9 +160,10 @@ IdMap<StatementId> ProfileReader::InternFunctions(const Records& records, CodeNa
     StatementKey key = {function, recorded.file, recorded.record.line, 0};
     std::get<3>(key) = probes_on_line[key]++;
     const auto [id, added] = statement_ids_.try_emplace(key, profile_.statements.next_id());
-    if (added) profile_.statements.push_back({function, recorded.file, recorded.record.line});
-    if (added)
+    if (added) {
+      profile_.statements.push_back({function, recorded.file, recorded.record.line});
       profile_.source_stamps[recorded.file] = names.Stamp(recorded.record.module, recorded.file);
+    }
     statement_ids.Set(recorded.record.id, id->second);
   }
   return statement_ids;

@@ -20,7 +20,8 @@ const char* NameOf(SampleFrameKind kind) {
   return kind == SampleFrameKind::kUnsampled ? "[unsampled]" : "[unknown]";
 }
 
-// It would otherwise have nearly all the allocations of a C++ program for its own.
+// A stack of an allocation ends above it. Otherwise nearly all the self allocations of a C++
+// program would be in its row.
 bool IsOperatorNew(const Function& function) {
   return function.symbol.starts_with("_Znw") || function.symbol.starts_with("_Zna");
 }

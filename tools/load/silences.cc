@@ -85,7 +85,7 @@ void DivideTime(const format::ThreadRecord& thread, const format::ThreadLookReco
     silence.lower_bounds |= kCpuAtLeast;
 }
 
-// Where there are only samples, they go on to the end by themselves.
+// False if all times come from samples, which do not stop at a thread's last event.
 bool TimesCalls(const format::Process& header) {
   return header.mode != format::Mode::kSample &&
          (header.sample_interval_ns == 0 || header.budget_ppm != 0);

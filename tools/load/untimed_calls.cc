@@ -92,10 +92,8 @@ class Grafter {
   // Where a pool is too brief for a sample, its tallied calls take what they took elsewhere, or
   // else while they were timed.
   void AddTimeOfUnsampledCalls() {
-    std::vector<uint32_t> heads(nodes_.size());
+    const std::vector<uint32_t> heads = PoolHeads(tree_);
     std::vector<bool> sampled(nodes_.size());
-    for (uint32_t i = 1; i < nodes_.size(); ++i)
-      heads[i] = IsCounted(nodes_[i]) ? heads[nodes_[i].parent] : i;
     for (const auto& [nodes, seen] : sightings_) sampled[heads[nodes.first]] = true;
     std::map<uint32_t, uint64_t> given_ns;
     for (const auto& [node, ns] : expected_ns_) {

@@ -25,8 +25,9 @@ Profile MergeGroups(const Profile& profile) {
   return merged;
 }
 
+// Nothing if there is no folding, which spares a copy of the tree.
 std::vector<Node> FoldedNodes(const Profile& profile, FoldRecursion how) {
-  if (how == FoldRecursion::kNone) return profile.nodes;
+  if (how == FoldRecursion::kNone) return {};
   Profile folded = profile;
   FoldRecursiveNodes(how, folded);
   return std::move(folded.nodes);
@@ -43,8 +44,10 @@ ViewOptions ViewForPage(ViewOptions options) {
 
 absl::StatusOr<uint64_t> WritePage(Profile& profile, const PageOptions& options, std::FILE* out) {
   const Profile merged = MergeGroups(profile);
-  const std::vector<Node> thread_tree = FoldedNodes(profile, options.fold);
-  const std::vector<Node> merged_tree = FoldedNodes(merged, options.fold);
+  const std::vector<Node> folded_threads = FoldedNodes(profile, options.fold);
+  const std::vector<Node> folded_merged = FoldedNodes(merged, options.fold);
+  const std::vector<Node>& thread_tree = folded_threads.empty() ? profile.nodes : folded_threads;
+  const std::vector<Node>& merged_tree = folded_merged.empty() ? merged.nodes : folded_merged;
   Paths paths;
   std::vector<PathId> path_of_node;
   paths.AddNodes(merged_tree, path_of_node);

@@ -12,19 +12,13 @@
 
 #include "tools/process/process.h"
 #include "tools/run/inherited_files.h"
+#include "tools/run/signal_set.h"
 #include "tools/run/signal_witness.h"
 
 namespace callspan {
 namespace {
 
 constexpr timespec kNoWait = {};
-
-sigset_t SetOf(int signal) {
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
-  return only;
-}
 
 // Has the signal take its default action on this process.
 void Suffer(int signal) {

@@ -10,7 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "tools/process/words.h"
-#include "tools/run/killed_process.h"
+#include "tools/run/death_watch.h"
 
 namespace callspan {
 

@@ -15,6 +15,7 @@
 
 #include "tools/recording/proc_files.h"
 #include "tools/run/inherited_files.h"
+#include "tools/run/signal_set.h"
 
 namespace callspan {
 namespace {
@@ -36,9 +37,7 @@ bool BecomesReadable(int socket, int milliseconds) {
 pid_t TakeSender(int signal) {
   const bool ends = signal == SIGTERM || signal == SIGINT || signal == SIGQUIT || signal == SIGHUP;
   const timespec patience = {0, ends ? 20'000'000 : 0};
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
+  const sigset_t only = SetOf(signal);
   siginfo_t info;
   return sigtimedwait(&only, &info, &patience) == signal ? info.si_pid : kNoSender;
 }

@@ -89,22 +89,19 @@ CodeLocation Symbolizer::Lookup(uint64_t address) {
     return {{VariableAt(address), {}, {}}};
   CodeLocation location = debug_info_->Lookup(address);
   std::string& name = location.front().symbol;
-  if (const ElfFile::Symbol* symbol = FindSymbol(address)) name = OriginalSymbol(symbol->name);
+  const ElfFile::Symbol* symbol = SymbolAt(symbols_, address);
+  if (symbol != nullptr) name = OriginalSymbol(symbol->name);
   if (name.empty()) name = MakeUpName(address);
   for (SourceFrame& frame : location) {
     if (frame.symbol.empty()) frame.symbol = "[inlined]";
   }
+  if (symbol == nullptr) return location;
+  SourceFrame& function = location.front();
   // With -gline-tables-only, a function's first line is all that tells where it is.
-  if (location.front().definition.line == 0 && location.front().place.line != 0) {
-    if (const ElfFile::Symbol* symbol = FindSymbol(address)) {
-      location.front().definition = debug_info_->Lookup(symbol->address).front().place;
-    }
-  }
-  if (location.front().definition.file.empty() && location.front().place.file.empty()) {
-    if (const ElfFile::Symbol* symbol = FindSymbol(address)) {
-      location.front().definition.file = SourceOfTwin(*symbol);
-    }
-  }
+  if (function.definition.line == 0 && function.place.line != 0)
+    function.definition = debug_info_->Lookup(symbol->address).front().place;
+  if (function.definition.file.empty() && function.place.file.empty())
+    function.definition.file = SourceOfTwin(*symbol);
   return location;
 }
 
@@ -138,10 +135,6 @@ std::string Symbolizer::SourceOfTwin(const ElfFile::Symbol& symbol) {
   const auto earlier =
       std::distance(of_same_file_name.begin(), of_same_file_name.lower_bound(symbol.source_number));
   return absl::StrCat(symbol.source, " #", earlier + 1);
-}
-
-const ElfFile::Symbol* Symbolizer::FindSymbol(uint64_t address) const {
-  return SymbolAt(symbols_, address);
 }
 
 std::string Symbolizer::VariableAt(uint64_t address) {

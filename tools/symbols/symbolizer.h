@@ -36,7 +36,6 @@ class Symbolizer {
 
   void IndexSymbols();
   std::string SourceOfTwin(const ElfFile::Symbol& symbol);
-  const ElfFile::Symbol* FindSymbol(uint64_t address) const;
   std::string VariableAt(uint64_t address);
   std::string MakeUpName(uint64_t address) const;
 

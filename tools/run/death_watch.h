@@ -2,8 +2,8 @@
 // A process that is killed, or calls _exit or exec, cannot charge the time since each thread's last
 // event, which for a hang is all that matters. So `callspan run` watches its processes from
 // outside.
-#ifndef CALLSPAN_TOOLS_RUN_KILLED_PROCESS_H_
-#define CALLSPAN_TOOLS_RUN_KILLED_PROCESS_H_
+#ifndef CALLSPAN_TOOLS_RUN_DEATH_WATCH_H_
+#define CALLSPAN_TOOLS_RUN_DEATH_WATCH_H_
 
 #include <cstdint>
 #include <map>
@@ -63,4 +63,4 @@ class DeathWatch {
 
 }  // namespace callspan
 
-#endif  // CALLSPAN_TOOLS_RUN_KILLED_PROCESS_H_
+#endif  // CALLSPAN_TOOLS_RUN_DEATH_WATCH_H_

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "tools/run/killed_process.h"
+#include "tools/run/death_watch.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
-#include <ctime>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -18,6 +17,7 @@
 
 #include "absl/time/clock.h"
 #include "tools/base/arithmetic.h"
+#include "tools/base/cpu_clock.h"
 #include "tools/base/errors.h"
 #include "tools/recording/live_recordings.h"
 #include "tools/recording/liveness.h"
@@ -35,12 +35,6 @@ constexpr uint64_t kUsualIntervalNs = 100 * kNsPerMs;
 constexpr uint64_t kIntervalPerCpuTime = 100;
 // Leaves descriptors for everything else.
 constexpr size_t kMostPidfds = 256;
-
-uint64_t OwnCpuNs() {
-  timespec time = {};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1000 * kNsPerMs + time.tv_nsec;
-}
 
 bool HasEnded(int pidfd) {
   pollfd wanted = {pidfd, POLLIN, 0};
