@@ -41,7 +41,7 @@ void Settle(Function function) {
   const Exclusive exclusive;
   if (!IsRecording() || CurrentThread() == nullptr || ProcessId() != state.pid) return;
   Budget& budget = recording().period.budget;
-  budget.Advance(ReadClockNs(CLOCK_PROCESS_CPUTIME_ID));
+  budget.Advance(recording().cpu_clock.EstimateNs());
   if (MayBeDemoted(function) && budget.MustDemote(function.usage())) Demote(function);
 }
 
@@ -115,7 +115,7 @@ void CreditLongCall(const Node* node, uint64_t ns) {
 void ReconsiderDemotions() {
   if (!HasBudget()) return;
   Budget& budget = recording().period.budget;
-  budget.Advance(ReadClockNs(CLOCK_PROCESS_CPUTIME_ID));
+  budget.Advance(recording().cpu_clock.ReadNs());
   if (!budget.IsCensusDue()) return;
   const uint64_t start_ns = ReadClockNs(CLOCK_THREAD_CPUTIME_ID);
   const uint64_t counting_ns = TakeCensus();

@@ -16,6 +16,7 @@
 #include "runtime/os/proc_files.h"
 #include "runtime/overhead/budget.h"
 #include "runtime/overhead/probe_cost.h"
+#include "runtime/overhead/process_cpu_clock.h"
 #include "runtime/timeline/timeline_store.h"
 #include "runtime/tree/call_tree.h"
 
@@ -59,6 +60,7 @@ struct Recording {
   ResidentSize resident_sizes[FileDescriptor::kTables];
   uint32_t named_tallies CALLSPAN_GUARDED = 0;  // Those that have a TallyRecord.
   Pauses pauses;
+  ProcessCpuClock cpu_clock;
   uint64_t next_poll_ticks = 0;  // Read without the lock.
   Sampling* sampling = nullptr;  // The sampler makes it when it is first needed.
   bool has_ended = false;        // Only a visit ends before its process. Read without the lock.

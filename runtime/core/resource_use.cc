@@ -69,7 +69,6 @@ void UpdateThreadRecord(Thread& thread) {
   // A child of vfork borrows the thread's state, and has figures of its own.
   if (ThreadId() != thread.tid) return;
   ResourceUse use = OwnThreadResources();
-  thread.cpu.voluntary_switches = use.voluntary_switches;
   AddResources(use, thread.earlier_resources);
   thread.record->resources = use;
   thread.record->end_ticks = ReadTicks() + thread.timeline.clock_offset();

@@ -84,10 +84,7 @@ void Unpark(Thread& thread, bool is_new) {
       is_new ? now : Min(Max(recording().pauses.started_ticks, local.last_ticks), now);
   if (!is_new && !dropped) thread.timeline.AppendAdvance(Excess(start, local.last_ticks), 0, 0);
   local.last_ticks = start;
-  if (!is_new) {
-    thread.cpu.wall_ns = thread.cpu_at_restart.wall_ns;
-    thread.cpu.cpu_ns = thread.cpu_at_restart.cpu_ns;
-  }
+  if (!is_new) thread.waits = thread.waits_at_restart;
   if (is_new || dropped) {
     thread.timeline.FollowDrop();
     thread.ClearQuietTime();
@@ -140,10 +137,7 @@ Thread* BeginThread() {
 Thread* ReadyThread(bool may_begin) {
   if (!live.owns_state && !may_begin) return nullptr;
   if (CurrentThread() != nullptr && InterruptsSwitch(*local.thread)) return nullptr;
-  // Periodic work is left for later rather than make a call wait for a holder that was preempted.
-  if (PollIsDue(ReadTicks()) && !(IsRecording() && live.mutex.IsHeldByAnother())) {
-    state.callbacks.poll();
-  }
+  TryPoll();
   Thread* thread = CurrentThread();
   if (thread == nullptr) {
     thread = may_begin || local.thread == nullptr || IsOfEndedRecording() ? BeginThread() : nullptr;
@@ -201,6 +195,13 @@ void SlowPath::Finish() {
   if (blamed_gate_ != 0) {
     ChargeSlowCall(blamed_gate_, TicksToNs(work_ticks + syscall_ticks));
   }
+}
+
+void TryPoll() {
+  // Periodic work is left for later rather than make a call wait for a holder that was preempted.
+  if (!PollIsDue(ReadTicks()) || (IsRecording() && live.mutex.IsHeldByAnother())) return;
+  const OwnWork work;
+  state.callbacks.poll();
 }
 
 bool IsSurelyPaused() {

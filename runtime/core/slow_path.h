@@ -36,6 +36,9 @@ class SlowPath {
   uint32_t blamed_gate_ = 0;
 };
 
+// Calls Callbacks::poll if that is due. Needs signals blocked.
+void TryPoll();
+
 // Whether the recording is paused, and nothing is due that would restart it.
 bool IsSurelyPaused();
 

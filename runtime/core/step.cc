@@ -5,6 +5,7 @@
 #include "runtime/core/sessions.h"
 #include "runtime/core/task_parts.h"
 #include "runtime/core/thread_tallies.h"
+#include "runtime/core/time_keeping.h"
 
 namespace callspan::runtime {
 namespace {
@@ -23,7 +24,7 @@ bool TryRestateDepth(const Node* node) {
 }  // namespace
 
 bool TryAdvance(uint64_t delta) {
-  if (delta >= state.gap_ticks || live.gap_ticks == 0 || !IsUpToDate()) return false;
+  if (live.gap_ticks == 0 || !IsUpToDate() || MayHaveWaited(delta)) return false;
   const uint64_t low = format::kMoreBit | (delta & (format::kLastBit - 1));
   const uint64_t high = format::kLastBit | delta >> format::kNumberBits;
   if (state.has_timeline &&

@@ -7,6 +7,7 @@
 #include "runtime/core/slow_path.h"
 #include "runtime/core/step.h"
 #include "runtime/core/task_parts.h"
+#include "runtime/core/time_keeping.h"
 
 namespace callspan::runtime {
 namespace {
@@ -17,8 +18,8 @@ bool TryOpenPart(Thread& thread, Task& task, uint64_t frame) {
   if (!IsUpToDate() || idle != thread.tree.root || !thread.timeline.HasRoomForPart()) return false;
   Node* root = FindChild(thread.tree, idle, task.gate);
   const uint64_t now = ReadTicks();
-  if (root == nullptr || (root->flags & kNodeWide) != 0 ||
-      now - local.last_ticks >= state.gap_ticks || live.gap_ticks == 0) {
+  if (root == nullptr || (root->flags & kNodeWide) != 0 || live.gap_ticks == 0 ||
+      (now - local.last_ticks >= live.gap_ticks && MayHaveWaited(now - local.last_ticks))) {
     return false;
   }
   const bool is_first = ClaimPart(thread, task);

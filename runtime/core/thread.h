@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
+#include "runtime/core/wait_meter.h"
 #include "runtime/format/records.h"
 #include "runtime/process/thread_variables.h"
 #include "runtime/tasks/task_work.h"
@@ -26,13 +27,6 @@ struct FoundCall {
 struct FrameRange {
   uint64_t low;
   uint64_t high;
-};
-
-// The clocks at the thread's latest reading of them.
-struct CpuBaseline {
-  uint64_t wall_ns;
-  uint64_t cpu_ns;
-  uint64_t voluntary_switches;
 };
 
 // A thread's tables of one size: see runtime/functions/tallies.h. Null until they are needed.
@@ -83,8 +77,8 @@ struct Thread {
   bool in_session;
   bool session_is_whole;  // It began with a call, rather than being resumed.
   TaskWork work;
-  CpuBaseline cpu;
-  CpuBaseline cpu_at_restart;  // Under the process's lock.
+  WaitMeter waits;
+  WaitMeter waits_at_restart;  // Under the process's lock.
   // The time since this thread's last event that another thread has charged for it; null until one
   // has.
   format::QuietTimeRecord* quiet_time;

@@ -78,7 +78,7 @@ Thread* ThreadRegistry::Adopt() {
   if (Stays* stays = thread->work.stays)
     stays->count = stays->interruption_count = stays->call_count = 0;
   thread->ClearQuietTime();
-  thread->cpu = {};
+  thread->waits = {};
   thread->cut_span = nullptr;
   thread->cut_frames = {};
   thread->outermost_frame = 0;

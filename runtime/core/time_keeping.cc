@@ -13,24 +13,17 @@ namespace {
 using format::CpuTime;
 
 constexpr uint64_t kThreadPollNs = 10 * kNsPerMs;
-// A shorter difference between the clocks is the time that it takes to read them.
-constexpr uint64_t kShortestWaitNs = 1500;
+// A gap without a context switch holds no wait, unless a hypervisor has taken the processor. Under
+// a budget that is looked for only in gaps this long.
+constexpr uint64_t kShortestStolenGapNs = 2 * kNsPerMs;
 
-// Leaves the baseline as it is in a child of vfork, which cannot read its parent's clock.
-uint64_t TakeWaitNs(CpuBaseline& baseline, int tid) {
-  const uint64_t cpu_ns = ReadClockNs(ThreadCpuClock(tid));
-  if (cpu_ns == 0) return 0;
-  const uint64_t wall_ns = MonotonicNs();
-  const uint64_t wait_ns = Excess(wall_ns - baseline.wall_ns, cpu_ns - baseline.cpu_ns);
-  baseline.wall_ns = wall_ns;
-  baseline.cpu_ns = cpu_ns;
-  return wait_ns < kShortestWaitNs ? 0 : wait_ns;
-}
+bool MeasuresWaits() { return state.timed && state.options.cpu_time != CpuTime::kOff; }
 
-bool BlockedSinceLastAsked(Thread& thread) {
-  const uint64_t before = thread.cpu.voluntary_switches;
-  thread.cpu.voluntary_switches = OwnThreadResources().voluntary_switches;
-  return thread.cpu.voluntary_switches != before;
+bool MustReadWaits(const Thread& thread, uint64_t gap_ticks) {
+  if (state.options.cpu_time != CpuTime::kAuto) return state.options.cpu_time == CpuTime::kExact;
+  return gap_ticks >= state.short_gap_ticks &&
+         (!HasBudget() || TicksToNs(gap_ticks) >= kShortestStolenGapNs ||
+          thread.waits.HasSwitched());
 }
 
 void AddShared(uint64_t& total, uint64_t amount) {
@@ -59,20 +52,17 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
     Publish(recording().next_poll_ticks, 0U);
     return;
   }
-  uint64_t delta = ticks - local.last_ticks;
-  uint64_t wait_ns = 0;
-  uint64_t preempted_ns = 0;
-  const CpuTime cpu_time = state.options.cpu_time;
-  if (cpu_time == CpuTime::kExact || (cpu_time == CpuTime::kAuto && delta >= state.gap_ticks)) {
-    wait_ns = TakeWaitNs(thread.cpu, thread.tid);
+  if (MustReadWaits(thread, ticks - local.last_ticks)) {
+    thread.waits.Read(thread.tid);
     // Reading the CPU clock makes the kernel notice a spent time slice. The wait that follows
     // belongs to the call that spent it.
     ticks = Max(ticks, Min(ReadTicks(), limit_ticks));
-    delta = ticks - local.last_ticks;
-    wait_ns = Min(wait_ns, TicksToNs(delta));
-    CreditLongCall(local.cursor, TicksToNs(delta));
-    if (wait_ns != 0 && !BlockedSinceLastAsked(thread)) preempted_ns = wait_ns;
   }
+  uint64_t delta = ticks - local.last_ticks;
+  const Waits waits = MeasuresWaits() ? thread.waits.Take() : Waits{};
+  uint64_t wait_ns = Min(waits.ns, TicksToNs(delta));
+  const uint64_t preempted_ns = Min(waits.preempted_ns, wait_ns);
+  if (delta >= state.gap_ticks) CreditLongCall(local.cursor, TicksToNs(delta));
   thread.timeline.AppendAdvance(delta, wait_ns, preempted_ns);
   local.last_ticks = ticks;
   Node* node = FileNodeOf(local.cursor);
@@ -87,32 +77,40 @@ void ChargeTime(Thread& thread, uint64_t limit_ticks) {
   node->preempted_ns += Min(preempted_ns, wait_ns);
 }
 
-uint64_t BusyTicksSince(const Thread& thread, uint64_t start_ticks) {
-  constexpr uint64_t kShortestSuspectNs = 30 * kNsPerUs;
+bool MayHaveWaited(uint64_t gap_ticks) {
+  return gap_ticks >= state.gap_ticks ||
+         (gap_ticks >= state.short_gap_ticks && local.thread != nullptr &&
+          local.thread->waits.HasBlockedAgain());
+}
+
+uint64_t BusyTicksSince(Thread& thread, uint64_t start_ticks) {
   const uint64_t ticks = Excess(ReadTicks(), start_ticks);
-  if (TicksToNs(ticks) < kShortestSuspectNs) return ticks;
-  CpuBaseline baseline = thread.cpu;
-  return Excess(ticks, NsToTicks(TakeWaitNs(baseline, thread.tid)));
+  if (ticks < state.short_gap_ticks) return ticks;
+  return Excess(ticks, NsToTicks(thread.waits.ReadAfterOwnWork(thread.tid)));
+}
+
+OwnWork::OwnWork()
+    : thread_(MeasuresWaits() && local.epoch == LoadShared(live.epoch) ? CurrentThread()
+                                                                       : nullptr) {
+  if (thread_ != nullptr) thread_->waits.Read(thread_->tid);
+  start_ticks_ = ReadTicks();
+}
+
+OwnWork::~OwnWork() {
+  if (thread_ != nullptr) BusyTicksSince(*thread_, start_ticks_);
 }
 
 void PollThread(Thread& thread) {
   recording().file.SayAnomalies();
   UpdateThreadRecord(thread);
-  // Waits too short to be seen as gaps must not pile up, to be charged to some later call.
-  if (state.timed && state.options.cpu_time != CpuTime::kOff &&
-      MonotonicNs() - thread.cpu.wall_ns > kThreadPollNs / 2) {
-    const uint64_t wait_ns = TakeWaitNs(thread.cpu, thread.tid);
-    // But a wait since the last event belongs to the gap that has just begun.
-    const uint64_t gap_ticks = Excess(ReadTicks(), local.last_ticks);
-    if (gap_ticks >= state.gap_ticks) thread.cpu.wall_ns -= Min(wait_ns, TicksToNs(gap_ticks));
-  }
+  if (MeasuresWaits()) thread.waits.Read(thread.tid);
   local.poll_ticks = ReadTicks() + NsToTicks(kThreadPollNs);
 }
 
 void MarkClocksAtRestart() {
-  if (!state.timed || state.options.cpu_time == CpuTime::kOff) return;
+  if (!MeasuresWaits()) return;
   for (Thread* thread : recording().threads.all()) {
-    if (thread->tid != 0) TakeWaitNs(thread->cpu_at_restart, thread->tid);
+    if (thread->tid != 0) thread->waits_at_restart = thread->waits.Restarted(thread->tid);
   }
 }
 
@@ -136,10 +134,11 @@ void ChargeOtherThreads(uint64_t until_ticks) {
     const uint64_t ticks = Excess(delta, LoadShared(ahead.ticks));
     AddShared(ahead.ticks, ticks);
     AddShared(node->self_ticks, ticks);
-    if (state.options.cpu_time == CpuTime::kOff) continue;
-    CpuBaseline baseline = thread->cpu;
-    const uint64_t wait_ns =
-        Excess(Min(TakeWaitNs(baseline, thread->tid), TicksToNs(delta)), LoadShared(ahead.wait_ns));
+    if (!MeasuresWaits()) continue;
+    const Waits waits = thread->waits.Peek(thread->tid);
+    const uint64_t charged_ns = LoadShared(ahead.wait_ns);
+    const uint64_t wait_ns = Excess(Min(waits.ns, TicksToNs(delta)), charged_ns);
+    AddShared(node->preempted_ns, Min(Excess(waits.preempted_ns, charged_ns), wait_ns));
     AddShared(ahead.wait_ns, wait_ns);
     AddShared(node->wait_ns, wait_ns);
   }

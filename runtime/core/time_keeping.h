@@ -16,8 +16,26 @@ struct Thread;
 // Charges the time since the thread's last event, up to now or the limit, to the cursor.
 void ChargeTime(Thread& thread, uint64_t limit_ticks = UINT64_MAX);
 
-// The ticks since then, less any for which the thread may have been off the CPU.
-uint64_t BusyTicksSince(const Thread& thread, uint64_t start_ticks);
+// Whether a gap that has just ended needs ChargeTime. Signals may be unblocked.
+bool MayHaveWaited(uint64_t gap_ticks);
+
+// The ticks that the runtime has worked since then, less any for which the thread was off the CPU.
+uint64_t BusyTicksSince(Thread& thread, uint64_t start_ticks);
+
+// A scope in which the runtime may wait for its lock or its file, in the middle of a gap. That must
+// not show as the program's blocking. Begin it before taking the lock: the kernel may preempt the
+// thread as this reads the CPU clock, and is then unlikely to do so again soon.
+class OwnWork {
+ public:
+  OwnWork();
+  ~OwnWork();
+  OwnWork(const OwnWork&) = delete;
+  OwnWork& operator=(const OwnWork&) = delete;
+
+ private:
+  Thread* thread_;
+  uint64_t start_ticks_;
+};
 
 // Updates the thread's record, and sets the time of its next poll.
 void PollThread(Thread& thread);

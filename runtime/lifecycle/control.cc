@@ -50,19 +50,23 @@ void MarkTimes() CALLSPAN_LOCKED {
 }
 
 // Reading the CPU clock takes a few system calls, so after gaps this long it costs at most a few
-// percent. A budget cannot afford that. Where system calls are slow, as under strace, a shorter gap
-// would follow every slow path, and each event would cause the next to take one.
+// percent. A budget cannot afford that, unless the thread has blocked. Where system calls are slow,
+// as under strace, a shorter gap would follow every slow path, and each event would cause the next
+// to take one.
 void UpdateGap() CALLSPAN_LOCKED {
   constexpr uint64_t kGapNs = 20 * kNsPerUs;
   constexpr uint64_t kGapUnderBudgetNs = 100 * kNsPerUs;
   constexpr uint64_t kLongestGapNs = 5 * kNsPerMs;
   constexpr uint64_t kSyscallsInGap = 32;
-  state.gap_ticks =
-      Max(NsToTicks(HasBudget() ? kGapUnderBudgetNs : kGapNs),
-          Min(kSyscallsInGap * LoadShared(state.syscall_ticks), NsToTicks(kLongestGapNs)));
+  const uint64_t least_ticks =
+      Min(kSyscallsInGap * LoadShared(state.syscall_ticks), NsToTicks(kLongestGapNs));
+  state.gap_ticks = Max(NsToTicks(HasBudget() ? kGapUnderBudgetNs : kGapNs), least_ticks);
+  state.short_gap_ticks = state.options.cpu_time == format::CpuTime::kOff
+                              ? state.gap_ticks
+                              : Max(NsToTicks(kGapNs), least_ticks);
   if (!IsRecording() || state.options.cpu_time == format::CpuTime::kExact) return;
-  Publish(live.gap_ticks,
-          Min<uint64_t>(state.gap_ticks, state.has_timeline ? format::kMaxDelta : UINT64_MAX));
+  Publish(live.gap_ticks, Min<uint64_t>(state.short_gap_ticks,
+                                        state.has_timeline ? format::kMaxDelta : UINT64_MAX));
 }
 
 void SetActivity(Activity activity) CALLSPAN_LOCKED {

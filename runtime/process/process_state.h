@@ -21,7 +21,7 @@ struct Recording;
 // The kernel clears this page in a forked child. Zeros send every event to a slow path, which
 // notices the fork before anything is written to the parent's file.
 struct alignas(kMaxPageSize) LiveState {
-  uint64_t gap_ticks;       // An event this long after the one before takes a slow path.
+  uint64_t gap_ticks;       // An event this long after the one before leaves the fast path.
   uint32_t timeline_limit;  // No event starts at or past this offset of a thread's buffer.
   uint32_t epoch;           // Zero unless recording; new each time that the recording restarts.
   uint64_t skipped_ps;      // What the hooks of the plugins cost for a call that is not recorded.
@@ -87,6 +87,8 @@ struct ProcessState {
   int pid = 0;
   uint32_t last_epoch CALLSPAN_GUARDED = 0;
   uint64_t gap_ticks = 0;  // After a gap this long between its events, a thread may have waited.
+  // A gap from this length up to that counts only if the thread has blocked in it.
+  uint64_t short_gap_ticks = 0;
   uint64_t syscall_ticks = 0;  // What a system call has lately taken. Changed without the lock.
   format::TickRate tick_rate;
 };

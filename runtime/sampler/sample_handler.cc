@@ -6,6 +6,8 @@
 #include "runtime/core/budget_keeping.h"
 #include "runtime/core/locate.h"
 #include "runtime/core/recording.h"
+#include "runtime/core/slow_path.h"
+#include "runtime/core/time_keeping.h"
 #include "runtime/functions/tallies.h"
 #include "runtime/os/clocks.h"
 #include "runtime/os/own_code.h"
@@ -111,8 +113,8 @@ void RenewTaskClock(SampledThread& thread, SignalSource source, int signal) CALL
 }
 
 void TakeSample(SignalSource source, void* context) {
-  if (PollIsDue(ReadTicks()) && !(IsRecording() && live.mutex.IsHeldByAnother()))
-    state.callbacks.poll();
+  TryPoll();
+  const OwnWork work;
   const int tid = ThreadId();
   Interruption sample = {nullptr, 0, 0, ReadClockNs(CLOCK_THREAD_CPUTIME_ID), ReadTicks(), context};
   Sampling* sampling = nullptr;

@@ -32,7 +32,7 @@ const Layers& ProjectLayers() {
       {"runtime/tree",
        {{"runtime/file", "runtime/format", "runtime/functions", "runtime/os", "runtime/process"}}},
       {"runtime/overhead",
-       {{"runtime/file", "runtime/format", "runtime/functions", "runtime/process",
+       {{"runtime/file", "runtime/format", "runtime/functions", "runtime/os", "runtime/process",
          "runtime/tree"}}},
       {"runtime/core",
        {{"runtime/callers", "runtime/file", "runtime/format", "runtime/functions",

@@ -62,7 +62,7 @@ class RecordingTest : public testing::Test {
     process.pid = state.pid;
     ASSERT_TRUE(recording().file.Create(process));
     recording().next_poll_ticks = UINT64_MAX;
-    live.gap_ticks = state.gap_ticks = NsToTicks(kNsPerSecond);
+    live.gap_ticks = state.gap_ticks = state.short_gap_ticks = NsToTicks(kNsPerSecond);
     live.epoch = ++state.last_epoch;
     local.last_ticks = 0;
   }
