@@ -113,10 +113,11 @@ TEST_F(InstallationTest, FindPackageMixesXrayWithThePass) {
 
 TEST_F(InstallationTest, PkgConfigAndTheClangConfigurationFileInstrument) {
   InstallAt("prefix");
-  for (const std::string compiler : {"gcc $(pkg-config --cflags --libs callspan)",
-                                     "gcc $(pkg-config --cflags --libs callspan-gcc-12)",
-                                     "clang-19 $(pkg-config --cflags --libs callspan-clang-19)",
-                                     "clang-19 --config prefix/lib/callspan/clang-19.cfg"}) {
+  for (const std::string compiler :
+       {"gcc $(pkg-config --cflags --libs callspan)",
+        "gcc $(pkg-config --cflags --libs callspan-gcc-$(gcc -dumpversion))",
+        "clang-19 $(pkg-config --cflags --libs callspan-clang-19)",
+        "clang-19 --config prefix/lib/callspan/clang-19.cfg"}) {
     Succeed({"sh", "-ec", compiler + " -Werror main.c extra.c library/work.c -o app"},
             {"PKG_CONFIG_PATH=" + Installed("lib/pkgconfig")});
     EXPECT_EQ(RunInstalled("./app").Calls("work"), 1) << compiler;

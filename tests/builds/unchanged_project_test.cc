@@ -154,8 +154,8 @@ TEST_F(ProjectTest, EachNameRunsItsTool) {
                                      {"llvm-ranlib", "LLVM version 19"}}) {
     EXPECT_TRUE(Contains(Shell("$cc --version", tool).out, answer));
   }
-  EXPECT_TRUE(Contains(Shell("ln -s $0/callspan callspan-gcc-12; ./callspan-gcc-12 --version").out,
-                       "gcc-12 ("));
+  const std::string gcc = "gcc-" + std::to_string(std::stoi(Succeed({"gcc", "-dumpversion"}).out));
+  EXPECT_TRUE(Contains(Shell("ln -s $0/callspan $cc; ./$cc --version", gcc).out, gcc + " ("));
 }
 
 // CMake 3.28 and later run it so on every C++20 source.

@@ -216,6 +216,9 @@ int main(void) { printf("%x %x", *(unsigned char*)chosen, *(unsigned char*)other
 
 // Before version 19, Clang puts a sled between the comparison and the jump.
 TEST_F(FrontEndsTest, SledsKeepTheConditionOfATailCall) {
+  const std::string clang =
+      Execute({"bash", "-c", "type -P clang-{14..18} | head -n 1 | tr -d '\\n'"}).out;
+  ASSERT_NE(clang, "") << "install a Clang older than 19";
   const std::string app = Compile("app.c", R"(int taken;
 __attribute__((noinline)) void hit(void) { ++taken; }
 __attribute__((noinline)) void maybe(int x) { if (x == 7) hit(); }
@@ -223,7 +226,7 @@ int main(int count, char** words) {
   for (int i = 0; i < 100 * count; ++i) maybe(i);
   return taken != 1;
 })",
-                                  {kXray, "--callspan-compiler=clang-14", "-Os"});
+                                  {kXray, "--callspan-compiler=" + clang, "-Os"});
   EXPECT_EQ(Paths(app)["main;maybe"], 100);
   EXPECT_EQ(Report()["hit"].calls, 1);
 }
