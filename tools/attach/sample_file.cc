@@ -8,11 +8,11 @@
 #include <fstream>
 #include <iterator>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "runtime/format/file_start.h"
 #include "tools/attach/task_use.h"
+#include "tools/base/hex.h"
 #include "tools/recording/looks.h"
 #include "tools/recording/proc_files.h"
 #include "tools/run/run_environment.h"
@@ -81,7 +81,7 @@ SampleFile::Place SampleFile::PlaceOf(const MachineFrame& frame) {
     format::ModuleRecord record = {};
     record.id = known->second;
     record.build_id_size =
-        absl::HexStringToBytes(module.build_id)
+        BytesOfHex(module.build_id)
             .copy(reinterpret_cast<char*>(record.build_id), sizeof(record.build_id));
     writer_.AddRecord(record, {module.path});
   }

@@ -5,9 +5,9 @@
 #include <iterator>
 #include <set>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tools/base/hex.h"
 #include "tools/base/status_macros.h"
 #include "tools/recording/allocations.h"
 #include "tools/recording/clock.h"
@@ -64,9 +64,8 @@ absl::StatusOr<CodeLocation> Binaries::Lookup(const RecordedModule& module,
   if (absl::StartsWith(module.path, "linux-vdso.")) return CodeLocation{{"[vdso]", {}, {}}};
   const std::pair key = {module.path, module.build_id};
   if (!binaries_.contains(key)) {
-    binaries_.emplace(key,
-                      Binary{Symbolizer::Open(module.path, absl::HexStringToBytes(module.build_id),
-                                              ran_realtime_ns)});
+    binaries_.emplace(
+        key, Binary{Symbolizer::Open(module.path, BytesOfHex(module.build_id), ran_realtime_ns)});
   }
   Binary& binary = binaries_.at(key);
   RETURN_IF_ERROR(binary.symbolizer.status());
