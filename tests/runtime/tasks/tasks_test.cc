@@ -202,7 +202,7 @@ TEST_F(TasksTest, ARequestIsOneSessionWhereverItRuns) {
 }
 
 TEST_F(TasksTest, ACoroutineOrASpanInOneIsOneSessionWithThoseThatItAwaits) {
-  for (const std::string compiler : {"g++", "clang++"}) {
+  for (const std::string compiler : {"g++", "clang++-19"}) {
     for (const std::string level : {"-O0", "-O2"}) {
       const std::string program = Build("tasks/programs/coroutines.cc",
                                         {"--callspan-compiler=" + compiler, "-std=c++20", level});
@@ -226,7 +226,7 @@ TEST_F(TasksTest, ACoroutineOrASpanInOneIsOneSessionWithThoseThatItAwaits) {
 }
 
 TEST_F(TasksTest, ACoroutineThatIsARootHasItsArguments) {
-  for (const std::string compiler : {"g++", "clang++"}) {
+  for (const std::string compiler : {"g++", "clang++-19"}) {
     SCOPED_TRACE(compiler);
     const std::string program = Build("tasks/programs/coroutines.cc",
                                       {"--callspan-compiler=" + compiler,
