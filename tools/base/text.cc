@@ -65,6 +65,12 @@ absl::string_view FirstParameters(absl::string_view text) {
   return {};
 }
 
+// Unicode's Bidi_Control characters, which reorder the text after them, and its line breaks.
+bool ChangesLayout(int32_t code) {
+  return code == 0x061c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
 std::string Sanitized(absl::string_view text, bool escape_controls) {
   if (std::ranges::all_of(text, absl::ascii_isprint)) return std::string(text);
   std::string out;
@@ -74,6 +80,8 @@ std::string Sanitized(absl::string_view text, bool escape_controls) {
       out += "\ufffd";
     } else if (escape_controls && (character < 0x20 || (character >= 0x7f && character < 0xa0))) {
       absl::StrAppend(&out, "\\x", absl::Hex(character, absl::kZeroPad2));
+    } else if (escape_controls && ChangesLayout(character)) {
+      absl::StrAppend(&out, "\\u", absl::Hex(character, absl::kZeroPad4));
     } else {
       out.append(text.data(), size);
     }

@@ -10,6 +10,9 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "tools/base/text.h"
 #include "tools/base/units.h"
 #include "tools/cli/pager.h"
 
@@ -69,6 +72,12 @@ void PrintWarnings(const Warnings& warnings) {
   errno = output_error;
 }
 
-void Say(const std::string& message) { std::fprintf(stderr, "callspan: %s\n", message.c_str()); }
+void Say(const std::string& message) {
+  // Messages quote names and paths, which may hold any bytes.
+  const std::string text =
+      absl::StrJoin(absl::StrSplit(message, '\n'), "\n",
+                    [](std::string* out, absl::string_view line) { *out += Printable(line); });
+  std::fprintf(stderr, "callspan: %s\n", text.c_str());
+}
 
 }  // namespace callspan::cli

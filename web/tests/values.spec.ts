@@ -16,6 +16,7 @@ for (const shown of [true, false]) {
     expect(session?.Values).toBe(
       shown ? '(request="</script><img src=x onerror=alert(1)>") = 7' : undefined,
     );
+    expect(Object.values(session ?? {})).toContain(String.raw`a\u202eb\x1b\b`);
 
     const call = 'look_up(key="<b>key</b>") = 7';
     await expect(page.getByLabel('Explanation').getByText(call)).toHaveCount(shown ? 1 : 0);

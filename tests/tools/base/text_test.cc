@@ -15,6 +15,14 @@ TEST(TextTest, RepairsOnlyWhatIsNotUtf8) {
   EXPECT_EQ(ShortenMiddle("ääääääöööööö", 9), "ää...öööö");
 }
 
+TEST(TextTest, EscapesWhatWouldSteerTheTerminalOrReorderTheLine) {
+  EXPECT_EQ(Printable("a\x1b[31m\u009b"), R"(a\x1b[31m\x9b)");
+  EXPECT_EQ(Printable("a\u202eb\u202c\u2067c\u2069\u200f\u061c\u2028"),
+            R"(a\u202eb\u202c\u2067c\u2069\u200f\u061c\u2028)");
+  const std::string ordinary = "\u05e9\u05dd \U0001f469\u200d\U0001f4bb 1\u202f000";
+  EXPECT_EQ(Printable(ordinary), ordinary);
+}
+
 TEST(TextTest, ParametersGoBeforeTheName) {
   EXPECT_EQ(ShortenName("Canonical(char*, long*) !", 25), "Canonical(char*, long*) !");
   EXPECT_EQ(ShortenName("Canonical(char*, long*) !", 21), "Canonical(char*...) !");
