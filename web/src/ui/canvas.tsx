@@ -74,12 +74,15 @@ export function outline(
   context.strokeRect(x + 0.75, y + 0.75, Math.max(0.5, width - 2.5), ROW_HEIGHT - 2.5);
 }
 
-interface CanvasProps extends Omit<ComponentProps<'div'>, 'class'> {
+interface CanvasProps extends Omit<ComponentProps<'div'>, 'class' | 'onClick' | 'onDblClick'> {
   class: string;
   label: string;
   /** Runs again when a signal that it read changes. */
   draw: (surface: Surface) => void;
   describe?: (point: Point) => ComponentChildren;
+  /** A click, and a double click. */
+  onPick?: (point: Point) => void;
+  onOpen?: (point: Point) => void;
   contentHeight?: number;
   box?: RefObject<HTMLDivElement | null>;
   onScrolled?: (top: number) => void;
@@ -89,6 +92,8 @@ export function Canvas({
   label,
   draw,
   describe,
+  onPick,
+  onOpen,
   contentHeight = 0,
   box,
   onScrolled,
@@ -125,6 +130,8 @@ export function Canvas({
         setTop(event.currentTarget.scrollTop);
         onScrolled?.(event.currentTarget.scrollTop);
       }}
+      onClick={(event) => onPick?.(pointOf(event))}
+      onDblClick={(event) => onOpen?.(pointOf(event))}
       onBlur={hideTooltip}
       onMouseMove={(event) => showTooltip(event, event.buttons ? null : describe?.(pointOf(event)))}
       onMouseLeave={hideTooltip}

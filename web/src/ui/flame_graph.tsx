@@ -9,7 +9,6 @@ import {
   Canvas,
   drawLabel,
   outline,
-  pointOf,
   ROW_HEIGHT,
   scrollIntoView,
   type Point,
@@ -154,8 +153,8 @@ export function FlameGraph({ root, style, onChoose }: FlameGraphProps) {
         const frame = frameAt(point);
         return frame && style.describe(frame);
       }}
-      onClick={(event) => focus(frameAt(pointOf(event)))}
-      onDblClick={(event) => zoomTo(frameAt(pointOf(event)))}
+      onPick={(point) => focus(frameAt(point))}
+      onOpen={(point) => zoomTo(frameAt(point))}
       onKeyDown={onKeyDown}
     />
   );

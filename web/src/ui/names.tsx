@@ -26,7 +26,7 @@ export function scopesOf(name: string): string[] {
 }
 
 /** The suffix is what tells functions of one name apart: parameters, a file or a number. */
-export function partsOf(name: string) {
+function partsOf(name: string) {
   const last = scopesOf(name).at(-1) ?? '';
   const cut = /^(?:operator\(\)|.)[^(]*?(?=\(| [<#(]|$)/.exec(last)?.[0].length ?? last.length;
   return {

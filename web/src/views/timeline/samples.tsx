@@ -23,7 +23,7 @@ interface Sample {
   thread: number;
 }
 
-export const samplesInOrder = computed((): Sample[] =>
+const samplesInOrder = computed((): Sample[] =>
   shownLanes.value
     .flatMap(({ track: { samples, thread } }) =>
       Array.from(samples.start, (time, row) => ({ time, node: at(samples.node, row), thread })),

@@ -10,7 +10,6 @@ import { choose, state } from '../../state';
 import {
   Canvas,
   outline,
-  pointOf,
   ROW_HEIGHT,
   scrollIntoView,
   type Point,
@@ -194,10 +193,7 @@ export function Tracks({ timeline, lanes, session = state.session.value }: Track
       draw={draw}
       describe={describe}
       onPointerDown={(event) => dragOrClick(timeline, event, onClick)}
-      onDblClick={(event) => {
-        const point = pointOf(event);
-        zoomTo(callAt(laneAt(point), axisOf(point), point));
-      }}
+      onOpen={(point) => zoomTo(callAt(laneAt(point), axisOf(point), point))}
       onKeyDown={onKeyDown}
       onScrolled={(top) => (state.scroll.value = Math.round(top) || NONE)}
       onWheel={(event) => turnWheel(timeline, event)}
