@@ -18,8 +18,8 @@ struct NamedList {
   select::SelectorList* list;
   // For a selector that matches nothing.
   const char* problem =
-      "matches no function with probes; it may have been inlined. `callspan list` shows their "
-      "names";
+      "matches no function with probes. It may have been inlined, or need its class or namespace: "
+      "`callspan list` shows the names";
 };
 
 inline constexpr NamedList kSelectorLists[] = {

@@ -133,7 +133,7 @@ class PathSums {
     return threshold.min_ns();
   }
 
-  // A caller's short callees come last, so that they make one row.
+  // A caller's short callees come last, so that they make one row. A lone one keeps its place.
   std::vector<SubtreeRow> Rows(uint64_t min_ns) {
     RowWriter writer(min_ns);
     std::vector<std::pair<PathId, size_t>> stack = {{PathId{0}, 0}};
@@ -144,8 +144,9 @@ class PathSums {
         writer.Open();
         std::ranges::stable_sort(path.callees, {},
                                  [&](PathId id) { return paths_[id].sum.start_ns; });
-        std::ranges::stable_partition(path.callees,
-                                      [&](PathId id) { return paths_[id].sum.wall_ns >= min_ns; });
+        const auto is_long = [&](PathId id) { return paths_[id].sum.wall_ns >= min_ns; };
+        if (std::ranges::count_if(path.callees, std::not_fn(is_long)) > 1)
+          std::ranges::stable_partition(path.callees, is_long);
       }
       if (next < path.callees.size()) {
         stack.emplace_back(path.callees[next], 0);

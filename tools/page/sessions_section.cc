@@ -13,6 +13,7 @@
 #include "tools/page/sections.h"
 #include "tools/page/terminal_words.h"
 #include "tools/report/call_report.h"
+#include "tools/report/path_report.h"
 
 namespace callspan::page {
 namespace {

@@ -22,9 +22,10 @@ std::string PredictionText(const Prediction& prediction) {
 }
 
 std::string Summary(const Profile& profile, const Advice& advice, const char* prefix) {
-  return absl::StrCat(prefix, "As it is, in ", ModeName(profile.mode),
-                      " mode: ", PredictionText(advice.before), "\n", prefix, "With ",
-                      FormatCount(advice.exclusions.size(), "function"),
+  const std::string before = absl::StrCat(prefix, "As it is, in ", ModeName(profile.mode),
+                                          " mode: ", PredictionText(advice.before), "\n", prefix);
+  if (advice.exclusions.empty()) return before + "Nothing needs to be left out.\n";
+  return absl::StrCat(before, "With ", FormatCount(advice.exclusions.size(), "function"),
                       " left out: ", PredictionText(advice.after), "\n");
 }
 
@@ -65,7 +66,7 @@ std::string SelectorFileText(const Profile& profile, const Advice& advice) {
 std::string AdviceText(const Profile& profile, const Advice& advice, const std::string& path,
                        size_t limit, const TextStyle& style) {
   const std::string text = Headline(profile, style) + "\n" + Summary(profile, advice, "");
-  if (advice.exclusions.empty()) return text + "Nothing needs to be left out.\n";
+  if (advice.exclusions.empty()) return text;
   TextTable table({{"calls"}, {"each"}, {"probes"}, {"function", Align::kLeft}});
   for (const Exclusion& exclusion : First(advice, limit)) {
     table.AddRow({FormatCount(exclusion.calls), FormatDuration(exclusion.call_ns),

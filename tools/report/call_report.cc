@@ -273,14 +273,6 @@ void WriteSpanFlags(uint8_t flags, JsonWriter& json) {
   json.Field("clipped", (flags & (kSpanStartClipped | kSpanEndClipped)) != 0);
 }
 
-void WritePath(const Profile& profile, const std::vector<FunctionId>& path, JsonWriter& json) {
-  json.Key("path").BeginArray();
-  for (const FunctionId function : path) json.Value(profile.functions[function].name);
-  json.EndArray().Key("path_ids").BeginArray();
-  for (const FunctionId function : path) json.Value(uint32_t{function});
-  json.EndArray();
-}
-
 std::string SpanFlagsText(uint8_t flags) {
   constexpr std::pair<int, const char*> kWords[] = {
       {kSpanResumed, "began earlier"},
@@ -294,20 +286,6 @@ std::string SpanFlagsText(uint8_t flags) {
     if ((flags & bits) != 0) words.emplace_back(word);
   }
   return words.empty() ? "" : " [" + absl::StrJoin(words, ", ") + "]";
-}
-
-std::string PathText(const Profile& profile, const std::vector<FunctionId>& path) {
-  constexpr size_t kOuter = 2;
-  constexpr size_t kInner = 5;
-  std::vector<std::string> names;
-  for (size_t i = 0; i < path.size(); ++i) {
-    if (i == kOuter && path.size() > kOuter + kInner + 1) {
-      names.emplace_back("...");
-      i = path.size() - kInner;
-    }
-    names.push_back(Printable(profile.functions[path[i]].label));
-  }
-  return absl::StrJoin(names, " > ");
 }
 
 std::string CallHeading(const Profile& profile, const Call& call, const TextStyle& style) {

@@ -30,13 +30,9 @@ std::string CallsText(const Profile& profile, const CallList& list, const TextSt
 void WriteCall(const Profile& profile, const Call& call, JsonWriter& json);
 // unclosed, resumed, thrown, abandoned and clipped.
 void WriteSpanFlags(uint8_t flags, JsonWriter& json);
-// `path` and `path_ids`.
-void WritePath(const Profile& profile, const std::vector<FunctionId>& path, JsonWriter& json);
 
 // Such as " [thrown]"; empty for a call that began and returned.
 std::string SpanFlagsText(uint8_t flags);
-// "a > b > c"; a long one loses its middle.
-std::string PathText(const Profile& profile, const std::vector<FunctionId>& path);
 // Two lines: which call it is, and its times.
 std::string CallHeading(const Profile& profile, const Call& call, const TextStyle& style);
 

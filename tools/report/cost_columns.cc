@@ -175,6 +175,7 @@ std::vector<std::string> CostColumns::Cells(const Costs& costs, uint32_t group,
       cells.push_back(
           FormatPercent(ShareOf(profile_.has, key, costs, profile_.groups[group].costs)));
   }
+  shared_calls_ |= costs.share.estimated;
   const bool distorted = IsMostlyOverhead(profile_, by_self_ ? costs.self : costs.total);
   marked_overhead_ |= distorted;
   const bool is_short = !distorted && IsTooShortToTime(profile_, costs);
@@ -203,6 +204,14 @@ std::string CostColumns::Legend() const {
         style_.Dim("~ Estimated from samples. Each function's calls add up to its exact count.") +
         "\n";
   return legend;
+}
+
+std::string CostColumns::SharedCallsNote() const {
+  if (!shared_calls_) return "";
+  return style_.Dim(
+             "Calls with a ~ are shared out by time, and may be far off: --mode=count counts each "
+             "path.") +
+         "\n";
 }
 
 std::string Headline(const Profile& profile, const TextStyle& style) {

@@ -38,6 +38,8 @@ class CostColumns {
 
   // Explains the marks that Cells has used.
   std::string Legend() const;
+  // For views by path: a caution, if Cells has shown calls that were shared out among paths.
+  std::string SharedCallsNote() const;
 
  private:
   const Profile& profile_;
@@ -48,6 +50,7 @@ class CostColumns {
   bool marked_overhead_ = false;
   bool marked_short_ = false;
   bool marked_sampled_ = false;
+  bool shared_calls_ = false;
 };
 
 // One line: "app: time mode, 3.02 s, 4 threads, 1,234 calls".

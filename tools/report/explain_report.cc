@@ -10,6 +10,7 @@
 #include "tools/report/call_report.h"
 #include "tools/report/json_fields.h"
 #include "tools/report/lock_report.h"
+#include "tools/report/path_report.h"
 
 namespace callspan {
 namespace {
@@ -65,7 +66,7 @@ std::string CausesText(const Profile& profile, const Explanation& explanation, b
   std::vector<Column> columns = {{"extra"}};
   if (profile.has.cpu) columns.push_back({"extra cpu"});
   columns.insert(columns.end(),
-                 {{"calls"}, {"typical"}, {"why", Align::kLeft}, {"where", Align::kLeft}});
+                 {{"calls"}, {"typical"}, {"why", Align::kLeft}, PathColumn("where")});
   TextTable table(std::move(columns));
   size_t hidden = explanation.more_causes;
   for (const Cause& cause : explanation.causes) {
@@ -103,7 +104,7 @@ std::string WaitText(const Profile& profile, const LongWait& wait, bool brief,
                                     PathText(profile, {wait.path.back()}));
   const std::string which = wait.is_queued ? "" : "other ";
   if (wait.others.empty()) return start + ", no " + which + "thread has a call on the timeline.\n";
-  TextTable table({{"thread"}, {"id"}, {"for"}, {"state", Align::kLeft}, {"in", Align::kLeft}});
+  TextTable table({{"thread"}, {"id"}, {"for"}, {"state", Align::kLeft}, PathColumn("in")});
   const size_t shown = std::min(wait.others.size(), brief ? kBriefThreads : kNoLimit);
   for (const OtherThread& other : std::span(wait.others).first(shown)) {
     table.AddRow({std::to_string(other.tid), other.id.ToString(), FormatDuration(other.overlap_ns),

@@ -14,6 +14,8 @@ namespace {
 
 // Above this slowdown the report says how to lower it.
 constexpr double kSlowdownWorthAdvice = 1.2;
+// A program is idle if it waits this many times longer than it runs.
+constexpr uint64_t kIdleRatio = 100;
 
 std::string CodeRowsText(const Profile& profile, const ReportOptions& options,
                          const Listing& listing, const TextStyle& style) {
@@ -94,6 +96,10 @@ std::string SlowdownNote(const Profile& profile) {
   const std::string note = "Estimated slowdown from the probes: " + SlowdownText(profile);
   if (profile.corrected) return note + ", taken out of these times.\n";
   if (*slowdown < kSlowdownWorthAdvice) return note + ".\n";
+  // An idle server's ratio is that of its few wake-ups, and would alarm for nothing.
+  const Amount& all = profile.costs.total;
+  if (profile.has.cpu && all.cpu_ns < std::min(all.blocked_ns(), profile.end_ns) / kIdleRatio)
+    return note + " of the CPU time, in a program that was nearly idle.\n";
   if (std::ranges::any_of(profile.processes, &Process::uses_function_hooks)) {
     return note +
            ", with the hooks of -finstrument-functions.\n"

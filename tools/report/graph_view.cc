@@ -67,7 +67,8 @@ std::string GraphText(const Profile& profile, const ReportOptions& options, cons
     table.AddRow(costs.Cells(row.costs, row.group, row.name), Emphasis::kBold);
     add(row.callees, "  to ", "more callee");
   }
-  return headline + table.Render(style) + MoreRowsNote(hidden, "function", style) + costs.Legend();
+  return headline + table.Render(style) + MoreRowsNote(hidden, "function", style) + costs.Legend() +
+         costs.SharedCallsNote();
 }
 
 void WriteGraph(const Profile& profile, const GraphRows& graph, JsonWriter& json) {

@@ -8,7 +8,7 @@
 #include "tools/base/arithmetic.h"
 #include "tools/base/text.h"
 #include "tools/base/units.h"
-#include "tools/report/call_report.h"
+#include "tools/report/path_report.h"
 
 namespace callspan {
 namespace {
@@ -19,19 +19,6 @@ constexpr size_t kBriefLockPaths = 5;
 template <typename Item>
 std::span<const Item> FirstOf(const std::vector<Item>& items, size_t limit) {
   return std::span(items).first(std::min(limit, items.size()));
-}
-
-// A path's end says the most.
-std::string ShortenLockPath(absl::string_view path, size_t width) {
-  constexpr absl::string_view kCut = "... > ";
-  constexpr absl::string_view kSeparator = " > ";
-  std::string shown(path);
-  for (size_t at = 0;
-       DisplayWidth(shown) > width && (at = path.find(kSeparator)) != absl::string_view::npos;) {
-    path.remove_prefix(at + kSeparator.size());
-    shown = absl::StrCat(kCut, path);
-  }
-  return ShortenMiddle(shown, width);
 }
 
 std::string LockLineText(const LockPlace& place) {
@@ -75,11 +62,8 @@ std::string LockTableText(const Profile& profile, const std::vector<LockRow>& ro
 std::string LockUsesText(const Profile& profile, const LockRow& row, size_t limit,
                          const TextStyle& style) {
   const Lock& lock = *row.lock;
-  TextTable table({{"waited"},
-                   {"times"},
-                   {"as", Align::kLeft},
-                   {"asked at", Align::kLeft},
-                   {"in", Align::kLeft, ShortenLockPath}});
+  TextTable table(
+      {{"waited"}, {"times"}, {"as", Align::kLeft}, {"asked at", Align::kLeft}, PathColumn("in")});
   const auto add = [&](const std::vector<LockUse>& uses, const char* role) {
     for (const LockUse& use : FirstOf(uses, limit)) {
       table.AddRow({FormatDuration(use.wait_ns), use.waits != 0 ? FormatCount(use.waits) : "-",
@@ -151,13 +135,20 @@ std::string LocksText(const Profile& profile, const LockRows& rows, size_t limit
                       const TextStyle& style) {
   constexpr size_t kBriefRows = 10;
   if (brief) limit = std::min(limit, kBriefRows);
-  std::string text =
-      rows.locks.empty()
-          ? "No lock was taken.\n"
-          : LockSectionText(profile, rows.locks, limit, brief ? kBriefLocks : limit, brief, style);
+  const auto contended =
+      static_cast<size_t>(std::ranges::count_if(rows.locks, [](const LockRow& row) {
+        return row.lock->wait_ns != 0 || row.lock->waits != 0;
+      }));
+  std::string text = "No lock was taken.\n";
+  if (!rows.locks.empty()) {
+    // Contended locks rank first, and a server may have thousands of others.
+    const size_t shown = brief && contended != 0 ? std::min(limit, contended) : limit;
+    text = (contended == 0 ? "No thread waited for a lock.\n\n" : "") +
+           LockSectionText(profile, rows.locks, shown, brief ? kBriefLocks : limit, brief, style);
+  }
   if (!rows.conditions.empty()) {
     text += "\nWaiting on a condition variable is not contention:\n" +
-            LockSectionText(profile, rows.conditions, limit, brief ? 1 : limit, brief, style);
+            LockSectionText(profile, rows.conditions, limit, brief ? 0 : limit, brief, style);
   }
   return text;
 }
@@ -183,8 +174,7 @@ std::string AwaitedLocksText(const Profile& profile, const std::vector<AwaitedLo
       text += is_condition ? ", which is not contention.\n" : ", whose holder was not seen.\n";
       continue;
     }
-    TextTable table(
-        {{"thread"}, {"for"}, {"asked at", Align::kLeft}, {"in", Align::kLeft, ShortenLockPath}});
+    TextTable table({{"thread"}, {"for"}, {"asked at", Align::kLeft}, PathColumn("in")});
     for (const BlamedHolder& holder : FirstOf(lock.holders, brief ? kBriefLockPaths : kNoLimit)) {
       table.AddRow({std::to_string(holder.tid), FormatDuration(holder.wait_ns),
                     LockLineText(holder.place), LockPathText(profile, holder.place)});

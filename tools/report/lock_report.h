@@ -14,7 +14,8 @@
 
 namespace callspan {
 
-// `limit` is for the rows of each table. A brief text has the call paths of the first few only.
+// `limit` is for the rows of each table. A brief text lists only the contended locks, if there are
+// any, and has the call paths of the first few.
 std::string LocksText(const Profile& profile, const LockRows& rows, size_t limit, bool brief,
                       const TextStyle& style);
 // `locks` and `conditions`, each with at most `path_limit` waiters and holders.

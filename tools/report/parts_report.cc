@@ -2,7 +2,7 @@
 #include "tools/report/parts_report.h"
 
 #include "tools/base/units.h"
-#include "tools/report/call_report.h"
+#include "tools/report/path_report.h"
 
 namespace callspan {
 
@@ -11,7 +11,7 @@ std::string PartsText(const Profile& profile, const PartRows& parts, uint64_t st
   if (parts.rows.empty()) return "";
   std::vector<Column> columns = {{"queued"}, {"after"}, {"wall"}};
   if (profile.has.cpu) columns.push_back({"cpu"});
-  columns.insert(columns.end(), {{"thread"}, {"part"}, {"left off in", Align::kLeft}});
+  columns.insert(columns.end(), {{"thread"}, {"part"}, PathColumn("left off in")});
   TextTable table(std::move(columns));
   for (const PartRow& part : parts.rows) {
     std::vector<std::string> cells = {FormatDuration(part.queued_ns),

@@ -2,7 +2,9 @@
 #include "tools/report/stacks_report.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "tools/base/text.h"
@@ -93,19 +95,42 @@ void WriteDeadlocks(const Stacks& stacks, JsonWriter& json) {
   json.EndArray();
 }
 
-std::string PlaceText(const StackFrame& frame) {
-  if (frame.place.line == 0) return BaseName(frame.function.module);
-  return absl::StrCat(BaseName(frame.place.file), ":", frame.place.line);
+// A recorded frame has no running line, but its function has a file.
+std::string PlaceText(const ThreadStack& thread, const StackFrame& frame) {
+  if (frame.place.line != 0) return absl::StrCat(BaseName(frame.place.file), ":", frame.place.line);
+  const Function& function = frame.function;
+  return BaseName(thread.live || function.file.empty() ? function.module : function.file);
 }
 
 std::string FramesText(const ThreadStack& thread, size_t limit, const TextStyle& style) {
-  TextTable table({{"open for"}, {"function", Align::kLeft}, {"where", Align::kLeft}});
+  const bool has_times = std::ranges::any_of(
+      thread.frames, [](const StackFrame& frame) { return frame.open_ns.has_value(); });
+  std::vector<Column> columns = {{"function", Align::kLeft}, {"where", Align::kLeft}};
+  if (has_times) columns.insert(columns.begin(), {"open for"});
+  TextTable table(std::move(columns));
   for (const StackFrame& frame : ShownFrames(thread, limit)) {
+    std::vector<std::string> cells = {frame.function.name + (frame.inlined ? " (inlined)" : ""),
+                                      PlaceText(thread, frame)};
     const std::string time = frame.open_ns ? FormatDuration(*frame.open_ns) : "-";
-    table.AddRow({(frame.lower_bound ? kAtLeastMark : "") + time,
-                  frame.function.name + (frame.inlined ? " (inlined)" : ""), PlaceText(frame)});
+    if (has_times) cells.insert(cells.begin(), (frame.lower_bound ? kAtLeastMark : "") + time);
+    table.AddRow(std::move(cells));
   }
   return table.Render(style) + MoreRowsNote(thread.frames.size() - table.size(), "frame", style);
+}
+
+// Threads that would print the same, as the idle ones of a pool do, share one table.
+std::vector<std::string> ThreadParagraphs(const std::vector<ThreadStack>& threads, size_t limit,
+                                          const TextStyle& style) {
+  std::vector<std::string> paragraphs;
+  std::map<std::string, size_t> paragraph_of_body;
+  for (const ThreadStack& thread : threads) {
+    const auto [entry, is_new] = paragraph_of_body.try_emplace(
+        AwaitedText(thread) + FramesText(thread, limit, style), paragraphs.size());
+    if (is_new) paragraphs.emplace_back();
+    paragraphs[entry->second] += Heading(thread, style);
+  }
+  for (const auto& [body, paragraph] : paragraph_of_body) paragraphs[paragraph] += body;
+  return paragraphs;
 }
 
 void WriteFrame(const StackFrame& frame, JsonWriter& json) {
@@ -142,10 +167,8 @@ std::string StacksText(const Stacks& stacks, size_t limit, const TextStyle& styl
   std::string text = LowerBoundsNote(stacks.end_unknown ? kWallAtLeast : 0, style);
   for (const Deadlock& deadlock : stacks.deadlocks.value_or(std::vector<Deadlock>()))
     absl::StrAppend(&text, text.empty() ? "" : "\n", DeadlockText(deadlock, style));
-  for (const ThreadStack& thread : stacks.threads) {
-    absl::StrAppend(&text, text.empty() ? "" : "\n", Heading(thread, style), AwaitedText(thread),
-                    FramesText(thread, limit, style));
-  }
+  for (const std::string& paragraph : ThreadParagraphs(stacks.threads, limit, style))
+    absl::StrAppend(&text, text.empty() ? "" : "\n", paragraph);
   if (!std::ranges::all_of(stacks.threads, &ThreadStack::live)) {
     text +=
         style.Dim("A file has only the recorded frames; a running process shows them all.") + "\n";

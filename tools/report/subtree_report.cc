@@ -6,6 +6,7 @@
 #include "tools/report/call_report.h"
 #include "tools/report/json_fields.h"
 #include "tools/report/parts_report.h"
+#include "tools/report/path_report.h"
 #include "tools/report/value_report.h"
 
 namespace callspan {

@@ -50,7 +50,8 @@ std::string TreeText(const Profile& profile, const TreeOptions& options, const T
     table.AddRow(costs.Cells(row.costs, row.group, name), Emphasis::kNone,
                  Indent(last_siblings, most_levels));
   }
-  return headline + table.Render(style) + MoreRowsNote(tree.hidden, "path", style) + costs.Legend();
+  return headline + table.Render(style) + MoreRowsNote(tree.hidden, "path", style) +
+         costs.Legend() + costs.SharedCallsNote();
 }
 
 void WriteTree(const Profile& profile, const TreeOptions& options, const TreeRows& tree,

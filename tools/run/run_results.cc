@@ -15,6 +15,7 @@
 #include "tools/process/words.h"
 #include "tools/recording/file_index.h"
 #include "tools/recording/liveness.h"
+#include "tools/recording/records.h"
 
 namespace callspan {
 namespace {
@@ -30,6 +31,7 @@ struct PartGroup {
   std::vector<std::string> parts = {};
   uint64_t bytes = 0;
   bool has_locks = false;
+  std::string values = {};  // The selectors of the functions whose values were asked for.
 };
 
 struct SortedParts {
@@ -57,6 +59,10 @@ absl::Status SortPart(const RunOutput& output, const std::string& part, SortedPa
   joined.parts.push_back(part);
   joined.bytes += process.file_length;
   joined.has_locks |= !process.Chunks(format::ChunkKind::kLocks).empty();
+  if (header.mode == format::Mode::kTrace && joined.parts.size() == 1) {
+    if (const auto reader = ProcessReader::Open(process, reported_by_merge); reader.ok())
+      joined.values = SettingOf(ReadRecords(*reader).settings, format::Variable::kValues);
+  }
   return absl::OkStatus();
 }
 
@@ -67,14 +73,22 @@ void SayFirstFew(const std::vector<std::string>& lines, SayFunction say) {
   }
 }
 
-std::string NextCommand(const PartGroup& group, const Words& files) {
+// The view that shows what the recording was made for.
+Words FirstView(const PartGroup& group) {
   const format::Process& process = group.first;
-  const bool has_sessions =
-      (process.flags & format::kHasRoots) != 0 && process.mode == format::Mode::kTrace;
-  Words words = {"callspan", process.mode == format::Mode::kLines ? "lines"
-                             : has_sessions                       ? "sessions"
-                             : group.has_locks                    ? "locks"
-                                                                  : "report"};
+  if (process.mode == format::Mode::kLines) return {"lines"};
+  if ((process.flags & format::kHasRoots) != 0 && process.mode == format::Mode::kTrace)
+    return {"sessions"};
+  if (!group.values.empty()) return {"calls", "--function=" + group.values};
+  if (group.has_locks) return {"locks"};
+  if ((process.flags & format::kCountsAllocations) != 0)
+    return {"report", "--sort=self-allocations"};
+  return {"report"};
+}
+
+std::string NextCommand(const PartGroup& group, const Words& files) {
+  Words words = {"callspan"};
+  Append(words, FirstView(group));
   const std::string folder = std::filesystem::path(files.front()).parent_path();
   if (files.size() <= kMostFilesNamed) {
     Append(words, files);

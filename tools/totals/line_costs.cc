@@ -60,7 +60,7 @@ absl::Status RequireLines(const Profile& profile) {
   }
   if (profile.statements.empty()) {
     return Error(
-        "no statement probe ran: build with Clang and --callspan-lines[=SELECTORS], and select "
+        "no statement probe ran: build with --callspan-lines[=SELECTORS], and select "
         "functions that run; or record with --mode=sample, which needs no probes");
   }
   return absl::OkStatus();

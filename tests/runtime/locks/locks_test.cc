@@ -93,6 +93,8 @@ class LocksTest : public EndToEndTest {
     EXPECT_EQ(log["acquisitions"].Int(), 7);
     EXPECT_EQ(log["contended"].Int(), 0);
     EXPECT_EQ(log["wait_ns"].Int(), 0);
+    EXPECT_FALSE(Contains(Callspan({"locks", kRecording}).out, "log_lock"));
+    EXPECT_TRUE(Contains(Callspan({"locks", "--limit=all", kRecording}).out, "log_lock"));
     EXPECT_EQ(NamedIn(locks, "store::table+0x28")["acquisitions"].Int(), 2);
   }
 

@@ -81,7 +81,9 @@ TEST_F(AutoTest, SharedOutCountsAreMarkedAndAddUp) {
     EXPECT_EQ(row.calls_exact, row.name != "left" && row.name != "right" && row.name != "inner")
         << row.name;
   }
-  EXPECT_TRUE(Contains(Callspan({"tree", kRecording}).out, "~ Estimated from samples"));
+  const std::string tree_text = Callspan({"tree", kRecording}).out;
+  EXPECT_TRUE(Contains(tree_text, "~ Estimated from samples"));
+  EXPECT_TRUE(Contains(tree_text, "--mode=count counts each path"));
   // A row that has only some of a function's paths is an estimate too.
   EXPECT_FALSE(Report({"--roots=handle", kRecording})["inner"].calls_exact);
   int estimated_edges = 0;

@@ -208,6 +208,20 @@ TEST_F(CallsTest, ShowFoldsRepeatsAndSumsShortCalls) {
   EXPECT_EQ(Column(Query({"show", "--no-fold", "--limit=9"})["nodes"], "calls"), "1 1 1 2235 1");
 }
 
+TEST_F(CallsTest, ALoneShortCallKeepsItsPlace) {
+  main_.Enter("serve").Call("short", 1).Call("long", 1000).Exit();
+  Write();
+  EXPECT_EQ(Names(Query({"show", "--min-time=100ns"})["nodes"]), "serve short long");
+}
+
+TEST_F(CallsTest, APathThatDoesNotFitLosesWholeOuterFunctions) {
+  main_.Enter("serve_the_next_request").Enter("look_up_in_the_cache").Call("read_from_disk", 1000);
+  main_.Exit().Exit();
+  Write();
+  const Outcome explained = Succeed({CallspanPath(), "explain"}, {"COLUMNS=90"});
+  EXPECT_TRUE(Contains(explained.out, "  ... > look_up_in_the_cache > read_from_disk\n"));
+}
+
 TEST_F(CallsTest, ShowAndExplainTellBlockedFromPreempted) {
   main_.Enter("serve").Enter("query").Wait(700'000).Exit();
   for (int i = 0; i < 2; ++i) main_.Enter("reply").Wait(50'000, 40'000).Exit();
@@ -333,6 +347,8 @@ TEST_F(AdviseTest, LeavesOutTheShortestHotCallsAndNotTheirOverloads) {
   EXPECT_EQ(advice["predicted_calls"].Int(), 101);
   EXPECT_EQ(Report({"--exclude=@hot.txt"}).Calls("get"), 100);
   EXPECT_EQ(Names(Query({"advise", "--target=30%"})["functions"]), "");
+  EXPECT_TRUE(
+      Callspan({"advise", "--target=30%"}).out.ends_with("# Nothing needs to be left out.\n"));
   EXPECT_TRUE(Contains(Callspan({"advise", "-o", "hot.txt"}).out, "--callspan-exclude=@/"));
 }
 

@@ -187,6 +187,37 @@ TEST_F(ViewsTest, ProbesThatExplainAllOfTheTimeStillGiveAnEstimate) {
   EXPECT_TRUE(Contains(Text({"report"}), "slowdown from the probes: 3.0x or more."));
 }
 
+TEST_F(ViewsTest, AnIdleProgramIsNotToldToLowerItsOverhead) {
+  recording_.process().probe_cost = {1'000'000, 2'000'000, 0, 0};
+  thread_.Enter("main").Work(600'000).Wait(1'000'000'000);
+  for (int i = 0; i < 100; ++i) thread_.Call("tiny", 800);
+  thread_.Exit();
+  Save();
+  EXPECT_TRUE(Text({"report"}).ends_with(" of the CPU time, in a program that was nearly idle.\n"));
+}
+
+TEST_F(ViewsTest, ThreadsWithTheSameStackShareOneTable) {
+  recording_.process().flags &= ~format::kExited;
+  recording_.AddFunction("idle", "/src/pool.c", 7);
+  thread_.Enter("idle").Work(100).Call("tick", 0);
+  recording_.AddThread("other").Enter("busy").Work(100).Call("tick", 0);
+  recording_.AddThread("twin").Enter("idle").Work(100).Call("tick", 0);
+  Save();
+  const std::string text = Text({"stacks"});
+  EXPECT_LT(text.find("(twin)"), text.find("idle")) << text;
+  EXPECT_GT(text.find("(other)"), text.find("idle")) << text;
+  EXPECT_TRUE(Contains(text, "pool.c"));
+  EXPECT_EQ(text.find("pool.c"), text.rfind("pool.c")) << text;
+  EXPECT_EQ(Query({"stacks"})["threads"].Items().size(), 3);
+}
+
+TEST_F(ViewsTest, DirectionControlsAreEscapedInTablesAndMessages) {
+  thread_.Call("a\u202eb\u202c", 100);
+  Save();
+  EXPECT_TRUE(Contains(Text({"report"}), R"(a\u202eb\u202c)"));
+  EXPECT_TRUE(Contains(Callspan({"report", "a\u202eb\u202c\x1b"}).err, R"(a\u202eb\u202c\x1b)"));
+}
+
 TEST_F(ViewsTest, LabelsKeepFunctionsOfOneNameApart) {
   uint64_t ns = 100;
   for (const char* symbol :

@@ -64,6 +64,15 @@ class RunTest : public EndToEndTest {
   }
 };
 
+TEST_F(RunTest, TheNextCommandShowsWhatWasAskedFor) {
+  BuildApp();
+  for (const auto& [option, view] : {std::pair("--allocations", "report --sort=self-allocations"),
+                                     std::pair("--values=work", "calls --function=work")}) {
+    const Outcome outcome = RunWith({option, "-o", kRecording, "--", "./app"});
+    EXPECT_TRUE(Contains(outcome.err, std::string("next: callspan ") + view + " " + kRecording));
+  }
+}
+
 TEST_F(RunTest, LeavesOneSelfContainedFileForTheWholeTree) {
   BuildApp();
   const Outcome outcome = RunWith({"--", "sh", "-c", "./app fork && cd / && \"$OLDPWD/app\""});
