@@ -69,9 +69,7 @@ constexpr SystemCall kBlockingCalls[] = {
     CALLSPAN_CALL(mq_timedreceive, false),
     CALLSPAN_CALL(mq_timedsend, false),
     CALLSPAN_CALL(io_getevents, false),
-    CALLSPAN_CALL(io_uring_enter, false),
     CALLSPAN_CALL(clone, false),
-    CALLSPAN_CALL(clone3, false),
     CALLSPAN_CALL(execve, false),
     CALLSPAN_CALL(newfstatat, false),
     CALLSPAN_CALL(statx, false),
@@ -81,6 +79,9 @@ constexpr SystemCall kBlockingCalls[] = {
     CALLSPAN_CALL(munmap, false),
     CALLSPAN_CALL(kill, false),
     CALLSPAN_CALL(tgkill, false),
+    // The headers of Linux 4.18 lack these, whose numbers are the same on every processor.
+    {426, "io_uring_enter", false},
+    {435, "clone3", false},
 #ifdef __x86_64__
     CALLSPAN_CALL(pause, true),
     CALLSPAN_CALL(poll, true),

@@ -35,6 +35,8 @@ constexpr uint64_t kUsualIntervalNs = 100 * kNsPerMs;
 constexpr uint64_t kIntervalPerCpuTime = 100;
 // Leaves descriptors for everything else.
 constexpr size_t kMostPidfds = 256;
+// The same on every processor. The headers of Linux 4.18 lack it.
+constexpr int kPidfdOpen = 434;
 
 bool HasEnded(int pidfd) {
   pollfd wanted = {pidfd, POLLIN, 0};
@@ -191,7 +193,7 @@ void DeathWatch::Begin(const std::string& path, Watched& process) {
     ReadFileEvents();
     End(process, IsRunning(header, host, path) ? 0 : process.closed_ns);
   } else if (pidfd_count_ < kMostPidfds) {
-    process.pidfd = static_cast<int>(syscall(SYS_pidfd_open, *process.pid, 0));
+    process.pidfd = static_cast<int>(syscall(kPidfdOpen, *process.pid, 0));
     if (process.pidfd >= 0) ++pidfd_count_;
   }
 }
