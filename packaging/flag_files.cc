@@ -2,6 +2,7 @@
 #include "packaging/flag_files.h"
 
 #include "absl/strings/str_join.h"
+#include "runtime/abi/probes.h"
 #include "tools/base/status_macros.h"
 #include "tools/compile/build_flags.h"
 
@@ -33,7 +34,7 @@ absl::StatusOr<std::string> PkgConfigFile(const Compiler& compiler, const std::s
                       "\nLibs: ", absl::StrJoin(link, " "), "\n");
 }
 
-absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
+absl::StatusOr<std::string> ClangConfigFile(int clang_major, Language language) {
   const Toolchain toolchain =
       ToolchainAt({"<CFGDIR>", "<CFGDIR>/../../include"}, {"clang", clang_major});
   // These come before the user's flags, so a -g there still wins.
@@ -42,6 +43,12 @@ absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
   ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain));
   Words link = LinkFlags(toolchain, LinkKind::kEither);
   Append(link, LibcPartFlags(LinkKind::kEither));
+  if (language == Language::kCxx) {
+    // The stub's archive comes before the objects that refer to these, so GNU ld would skip them.
+    link.push_back(absl::StrCat("-Wl,-u,", abi::kPassingPersonality));
+    for (const abi::Personality& personality : abi::kPersonalities)
+      link.push_back(absl::StrCat("-Wl,-u,", personality.symbol));
+  }
   return absl::StrCat(absl::StrJoin(flags, " "), "\n", absl::StrJoin(probes, " "), "\n",
                       absl::StrJoin(link, " "), "\n");
 }

@@ -104,6 +104,36 @@ TEST_F(InstallationTest, FindPackageFollowsASelectorFileThatAnotherNames) {
             (CallCounts{{"extra", 1}, {"first", 1}, {"work", 1}}));
 }
 
+TEST_F(InstallationTest, LinksExceptionsThoughTheFlagsComeBeforeTheObjects) {
+  InstallAt("my prefix");
+  dir().Write("fail.cc", "void fail() { throw 1; }");
+  dir().Write("run.cc", "void fail(); void run() { try { fail(); } catch (int) {} }");
+  dir().Write("main.cc", "void run(); int main() { run(); }");
+  dir().Write("CMakeLists.txt", R"(
+cmake_minimum_required(VERSION 3.25)
+project(user CXX)
+find_package(callspan REQUIRED)
+add_executable(whole main.cc run.cc fail.cc)
+add_library(archive STATIC run.cc fail.cc)
+add_library(shared SHARED run.cc fail.cc)
+foreach(library archive shared)
+  add_executable(with_${library} main.cc)
+  target_link_libraries(with_${library} ${library})
+endforeach()
+callspan_instrument(whole archive shared)
+)");
+  for (const std::string compiler : {"g++", "clang++-19"}) {
+    Succeed({CALLSPAN_CMAKE, "-GNinja", "-B" + compiler, "-DCMAKE_CXX_COMPILER=" + compiler,
+             "-DCMAKE_PREFIX_PATH=" + Installed("")});
+    Succeed({CALLSPAN_CMAKE, "--build", compiler});
+    for (const char* program : {"/whole", "/with_archive", "/with_shared"})
+      EXPECT_EQ(RunInstalled(compiler + program).Calls("fail"), 1) << compiler << program;
+  }
+  Succeed({"clang++-19", "--config", Installed("lib/callspan/clang++-19.cfg"), "main.cc", "run.cc",
+           "fail.cc", "-o", "app"});
+  EXPECT_EQ(RunInstalled("./app").Calls("fail"), 1);
+}
+
 TEST_F(InstallationTest, FindPackageMixesXrayWithThePass) {
   InstallAt("prefix");
   BuildWithCmake("clang-19", "FRONTEND xray");

@@ -164,7 +164,8 @@ const Layers& ProjectLayers() {
          "tools/stream/spans.h", "tools/symbols",   "tools/totals",   "tools/tui"},
         {kCxx, "absl/"}}},
       {"packaging",
-       {{"runtime/format", "tools/base", "tools/cli", "tools/compile", "tools/process"},
+       {{"runtime/abi", "runtime/format", "tools/base", "tools/cli", "tools/compile",
+         "tools/process"},
         {kCxx, "absl/"}}},
   };
   return layers;
