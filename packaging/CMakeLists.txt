@@ -44,6 +44,16 @@ if(CALLSPAN_BUILD_TOOLS)
   endforeach()
   install(DIRECTORY "${prefix}/lib/cmake" DESTINATION lib)
 
+  # A plugin fits one compiler, so users get what they need to build it for theirs.
+  set(plugin_sources share/callspan/plugin-sources)
+  install(PROGRAMS callspan-add-plugin DESTINATION bin)
+  install(DIRECTORY ../clang-plugin ../gcc-plugin ../plugin-policy DESTINATION ${plugin_sources}
+          PATTERN CMakeLists.txt EXCLUDE)
+  install(DIRECTORY ../runtime/abi ../runtime/format ../runtime/select
+          DESTINATION ${plugin_sources}/runtime PATTERN CMakeLists.txt EXCLUDE)
+  install(DIRECTORY "${CALLSPAN_DEMANGLER_HEADERS}/llvm/Demangle"
+          DESTINATION ${plugin_sources}/demangler/llvm)
+
   # These libraries are compiled into the command, so their licences travel with it.
   foreach(package libprotozero-dev llvm-19-dev rapidjson-dev)
     install(FILES /usr/share/doc/${package}/copyright RENAME ${package}.txt

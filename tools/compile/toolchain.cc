@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -10,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "tools/base/status_macros.h"
 #include "tools/process/process.h"
+#include "tools/process/words.h"
 
 namespace callspan {
 namespace {
@@ -116,30 +118,48 @@ Frontend DefaultFrontend(const Toolchain& toolchain) {
     return toolchain.has_plugin || options.has_selectors() ? Frontend::kPass : Frontend::kFunctions;
   }
   if (toolchain.own.hooks && !toolchain.has_plugin) return Frontend::kFunctions;
-  return toolchain.own.sleds && RuntimePatchesSleds(options) ? Frontend::kXray : Frontend::kPass;
+  if (toolchain.own.sleds && RuntimePatchesSleds(options)) return Frontend::kXray;
+  return toolchain.has_plugin ? Frontend::kPass : Frontend::kFunctions;
 }
 
-absl::Status NoGccPluginError(const Installation& installation, const Compiler& compiler) {
-  const std::vector<std::string> releases = installation.GccPluginReleases();
-  return Error("the pass, selectors and statement probes need a plugin, and none was built for ",
-               compiler.program, " (", compiler.gcc_release, ")",
-               releases.empty() ? "" : "; there is one for ", absl::StrJoin(releases, ", "),
-               ". Install its plugin headers (Debian: gcc-N-plugin-dev), and build callspan with "
-               "-DCALLSPAN_GCC_COMPILERS=",
-               compiler.program);
+// What the user can do to get a plugin. A build tree has no callspan-add-plugin.
+std::string PluginRemedy(const Toolchain& toolchain) {
+  constexpr int kOldestGcc = 11;
+  constexpr int kOldestClang = 14;
+  const Compiler& compiler = toolchain.compiler;
+  if (compiler.is_clang()
+          ? compiler.clang_major < kOldestClang
+          : std::atoi(WordAfter(compiler.gcc_release, "gcc-").c_str()) < kOldestGcc) {
+    return absl::StrCat("use GCC ", kOldestGcc, " or Clang ", kOldestClang, ", or a later one");
+  }
+  const std::filesystem::path builder =
+      std::filesystem::path(toolchain.installation.command).replace_filename("callspan-add-plugin");
+  if (std::error_code unreadable; std::filesystem::exists(builder, unreadable)) {
+    return absl::StrCat("run `", JoinForShell({builder, compiler.program}), "`");
+  }
+  return compiler.is_clang()
+             ? absl::StrCat(
+                   "install LLVM's headers, and build callspan with "
+                   "-DCALLSPAN_LLVM_VERSIONS=",
+                   compiler.clang_major)
+             : absl::StrCat(
+                   "install GCC's plugin headers (Debian: gcc-N-plugin-dev), and build "
+                   "callspan with -DCALLSPAN_GCC_COMPILERS=",
+                   compiler.program);
 }
 
-absl::Status NoClangPluginError(const Installation& installation, const Compiler& compiler) {
-  const std::vector<int> versions = installation.ClangPluginVersions();
-  const std::string remedy =
-      versions.empty()
-          ? "this installation has none: "
-          : absl::StrCat("there is one for Clang ", absl::StrJoin(versions, ", "),
-                         ": use --callspan-compiler=clang-", versions.front(), ", or ");
-  return Error(compiler.program, " is Clang ", compiler.clang_major,
-               ", and no plugin was built for it; ", remedy,
-               "add --callspan-frontend=functions, or build callspan with the headers of LLVM ",
-               compiler.clang_major);
+// Also names the compilers of its kind that have a plugin.
+std::string NoPluginFits(const Toolchain& toolchain) {
+  const Compiler& compiler = toolchain.compiler;
+  const std::string others = compiler.is_clang()
+                                 ? absl::StrJoin(toolchain.installation.ClangPluginVersions(), ", ")
+                                 : absl::StrJoin(toolchain.installation.GccPluginReleases(), ", ");
+  const std::string kind = compiler.is_clang() ? "Clang " : "";
+  return absl::StrCat(
+      compiler.program, " is ", kind,
+      compiler.is_clang() ? absl::StrCat(compiler.clang_major) : compiler.gcc_release,
+      ", and no plugin was built for it",
+      others.empty() ? "" : absl::StrCat(" (there is one for ", kind, others, ")"));
 }
 
 absl::Status CheckFrontend(const Toolchain& toolchain) {
@@ -158,8 +178,8 @@ absl::Status CheckFrontend(const Toolchain& toolchain) {
   if (toolchain.frontend != Frontend::kPass && !toolchain.options.values.empty())
     return Error("--callspan-values needs --callspan-frontend=pass");
   if (toolchain.frontend == Frontend::kPass && !toolchain.has_plugin) {
-    return compiler.is_clang() ? NoClangPluginError(toolchain.installation, compiler)
-                               : NoGccPluginError(toolchain.installation, compiler);
+    return Error(NoPluginFits(toolchain),
+                 ". The pass, selectors, lines and values need one: ", PluginRemedy(toolchain));
   }
   if (!compiler.is_clang() || toolchain.has_plugin) return absl::OkStatus();
   if (toolchain.options.has_selectors()) {
@@ -196,6 +216,17 @@ absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions&
   toolchain.frontend = options.frontend.value_or(DefaultFrontend(toolchain));
   RETURN_IF_ERROR(CheckFrontend(toolchain));
   return toolchain;
+}
+
+std::optional<std::string> FallbackNotice(const Toolchain& toolchain) {
+  if (toolchain.frontend != Frontend::kFunctions || toolchain.options.frontend.has_value() ||
+      toolchain.own.hooks) {
+    return std::nullopt;
+  }
+  return absl::StrCat(NoPluginFits(toolchain),
+                      ", so it uses -finstrument-functions, which costs far more. For the cheap "
+                      "probes, ",
+                      PluginRemedy(toolchain), "; --callspan-frontend=functions silences this");
 }
 
 }  // namespace callspan

@@ -3,6 +3,7 @@
 #ifndef CALLSPAN_TOOLS_COMPILE_TOOLCHAIN_H_
 #define CALLSPAN_TOOLS_COMPILE_TOOLCHAIN_H_
 
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -38,6 +39,9 @@ std::string PreferredClang(Language language, const Installation& installation);
 // The compiler that the options name, else a Clang that has a plugin, else the system's.
 absl::StatusOr<Toolchain> ChooseToolchain(Language language, const BuildOptions& options,
                                           const OwnInstrumentation& own = {});
+
+// What to tell a user who got the costly front end only because no plugin fits the compiler.
+std::optional<std::string> FallbackNotice(const Toolchain& toolchain);
 
 }  // namespace callspan
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tools/base/status_macros.h"
+#include "tools/base/text.h"
 #include "tools/compile/build_flags.h"
 #include "tools/compile/compiler_job.h"
 #include "tools/compile/frontend_flags.h"
@@ -52,6 +53,11 @@ Words WordsForCompiler(const std::vector<Argument>& arguments, const Toolchain& 
 // A shared library gets the C library from its host.
 bool IsFreestanding(const CompilerJob& job) {
   return job.link == LinkKind::kExecutable && !job.links_c_library;
+}
+
+// Some checks of Autoconf and Libtool take any message for a failure.
+bool IsConfigureTest(const CompilerJob& job) {
+  return BaseName(job.output).starts_with("conftest");
 }
 
 // The wrapper's flags come first, so that the user's -g, -g0 and the like override them.
@@ -115,6 +121,9 @@ absl::StatusOr<int> RunCompiler(Language language, const Words& arguments,
   ASSIGN_OR_RETURN(const Words command, CompilerCommand(toolchain, job, files, words));
   if (IsFreestanding(job))
     warn("a program without the C library cannot record; link -lc to let it");
+  if (job.link != LinkKind::kNone && !IsConfigureTest(job)) {
+    if (const auto notice = FallbackNotice(toolchain)) warn(*notice);
+  }
   if (job.prints_line_markers && !files.paths.empty()) {
     return PreprocessAndAppend(command, job.output, files.LineMarkers());
   }

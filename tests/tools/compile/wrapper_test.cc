@@ -165,13 +165,43 @@ TEST_F(WrapperTest, PassesOnTheCompilersFailure) {
   EXPECT_TRUE(Contains(outcome.err, "bad.c:1:9"));
 }
 
+TEST_F(WrapperTest, FallsBackWhenNoPluginFitsAndSaysSoAtTheLink) {
+  dir().Write("app.c", kProgram);
+  const struct {
+    std::string version, compiler, remedy;
+  } cases[] = {
+      {"COLLECT_GCC=gcc\nTarget: x86_64-redhat-linux\ngcc version 8.5.0", "gcc", "use GCC 11"},
+      {"COLLECT_GCC=gcc\nTarget: x86_64-redhat-linux\ngcc version 12.2.0", "gcc",
+       "-DCALLSPAN_GCC_COMPILERS=./other"},
+      {"clang version 17.0.6", "clang-19", "-DCALLSPAN_LLVM_VERSIONS=17"},
+  };
+  for (const auto& [version, compiler, remedy] : cases) {
+    SCOPED_TRACE(version);
+    dir().Write("other", "#!/bin/sh\n[ \"$1\" != -v ] || exec echo '" + version +
+                             "'\necho \"$@\" >>arguments\nexec " + compiler + " \"$@\"\n");
+    Succeed({"chmod", "+x", "other"});
+    const auto messages = [&](const Strings& words) {
+      const Outcome outcome = Callspan(Strings{"cc", "--callspan-compiler=./other"} + words);
+      EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+      return outcome.err;
+    };
+    EXPECT_EQ(messages({"-c", "app.c"}), "");
+    EXPECT_TRUE(Contains(messages({"app.o", "-o", "app"}), remedy));
+    EXPECT_EQ(messages({"app.o", "-o", "conftest"}), "");
+    EXPECT_EQ(messages({"app.o", "--callspan-frontend=functions"}), "");
+  }
+  const std::string arguments = Succeed({"cat", "arguments"}).out;
+  EXPECT_TRUE(Contains(arguments, "-finstrument-functions"));
+  EXPECT_FALSE(Contains(arguments, "plugin="));
+}
+
 TEST_F(WrapperTest, EachMistakeGetsOneLineWithTheRemedy) {
   dir().Write("old-clang", "#!/bin/sh\necho 'clang version 9.0.1'\n");
   dir().Write("loop.rsp", "@loop.rsp");
   Succeed({"chmod", "+x", "old-clang"});
   const std::pair<const char*, const char*> mistakes[] = {
-      {"--callspan-compiler=./old-clang",
-       "is Clang 9, and no plugin was built for it; there is one"},
+      {"--callspan-compiler=./old-clang --callspan-frontend=pass",
+       "is Clang 9, and no plugin was built for it (there is one"},
       {"--callspan-compiler=no-such-compiler", "cannot find the compiler 'no-such-compiler'"},
       {"--callspan-compiler=true", "neither Clang nor GCC"},
       {"--callspan-compiler=gcc --callspan-frontend=xray", "needs Clang"},

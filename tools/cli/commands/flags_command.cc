@@ -8,6 +8,7 @@
 #include "tools/base/status_macros.h"
 #include "tools/cli/command.h"
 #include "tools/cli/compiler_command.h"
+#include "tools/cli/terminal.h"
 #include "tools/compile/build_flags.h"
 #include "tools/compile/wrapper.h"
 
@@ -52,6 +53,7 @@ absl::StatusOr<int> RunFlags(const Arguments& arguments) {
     ASSIGN_OR_RETURN(files, SelectorFiles::Read(options));
     if (out != "-") RETURN_IF_ERROR(files.Pin(toolchain.options));
     ASSIGN_OR_RETURN(flags, PlainCompileFlags(toolchain, files));
+    if (const auto notice = FallbackNotice(toolchain)) Say(*notice);
   } else {
     flags = LtoFlags(toolchain);
     Append(flags, LinkFlags(toolchain, link));
