@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: Apache-2.0
 # Builds the last commit from a git URL, deletes the clone and its build tree, and then runs the
-# main job from a moved prefix, from the tarball and from the .deb. It installs that package, and
-# removes it again.
+# main job with Clang and GCC from a moved prefix, from CPack's tarball and from the .deb. It installs
+# that package, and removes it again.
 source "$(dirname "$0")/common.sh"
 need_packages dpkg-dev file git python3
 preset=${PRESET:-release}
@@ -13,9 +13,13 @@ as_root=()
 # usage: main_job WHAT PREFIX
 main_job() (
   PATH=$2/bin:/usr/bin:/bin
-  quietly callspan c++ -O2 "$2/share/doc/callspan/examples/search.cc" -o search
-  expect_calls "$1" 5000 search::Index::Rank ./search
-  quietly callspan html -o search.html "$scratch/expected.cspan"
+  for compiler in clang++-19 g++; do
+    # Naming the front end makes a missing plugin an error.
+    quietly callspan c++ --callspan-compiler=$compiler --callspan-frontend=pass -O2 \
+      "$2/share/doc/callspan/examples/search.cc" -o search
+    expect_calls "$1, $compiler" 5000 search::Index::Rank ./search
+    quietly callspan html -o search.html "$scratch/expected.cspan"
+  done
 )
 
 quietly git clone "file://$repository" clone

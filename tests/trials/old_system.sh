@@ -5,16 +5,8 @@
 PRESET=${PRESET:-dev}
 source "$(dirname "$0")/common.sh"
 use_build
-from_conda old sysroot_linux-64=2.28 gxx_linux-64=12
-target=x86_64-conda-linux-gnu
-sysroot=$scratch/old/$target/sysroot
-old_compiler=$scratch/old/bin/$target
-old_loader=("-Wl,--dynamic-linker=$sysroot/lib64/ld-2.28.so" "-Wl,--disable-new-dtags"
-  "-Wl,-rpath,$sysroot/lib64:$scratch/old/lib")
-# The plugins fit only this system's compilers, so those are given the old headers and libraries.
-gcc_library=$(dirname "$("$old_compiler-gcc" -print-libgcc-file-name)")
-old_flags=("--sysroot=$sysroot" "--target=$target" "--gcc-install-dir=$gcc_library" "-L$scratch/old/lib"
-  "${old_loader[@]}" -Wno-unused-command-line-argument)
+source "$repository/tests/trials/old_glibc.sh"
+install_old_glibc
 
 # usage: expect_row WHAT FUNCTION [REPORT-ARGUMENTS...]
 expect_row() {
