@@ -36,6 +36,17 @@ void ForEachSection(Elf* elf, Visitor visit) {
   }
 }
 
+// libelf describes a section twice, raw and converted. Which one libdw reads depends on its
+// release.
+void SetSectionBytes(Elf_Scn* section, void* bytes, size_t size) {
+  for (Elf_Data* data : {elf_getdata(section, nullptr), elf_rawdata(section, nullptr)}) {
+    if (data == nullptr) continue;
+    data->d_type = ELF_T_BYTE;
+    data->d_buf = bytes;
+    data->d_size = size;
+  }
+}
+
 // Of the file as it is on disk.
 uint32_t Checksum(const std::string& path) {
   const absl::StatusOr<MappedFile> file = MappedFile::Open(path);
@@ -73,23 +84,31 @@ void ElfFile::DecompressZstdSections() {
                         data->d_size - start) != compression.ch_size) {
       return;
     }
-    data->d_type = ELF_T_BYTE;
-    data->d_buf = decompressed_.emplace_back(std::move(bytes)).get();
-    data->d_size = compression.ch_size;
+    SetSectionBytes(section, decompressed_.emplace_back(std::move(bytes)).get(),
+                    compression.ch_size);
     header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
     gelf_update_shdr(section, &header);
   });
 }
 
-Elf_Data* ElfFile::DebugSection(const std::string& name) const {
+Elf_Scn* ElfFile::PlainDebugSection(const std::string& name) const {
   const std::string old_style_name = ".z" + name.substr(1);
-  Elf_Data* data = nullptr;
+  Elf_Scn* found = nullptr;
   ForEachSection(elf_, [&](Elf_Scn* section, const GElf_Shdr& header, absl::string_view own_name) {
     if (own_name != name && own_name != old_style_name) return;
     if ((header.sh_flags & SHF_COMPRESSED) != 0 && elf_compress(section, 0, 0) < 0) return;
-    data = elf_getdata(section, nullptr);
+    found = section;
   });
+  return found;
+}
+
+const Elf_Data* ElfFile::DebugSection(const std::string& name) const {
+  const Elf_Data* data = elf_getdata(PlainDebugSection(name), nullptr);
   return data != nullptr && data->d_buf != nullptr ? data : nullptr;
+}
+
+void ElfFile::ReplaceDebugSection(const std::string& name, void* bytes, size_t size) const {
+  SetSectionBytes(PlainDebugSection(name), bytes, size);
 }
 
 ElfFile::~ElfFile() {

@@ -48,7 +48,9 @@ class ElfFile {
   std::string BuildId() const;  // Raw bytes; empty if there is none.
   bool HasSection(const std::string& name) const;
   // The data that libdw reads, decompressed. Null if there is none.
-  Elf_Data* DebugSection(const std::string& name) const;
+  const Elf_Data* DebugSection(const std::string& name) const;
+  // Makes libdw read these bytes in the section's place. They must outlive that use.
+  void ReplaceDebugSection(const std::string& name, void* bytes, size_t size) const;
   std::vector<Section> CodeSections() const;
   std::vector<Section> WritableSections() const;
   std::vector<Symbol> FunctionSymbols() const;
@@ -66,6 +68,7 @@ class ElfFile {
       : path_(std::move(path)), descriptor_(descriptor), elf_(elf) {}
 
   void DecompressZstdSections();
+  Elf_Scn* PlainDebugSection(const std::string& name) const;
   std::vector<Section> SectionsWith(uint64_t flag) const;
   std::vector<Symbol> SymbolsOf(std::initializer_list<int> types) const;
 

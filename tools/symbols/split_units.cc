@@ -73,7 +73,7 @@ void SplitUnits::Link(Dwarf_Die skeleton, uint64_t id) {
 // .debug_str. So for the moment of its search, that section has the image's path in that place.
 void SplitUnits::LinkToImage(Dwarf_Die skeleton, const char* dwo_name,
                              const DwoImage& image) const {
-  Elf_Data* strings = file_.DebugSection(".debug_str");
+  const Elf_Data* strings = file_.DebugSection(".debug_str");
   if (strings == nullptr) return;
   const size_t offset =
       reinterpret_cast<uintptr_t>(dwo_name) - reinterpret_cast<uintptr_t>(strings->d_buf);
@@ -85,10 +85,9 @@ void SplitUnits::LinkToImage(Dwarf_Die skeleton, const char* dwo_name,
   const std::unique_ptr<char, void (*)(void*)> stand_in(static_cast<char*>(calloc(size, 1)), free);
   if (stand_in == nullptr) return;
   path.copy(stand_in.get() + offset, path.size());
-  strings->d_buf = stand_in.get();
-  strings->d_size = size;
+  file_.ReplaceDebugSection(".debug_str", stand_in.get(), size);
   AskForOtherHalf(skeleton);
-  *strings = original;
+  file_.ReplaceDebugSection(".debug_str", original.d_buf, original.d_size);
 }
 
 }  // namespace callspan
