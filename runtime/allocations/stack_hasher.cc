@@ -2,6 +2,7 @@
 #include "runtime/allocations/stack_hasher.h"
 
 #include "runtime/callers/quick_walk.h"
+#include "runtime/os/hash.h"
 
 namespace callspan::runtime {
 

@@ -13,14 +13,8 @@
 
 namespace callspan::runtime {
 
-// Things with equal hashes are taken to be equal. Among a million, a collision has a chance of one
-// in ten million.
-constexpr uint64_t Mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-  return hash ^ hash >> 29;
-}
-
-// Begins as zeros.
+// Begins as zeros. Stacks with equal hashes are taken to be equal: among a million, a collision has
+// a chance of one in ten million.
 class StackHasher {
  public:
   // Of the innermost StackWalk::kMaxFrames. It is odd, and so no node's address; or zero if the

@@ -11,6 +11,7 @@
 #include "runtime/functions/function_table.h"
 #include "runtime/functions/selection.h"
 #include "runtime/lifecycle/start_stop.h"
+#include "runtime/os/hash.h"
 
 namespace callspan::runtime::api {
 namespace {
@@ -30,11 +31,7 @@ struct SpanName {
 const SpanName* buckets[kSpanBuckets];
 size_t span_name_count = 0;
 
-size_t HashOf(const char* text) {
-  uint32_t hash = 0;
-  for (; *text != '\0'; ++text) hash = hash * 31 + static_cast<unsigned char>(*text);
-  return hash % kSpanBuckets;
-}
+size_t HashOf(const char* text) { return MixText(0, text) % kSpanBuckets; }
 
 const SpanName* FindName(const char* text) {
   const SpanName* name = LoadShared(buckets[HashOf(text)]);
@@ -103,8 +100,7 @@ void AddText(format::EventKind kind, const char* text) {
 }  // namespace
 
 uint32_t GateOfName(const char* text) {
-  if (text == nullptr || (state.phase != Phase::kRecording && state.phase != Phase::kPaused) ||
-      state.options.mode == format::Mode::kSample) {
+  if (text == nullptr || !IsBegun() || state.options.mode == format::Mode::kSample) {
     return 0;
   }
   const SpanName* name = FindName(text);

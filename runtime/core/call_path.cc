@@ -31,7 +31,7 @@ bool IsPollDue() {
 
 // Whether the cursor is the whole path, so that no walk is needed.
 bool IsCursorExact(const Node* cursor, const Site& site) {
-  if ((cursor->flags & (kNodeIdle | kNodeBarrier)) != 0) return true;
+  if (!ShowsCallees(cursor)) return true;
   if (!HasFunctions()) return false;
   return !HasPluginProbes() ||
          (TallyCount() == 0 && IsFrameKnown(cursor->frame) && site.frame < cursor->frame);
@@ -77,7 +77,7 @@ Node* KnownPath(const Site& site) {
     const uint32_t gate = walk.owner() != nullptr ? CallerGateOf(*walk.owner()) : 0;
     if (gate != 0) gates.list[gates.count++] = gate;
   }
-  while (gates.count != 0 && (node->flags & (kNodeIdle | kNodeBarrier)) == 0) {
+  while (gates.count != 0 && ShowsCallees(node)) {
     Node* child = recording().forest.FindOrAddChild(thread.tree, node, gates.list[--gates.count]);
     if (child == nullptr) break;
     node = child;

@@ -145,6 +145,13 @@ bool QuickLocate(const Thread& thread, const Site& site, Callers* callers) {
   return false;
 }
 
+bool IsAmongLostCalls(const Thread& thread, const Node* known_child, uintptr_t frame) {
+  const uint64_t cursor_frame = local.cursor->frame;
+  return thread.is_full && frame < cursor_frame &&
+         (known_child == nullptr ||
+          (IsFrameKnown(cursor_frame) && cursor_frame - frame > kLongestWalkBytes));
+}
+
 Located Locate(Thread& thread, const Site& site, uint32_t id, Self self) {
   const bool may_be_inlined = (site.frame & abi::kFrameMayBeShared) != 0;
   thread.found_calls.Truncate(0);

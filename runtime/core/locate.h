@@ -44,6 +44,14 @@ struct Callers {
 // nothing, and may run with signals unblocked.
 bool QuickLocate(const Thread& thread, const Site& site, Callers* callers);
 
+// Walking this much stack at each call of a deep recursion would take quadratic time.
+inline constexpr uintptr_t kLongestWalkBytes = 16 << 10;
+
+// For a call that QuickLocate could not place. Once the file is full, calls with no node pile up
+// under the cursor, and one among them is lost too rather than walked past. `known_child` is the
+// node that it would have right under the cursor, or null.
+bool IsAmongLostCalls(const Thread& thread, const Node* known_child, uintptr_t frame);
+
 // Whether the function at a site is itself among the calls that it runs under. kCalling is kRunning
 // for a site that has the frame of the function's callee, as SiteOfCaller gives it.
 enum class Self { kEntering, kRunning, kCalling };

@@ -6,7 +6,7 @@
 #include "runtime/core/recording.h"
 #include "runtime/core/sessions.h"
 #include "runtime/core/task_parts.h"
-#include "runtime/os/syscalls.h"
+#include "runtime/os/signal_action.h"
 
 namespace callspan::runtime {
 namespace {
@@ -14,10 +14,6 @@ namespace {
 using format::Anomaly;
 using format::EventKind;
 using format::UnwindReason;
-
-bool IsOnTimeline(const Node* node) {
-  return node->timeline_depth != ParentOf(node)->timeline_depth;
-}
 
 void Descend(Node* child, uint64_t frame) {
   if ((child->flags & format::kNodeTallied) == 0) FileNodeOf(child)->frame = child->frame = frame;
@@ -165,8 +161,7 @@ bool MoveCursor(Thread& thread, Node* target, UnwindReason reason) {
 void CloseAbandonedCalls(Thread& thread, uint64_t frame) {
   if (!Outlives(frame, local.cursor)) return;
   // Frames on different stacks say nothing about each other.
-  stack_t signal_stack{};
-  Syscall(SYS_sigaltstack, nullptr, &signal_stack);
+  const stack_t signal_stack = CurrentSignalStack();
   const bool on_signal_stack = (signal_stack.ss_flags & SS_ONSTACK) != 0;
   if (!on_signal_stack && frame > thread.stack_top) return;
   const uint64_t lowest = on_signal_stack ? reinterpret_cast<uint64_t>(signal_stack.ss_sp) : 0;

@@ -36,10 +36,7 @@ SessionTimesRecord* SessionTimesOf(uint32_t function) {
 void CountSession(uint32_t function, uint64_t wall_ns) {
   SessionTimesRecord* record = SessionTimesOf(function);
   if (record == nullptr) return;
-  uint64_t longest = LoadShared(record->max_ns);
-  while (wall_ns > longest && !__atomic_compare_exchange_n(&record->max_ns, &longest, wall_ns, true,
-                                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-  }
+  RaiseShared(record->max_ns, wall_ns);
   __atomic_fetch_add(&record->buckets[format::BucketOf(wall_ns)], 1, __ATOMIC_RELAXED);
 }
 

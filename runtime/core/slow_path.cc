@@ -16,6 +16,7 @@ namespace {
 
 using format::UnwindReason;
 
+// A thread that takes longer to get ready has been preempted.
 constexpr uint64_t kLongestReadyingNs = 200 * kNsPerUs;
 
 // Closes the thread's calls as of the pause, but leaves the cursor where the program is.
@@ -162,7 +163,8 @@ Thread* ReadyThread(bool may_begin) {
 }  // namespace
 
 SlowPath::SlowPath(bool may_begin) {
-  // Rising only by halves, it is not misled by a thread that was preempted here.
+  // Blocking signals has timed a system call. The estimate rises only by halves, so a thread that
+  // was preempted here does not mislead it.
   const uint64_t known = LoadShared(state.syscall_ticks);
   Publish(state.syscall_ticks, Min(ReadTicks() - start_ticks_, known + known / 2 + 1));
   if (is_counted_) __atomic_add_fetch(&live.slow_paths, 1, __ATOMIC_SEQ_CST);

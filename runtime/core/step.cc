@@ -16,9 +16,8 @@ using format::UnwindReason;
 // depth at every resumption puts that right.
 bool TryRestateDepth(const Node* node) {
   if (node->timeline_depth >= format::kLastBit) return false;
-  return TryAppend(format::kEscape | static_cast<uint64_t>(format::EventKind::kUnwind) << 16 |
-                   uint64_t{format::kLastBit | node->timeline_depth} << 32 |
-                   (format::kLastBit | static_cast<uint64_t>(UnwindReason::kAbandoned)) << 48);
+  return TryAppend(PackedEvent(format::EventKind::kUnwind, format::kLastBit | node->timeline_depth,
+                               format::kLastBit | static_cast<uint64_t>(UnwindReason::kAbandoned)));
 }
 
 }  // namespace
@@ -27,11 +26,8 @@ bool TryAdvance(uint64_t delta) {
   if (live.gap_ticks == 0 || !IsUpToDate() || MayHaveWaited(delta)) return false;
   const uint64_t low = format::kMoreBit | (delta & (format::kLastBit - 1));
   const uint64_t high = format::kLastBit | delta >> format::kNumberBits;
-  if (state.has_timeline &&
-      !TryAppend(format::kEscape | static_cast<uint64_t>(format::EventKind::kAdvance) << 16 |
-                 low << 32 | high << 48)) {
+  if (state.has_timeline && !TryAppend(PackedEvent(format::EventKind::kAdvance, low, high)))
     return false;
-  }
   Charge(local.cursor, delta);
   return true;
 }

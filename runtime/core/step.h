@@ -22,6 +22,11 @@ inline void SetCursor(Node* node) {
   SignalFence();
 }
 
+// A long event with two units of operands, which TryAppend can claim in one step.
+constexpr uint64_t PackedEvent(format::EventKind kind, uint64_t first, uint64_t second) {
+  return format::kEscape | static_cast<uint64_t>(kind) << 16 | first << 32 | second << 48;
+}
+
 // An event is claimed in place. If a handler got there first, the slow path finds the true end.
 template <typename Event>
 bool TryAppend(Event event) {
@@ -41,7 +46,8 @@ inline void Charge(Node* node, uint64_t delta) {
 // Puts a gap that is too long for an event, but no wait, on the timeline and the cursor.
 bool TryAdvance(uint64_t delta);
 
-// What the entry or exit of a session or a hidden call does beside the step.
+// Entering or leaving a session or a hidden call crosses the border of what is shown. These say
+// whether that can do without a slow path, and do what it needs beside the step.
 bool MayStepAcross(const Node* node);
 void FollowCursorAcross();
 void FinishEntryAcross(const Node* node);

@@ -114,9 +114,7 @@ bool TryMarkWhole(const Task& task) {
   if (task.is_explicit || task.is_shared || LoadShared(task.parts) != 1 || !IsUpToDate())
     return false;
   constexpr uint64_t kOne = format::kLastBit | 1;
-  return !state.has_timeline ||
-         TryAppend(format::kEscape | static_cast<uint64_t>(format::EventKind::kTaskWhole) << 16 |
-                   kOne << 32 | kOne << 48);
+  return !state.has_timeline || TryAppend(PackedEvent(format::EventKind::kTaskWhole, kOne, kOne));
 }
 
 void CloseCallsOf(TaskId id) {

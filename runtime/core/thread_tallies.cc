@@ -34,7 +34,7 @@ void DiscardTallies() {
 
 void AddTally(Thread& thread, uint32_t tally) {
   const uint32_t size = TallySize();
-  const bool shown = (local.cursor->flags & (kNodeIdle | kNodeBarrier)) == 0;
+  const bool shown = ShowsCallees(local.cursor);
   format::ChunkHeader*& table = shown ? thread.tallies[size].shown : thread.tallies[size].unshown;
   if (table == nullptr && !thread.is_full) {
     const MutexLock lock(live.mutex);

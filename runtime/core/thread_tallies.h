@@ -17,7 +17,7 @@ inline uint64_t TallyWordFor(const format::ChunkHeader* table) {
 // Sends the calling thread's tallies to the table that suits its cursor. For after each move into
 // or out of the calls that are shown.
 inline void FollowCursorWithTallies(const Thread& thread) {
-  const bool shown = (local.cursor->flags & (kNodeIdle | kNodeBarrier)) == 0;
+  const bool shown = ShowsCallees(local.cursor);
   for (uint32_t size = 0; size < kTallySizes; ++size) {
     const TallyTables& tables = thread.tallies[size];
     Publish(local.tallies[size], TallyWordFor(shown ? tables.shown : tables.unshown));

@@ -26,10 +26,6 @@ bool MustReadWaits(const Thread& thread, uint64_t gap_ticks) {
           thread.waits.HasSwitched());
 }
 
-void AddShared(uint64_t& total, uint64_t amount) {
-  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
-}
-
 // Takes up to `amount` from what was charged ahead, and returns the rest of it.
 uint64_t NotYetCharged(uint64_t amount, uint64_t& ahead) {
   if (LoadShared(ahead) == 0) return amount;

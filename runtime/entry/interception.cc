@@ -2,7 +2,6 @@
 #include "runtime/entry/interception.h"
 
 #include <limits.h>
-#include <sys/auxv.h>
 
 #include "runtime/allocations/allocator_hooks.h"
 #include "runtime/callers/quick_walk.h"
@@ -15,6 +14,7 @@
 #include "runtime/lifecycle/mailbox.h"
 #include "runtime/lifecycle/start_stop.h"
 #include "runtime/locks/lock_functions.h"
+#include "runtime/modules/module_list.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
 
@@ -52,9 +52,7 @@ void AfterDlclose() {
 }
 
 void WarnIfStatic() CALLSPAN_LOCKED {
-  const LoadedImage program = {0, reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)),
-                               getauxval(AT_PHNUM)};
-  if (FindSegment(program, PT_INTERP) != nullptr) return;
+  if (FindSegment(ProgramHeaders(), PT_INTERP) != nullptr) return;
   recording().records.Warn("imports_not_rebound",
                            "the program is linked statically, so its library calls, locks and "
                            "allocations cannot be recorded. Link it without -static");

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
 // What only libcallspan.so has.
-#include <string.h>
 #include <unistd.h>
 
 #include "runtime/entry/interception.h"
@@ -8,6 +7,7 @@
 #include "runtime/entry/thread_starts.h"
 #include "runtime/format/variables.h"
 #include "runtime/os/supported_libc.h"
+#include "runtime/os/text.h"
 #include "runtime/stub/find_runtime.h"
 
 static_assert(callspan::abi::kNoteSharedRuntime == 2);
@@ -18,12 +18,7 @@ namespace {
 
 void (*module_loaded)() = nullptr;
 
-bool IsSet(const char* name) {
-  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
-    if (strncmp(*variable, name, strlen(name)) == 0) return true;
-  }
-  return false;
-}
+bool IsSet(const char* name) { return FindVariable(environ, name) != nullptr; }
 
 // The loader runs the constructors of the program's libraries before those of a preloaded one, and
 // they call, lock and allocate too.

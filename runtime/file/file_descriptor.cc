@@ -22,10 +22,9 @@ bool UnshareAllBut(int kept) CALLSPAN_LOCKED {
     if (kept > 0) Syscall(kCloseRange, 0, kept - 1, 0);
     return true;
   }
-  static char status[4096];
+
   if (Syscall(SYS_unshare, CLONE_FILES) != 0) return false;
-  ReadThreadFile(ThreadId(), "status", status, sizeof(status));
-  const char* size_text = TextAfter(status, "\nFDSize:");
+  const char* size_text = ReadStatusField("\nFDSize:");
   const auto size = static_cast<int>(TakeNumber(&size_text));
   for (int descriptor = 0; descriptor < size; ++descriptor) {
     if (descriptor != kept) CloseFile(descriptor);

@@ -75,11 +75,7 @@ int ReceiveFile(int socket, char* path, size_t capacity) {
 void SayThroughRun(iovec* pieces, size_t count) { Send(Kind::kSay, pieces, count); }
 
 // A filter may kill a process that opens a socket, so under one that waits until there is need.
-bool HasSeccompFilter() CALLSPAN_LOCKED {
-  static char status[4096];
-  ReadSmallFile("/proc/self/status", status, sizeof(status));
-  return *TextAfter(status, "\nSeccomp:\t") != '0';
-}
+bool HasSeccompFilter() CALLSPAN_LOCKED { return *ReadStatusField("\nSeccomp:\t") != '0'; }
 
 // Returns whether it has connected.
 bool OpenLink(char* const* environment) CALLSPAN_LOCKED {

@@ -65,6 +65,16 @@ constexpr uint64_t FrameAddress(uint64_t frame) {
   return frame & ~(kFrameLoose | abi::kFrameMayBeShared);
 }
 
+// A node with no call, no child and no known frame distance.
+constexpr Node EmptyNode() {
+  constexpr uint64_t kNoDistance = uint64_t{1} << 62;  // No two frames are this far apart.
+  Node node{};
+  node.frame = format::kFrameClosed;
+  node.frame_distance = kNoDistance;
+  for (int32_t& slot : node.slots) slot = kEmptySlot;
+  return node;
+}
+
 // A node's address with a tag. Zero means that the call is not recorded.
 using Token = uintptr_t;
 
@@ -78,6 +88,17 @@ inline constexpr Token kTagTask = 4;   // For a span that is a root: above the t
 inline Node* NodeOf(Token token) { return reinterpret_cast<Node*>(token & ~kTagMask); }
 inline Node* ParentOf(const Node* node) { return reinterpret_cast<Node*>(node->parent); }
 inline bool IsLine(const Node* node) { return (node->flags & format::kNodeLine) != 0; }
+
+inline bool IsCallOf(const Node* node, uint32_t id) {
+  return node->function != 0 && IdOf(node->gate) == id;
+}
+inline bool IsOnTimeline(const Node* node) {
+  return node->timeline_depth != ParentOf(node)->timeline_depth;
+}
+// False outside a session, in a hidden call, and at the limit of depth.
+inline bool ShowsCallees(const Node* node) {
+  return (node->flags & (kNodeIdle | kNodeBarrier)) == 0;
+}
 
 inline Token TokenOf(const Node* node) {
   const auto address = reinterpret_cast<Token>(node);

@@ -42,7 +42,6 @@ static_assert(SITE_FUNCTION == offsetof(ReturnSite, function));
 static_assert(SITE_CALLER_GATE == offsetof(ReturnSite, caller_gate));
 static_assert(SITE_SLOT == offsetof(ReturnSite, slot));
 static_assert(SITE_SHOWS_CALLER == offsetof(ReturnSite, shows_caller));
-static_assert(GATE_ID_SHIFT == kGateIdShift && GATE_ID_MASK == kMaxFunctionId);
 static_assert(TALLY_BIAS == abi::kTallyBias && TALLIED_NODE == format::kNodeTallied);
 static_assert(UNCOMMON_NODES == (kNodeSpecial & ~kNodeUnderTallied));
 static_assert(sizeof(CallRegisters) == 144);
@@ -80,7 +79,7 @@ void EnterCall(const FunctionEntry& entry, uint32_t gate, ReturnSite& place, con
 
 void ExitCall(uint32_t id, const Site& site) {
   const Node* node = local.cursor;
-  const bool is_cursor = node->function != 0 && IdOf(node->gate) == id;
+  const bool is_cursor = IsCallOf(node, id);
   if (is_cursor && node->frame == site.frame && IsUpToDate()) return Exit(TokenOf(node));
   // The call has no node: it was tallied, hidden or outside a session.
   if (!is_cursor && node->frame > site.frame && IsUpToDate()) return;
@@ -88,7 +87,7 @@ void ExitCall(uint32_t id, const Site& site) {
     return callspan_step_exit(abi::kGateHooked | kGateTimed | id << kGateIdShift, &site);
   }
   while (node->frame < site.frame) node = ParentOf(node);
-  if (node->function != 0 && IdOf(node->gate) == id) Exit(TokenOf(node));
+  if (IsCallOf(node, id)) Exit(TokenOf(node));
 }
 
 // The trampoline's frame stands for that of the call.

@@ -25,8 +25,8 @@ struct CallRegisters {
 };
 
 // With CALLSPAN_VALUES, each recorded call passes through these two. Otherwise the assembly for
-// x86-64 takes the common steps by itself. NOLINTBEGIN(readability-identifier-naming): the names
-// that trampolines_*.S use.
+// x86-64 takes the common steps by itself.
+// NOLINTBEGIN(readability-identifier-naming): the names that trampolines_*.S use.
 extern "C" {
 
 // Returns the thunk that is to call the function, or zero for a plain jump there. Then the call has

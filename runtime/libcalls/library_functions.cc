@@ -8,6 +8,7 @@
 #include "runtime/functions/selection.h"
 #include "runtime/libcalls/library_values.h"
 #include "runtime/libcalls/unsafe_returns.h"
+#include "runtime/os/hash.h"
 #include "runtime/select/candidate.h"
 
 namespace callspan::runtime {
@@ -17,9 +18,7 @@ namespace {
 AddressMap<LibraryFunction*> functions CALLSPAN_GUARDED;
 
 uintptr_t KeyOf(const Module* module, const char* symbol) {
-  auto key = reinterpret_cast<uintptr_t>(module);
-  for (; *symbol != '\0'; ++symbol) key = key * 131 + static_cast<uint8_t>(*symbol);
-  return key >> 1 | 1;
+  return MixText(reinterpret_cast<uintptr_t>(module), symbol) >> 1 | 1;
 }
 
 // A module's calls of itself or of the program are no calls into a library. Nor are those between
@@ -41,7 +40,7 @@ bool IsUnwinder(const LinkedModule& module) {
 
 LibraryFunction* Add(Module& module, const char* name, options::Choice choice) CALLSPAN_LOCKED {
   const char* symbol = state.arena.Copy(name);
-  auto* function = symbol != nullptr ? state.arena.New<LibraryFunction>() : nullptr;
+  auto* function = symbol[0] != '\0' ? state.arena.New<LibraryFunction>() : nullptr;
   const uint32_t id = function != nullptr ? AddLibraryFunction(module, symbol) : 0;
   if (id == 0) return nullptr;
   FunctionEntry& entry = FunctionWithId(id).entry();

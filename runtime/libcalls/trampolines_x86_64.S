@@ -2,28 +2,11 @@
 // The entry and exit of a library call. They keep every register but r11, as a PLT does. The general
 // pair adapts that for library_calls.h. The quick pairs repeat its common case, store for store as
 // runtime/core/step.h has it.
-#include <cet.h>
-
 #include "runtime/abi/thunk_code.h"
-#include "runtime/frontends/pass/layout.h"
+#include "runtime/frontends/pass/hook_macros_x86_64.inc"
 #include "runtime/libcalls/layout.h"
 
   .text
-
-.macro BEGIN name
-  .globl \name
-  .hidden \name
-  .type \name, @function
-  .p2align 6
-\name:
-  .cfi_startproc
-  _CET_ENDBR
-.endm
-
-.macro END name
-  .cfi_endproc
-  .size \name, . - \name
-.endm
 
 // The return address leaves the stack, and the thunk's call puts its own there. r11: the function.
 .macro GO_TO_THUNK place
@@ -108,27 +91,6 @@ BEGIN_EXIT callspan_trampoline_exit
   RESTORE_ALL
   ret
 END callspan_trampoline_exit
-
-// These call nothing, so they keep registers in the red zone.
-.macro SAVE
-  mov %rax, -8(%rsp)
-  mov %rcx, -16(%rsp)
-  mov %rdx, -24(%rsp)
-  mov %rsi, -32(%rsp)
-.endm
-
-.macro RESTORE
-  mov -8(%rsp), %rax
-  mov -16(%rsp), %rcx
-  mov -24(%rsp), %rdx
-  mov -32(%rsp), %rsi
-.endm
-
-.macro JUMP_UNLESS_UP_TO_DATE target
-  mov %fs:LOCAL_EPOCH(%rsi), %eax
-  cmp callspan_live+LIVE_EPOCH(%rip), %eax
-  jne \target
-.endm
 
 .macro CALL_FUNCTION
   RESTORE

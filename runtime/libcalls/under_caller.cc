@@ -20,7 +20,13 @@ bool ShowsCaller(const Node* cursor, const ReturnSite& place) {
 
 // Lets the assembly take the step from the cursor, past the caller's node.
 void Remember(Node* cursor, Node* child, const ReturnSite& place, uintptr_t frame) {
-  if (!IsAtKnownDistance(cursor, child, frame)) LearnDistance(cursor, child, frame, true);
+  if (!IsAtKnownDistance(cursor, child, frame)) {
+    LearnDistance(cursor, child, frame, true);
+    // A recursion in a callback goes ever further from the library's call. Trusting half as much
+    // again keeps the sum of its walks linear.
+    const uint64_t distance = IsFrameKnown(cursor->frame) ? Excess(cursor->frame, frame) : 0;
+    if (distance > kLongestWalkBytes) LearnDistance(cursor, child, frame - distance / 2, true);
+  }
   if ((child->flags & (kNodeSpecial | kNodeWide) & ~kNodeUnderTallied) == 0)
     CacheChildAt(cursor, child, place.slot);
 }
@@ -38,7 +44,8 @@ bool TryEnter(uint32_t gate, const ReturnSite& place, const Site& site) {
   if (child == nullptr) return local.thread->is_full;
   if (!IsRoot(cursor) && !IsAtKnownDistance(cursor, child, site.frame)) {
     Callers callers;
-    if (!QuickLocate(*local.thread, site, &callers)) return false;
+    if (!QuickLocate(*local.thread, site, &callers))
+      return IsAmongLostCalls(*local.thread, child, site.frame);
   }
   if (!TryOpen(cursor, child, site.frame)) return false;
   Remember(cursor, child, place, site.frame);

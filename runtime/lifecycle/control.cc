@@ -167,6 +167,11 @@ void RequestActivity(Activity activity) {
   ScheduleNextPoll();
 }
 
+void StartUnlessDeferred() {
+  if (!state.options.start_paused && state.options.start_delay_ns == 0)
+    RequestActivity(Activity::kRecording);
+}
+
 void InheritActivity(bool was_recording) {
   BeginFileTime();
   if (was_recording) {

@@ -15,6 +15,9 @@ void ScheduleStart() CALLSPAN_LOCKED;
 // Does at once what `callspan control` would ask for.
 void RequestActivity(format::Activity activity) CALLSPAN_LOCKED;
 
+// Starts now, unless CALLSPAN_START says otherwise.
+void StartUnlessDeferred() CALLSPAN_LOCKED;
+
 // For a forked child's new file: goes on as its parent was.
 void InheritActivity(bool was_recording) CALLSPAN_LOCKED;
 

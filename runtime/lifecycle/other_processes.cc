@@ -6,21 +6,17 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/file/run_link.h"
+#include "runtime/os/proc_files.h"
+#include "runtime/os/signal_action.h"
 #include "runtime/os/syscalls.h"
-#include "runtime/os/text.h"
 
 namespace callspan::runtime {
 namespace {
 
 // The kernel then keeps no account of children that have ended.
 bool DiscardsChildren() {
-  struct {
-    void (*handler)(int);
-    unsigned long flags;
-    uint64_t rest[2];
-  } action = {};
-  Syscall(SYS_rt_sigaction, SIGCHLD, nullptr, &action, sizeof(uint64_t));
-  return action.handler == SIG_IGN || (action.flags & SA_NOCLDWAIT) != 0;
+  const SignalAction action = SwapSignalAction(SIGCHLD, nullptr);
+  return action.handler == IgnoringAction().handler || (action.flags & SA_NOCLDWAIT) != 0;
 }
 
 bool HasCollectedChildren() {
@@ -33,9 +29,7 @@ bool HasCollectedChildren() {
 // children may kill the process.
 long BytesOfChildList(int tid) {
   char text[8];
-  return ReadSmallFile(
-      TextBuffer<48>().Add("/proc/self/task/").AddNumber(tid).Add("/children").c_str(), text,
-      sizeof(text));
+  return ReadThreadFile(tid, "children", text, sizeof(text));
 }
 
 bool MayHaveChildren() CALLSPAN_LOCKED {

@@ -43,8 +43,6 @@ using format::Mode;
 bool initialized = false;
 bool exiting = false;
 
-bool IsBegun() { return state.phase == Phase::kRecording || state.phase == Phase::kPaused; }
-
 // The latest recording, which in a forked child is still the parent's.
 Recording* inherited = nullptr;
 
@@ -218,9 +216,8 @@ void Initialize(const FrontEnds& front_ends, char** environment) {
   if (is_idle) {
     // A visit begins in a hook, which may have interrupted a holder of the lock that this takes.
     pthread_atfork(nullptr, nullptr, EndVisitInChild);
-  } else if (state.phase == Phase::kIdle && BeginRecording() && !state.options.start_paused &&
-             state.options.start_delay_ns == 0) {
-    RequestActivity(format::Activity::kRecording);
+  } else if (state.phase == Phase::kIdle && BeginRecording()) {
+    StartUnlessDeferred();
   }
 }
 

@@ -14,6 +14,7 @@
 #include "runtime/os/syscalls.h"
 #include "runtime/os/vector_keeper.h"
 #include "runtime/sampler/alarms.h"
+#include "runtime/sampler/sample_signal.h"
 
 namespace callspan::runtime {
 namespace {
@@ -49,6 +50,7 @@ void BecomeIdle() CALLSPAN_LOCKED {
   state.phase = Phase::kIdle;
   state.visit = nullptr;
   UnlinkFromVisitor();
+  ReleaseSampleSignals();
   DisableModules();
   Publish(rest_end_ns, MonotonicNs() + kRestAfterVisitNs);
   Publish(mailbox.state, MailboxState::kIdle);
@@ -125,8 +127,7 @@ bool OpenVisit() CALLSPAN_LOCKED {
   }
   AllowTallies(true);
   if (!BeginRecording()) return false;
-  if (!state.options.start_paused && state.options.start_delay_ns == 0)
-    RequestActivity(Activity::kRecording);
+  StartUnlessDeferred();
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/modules/mappings.h"
+#include "runtime/os/hash.h"
 
 namespace callspan::runtime {
 namespace {
@@ -42,8 +43,7 @@ uintptr_t HashOf(const LockPathKey& key) {
        {reinterpret_cast<uintptr_t>(key.node), key.return_address,
         uint64_t{key.tree} << 32 | key.lock << 2 | uint32_t{key.lacks_asker} << 1 |
             static_cast<uint32_t>(key.role)}) {
-    hash = (hash ^ part) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 29;
+    hash = Mix(hash, part);
   }
   return hash | 1;
 }

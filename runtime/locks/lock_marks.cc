@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/modules/mappings.h"
+#include "runtime/os/hash.h"
 
 namespace callspan::runtime {
 namespace {
@@ -18,7 +19,7 @@ struct MarkSet {
 
 constinit MarkSet sets[1 << kSetBits] = {};
 
-MarkSet& SetOf(uintptr_t address) { return sets[address * 0x9e3779b97f4a7c15 >> (64 - kSetBits)]; }
+MarkSet& SetOf(uintptr_t address) { return sets[HashToBits(address, kSetBits)]; }
 
 }  // namespace
 

@@ -9,6 +9,7 @@
 #include "runtime/core/long_gaps.h"
 #include "runtime/format/records.h"
 #include "runtime/locks/lock_book.h"
+#include "runtime/os/hash.h"
 
 namespace callspan::runtime {
 
@@ -58,7 +59,7 @@ inline constexpr uint32_t kWaiterCountBits = 10;
 [[gnu::visibility("hidden")]] extern constinit uint32_t waiter_counts[1 << kWaiterCountBits];
 
 inline uint32_t& WaiterCountOf(uintptr_t address) {
-  return waiter_counts[address * 0x9e3779b97f4a7c15 >> (64 - kWaiterCountBits)];
+  return waiter_counts[HashToBits(address, kWaiterCountBits)];
 }
 
 // Null unless the thread is recording locks, and has taken one since the latest start.

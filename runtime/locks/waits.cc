@@ -6,6 +6,7 @@
 #include "runtime/core/recording.h"
 #include "runtime/core/slow_path.h"
 #include "runtime/format/lock_wait_event.h"
+#include "runtime/os/hash.h"
 #include "runtime/unwind/return_thunks.h"
 
 namespace callspan::runtime {
@@ -25,17 +26,6 @@ Node* NodeAt(const Site& site) {
 uintptr_t PastThunks(uintptr_t return_address) {
   const ReturnSite* thunk = ReturnSiteAt(return_address);
   return thunk != nullptr ? thunk->caller_address : return_address;
-}
-
-void AddShared(uint64_t& total, uint64_t amount) {
-  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
-}
-
-void RaiseShared(uint64_t& most, uint64_t value) {
-  for (uint64_t known = LoadShared(most);
-       known < value && !__atomic_compare_exchange_n(&most, &known, value, false, __ATOMIC_RELAXED,
-                                                     __ATOMIC_RELAXED);) {
-  }
 }
 
 // The part of a stretch that came after the latest pause.
@@ -80,7 +70,7 @@ uint64_t WeightOfHold(uint64_t held_ticks, uint64_t now_ticks) {
   constexpr uint64_t kLongestBriefHoldNs = 500;
   constexpr uint32_t kWeightBits = 4;
   if (TicksToNs(held_ticks) > kLongestBriefHoldNs) return 1;
-  return now_ticks * 0x9e3779b97f4a7c15 >> (64 - kWeightBits) == 0 ? 1 << kWeightBits : 0;
+  return HashToBits(now_ticks, kWeightBits) == 0 ? 1 << kWeightBits : 0;
 }
 
 // Takes the holder's part of a wait that has yet to be charged. Readers hold a lock together, so a

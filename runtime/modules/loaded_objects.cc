@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "runtime/modules/module_list.h"
 #include "runtime/os/elf_notes.h"
 #include "runtime/os/vector_keeper.h"
 
@@ -30,8 +31,7 @@ bool DescribeSegments(MemoryReader& memory, uintptr_t segments, size_t count, ui
 // The loader's entry for the program, which heads its list. A static program has no such list, and
 // gets one with the vDSO.
 const link_map* FindProgram() {
-  const auto* segments = reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR));
-  LoadedImage image = {0, segments, getauxval(AT_PHNUM)};
+  LoadedImage image = ProgramHeaders();
   const Elf64_Phdr* own = FindSegment(image, PT_PHDR);
   // Without that entry, the segments' table follows the ELF header.
   image.bias =

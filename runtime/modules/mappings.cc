@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <link.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 #include "runtime/modules/loaded_objects.h"
@@ -50,8 +51,7 @@ bool IsStillLoaded(MemoryReader& memory, const Mapping& mapping, const glibc::Fo
   if (module.build_id_size != 0) {
     return MemoryHolds(memory, mapping.build_id_address, module.build_id, module.build_id_size);
   }
-  size_t size = 1;
-  while (mapping.loaded_name[size - 1] != '\0') ++size;
+  const size_t size = strlen(mapping.loaded_name) + 1;
   return MemoryHolds(memory, NameAddress(memory, object),
                      reinterpret_cast<const uint8_t*>(mapping.loaded_name), size);
 }
@@ -62,26 +62,45 @@ Mapping* FindKnown(MemoryReader& memory, const glibc::FoundObject& object) {
   return mapping;
 }
 
-// The result points into the table.
-Note ReadBuildId(MemoryReader& memory, Mapping& mapping) CALLSPAN_LOCKED {
+// Calls `visit` with each program header, until it returns true.
+template <typename Visit>
+void SearchSegments(MemoryReader& memory, const Mapping& mapping, Visit visit) {
   // A library starts with its ELF header; the executable's mapping may be reported in parts.
   Elf64_Ehdr header = {};
   const bool is_executable = mapping.loaded_name[0] == '\0';
-  if (!is_executable && !memory.Read(mapping.start, &header)) return {};
+  if (!is_executable && !memory.Read(mapping.start, &header)) return;
   const uintptr_t segments = is_executable ? getauxval(AT_PHDR) : mapping.start + header.e_phoff;
   const size_t count = is_executable ? getauxval(AT_PHNUM) : header.e_phnum;
   Elf64_Phdr segment;
   for (size_t i = 0; i < count && memory.Read(segments + i * sizeof(segment), &segment); ++i) {
+    if (visit(segment)) return;
+  }
+}
+
+// The result points into the table.
+Note ReadBuildId(MemoryReader& memory, Mapping& mapping) CALLSPAN_LOCKED {
+  Note id = {};
+  SearchSegments(memory, mapping, [&](Elf64_Phdr& segment) {
+    AssumeLocked();
     const uintptr_t address = mapping.bias + segment.p_vaddr;
     segment.p_memsz = Min(segment.p_memsz, sizeof(table.notes));
-    if (segment.p_type != PT_NOTE || !memory.Read(address, table.notes, segment.p_memsz)) continue;
-    const Note id =
-        FindBuildId({reinterpret_cast<uintptr_t>(table.notes) - segment.p_vaddr, &segment, 1});
-    if (id.data == nullptr) continue;
-    mapping.build_id_address = address + (id.data - table.notes);
-    return id;
-  }
-  return {};
+    if (segment.p_type != PT_NOTE || !memory.Read(address, table.notes, segment.p_memsz))
+      return false;
+    id = FindBuildId({reinterpret_cast<uintptr_t>(table.notes) - segment.p_vaddr, &segment, 1});
+    if (id.data != nullptr) mapping.build_id_address = address + (id.data - table.notes);
+    return id.data != nullptr;
+  });
+  return id;
+}
+
+void FindUnwindSegment(MemoryReader& memory, Mapping& mapping) {
+  SearchSegments(memory, mapping, [&](const Elf64_Phdr& segment) {
+    const AddressRange range = {mapping.bias + segment.p_vaddr, segment.p_filesz};
+    const bool found = segment.p_type == PT_LOAD && (segment.p_flags & PF_R) != 0 &&
+                       range.Contains(mapping.unwind_table);
+    if (found) mapping.unwind_segment = range;
+    return found;
+  });
 }
 
 Mapping* AddMapping(MemoryReader& memory, const glibc::FoundObject& object) CALLSPAN_LOCKED {
@@ -92,13 +111,14 @@ Mapping* AddMapping(MemoryReader& memory, const glibc::FoundObject& object) CALL
   }
   const char* name = state.arena.Copy(table.name);
   auto* mapping = state.arena.New<Mapping>();
-  if (name == nullptr || mapping == nullptr) return nullptr;
+  if (name[0] != table.name[0] || mapping == nullptr) return nullptr;
   mapping->start = object.start;
   mapping->end = object.end;
   mapping->bias = bias;
   mapping->unwind_table = object.unwind_table;
   memory.Read(reinterpret_cast<uintptr_t>(&object.link->l_ld), &mapping->dynamic);
   mapping->loaded_name = name;
+  FindUnwindSegment(memory, *mapping);
   mapping->module = InternModule(name, ReadBuildId(memory, *mapping));
   if (mapping->module == nullptr) return nullptr;
   mapping->serial = ++table.count;

@@ -23,8 +23,9 @@ struct Mapping {
   uintptr_t start;
   uintptr_t end;
   uintptr_t bias;
-  uintptr_t unwind_table;  // Zero if there is none.
-  uintptr_t dynamic;       // Its dynamic section.
+  uintptr_t unwind_table;       // Zero if there is none.
+  AddressRange unwind_segment;  // The loaded segment that holds that table.
+  uintptr_t dynamic;            // Its dynamic section.
   const char* loaded_name;
   uintptr_t build_id_address;
   uint32_t serial;    // From 1.

@@ -22,11 +22,7 @@ bool HasDirectory(const char* name) {
 // As in `ld.so ./app`: the program wants a loader, yet the kernel has loaded none. /proc/self/exe
 // is then the loader, which has put the program's own headers and name in the auxiliary vector.
 bool WasStartedByLoader() {
-  const auto* segments = reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR));
-  for (size_t i = 0; i < getauxval(AT_PHNUM); ++i) {
-    if (segments[i].p_type == PT_INTERP) return getauxval(AT_BASE) == 0;
-  }
-  return false;
+  return FindSegment(ProgramHeaders(), PT_INTERP) != nullptr && getauxval(AT_BASE) == 0;
 }
 
 const char* AbsolutePath(const char* name) CALLSPAN_LOCKED {
@@ -82,6 +78,10 @@ Module* AttachModule(const abi::Attachment& attachment) {
   module->image = image;
   module->attachment = &attachment;
   return module;
+}
+
+LoadedImage ProgramHeaders() {
+  return {0, reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
 }
 
 const ArenaVector<Module*>& AllModules() { return modules; }

@@ -45,6 +45,9 @@ Module* AttachModule(const abi::Attachment& attachment) CALLSPAN_LOCKED;
 
 const ArenaVector<Module*>& AllModules() CALLSPAN_LOCKED;
 
+// The executable, with a bias of zero whatever its own is.
+LoadedImage ProgramHeaders();
+
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_MODULES_MODULE_LIST_H_

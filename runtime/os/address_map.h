@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "runtime/os/arch.h"
+#include "runtime/os/hash.h"
 #include "runtime/os/memory.h"
 
 namespace callspan::runtime {
@@ -41,7 +42,7 @@ class AddressMap {
     if (table_ != nullptr && 2 * count <= table_->mask) return true;
     size_t capacity = 64;
     while (capacity <= 2 * count) capacity *= 2;
-    auto* grown = static_cast<Table*>(arena.Allocate(sizeof(Table) + capacity * sizeof(Slot)));
+    auto* grown = static_cast<Table*>(arena.AllocateTable(sizeof(Table) + capacity * sizeof(Slot)));
     if (grown == nullptr) return false;
     grown->mask = capacity - 1;
     for (size_t i = 0; table_ != nullptr && i <= table_->mask; ++i) {
@@ -77,7 +78,7 @@ class AddressMap {
     Slot* slots() { return reinterpret_cast<Slot*>(this + 1); }
   };
 
-  static size_t Hash(uintptr_t address) { return address * 0x9e3779b97f4a7c15 >> 36; }
+  static size_t Hash(uintptr_t address) { return HashToBits(address, 28); }
 
   static void Place(Table& table, uintptr_t address, const Value& value) {
     size_t index = Hash(address);

@@ -30,6 +30,18 @@ void Publish(T& destination, U value) {
   __atomic_store(&destination, &converted, __ATOMIC_RELEASE);
 }
 
+// These two are for figures that several threads change.
+inline void AddShared(uint64_t& total, uint64_t amount) {
+  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+}
+
+inline void RaiseShared(uint64_t& most, uint64_t value) {
+  uint64_t known = LoadShared(most);
+  while (known < value && !__atomic_compare_exchange_n(&most, &known, value, true, __ATOMIC_RELAXED,
+                                                       __ATOMIC_RELAXED)) {
+  }
+}
+
 template <typename T>
 constexpr T Min(T a, T b) {
   return b < a ? b : a;

@@ -18,6 +18,10 @@ class Arena {
  public:
   // Aligned to 16 bytes, or to a cache line if it is that large; null if there is no memory.
   void* Allocate(size_t size);
+  // The same for a hash table, all of whose pages will be used. A search reads a page before it
+  // writes there, which would take two page faults.
+  void* AllocateTable(size_t size);
+  // Empty if there is no memory.
   const char* Copy(const char* text);
 
   template <typename T>

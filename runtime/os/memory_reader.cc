@@ -19,6 +19,7 @@ bool IsReadable(uintptr_t address) {
 
 void MemoryReader::Forget() {
   for (uintptr_t& page : known_) page = 0;
+  trusted_ = {};
 }
 
 const uint8_t* MemoryReader::FetchPage(uintptr_t start) {
@@ -28,7 +29,7 @@ const uint8_t* MemoryReader::FetchPage(uintptr_t start) {
   if (known_[slot] != start) {
     const bool readable =
         copy != nullptr ? Syscall(SYS_pread64, memory_file_, copy, kPageSize, start) == kPageSize
-                        : IsReadable(start);
+                        : trusted_.Contains(start) || IsReadable(start);
     known_[slot] = readable ? start : 0;
     if (!readable) return nullptr;
   }

@@ -9,6 +9,13 @@
 
 namespace callspan::runtime {
 
+struct AddressRange {
+  bool Contains(uintptr_t address) const { return address - start < size; }
+
+  uintptr_t start;
+  size_t size;
+};
+
 class MemoryReader {
  public:
   static constexpr size_t kPageSize = 4096;
@@ -21,6 +28,10 @@ class MemoryReader {
     memory_file_ = memory_file;
     copies_ = copies;
   }
+
+  // For memory that is sure to stay mapped, whose pages then cost no system call each. It replaces
+  // the range before.
+  void Trust(AddressRange range) { trusted_ = range; }
 
   // Drops all that is known about pages.
   void Forget();
@@ -46,6 +57,7 @@ class MemoryReader {
   const uint8_t* FetchPage(uintptr_t start);
 
   uintptr_t known_[kPages] = {};
+  AddressRange trusted_ = {};
   int memory_file_ = 0;
   uint8_t* copies_ = nullptr;
 };

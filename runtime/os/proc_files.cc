@@ -3,7 +3,6 @@
 
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 
 #include "runtime/os/clocks.h"
 #include "runtime/os/syscalls.h"
@@ -12,13 +11,8 @@
 namespace callspan::runtime {
 namespace {
 
-using ProcPath = TextBuffer<48>;
-
-ProcPath ThreadFile(int tid, const char* name) {
-  ProcPath path;
-  path.Add("/proc/self/task/").AddNumber(tid).Add('/').Add(name);
-  return path;
-}
+// Too large for the program's stack.
+char status_text[4096];
 
 TaskStat ReadStat(const char* path) {
   constexpr uint64_t kNsPerUserTick = kNsPerSecond / 100;
@@ -59,6 +53,12 @@ const char* TextAfter(const char* text, const char* label) {
   return *text != '\0' ? text + size : text;
 }
 
+ProcPath ThreadFile(int tid, const char* name) {
+  ProcPath path;
+  path.Add("/proc/self/task/").AddNumber(tid).Add('/').Add(name);
+  return path;
+}
+
 long ReadThreadFile(int tid, const char* name, char* text, size_t size) {
   return ReadSmallFile(ThreadFile(tid, name).c_str(), text, size);
 }
@@ -71,8 +71,13 @@ TaskStat ReadProcessStat(int pid) {
 
 TaskStat ReadThreadStat(int tid) { return ReadStat(ThreadFile(tid, "stat").c_str()); }
 
+const char* ReadStatusField(const char* label) {
+  ReadSmallFile("/proc/thread-self/status", status_text, sizeof(status_text));
+  return TextAfter(status_text, label);
+}
+
 TaskCounts ReadThreadCounts(int tid) {
-  static char text[4096];
+  auto& text = status_text;
   TaskCounts counts{};
   ReadThreadFile(tid, "status", text, sizeof(text));
   counts.voluntary_switches = NumberAfter(text, "\nvoluntary_ctxt_switches:");
@@ -81,12 +86,6 @@ TaskCounts ReadThreadCounts(int tid) {
   counts.read_bytes = NumberAfter(text, "\nread_bytes:");
   counts.written_bytes = NumberAfter(text, "\nwrite_bytes:");
   return counts;
-}
-
-bool KeptFile::IsOpen() const {
-  struct stat status{};
-  return !Failed(Syscall(SYS_fstat, descriptor_, &status)) && status.st_dev == device_ &&
-         status.st_ino == inode_;
 }
 
 void KeptFile::Close() {
@@ -99,10 +98,7 @@ int KeptFile::Descriptor(const char* path, int flags) {
   descriptor_ = OpenFile(path, flags);
   if (descriptor_ < 0) return descriptor_;
   descriptor_ = MoveToHighDescriptor(descriptor_);
-  struct stat status{};
-  Syscall(SYS_fstat, descriptor_, &status);
-  device_ = status.st_dev;
-  inode_ = status.st_ino;
+  identity_ = FileIdentity::Of(descriptor_);
   return descriptor_;
 }
 

@@ -6,9 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/os/syscalls.h"
+#include "runtime/os/text.h"
+
 namespace callspan::runtime {
 
-// As ReadSmallFile, for a file in /proc/self/task/TID.
+using ProcPath = TextBuffer<48>;
+
+// The path of a file in /proc/self/task/TID.
+ProcPath ThreadFile(int tid, const char* name);
+// As ReadSmallFile, for such a file.
 long ReadThreadFile(int tid, const char* name, char* text, size_t size);
 
 // Empty if the text has no such label.
@@ -34,8 +41,10 @@ struct TaskCounts {
   uint64_t written_bytes;
 };
 
-// Uses a static buffer: the caller provides the locking.
+// These two share a static buffer: the caller provides the locking.
 TaskCounts ReadThreadCounts(int tid);
+// What follows the label in the calling thread's status file.
+const char* ReadStatusField(const char* label);
 
 // A file that stays open, since opening it every time would take the lowest free descriptor from
 // under the program's other threads. For one descriptor table; the caller provides the locking.
@@ -47,11 +56,10 @@ class KeptFile {
   void Close();
 
  private:
-  bool IsOpen() const;
+  bool IsOpen() const { return identity_.Matches(FileIdentity::Of(descriptor_)); }
 
   int descriptor_ = -1;
-  uint64_t device_ = 0;
-  uint64_t inode_ = 0;
+  FileIdentity identity_;
 };
 
 class ResidentSize {

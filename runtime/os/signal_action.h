@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// Signal handlers, set without libc, which refuses some signals and may be intercepted.
+// Signal handlers and their stacks, set without libc, which refuses some signals and may be
+// intercepted.
 #ifndef CALLSPAN_RUNTIME_OS_SIGNAL_ACTION_H_
 #define CALLSPAN_RUNTIME_OS_SIGNAL_ACTION_H_
 
@@ -28,11 +29,22 @@ inline SignalAction ActionFor(SignalHandler* handler, unsigned long flags, void 
           restorer, SignalBlock::kSignals};
 }
 
+inline SignalAction IgnoringAction() {
+  return {reinterpret_cast<SignalHandler*>(reinterpret_cast<uintptr_t>(SIG_IGN)), 0, nullptr, 0};
+}
+
 // Returns the action before. With null it only asks.
 inline SignalAction SwapSignalAction(int signal, const SignalAction* action) {
   SignalAction before = {};
   Syscall(SYS_rt_sigaction, signal, action, &before, sizeof(before.mask));
   return before;
+}
+
+// The calling thread's alternate stack.
+inline stack_t CurrentSignalStack() {
+  stack_t stack = {};
+  Syscall(SYS_sigaltstack, nullptr, &stack);
+  return stack;
 }
 
 }  // namespace callspan::runtime

@@ -31,6 +31,7 @@ struct alignas(kMaxPageSize) LiveState {
   unsigned vector_keepers;  // The holder's open VectorKeeper scopes.
   int forked_pid;           // Zero unless libc's fork made this process.
   uint32_t slow_paths;      // Those under way. Counted only once the process has been visited.
+  uint32_t cpu_timers;      // Those that exist. A forked child inherits none.
 };
 
 [[gnu::visibility("hidden")]] extern constinit LiveState live asm("callspan_live");
@@ -97,6 +98,7 @@ struct ProcessState {
 
 inline bool IsRecording() { return LoadShared(live.epoch) != 0; }
 
+inline bool IsBegun() { return state.phase == Phase::kRecording || state.phase == Phase::kPaused; }
 inline bool HasSessions() { return state.timed && state.options.roots.is_set(); }
 
 inline bool HasBudget() { return state.options.budget_ppm != 0; }

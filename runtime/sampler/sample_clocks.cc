@@ -20,9 +20,7 @@ constexpr uint64_t kSignalsPerTaskClock = 1000;
 
 // The queue is shared by all the processes of the user.
 uint64_t RoomInSignalQueue() CALLSPAN_LOCKED {
-  static char status[4096];
-  ReadSmallFile("/proc/self/status", status, sizeof(status));
-  const char* text = TextAfter(status, "\nSigQ:");
+  const char* text = ReadStatusField("\nSigQ:");
   const uint64_t queued = TakeNumber(&text);
   if (*text++ != '/') return 0;
   return Excess(TakeNumber(&text), queued);
@@ -38,6 +36,7 @@ int StartCpuTimer(int tid, int signal, uint64_t first_ns, uint64_t interval_ns) 
   int timer = -1;
   if (const long error = Syscall(SYS_timer_create, ThreadCpuClock(tid), &event, &timer))
     return static_cast<int>(error);
+  ++live.cpu_timers;
   const auto to_time = [](uint64_t ns) {
     return timespec{static_cast<time_t>(ns / kNsPerSecond), static_cast<long>(ns % kNsPerSecond)};
   };
@@ -46,7 +45,9 @@ int StartCpuTimer(int tid, int signal, uint64_t first_ns, uint64_t interval_ns) 
   return timer;
 }
 
-void StopCpuTimer(int timer) { Syscall(SYS_timer_delete, timer); }
+void StopCpuTimer(int timer) {
+  if (Syscall(SYS_timer_delete, timer) == 0) --live.cpu_timers;
+}
 
 bool CpuTimersInterruptSleeps() {
 #ifdef __x86_64__

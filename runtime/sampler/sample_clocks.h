@@ -12,8 +12,8 @@ namespace callspan::runtime {
 
 // Fires at the first tick of the kernel's clock after each interval of the thread's CPU time. It
 // keeps its own place in the queue of signals. Returns the timer, or minus the error number.
-int StartCpuTimer(int tid, int signal, uint64_t first_ns, uint64_t interval_ns);
-void StopCpuTimer(int timer);
+int StartCpuTimer(int tid, int signal, uint64_t first_ns, uint64_t interval_ns) CALLSPAN_LOCKED;
+void StopCpuTimer(int timer) CALLSPAN_LOCKED;
 
 // Whether the kernel is too old for CONFIG_POSIX_CPU_TIMERS_TASK_WORK. Its timers then fire inside
 // system calls too, and a sleep may end early.

@@ -88,7 +88,7 @@ void StoreCounted(Sampling& sampling, const Interruption& sample) {
     counted->overhead->skipped_ps += local.skipped_ps;
     local.skipped_ps = 0;
   }
-  if (!in_runtime && TallyCount() != 0 && (pool->flags & (kNodeIdle | kNodeBarrier)) == 0) {
+  if (!in_runtime && TallyCount() != 0 && ShowsCallees(pool)) {
     FindTalliedCalls(*counted, pool, sample.context);
     if (Owns(counted->tree, local.cursor)) MarkLostCallsClosed();
   }

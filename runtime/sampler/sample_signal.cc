@@ -11,9 +11,9 @@ namespace {
 
 // Like the signals' actions, these belong to the process and outlast a recording.
 constinit SampleHandler* sample_handler = nullptr;
-constinit SignalHandler* displaced_actions[2] = {};
+constinit SignalAction displaced_actions[2] = {};
 
-SignalHandler*& DisplacedAction(int signal) { return displaced_actions[signal - kCancelSignal]; }
+SignalAction& DisplacedAction(int signal) { return displaced_actions[signal - kCancelSignal]; }
 
 void OnSignal(int signal, siginfo_t* info, void* context) {
   switch (info->si_code) {
@@ -24,15 +24,26 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
     case POLL_HUP:
       return sample_handler(SignalSource::kSpentTaskClock, context);
     default:
-      if (SignalHandler* action = LoadShared(DisplacedAction(signal)))
-        action(signal, info, context);
+      if (const SignalAction& action = DisplacedAction(signal);
+          (LoadShared(action.flags) & SA_SIGINFO) != 0)
+        action.handler(signal, info, context);
   }
 }
 
 void KeepDisplaced(int signal, const SignalAction& found) {
-  if (found.handler != OnSignal && (found.flags & SA_SIGINFO) != 0) {
-    Publish(DisplacedAction(signal), found.handler);
-  }
+  if (found.handler == OnSignal) return;
+  SignalAction& kept = DisplacedAction(signal);
+  kept.handler = found.handler;
+  kept.restorer = found.restorer;
+  kept.mask = found.mask;
+  Publish(kept.flags, found.flags);
+}
+
+// Another thread may install glibc's handler at any moment, which must then stay.
+bool ReplaceAction(int signal, SignalHandler* expected, const SignalAction& action) {
+  const SignalAction found = SwapSignalAction(signal, &action);
+  if (found.handler != expected) SwapSignalAction(signal, &found);
+  return found.handler == expected;
 }
 
 }  // namespace
@@ -46,6 +57,20 @@ int ClaimSampleSignal(SampleHandler* handler) {
   const SignalAction ours = ActionFor(OnSignal, SA_ONSTACK, SignalReturnCode());
   KeepDisplaced(signal, SwapSignalAction(signal, &ours));
   return signal;
+}
+
+void ReleaseSampleSignals() {
+  if (live.cpu_timers != 0) return;
+  for (int signal = kCancelSignal; signal <= kSetIdSignal; ++signal) {
+    if (SwapSignalAction(signal, nullptr).handler != OnSignal) continue;
+    const SignalAction& displaced = DisplacedAction(signal);
+    if (displaced.handler != nullptr) {
+      ReplaceAction(signal, OnSignal, displaced);
+    } else if (ReplaceAction(signal, OnSignal, IgnoringAction())) {
+      // That has discarded any sample that was pending, which the default action would make fatal.
+      ReplaceAction(signal, IgnoringAction().handler, displaced);
+    }
+  }
 }
 
 }  // namespace callspan::runtime

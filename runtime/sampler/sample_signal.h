@@ -30,6 +30,9 @@ inline int SampleSignal() { return HasHadOneThread() ? kCancelSignal : kSetIdSig
 // Installs the handler of SampleSignal(), and returns that. What glibc sends still reaches glibc.
 int ClaimSampleSignal(SampleHandler* handler) CALLSPAN_LOCKED;
 
+// Puts back the actions that were displaced, unless a timer is left that could still fire.
+void ReleaseSampleSignals() CALLSPAN_LOCKED;
+
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_SAMPLER_SAMPLE_SIGNAL_H_

@@ -3,6 +3,7 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/modules/module_list.h"
+#include "runtime/os/hash.h"
 #include "runtime/os/own_code.h"
 
 namespace callspan::runtime {
@@ -27,7 +28,7 @@ uint32_t CountInnermostInRuntime(const StackWalk& walk) {
 
 SampleFrame*& SlotOf(SampleFrame** table, size_t size, const SampleFrame& key) {
   const uint64_t mixed = key.address + (uint64_t{key.parent} << 24) + (uint64_t{key.owner} << 48);
-  for (size_t index = mixed * 0x9e3779b97f4a7c15 >> 32;; ++index) {
+  for (size_t index = HashToBits(mixed, 32);; ++index) {
     SampleFrame*& slot = table[index & (size - 1)];
     if (slot == nullptr || (slot->address == key.address && slot->parent == key.parent &&
                             slot->owner == key.owner && slot->kind == key.kind)) {

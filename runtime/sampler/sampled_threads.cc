@@ -22,7 +22,7 @@ bool WantsTaskClocks() {
   return state.options.is_set(format::Variable::kSampleInterval) && IntervalNs() < KernelTickNs();
 }
 
-void StopTimer(SampledThread& thread) {
+void StopTimer(SampledThread& thread) CALLSPAN_LOCKED {
   if (thread.timer >= 0) StopCpuTimer(thread.timer);
   thread.timer = -1;
   thread.task_clock.Close();

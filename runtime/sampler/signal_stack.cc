@@ -6,6 +6,7 @@
 
 #include "runtime/os/arch.h"
 #include "runtime/os/memory.h"
+#include "runtime/os/signal_action.h"
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
@@ -25,16 +26,10 @@ char* MapStack() {
   return guard + kMaxPageSize;
 }
 
-stack_t CurrentSetting() {
-  stack_t setting = {};
-  Syscall(SYS_sigaltstack, nullptr, &setting);
-  return setting;
-}
-
 }  // namespace
 
 void SignalStack::InstallUnlessThereIsOne() {
-  stack_t setting = CurrentSetting();
+  stack_t setting = CurrentSignalStack();
   InstallUnlessThereIsOne(setting);
   if (bottom_ != nullptr && setting.ss_sp == bottom_) Syscall(SYS_sigaltstack, &setting, nullptr);
 }
@@ -46,7 +41,7 @@ void SignalStack::InstallUnlessThereIsOne(stack_t& setting) {
 }
 
 void SignalStack::Uninstall() const {
-  if (bottom_ == nullptr || CurrentSetting().ss_sp != bottom_) return;
+  if (bottom_ == nullptr || CurrentSignalStack().ss_sp != bottom_) return;
   const stack_t none = {nullptr, SS_DISABLE, 0};
   Syscall(SYS_sigaltstack, &none, nullptr);
 }

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "runtime/os/hash.h"
 #include "runtime/os/proc_files.h"
 #include "runtime/os/syscalls.h"
 #include "runtime/os/text.h"
@@ -17,13 +18,6 @@ uint64_t HexValue(const char* digits) {
     value = value << 4 | (*digits <= '9' ? *digits - '0' : *digits - 'a' + 10);
   }
   return value;
-}
-
-// FNV-1a, over the rest of a line.
-uint64_t HashLine(uint64_t hash, const char* text) {
-  for (; *text != '\0' && *text != '\n'; ++text)
-    hash = (hash ^ static_cast<uint8_t>(*text)) * 0x100000001b3;
-  return hash;
 }
 
 }  // namespace
@@ -100,13 +94,12 @@ uint64_t ReadPrivileges(int tid, char* buffer, size_t size) {
       *TextAfter(buffer, "\nState:\t") == 'Z') {
     return 0;
   }
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char* label : kLabels) hash = HashLine(hash, TextAfter(buffer, label));
+  uint64_t hash = 0;
+  for (const char* label : kLabels) hash = Mix(hash, MixText(0, TextAfter(buffer, label), '\n'));
   for (const char* link : kLinks) {
-    TextBuffer<48> path;
-    path.Add("/proc/self/task/").AddNumber(tid).Add('/').Add(link);
+    const ProcPath path = ThreadFile(tid, link);
     buffer[Max(Syscall(SYS_readlinkat, AT_FDCWD, path.c_str(), buffer, size - 1), 0L)] = '\0';
-    hash = HashLine(hash, buffer);
+    hash = Mix(hash, MixText(0, buffer));
   }
   return hash | 1;
 }

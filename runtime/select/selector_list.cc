@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/select/selector_list.h"
 
+#include "runtime/os/hash.h"
+
 namespace callspan::select {
 namespace {
 
@@ -27,7 +29,7 @@ Pattern SelectorList::PatternOf(const Selector& selector) const {
 }
 
 SelectorList::Bucket& SelectorList::BucketOf(uint64_t key) const {
-  return buckets_[((key ^ key >> 29) * 0x9e3779b97f4a7c15 >> 32) & (buckets_.size() - 1)];
+  return buckets_[runtime::HashToBits(key ^ key >> 29, 32) & (buckets_.size() - 1)];
 }
 
 bool SelectorList::BuildIndex(const Host& host) {

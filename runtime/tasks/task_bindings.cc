@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "runtime/tasks/task_bindings.h"
 
+#include "runtime/os/hash.h"
 #include "runtime/os/index_pool.h"
 
 namespace callspan::runtime {
 
 TaskBindings::Entry* TaskBindings::BucketOf(Entry* entries, size_t level, uintptr_t address) {
-  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  const uint64_t mixed = address * kGoldenRatio;
-  return entries +
-         ((mixed ^ mixed >> 32) * kGoldenRatio >> (64 - BucketBits(level))) * kBucketEntries;
+  return entries + HashToBits(Mix(0, address), BucketBits(level)) * kBucketEntries;
 }
 
 TaskBindings::Entry* TaskBindings::EntryOf(uintptr_t address) const {

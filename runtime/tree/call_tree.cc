@@ -32,8 +32,8 @@ bool MakeRoomInTable(CallTree& tree) CALLSPAN_LOCKED {
   const size_t old_size = old == nullptr ? 0 : old->mask + 1;
   if (2 * (tree.node_count + 1) <= old_size) return true;
   const size_t size = Max(2 * old_size, kFirstTableSize);
-  auto* table =
-      static_cast<ChildTable*>(state.arena.Allocate(sizeof(ChildTable) + size * sizeof(Node*)));
+  auto* table = static_cast<ChildTable*>(
+      state.arena.AllocateTable(sizeof(ChildTable) + size * sizeof(Node*)));
   if (table == nullptr) return false;
   table->mask = size - 1;
   for (size_t i = 0; i < old_size; ++i) {

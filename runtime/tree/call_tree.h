@@ -11,6 +11,7 @@
 #include "runtime/functions/called_functions.h"
 #include "runtime/functions/gate.h"
 #include "runtime/os/arch.h"
+#include "runtime/os/hash.h"
 #include "runtime/os/memory.h"
 #include "runtime/tree/chunk_outline.h"
 
@@ -64,7 +65,7 @@ inline void CacheChild(Node* parent, const Node* child) {
 }
 
 inline size_t HashChild(uint64_t parent, uint32_t gate) {
-  return ((parent + (uint64_t{gate} << 20)) * 0x9e3779b97f4a7c15) >> 32;
+  return HashToBits(parent + (uint64_t{gate} << 20), 32);
 }
 
 inline Node* FindChild(const CallTree& tree, const Node* parent, uint32_t gate) {

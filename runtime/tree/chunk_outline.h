@@ -11,17 +11,6 @@
 
 namespace callspan::runtime {
 
-// No two frames are this far apart.
-inline constexpr uint64_t kNoDistance = uint64_t{1} << 62;
-
-constexpr Node EmptyNode() {
-  Node node{};
-  node.frame = format::kFrameClosed;
-  node.frame_distance = kNoDistance;
-  for (int32_t& slot : node.slots) slot = kEmptySlot;
-  return node;
-}
-
 class ChunkOutline {
  public:
   bool Reserve(size_t count) CALLSPAN_LOCKED {

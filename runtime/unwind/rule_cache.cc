@@ -2,6 +2,7 @@
 #include "runtime/unwind/rule_cache.h"
 
 #include "runtime/os/arch.h"
+#include "runtime/os/hash.h"
 
 namespace callspan::runtime {
 namespace {
@@ -22,7 +23,7 @@ constinit Entry entries[1U << kEntryBits] = {};
 
 bool FindCachedFrameRules(MemoryReader& memory, const Mapping& mapping, uintptr_t address,
                           FrameRules* rules) {
-  Entry& entry = entries[address * 0x9e3779b97f4a7c15 >> (64 - kEntryBits)];
+  Entry& entry = entries[HashToBits(address, kEntryBits)];
   uint32_t version = LoadShared(entry.version);
   const bool stable = version % 2 == 0;
   if (stable && entry.address == address && entry.mapping == mapping.serial) {
@@ -30,6 +31,8 @@ bool FindCachedFrameRules(MemoryReader& memory, const Mapping& mapping, uintptr_
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     if (LoadShared(entry.version) == version) return true;
   }
+  // The search touches a dozen pages of a large table, at the first call of every function.
+  if (mapping.IsPinned()) memory.Trust(mapping.unwind_segment);
   if (!FindFrameRules(memory, mapping.unwind_table, address, rules)) return false;
   if (stable && __atomic_compare_exchange_n(&entry.version, &version, version + 1, false,
                                             __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {

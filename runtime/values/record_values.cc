@@ -19,8 +19,7 @@ uint64_t TakeFirstWord(ValueShape shape, ValueWords& words) {
 }
 
 constexpr uint64_t UnknownValueEvent(EventKind kind) {
-  return format::kEscape | static_cast<uint64_t>(kind) << 16 |
-         uint64_t{format::kLastBit | 1} << 32 | static_cast<uint64_t>(ValueTag::kUnknown) << 48;
+  return PackedEvent(kind, format::kLastBit | 1, static_cast<uint64_t>(ValueTag::kUnknown));
 }
 
 bool TryAppendNumbers(const ValueList& list, ValueWords words) {
@@ -75,7 +74,7 @@ void RecordValues(ValuePlan& plan, const ValueList& list, ValueWords words, uint
                   Progress progress) {
   const Node* call = local.cursor;
   if (!IsUpToDate() || call->frame != frame || IdOf(call->gate) != plan.id || list.count == 0 ||
-      call->timeline_depth == ParentOf(call)->timeline_depth) {
+      !IsOnTimeline(call)) {
     return;
   }
   if (progress == Progress::kNone && !list.reads_memory &&

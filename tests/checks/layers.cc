@@ -6,7 +6,7 @@ namespace callspan::test {
 
 const Layers& ProjectLayers() {
   static const Layers layers = {
-      {"runtime/select", {{}, {"llvm/Demangle/"}}},
+      {"runtime/select", {{"runtime/os/hash.h"}, {"llvm/Demangle/"}}},
       {"runtime/options", {{"runtime/format", "runtime/select"}}},
       {"runtime/abi", {{}}},
       {"runtime/format", {{}}},
@@ -82,7 +82,8 @@ const Layers& ProjectLayers() {
        {{"runtime/abi", "runtime/allocations", "runtime/api", "runtime/callers", "runtime/core",
          "runtime/format", "runtime/imports", "runtime/frontends/functions",
          "runtime/frontends/pass", "runtime/frontends/xray", "runtime/libcalls",
-         "runtime/lifecycle", "runtime/locks", "runtime/os", "runtime/process", "runtime/stub"}}},
+         "runtime/lifecycle", "runtime/locks", "runtime/modules", "runtime/os", "runtime/process",
+         "runtime/stub"}}},
       {"plugin-policy", {{"runtime/abi", "runtime/format/values.h", "runtime/select"}, {kCxx}}},
       {"clang-plugin", {{"plugin-policy", "runtime/abi", "runtime/select"}, {kCxx, "llvm/"}}},
       {"gcc-plugin", {{"plugin-policy", "runtime/abi"}, {kCxx}}},

@@ -70,15 +70,6 @@ bool IsInsideUnshown(const Node* cursor, uint32_t gate, uintptr_t frame) {
          (frame != cursor->frame || (frame & abi::kFrameMayBeShared) != 0);
 }
 
-// Once the file is full, calls with no node pile up under the cursor. Walking past them all at each
-// call would take quadratic time, so a call among them is lost too.
-bool IsAmongLostCalls(const Node* cursor, const Node* known_child, uintptr_t frame) {
-  constexpr uintptr_t kLongestWalkBytes = 16 << 10;
-  return local.thread->is_full && frame < cursor->frame &&
-         (known_child == nullptr ||
-          (IsFrameKnown(cursor->frame) && cursor->frame - frame > kLongestWalkBytes));
-}
-
 bool TryEnter(uint32_t gate, const Site& site) {
   Node* cursor = local.cursor;
   if (IsInsideUnshown(cursor, gate, site.frame)) {
@@ -100,7 +91,7 @@ bool TryEnter(uint32_t gate, const Site& site) {
     Callers callers;
     if (HasLostItsExit(cursor)) return false;
     if (!QuickLocate(*local.thread, site, &callers))
-      return IsAmongLostCalls(cursor, child, site.frame);
+      return IsAmongLostCalls(*local.thread, child, site.frame);
     uint32_t gate_bits = callers.on_fiber ? kGateOnFiber : 0;
     Node* parent = cursor;
     for (uint32_t i = callers.tallied_count; i-- > 0 && parent != nullptr; gate_bits = 0) {
@@ -164,8 +155,7 @@ void Tally(uint32_t tally) {
 // were inlined in it, below. A signal handler may have cleared the frame of the innermost.
 Node* OpenCallAt(uint32_t id, uintptr_t frame) {
   Node* node = local.cursor;
-  if (node->frame == format::kFrameClosed && node->function != 0 && IdOf(node->gate) == id)
-    return node;
+  if (node->frame == format::kFrameClosed && IsCallOf(node, id)) return node;
   for (; node->frame == frame; node = ParentOf(node)) {
     if (IdOf(node->gate) == id) return node;
   }
@@ -184,12 +174,11 @@ bool WasUnrecorded(uint64_t word, uintptr_t frame) {
 
 void ExitSlowly(uint64_t word, const Site& site) {
   const uint32_t id = IdInWord(word);
-  if (IsSurelyPaused() && (local.cursor->function == 0 || IdOf(local.cursor->gate) != id)) return;
+  if (IsSurelyPaused() && !IsCallOf(local.cursor, id)) return;
   SlowPath slow(false);
   Thread* thread = slow.thread();
   if (thread == nullptr) {
-    if (local.cursor->function != 0 && IdOf(local.cursor->gate) == id)
-      MoveParkedCursor(ParentOf(local.cursor));
+    if (IsCallOf(local.cursor, id)) MoveParkedCursor(ParentOf(local.cursor));
     return;
   }
   Node* node = OpenCallAt(id, site.frame);

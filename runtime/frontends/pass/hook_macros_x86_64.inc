@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// What the files of hooks share.
+// What the hooks and the trampolines of library calls share.
 #include <cet.h>
 
 #include "runtime/frontends/pass/layout.h"

@@ -60,6 +60,7 @@ static_assert(LIVE_EPOCH == offsetof(LiveState, epoch));
 static_assert(LIVE_SKIPPED == offsetof(LiveState, skipped_ps));
 static_assert(NODE_FLAGS + 2 == offsetof(Node, event_code));
 static_assert(SLOT_MASK == kGateSlotMask);
+static_assert(GATE_ID_SHIFT == kGateIdShift && GATE_ID_MASK == kMaxFunctionId);
 static_assert(GATE_TIMED == kGateTimed);
 static_assert(SPECIAL_NODES == kNodeSpecial);
 static_assert(TAIL_CALL_DEPTH == abi::kTailCallDepth);

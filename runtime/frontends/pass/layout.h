@@ -29,6 +29,8 @@
 #define LIVE_SKIPPED 16
 
 #define SLOT_MASK 15
+#define GATE_ID_SHIFT 4
+#define GATE_ID_MASK 0x7fffff
 #define GATE_TIMED 0x10000000
 #define SPECIAL_NODES 0x4c02
 #define TAIL_CALL_DEPTH 128

@@ -51,8 +51,8 @@ BEGIN callspan_hook_quick_\name
   cmp NODE_FRAME(%rcx), %r10
   jne .Lgeneral\@
   mov NODE_GATE(%rcx), %eax
-  shr $VALUES_ID_SHIFT, %eax
-  and $VALUES_ID_MASK, %eax
+  shr $GATE_ID_SHIFT, %eax
+  and $GATE_ID_MASK, %eax
   cmp PLAN_ID(%rdi), %eax
   jne .Lgeneral\@
   mov NODE_PARENT(%rcx), %rax

@@ -15,8 +15,6 @@
 #define LIST_SHIFTS 3
 
 #define STAGED_MASK 63
-#define VALUES_ID_SHIFT 4
-#define VALUES_ID_MASK 0x7fffff
 #define GATE_PARTLY_STORED 0x40000000
 #define NUMBER_BYTES 32
 #define UNKNOWN_WORD 0x8c5a11e50b5e47ed

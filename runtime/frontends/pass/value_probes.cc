@@ -36,7 +36,6 @@ static_assert(PLAN_ARGUMENTS == offsetof(ValuePlan, arguments));
 static_assert(PLAN_RESULT == offsetof(ValuePlan, result));
 static_assert(LIST_PLAIN_WORDS == offsetof(ValueList, plain_words));
 static_assert(LIST_SHIFTS == offsetof(ValueList, shifts));
-static_assert(VALUES_ID_SHIFT == kGateIdShift && VALUES_ID_MASK == kMaxFunctionId);
 static_assert(NUMBER_BYTES == kMostBytesOfNumber && UNKNOWN_WORD == abi::kUnknownWord);
 static_assert(ARGUMENT_PIECE == format::NumberPiece::Event(format::EventKind::kArguments, 0));
 static_assert(RESULT_PIECE == format::NumberPiece::Event(format::EventKind::kResult, 0));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// A call that has begun, as the front ends without a slot in the function's frame remember it.
+// A call that has begun, as the front ends without a plugin remember it.
 #ifndef CALLSPAN_RUNTIME_FRONTENDS_SHADOW_STACK_SHADOW_CALL_H_
 #define CALLSPAN_RUNTIME_FRONTENDS_SHADOW_STACK_SHADOW_CALL_H_
 

@@ -6,6 +6,7 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/os/proc_files.h"
+#include "runtime/os/signal_action.h"
 #include "runtime/os/syscalls.h"
 
 namespace callspan::runtime {
@@ -133,8 +134,7 @@ void SuspendOver(uint32_t depth, uintptr_t position) {
 // Empty unless the thread is running on its alternate signal stack.
 struct SignalStack {
   SignalStack() {
-    stack_t stack{};
-    Syscall(SYS_sigaltstack, nullptr, &stack);
+    const stack_t stack = CurrentSignalStack();
     low = reinterpret_cast<uintptr_t>(stack.ss_sp);
     size = (stack.ss_flags & SS_ONSTACK) != 0 ? stack.ss_size : 0;
   }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Each thread's open calls, for the front ends that cannot keep a token in the function's frame.
+// Each thread's open calls, for the front ends without a plugin.
 //
 // They get no event for a longjmp, an exception or a switch of stacks, so every event first checks
 // that the innermost open call is still the one that is running, by the place of its frame and the

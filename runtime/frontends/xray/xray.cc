@@ -36,7 +36,7 @@ struct SledFrame {
   uintptr_t base() const { return reinterpret_cast<uintptr_t>(this + 1); }
 };
 
-// Called by, and defined in, xray_trampolines_x86_64.S.
+// Called by, and defined in, trampolines_x86_64.S.
 void OnSledEntry(const SledFrame& frame) asm("callspan_on_sled_entry");
 void OnSledExit(const SledFrame& frame) asm("callspan_on_sled_exit");
 [[gnu::visibility("hidden")]] void SledEntryTrampoline() asm("callspan_sled_entry");

@@ -49,6 +49,38 @@ class LibcallsTest : public EndToEndTest {
   }
 };
 
+constexpr char kDeepRecursion[] = R"(
+static int depth, through_library;
+static int descend(const void* key, const void* item) {
+  if (rand() < 0 || --depth == 0) return 0;
+  return through_library ? !bsearch(key, item, 1, 1, descend) : descend(key, item);
+}
+static void recurse(int levels) { depth = levels; bsearch("", "", 1, 1, descend); }
+int main(int argc, char** argv) {
+  through_library = argc > 1;
+  recurse(2);
+  if (through_library) fill_file();
+  recurse(60000);
+})";
+
+// Walking the stack at each level would take minutes, and meet the limit on CPU time.
+TEST_F(LibcallsTest, DeepRecursionTakesLinearTime) {
+  std::string callers = "#include <stdlib.h>\n";
+  std::string calls;
+  for (int i = 0; i < 400; ++i) {
+    callers += "static void f" + std::to_string(i) + "(void) { rand(); }\n";
+    calls += "f" + std::to_string(i) + "();";
+  }
+  BuildPlain("app", callers + "static void fill_file(void) {" + calls + "}" + kDeepRecursion,
+             {"-O0"});
+  const Strings options = {"--libcalls=bsearch,rand", "--mode=time", "--max-size=64K"};
+  const Strings limited = {"prlimit", "--cpu=15", "--stack=64000000", "./app"};
+  RunWith(options, limited);
+  EXPECT_EQ(Report().Calls("rand"), 60002);
+  RunWith(options, limited + Strings{"full"});
+  EXPECT_EQ(Report().warnings.count("calls_lost"), 1);
+}
+
 TEST_F(LibcallsTest, EveryWayOfLinkingIsCountedUnderItsCaller) {
   BuildVersionedLibrary();
   for (const Strings& flags :

@@ -13,7 +13,8 @@ class SessionsFixture : public EndToEndTest {
  protected:
   // `program` is a path under tests/runtime.
   std::string Build(const std::string& program, const Strings& flags = {}) const {
-    return CompileFile(SourcePath("tests/runtime/" + program), Strings{"-pthread"} + flags);
+    return CompileFile(SourcePath("tests/runtime/" + program),
+                       Strings{"-pthread", "-I" + SourcePath("")} + flags);
   }
 
   // The program must succeed.

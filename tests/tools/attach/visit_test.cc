@@ -47,7 +47,7 @@ TEST_F(VisitTest, CountsExactlyInEachModeAndSelectionInTurn) {
   EXPECT_FALSE(Query({"lines", kRecording})["lines"].Items().empty());
   EXPECT_EQ(Ask("hg"), 0);
   EXPECT_EQ(Holdings(), before);
-  EXPECT_TRUE(Contains(ProcFile("status"), "SigCgt:\t0000000080000000")) << "only glibc's own";
+  EXPECT_TRUE(Contains(ProcFile("status"), "SigCgt:\t0000000000000000"));
   Quit();
 }
 

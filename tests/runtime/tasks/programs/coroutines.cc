@@ -8,39 +8,13 @@
 
 #include <coroutine>
 
+#include "tests/programs/support/coroutine_task.h"
+
 #define TRACED extern "C" __attribute__((noinline))
 
 TRACED void parse() { asm volatile(""); }
 TRACED void compute() { asm volatile("nop"); }
 TRACED void reply() { asm volatile("nop; nop"); }
-
-// Starts when it is awaited, and then hands over to its waiter.
-struct Task {
-  struct promise_type {
-    struct Final : std::suspend_always {
-      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept {
-        return self.promise().waiter;
-      }
-    };
-    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
-    std::suspend_always initial_suspend() { return {}; }
-    Final final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() {}
-
-    std::coroutine_handle<> waiter = std::noop_coroutine();
-  };
-
-  ~Task() { handle.destroy(); }
-  bool await_ready() { return false; }
-  std::coroutine_handle<> await_suspend(std::coroutine_handle<> waiter) {
-    handle.promise().waiter = waiter;
-    return handle;
-  }
-  void await_resume() {}
-
-  std::coroutine_handle<promise_type> handle;
-};
 
 struct Event {
   std::coroutine_handle<> waiter;
