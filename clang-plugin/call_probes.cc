@@ -20,11 +20,11 @@
 namespace callspan::plugin {
 namespace {
 
-policy::Resumption ResumptionAfter(const llvm::CallBase& call) {
-  if (call.isMustTailCall() || call.isInlineAsm()) return policy::Resumption::kNone;
-  return policy::ResumptionAfter(call.getCalledOperand()->stripPointerCasts()->getName(),
-                                 call.hasFnAttr(llvm::Attribute::ReturnsTwice) ||
-                                     call.getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp);
+std::optional<Hook> HookAfter(const llvm::CallBase& call) {
+  if (call.isMustTailCall() || call.isInlineAsm()) return std::nullopt;
+  return policy::HookAfterCall(call.getCalledOperand()->stripPointerCasts()->getName(),
+                               call.hasFnAttr(llvm::Attribute::ReturnsTwice) ||
+                                   call.getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp);
 }
 
 // Where a function's probes go, found before any block is split.
@@ -43,7 +43,7 @@ Sites FindSites(llvm::Function& function) {
     }
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr) continue;
-    if (ResumptionAfter(*call) != policy::Resumption::kNone) sites.resuming_calls.push_back(call);
+    if (HookAfter(*call)) sites.resuming_calls.push_back(call);
     if (llvm::isa<llvm::CallInst>(call) && !llvm::isa<llvm::IntrinsicInst>(call) &&
         !call->isInlineAsm() && !call->isMustTailCall() && !IsLineMark(*call) &&
         !IsCoroutineMark(*call)) {
@@ -102,9 +102,7 @@ void Instrument(llvm::Function& function, RecordEmitter& records) {
               values ? ResultProbe(*values, value_record, *exit) : ValueProbe());
   }
   for (llvm::CallBase* call : sites.resuming_calls) {
-    const bool switches = ResumptionAfter(*call) == policy::Resumption::kSwitched;
-    EmitProbe(PointAfter(*call), switches ? Hook::kSwitched : Hook::kRejoined,
-              AnyFunctionRecord(*function.getParent()));
+    EmitProbe(PointAfter(*call), *HookAfter(*call), AnyFunctionRecord(*function.getParent()));
   }
 }
 

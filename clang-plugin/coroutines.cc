@@ -5,6 +5,7 @@
 
 #include "clang-plugin/function_records.h"
 #include "clang-plugin/llvm_compat.h"
+#include "clang-plugin/marks.h"
 #include "clang-plugin/probe_emitter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
@@ -97,9 +98,7 @@ llvm::Instruction* LastOwnInstruction(llvm::ReturnInst& exit) {
 }
 
 void MarkRuns(llvm::Function& function, CoroutineEvent resumed) {
-  llvm::BasicBlock::iterator first = function.getEntryBlock().begin();
-  while (llvm::isa<llvm::AllocaInst>(first)) ++first;
-  MarkEvent(&*first, resumed, function.getArg(0));
+  MarkEvent(FirstAfterAllocas(function), resumed, function.getArg(0));
   for (llvm::BasicBlock& block : function) {
     if (auto* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator()))
       MarkEvent(LastOwnInstruction(*exit), CoroutineEvent::kSuspended, function.getArg(0));
@@ -188,9 +187,7 @@ void MarkProbedCoroutineRuns(llvm::Function& function) {
   if (Resumes(function)) MarkRuns(function, CoroutineEvent::kResumed);
 }
 
-bool IsCoroutineMark(const llvm::CallBase& call) {
-  return call.getCalledOperand()->getName() == kEventMark;
-}
+bool IsCoroutineMark(const llvm::CallBase& call) { return IsMark(call, kEventMark); }
 
 void ExpandCoroutineMarks(llvm::Module& module) {
   for (llvm::CallInst* mark : EventMarks(module)) ExpandEventMark(*mark);

@@ -153,7 +153,7 @@ std::vector<llvm::Function*> TakeChosenFunctions(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (!AwaitsProbes(function)) continue;
     function.addFnAttr(kDecision, kSettled);
-    // A coroutine that is split only at link time would keep its token while suspended.
+    // If a coroutine is split only at link time, its resumptions would get no entry probe.
     if (!function.isDeclaration() && !IsUnsplitCoroutine(function)) functions.push_back(&function);
   }
   return functions;

@@ -5,7 +5,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/Path.h"
-#include "plugin-policy/signature.h"
+#include "plugin-policy/shared_records.h"
 #include "runtime/abi/probes.h"
 
 namespace callspan::plugin {
@@ -94,8 +94,7 @@ GlobalVariable* RecordEmitter::ForFunction(const llvm::Function& function, Globa
        .values = values});
   GlobalVariable* record = EmitRecord(info);
   if (IsShared(function)) {
-    Share(*record, "__callspan_record" + std::to_string(abi::kProbeVersion) + "." +
-                       std::string(SymbolOf(function)));
+    Share(*record, policy::SharedRecordName(SymbolOf(function)));
     info->setComdat(record->getComdat());
   }
   return record;

@@ -6,6 +6,7 @@
 
 #include "clang-plugin/function_records.h"
 #include "clang-plugin/llvm_compat.h"
+#include "clang-plugin/marks.h"
 #include "clang-plugin/probe_emitter.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
@@ -125,9 +126,7 @@ Line MarkEntry(llvm::Function& function, std::vector<Mark>& marks) {
   const llvm::DISubprogram& subprogram = *function.getSubprogram();
   const Line line = {subprogram.getFile(), subprogram.getScopeLine()};
   if (line.file == nullptr || line.number == 0) return {};
-  Instruction* first = &function.getEntryBlock().front();
-  while (llvm::isa<llvm::AllocaInst>(first)) first = first->getNextNode();
-  marks.push_back({first, line});
+  marks.push_back({FirstAfterAllocas(function), line});
   return line;
 }
 
@@ -194,10 +193,7 @@ void AddLineMarks(llvm::Module& module, llvm::ArrayRef<llvm::Function*> function
   }
 }
 
-bool IsLineMark(const Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call != nullptr && call->getCalledOperand()->getName() == kMarkName;
-}
+bool IsLineMark(const Instruction& instruction) { return IsMark(instruction, kMarkName); }
 
 void ExpandLineMarks(llvm::Module& module) {
   llvm::Function* declaration = module.getFunction(kMarkName);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "clang-plugin/llvm_compat.h"
+#include "clang-plugin/marks.h"
 #include "clang-plugin/source_types.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
@@ -79,9 +80,7 @@ llvm::Function* DeclareValueMark(llvm::Module& module) {
 
 void InsertValueMark(llvm::Function& function, llvm::ArrayRef<Value*> operands,
                      const std::string& signature) {
-  llvm::Instruction* first = &function.getEntryBlock().front();
-  while (llvm::isa<llvm::AllocaInst>(first)) first = first->getNextNode();
-  llvm::IRBuilder<> builder(first);
+  llvm::IRBuilder<> builder(FirstAfterAllocas(function));
   llvm::CallInst* mark = builder.CreateCall(DeclareValueMark(*function.getParent()), operands);
   const auto add = [&](const char* name, llvm::StringRef text) {
     mark->addFnAttr(llvm::Attribute::get(function.getContext(), name, text));
@@ -96,8 +95,7 @@ void InsertValueMark(llvm::Function& function, llvm::ArrayRef<Value*> operands,
 }
 
 llvm::CallInst* AsValueMark(llvm::Instruction& instruction) {
-  auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call != nullptr && call->getCalledOperand()->getName() == kValueMarkName ? call : nullptr;
+  return IsMark(instruction, kValueMarkName) ? llvm::cast<llvm::CallInst>(&instruction) : nullptr;
 }
 
 bool IsInItsOwner(const llvm::CallInst& mark) {

@@ -12,12 +12,12 @@
 namespace callspan::gcc {
 namespace {
 
-policy::Resumption ResumptionAfter(const gcall* call) {
-  if (gimple_call_must_tail_p(call)) return policy::Resumption::kNone;
+std::optional<Hook> HookAfter(const gcall* call) {
+  if (gimple_call_must_tail_p(call)) return std::nullopt;
   tree callee = gimple_call_fndecl(call);
-  return policy::ResumptionAfter(callee != NULL_TREE ? SymbolOf(callee) : "",
-                                 (gimple_call_flags(call) & ECF_RETURNS_TWICE) != 0 ||
-                                     gimple_call_builtin_p(call, BUILT_IN_SETJMP_RECEIVER));
+  return policy::HookAfterCall(callee != NULL_TREE ? SymbolOf(callee) : "",
+                               (gimple_call_flags(call) & ECF_RETURNS_TWICE) != 0 ||
+                                   gimple_call_builtin_p(call, BUILT_IN_SETJMP_RECEIVER));
 }
 
 bool CallsFunctionHook(const gcall* call) {
@@ -47,7 +47,7 @@ Sites FindSites() {
       auto* call = dyn_cast<gcall*>(statement);
       if (call == nullptr) continue;
       if (gimple_call_tail_p(call)) sites.tail_calls.push_back(call);
-      if (ResumptionAfter(call) != policy::Resumption::kNone) sites.resuming_calls.push_back(call);
+      if (HookAfter(call)) sites.resuming_calls.push_back(call);
       sites.has_function_hooks |= CallsFunctionHook(call);
     }
   }
@@ -83,9 +83,7 @@ void AddProbes(const SourceFunction& function) {
   for (gcall* call : sites.resuming_calls) {
     edge after = EdgeAfter(call);
     if (after == nullptr) continue;
-    const bool switches = ResumptionAfter(call) == policy::Resumption::kSwitched;
-    EmitProbe(after, switches ? Hook::kSwitched : Hook::kRejoined, abi::kModuleSymbol,
-              gimple_location(call));
+    EmitProbe(after, *HookAfter(call), abi::kModuleSymbol, gimple_location(call));
   }
   for (gimple* mark : sites.line_marks) ExpandLineMark(mark, function);
   EmitProbe(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), Hook::kEnter, record, entry,

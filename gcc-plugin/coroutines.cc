@@ -80,17 +80,6 @@ void Report(edge where, CoroutineEvent event, tree frame, tree site = null_point
   gsi_insert_after(&end, call, GSI_NEW_STMT);
 }
 
-std::vector<gimple*> StatementsWhere(bool (*wanted)(gimple*)) {
-  std::vector<gimple*> statements;
-  basic_block block = nullptr;
-  FOR_EACH_BB_FN(block, cfun) {
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-      if (wanted(gsi_stmt(at))) statements.push_back(gsi_stmt(at));
-    }
-  }
-  return statements;
-}
-
 bool CallsActor(gimple* statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
   return callee != NULL_TREE && IsNamedActor(callee);

@@ -71,8 +71,7 @@ std::string FindOrEmit(const SourceFunction& function, const std::string& suffix
   const std::string name = (is_shared ? function.shared_name : function.symbol) + suffix;
   std::string& record = records[name];
   if (record.empty()) {
-    const std::string group = "__callspan_record" + std::to_string(abi::kProbeVersion) + "." + name;
-    record = EmitRecord(function, is_shared ? group : "", flags);
+    record = EmitRecord(function, is_shared ? policy::SharedRecordName(name) : "", flags);
   }
   return record;
 }

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "plugin-policy/build_selection.h"
+#include "plugin-policy/shared_records.h"
 #include "plugin-policy/signature.h"
 
 // clang-format off
@@ -69,6 +70,18 @@ inline bool HasAttribute(tree function, const char* name) {
 
 inline void AddAttribute(tree function, const char* name, tree value = NULL_TREE) {
   DECL_ATTRIBUTES(function) = tree_cons(get_identifier(name), value, DECL_ATTRIBUTES(function));
+}
+
+// Those of the current function.
+inline std::vector<gimple*> StatementsWhere(bool (*wanted)(gimple*)) {
+  std::vector<gimple*> statements;
+  basic_block block = nullptr;
+  FOR_EACH_BB_FN(block, cfun) {
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      if (wanted(gsi_stmt(at))) statements.push_back(gsi_stmt(at));
+    }
+  }
+  return statements;
 }
 
 inline std::string SymbolOf(tree declaration) {

@@ -7,13 +7,9 @@ namespace callspan::gcc {
 namespace {
 
 bool MayThrow() {
-  basic_block block = nullptr;
-  FOR_EACH_BB_FN(block, cfun) {
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-      if (stmt_can_throw_external(cfun, gsi_stmt(at))) return true;
-    }
-  }
-  return false;
+  return !StatementsWhere([](gimple* statement) {
+            return stmt_can_throw_external(cfun, statement);
+          }).empty();
 }
 
 // GCC names no personality for a function without landing pads, so the assembler is told.

@@ -17,15 +17,15 @@ constexpr std::string_view kSwitchingParts[] = {"jump_fcontext", "ontop_fcontext
 
 }  // namespace
 
-Resumption ResumptionAfter(std::string_view symbol, bool returns_twice) {
+std::optional<Hook> HookAfterCall(std::string_view symbol, bool returns_twice) {
   if (std::ranges::count(kSwitching, symbol) != 0 ||
       std::ranges::any_of(kSwitchingParts, [&](std::string_view part) {
         return symbol.find(part) != std::string_view::npos;
       })) {
-    return Resumption::kSwitched;
+    return Hook::kSwitched;
   }
-  return returns_twice || std::ranges::count(kRejoining, symbol) != 0 ? Resumption::kRejoined
-                                                                      : Resumption::kNone;
+  if (returns_twice || std::ranges::count(kRejoining, symbol) != 0) return Hook::kRejoined;
+  return std::nullopt;
 }
 
 }  // namespace callspan::policy

@@ -4,18 +4,16 @@
 #ifndef CALLSPAN_PLUGIN_POLICY_RESUMING_CALLS_H_
 #define CALLSPAN_PLUGIN_POLICY_RESUMING_CALLS_H_
 
+#include <optional>
 #include <string_view>
+
+#include "plugin-policy/hook.h"
 
 namespace callspan::policy {
 
-enum class Resumption {
-  kNone,
-  kRejoined,  // The call may return twice, and gets the `rejoined` hook.
-  kSwitched,  // Another stack may run during the call, which gets the `switched` hook.
-};
-
-// `returns_twice` is whether the compiler knows that of the callee.
-Resumption ResumptionAfter(std::string_view symbol, bool returns_twice);
+// kSwitched if another stack may run during the call, kRejoined if it may return twice, and else
+// nothing. `returns_twice` is whether the compiler knows that of the callee.
+std::optional<Hook> HookAfterCall(std::string_view symbol, bool returns_twice);
 
 }  // namespace callspan::policy
 

@@ -2,9 +2,6 @@
 #include "plugin-policy/signature.h"
 
 #include <algorithm>
-#include <functional>
-
-#include "runtime/abi/probes.h"
 
 namespace callspan::policy {
 namespace {
@@ -94,10 +91,5 @@ std::vector<ValueShape> ShapesIn(std::string_view signature) {
 }
 
 bool IsHiddenArgument(std::string_view name) { return name == "__in_chrg" || name == "__vtt_parm"; }
-
-std::string SharedValuesName(std::string_view function, std::string_view signature) {
-  return "__callspan_values" + std::to_string(abi::kProbeVersion) + "." +
-         std::to_string(std::hash<std::string_view>()(signature)) + "." + std::string(function);
-}
 
 }  // namespace callspan::policy

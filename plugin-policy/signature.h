@@ -44,10 +44,6 @@ std::vector<ValueShape> ShapesIn(std::string_view signature);
 // Whether the argument is one that the compiler adds to constructors and destructors.
 bool IsHiddenArgument(std::string_view name);
 
-// The symbol for the value record of a function that several objects may hold. Objects whose
-// probes disagree on the signature must not share one.
-std::string SharedValuesName(std::string_view function, std::string_view signature);
-
 }  // namespace callspan::policy
 
 #endif  // CALLSPAN_PLUGIN_POLICY_SIGNATURE_H_

@@ -7,8 +7,8 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/os/clocks.h"
+#include "runtime/os/clone_thread.h"
 #include "runtime/os/syscalls.h"
-#include "runtime/unwind/machine.h"
 
 namespace callspan::runtime {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// What the sampler must know about a processor. Registers have their DWARF numbers.
+// What unwinding must know about a processor. Registers have their DWARF numbers.
 #ifndef CALLSPAN_RUNTIME_UNWIND_MACHINE_H_
 #define CALLSPAN_RUNTIME_UNWIND_MACHINE_H_
 
@@ -75,11 +75,6 @@ uint64_t ReservedStackBytes(MemoryReader& memory, uintptr_t function, uintptr_t 
 // Where a handler that was installed without libc returns to; null if the kernel provides that.
 using SignalReturn = void();
 SignalReturn* SignalReturnCode();
-
-// clone(2) for a thread that calls `run` on the stack below `stack_end`, and ends when it returns.
-// Gives its id, or minus the error number.
-long CloneThread(unsigned long flags, void* stack_end, void* thread_pointer, uint32_t* tid,
-                 void (*run)());
 
 }  // namespace callspan::runtime
 
