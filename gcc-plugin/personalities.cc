@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "gcc-plugin/personalities.h"
 
+#include "plugin-policy/personality_needs.h"
 #include "runtime/abi/probes.h"
 
 namespace callspan::gcc {
@@ -12,6 +13,10 @@ bool MayThrow() {
           }).empty();
 }
 
+void AskForWhatItCalls(const char* replaced) {
+  fputs(plugin::PersonalityNeeds(replaced).c_str(), asm_out_file);
+}
+
 // GCC names no personality for a function without landing pads, so the assembler is told.
 void AddPassingPersonality() {
   constexpr char kRelativeAddress[] = "0x1b";  // DW_EH_PE_pcrel | DW_EH_PE_sdata4
@@ -21,6 +26,7 @@ void AddPassingPersonality() {
   gasm* directive = gimple_build_asm_vec(text.c_str(), nullptr, nullptr, nullptr, nullptr);
   gimple_asm_set_volatile(directive, true);
   gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), directive);
+  AskForWhatItCalls(nullptr);
 }
 
 }  // namespace
@@ -38,6 +44,7 @@ void ReplacePersonality(bool is_cxx) {
     if (SymbolOf(own) != personality.replaces) continue;
     DECL_FUNCTION_PERSONALITY(current_function_decl) =
         build_fn_decl(personality.symbol, TREE_TYPE(own));
+    AskForWhatItCalls(personality.replaces);
   }
 }
 

@@ -34,19 +34,12 @@ function(_callspan_link_runtime target compiler)
   set(name "$<IF:${is_executable},executable,shared>")
   set(option "$<BUILD_INTERFACE:@${CMAKE_BINARY_DIR}/callspan-flags/${name}.rsp>")
 
-  # Link options come before the objects, where GNU ld takes from the stub's archive nothing that only
-  # they refer to, such as the personality routine of C++. So it is also named as a library.
-  set(folder "$<BUILD_INTERFACE:-L$<TARGET_FILE_DIR:callspan::callspan>/../lib/callspan>")
-  set(stub "$<BUILD_INTERFACE:-lcallspan_stub>")
-
   get_target_property(type ${target} TYPE)
-  set(scope "")
   if(type MATCHES "STATIC|OBJECT")
-    set(scope INTERFACE_)
+    target_link_options(${target} INTERFACE "${option}")
+  else()
+    target_link_options(${target} PRIVATE "${option}")
   endif()
-  # Properties, since a project may not mix the two forms of target_link_libraries.
-  set_property(TARGET ${target} APPEND PROPERTY ${scope}LINK_OPTIONS "${option}" "${folder}")
-  set_property(TARGET ${target} APPEND PROPERTY ${scope}LINK_LIBRARIES "${stub}")
 endfunction()
 
 function(callspan_instrument)

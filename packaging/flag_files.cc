@@ -2,7 +2,6 @@
 #include "packaging/flag_files.h"
 
 #include "absl/strings/str_join.h"
-#include "runtime/abi/probes.h"
 #include "tools/base/status_macros.h"
 #include "tools/compile/build_flags.h"
 
@@ -25,8 +24,7 @@ absl::StatusOr<std::string> PkgConfigFile(const Compiler& compiler, const std::s
       ToolchainAt({"${prefix}/lib/callspan", "${prefix}/include"}, compiler);
   ASSIGN_OR_RETURN(const Words compile, PlainCompileFlags(toolchain));
   Words link = LtoFlags(toolchain);
-  Append(link, LinkFlags(toolchain, LinkKind::kEither));
-  Append(link, LibcPartFlags(LinkKind::kEither));
+  Append(link, PlainLinkFlags(toolchain, LinkKind::kEither));
   return absl::StrCat("prefix=${pcfiledir}/../..\n\nName: callspan\n",
                       "Description: Probes and runtime of the callspan tracer, for ",
                       compiler.program, "\nVersion: ", version,
@@ -34,21 +32,14 @@ absl::StatusOr<std::string> PkgConfigFile(const Compiler& compiler, const std::s
                       "\nLibs: ", absl::StrJoin(link, " "), "\n");
 }
 
-absl::StatusOr<std::string> ClangConfigFile(int clang_major, Language language) {
+absl::StatusOr<std::string> ClangConfigFile(int clang_major) {
   const Toolchain toolchain =
       ToolchainAt({"<CFGDIR>", "<CFGDIR>/../../include"}, {"clang", clang_major});
   // These come before the user's flags, so a -g there still wins.
   Words flags = LineTableFlags(toolchain);
   Append(flags, IncludeFlags(toolchain));
   ASSIGN_OR_RETURN(const Words probes, ProbeFlags(toolchain));
-  Words link = LinkFlags(toolchain, LinkKind::kEither);
-  Append(link, LibcPartFlags(LinkKind::kEither));
-  if (language == Language::kCxx) {
-    // The stub's archive comes before the objects that refer to these, so GNU ld would skip them.
-    link.push_back(absl::StrCat("-Wl,-u,", abi::kPassingPersonality));
-    for (const abi::Personality& personality : abi::kPersonalities)
-      link.push_back(absl::StrCat("-Wl,-u,", personality.symbol));
-  }
+  const Words link = PlainLinkFlags(toolchain, LinkKind::kEither);
   return absl::StrCat(absl::StrJoin(flags, " "), "\n", absl::StrJoin(probes, " "), "\n",
                       absl::StrJoin(link, " "), "\n");
 }

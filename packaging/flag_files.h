@@ -15,8 +15,8 @@ namespace callspan::packaging {
 // -finstrument-functions.
 absl::StatusOr<std::string> PkgConfigFile(const Compiler& compiler, const std::string& version);
 
-// A file in lib/callspan, for `clang --config` or `clang++ --config`.
-absl::StatusOr<std::string> ClangConfigFile(int clang_major, Language language);
+// A file in lib/callspan, for `clang --config`.
+absl::StatusOr<std::string> ClangConfigFile(int clang_major);
 
 }  // namespace callspan::packaging
 

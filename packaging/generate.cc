@@ -28,10 +28,7 @@ absl::Status WriteFlagFiles(const std::filesystem::path& prefix, const std::stri
   RETURN_IF_ERROR(Write(prefix / "lib/pkgconfig" / ("callspan-" + name + ".pc"),
                         PkgConfigFile(compiler, version)));
   if (is_gcc) return absl::OkStatus();
-  RETURN_IF_ERROR(Write(prefix / "lib/callspan" / (name + ".cfg"),
-                        ClangConfigFile(compiler.clang_major, Language::kC)));
-  return Write(prefix / "lib/callspan" / ("clang++-" + plugin + ".cfg"),
-               ClangConfigFile(compiler.clang_major, Language::kCxx));
+  return Write(prefix / "lib/callspan" / (name + ".cfg"), ClangConfigFile(compiler.clang_major));
 }
 
 absl::Status Generate(const std::filesystem::path& prefix, const std::string& version,

@@ -89,8 +89,10 @@ add_custom_command(OUTPUT "${CALLSPAN_LIB_DIR}/libcallspan.so"
           $<TARGET_OBJECTS:callspan_preload_objects>
   COMMAND_EXPAND_LISTS VERBATIM)
 
+# A linker takes the first member that defines a symbol, so personality_all.cc must be last.
 add_library(callspan_stub STATIC "${module_object}" stub/function_hooks.cc
-            stub/personality_c.cc stub/personality_cxx.cc stub/personality_passing.cc)
+            stub/personality_c.cc stub/personality_cxx.cc stub/personality_passing.cc
+            stub/personality_all.cc)
 target_link_libraries(callspan_stub PRIVATE callspan_guest)
 set_target_properties(callspan_stub PROPERTIES LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY "${CALLSPAN_LIB_DIR}")

@@ -32,6 +32,8 @@ inline constexpr Personality kPersonalities[] = {
     {"__gcc_personality_v0", "__callspan_personality_c"}};
 // For a function that has no landing pad.
 inline constexpr char kPassingPersonality[] = "__callspan_personality";
+// Naming it to the linker brings in all three.
+inline constexpr char kAllPersonalitiesSymbol[] = "__callspan_all_personalities";
 
 enum FunctionFlags : uint32_t {
   kFunctionIsLine = 1,     // A statement probe; `symbol` is the function that it is in.

@@ -104,6 +104,32 @@ TEST_F(InstallationTest, FindPackageFollowsASelectorFileThatAnotherNames) {
             (CallCounts{{"extra", 1}, {"first", 1}, {"work", 1}}));
 }
 
+// Nothing but the personality routine makes this program need the C++ library.
+TEST_F(InstallationTest, CleanupsRunThoughTheLinkerDropsUnneededLibraries) {
+  dir().Write("app.cc", R"(
+    #include <pthread.h>
+    int cleanups;
+    struct Guard { ~Guard() { ++cleanups; } };
+    [[gnu::noinline]] void* work(void*) { Guard guard; pthread_exit(nullptr); }
+    int main() {
+      pthread_t thread;
+      pthread_create(&thread, nullptr, work, nullptr);
+      pthread_join(thread, nullptr);
+      return cleanups != 1;
+    })");
+  for (const char* compiler : {"g++", "clang++-19"}) {
+    for (const char* link : {"-fuse-ld=bfd", "-fuse-ld=lld", "-static"}) {
+      Succeed({"sh", "-ec", R"(flags() { "$0" flags --callspan-compiler="$@"; }
+                  "$1" $(flags "$1") -O2 "$2" -c app.cc
+                  "$1" $(flags "$1" --link) -O2 "$2" -Wl,--as-needed,--gc-sections app.o; ./a.out)",
+               CallspanPath(), compiler, link});
+    }
+    Succeed({CallspanPath(), "c++", std::string("--callspan-compiler=") + compiler, "-O2", "-flto",
+             "-Wl,--as-needed", "app.cc"});
+    Succeed({"./a.out"});
+  }
+}
+
 TEST_F(InstallationTest, LinksExceptionsThoughTheFlagsComeBeforeTheObjects) {
   InstallAt("my prefix");
   dir().Write("fail.cc", "void fail() { throw 1; }");
@@ -129,7 +155,7 @@ callspan_instrument(whole archive shared)
     for (const char* program : {"/whole", "/with_archive", "/with_shared"})
       EXPECT_EQ(RunInstalled(compiler + program).Calls("fail"), 1) << compiler << program;
   }
-  Succeed({"clang++-19", "--config", Installed("lib/callspan/clang++-19.cfg"), "main.cc", "run.cc",
+  Succeed({"clang++-19", "--config", Installed("lib/callspan/clang-19.cfg"), "main.cc", "run.cc",
            "fail.cc", "-o", "app"});
   EXPECT_EQ(RunInstalled("./app").Calls("fail"), 1);
 }

@@ -165,8 +165,7 @@ const Layers& ProjectLayers() {
          "tools/stream/spans.h", "tools/symbols",   "tools/totals",   "tools/tui"},
         {kCxx, "absl/"}}},
       {"packaging",
-       {{"runtime/abi", "runtime/format", "tools/base", "tools/cli", "tools/compile",
-         "tools/process"},
+       {{"runtime/format", "tools/base", "tools/cli", "tools/compile", "tools/process"},
         {kCxx, "absl/"}}},
   };
   return layers;

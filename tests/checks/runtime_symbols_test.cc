@@ -75,7 +75,7 @@ TEST(RuntimeSymbolsTest, TheRuntimeCallsLittleOfLibc) {
 
 TEST(RuntimeSymbolsTest, TheStubsNeedNoCxxLibraryOrAllocator) {
   for (const std::string& name : Symbols("libcallspan_stub.a", {"--undefined-only"})) {
-    // Its member is linked only into code that had this personality already.
+    // It is weak, except in a member that is linked only into code that had it already.
     if (name == "__gxx_personality_v0") continue;
     EXPECT_FALSE(name.starts_with("_Z") || name.starts_with("__cxa") || name.starts_with("__gxx") ||
                  name.ends_with("alloc"))

@@ -61,7 +61,8 @@ absl::StatusOr<std::string> SampleFromOutside(const Target& target, const Plan& 
   const std::string path =
       absl::StrCat(output.parts_dir(), "/", format::kFilePrefix, pid, format::kFileExtension);
   ASSIGN_OR_RETURN(const std::unique_ptr<PerfEvents> events, PerfEvents::Open(pid, interval_ns));
-  say(absl::StrCat("sampling process ", pid, " ", plan.LengthText()));
+  const std::string announcement = absl::StrCat("sampling process ", pid, " ", plan.LengthText());
+  if (plan.start_delay_ns != 0) say(announcement);
   if (!AwaitStart(plan, stop)) return Error("nothing was recorded: the start had not come");
   ASSIGN_OR_RETURN(std::unique_ptr<LiveProcess> process, LiveProcess::Open(pid));
   ASSIGN_OR_RETURN(OutputFile out, OutputFile::Create(path));
@@ -74,6 +75,8 @@ absl::StatusOr<std::string> SampleFromOutside(const Target& target, const Plan& 
                   [&] { stacks.NoteNewCode(); });
   };
   events->Enable(true);
+  // Only now, so that what the user does on reading it is sampled.
+  if (plan.start_delay_ns == 0) say(announcement);
   const uint64_t end_ns = plan.EndNs(MonotonicNowNs() - plan.start_delay_ns);
   const uint64_t period_ns = std::min(kLongestDrainPeriodNs, (samples_waits ? 1 : 4) * interval_ns);
   uint64_t next_look_ns = 0;

@@ -170,6 +170,14 @@ Words LibcPartFlags(LinkKind kind) {
   return kind == LinkKind::kSharedLibrary ? Words{"-Wl,-ldl"} : Words{"-Wl,-ldl,-lpthread"};
 }
 
+Words PlainLinkFlags(const Toolchain& toolchain, LinkKind kind) {
+  // GNU ld takes nothing from the stub's archive for objects that come after it.
+  Words flags = ToLinker({"-u", abi::kAllPersonalitiesSymbol});
+  Append(flags, LinkFlags(toolchain, kind));
+  Append(flags, LibcPartFlags(kind));
+  return flags;
+}
+
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name) {
   return ToLinker({RuntimeDir(toolchain) + "/" + name});
 }

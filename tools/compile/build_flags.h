@@ -38,6 +38,9 @@ Words LinkFlags(const Toolchain& toolchain, LinkKind kind);
 // are empty. They go last, since a static program may ask for the whole of libpthread.a itself.
 Words LibcPartFlags(LinkKind kind);
 
+// All that a link without the wrapper needs, whether it has them before or after its objects.
+Words PlainLinkFlags(const Toolchain& toolchain, LinkKind kind);
+
 // Flags that link one of the runtime's files. Unlike a plain path, they are immune to -x.
 Words RuntimeFileFlags(const Toolchain& toolchain, const std::string& name);
 

@@ -56,8 +56,7 @@ absl::StatusOr<int> RunFlags(const Arguments& arguments) {
     if (const auto notice = FallbackNotice(toolchain)) Say(*notice);
   } else {
     flags = LtoFlags(toolchain);
-    Append(flags, LinkFlags(toolchain, link));
-    Append(flags, LibcPartFlags(link));
+    Append(flags, PlainLinkFlags(toolchain, link));
   }
   RETURN_IF_ERROR(WriteTextFile(out, JoinForShell(flags) + "\n"));
   if (out == "-") return kExitDone;
