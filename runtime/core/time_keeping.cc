@@ -135,6 +135,7 @@ void ChargeOtherThreads(uint64_t until_ticks) {
     const uint64_t charged_ns = LoadShared(ahead.wait_ns);
     const uint64_t wait_ns = Excess(Min(waits.ns, TicksToNs(delta)), charged_ns);
     AddShared(node->preempted_ns, Min(Excess(waits.preempted_ns, charged_ns), wait_ns));
+    ahead.preempted_us = Min(waits.preempted_ns / kNsPerUs, uint64_t{UINT32_MAX});
     AddShared(ahead.wait_ns, wait_ns);
     AddShared(node->wait_ns, wait_ns);
   }

@@ -151,7 +151,7 @@ struct QuietTimeRecord {
   static constexpr RecordKind kKind = RecordKind::kQuietTime;
   RecordHeader header;
   uint32_t tree;
-  uint32_t reserved;
+  uint32_t preempted_us;  // The part of wait_ns in which the thread could have run.
   uint64_t ticks;
   uint64_t wait_ns;
 };

@@ -69,7 +69,8 @@ void SpanMatcher::Finish(const ProcessReader& reader) {
   const auto quiet = settings_.process.quiet_times.find(settings_.thread.tree);
   if (quiet != settings_.process.quiet_times.end() && !states_.empty() && !stopped_) {
     Advance(quiet->second.ticks);
-    if (quiet->second.wait_ns != 0) AddWait(quiet->second.wait_ns, 0);
+    if (quiet->second.wait_ns != 0)
+      AddWait(quiet->second.wait_ns, uint64_t{quiet->second.preempted_us} * 1000);
   }
   Unwind(0, kSpanUnclosed | (stopped_ ? 0 : AddSilence(reader)));
 }

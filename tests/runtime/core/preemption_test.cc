@@ -15,9 +15,10 @@ class PreemptionTest : public EndToEndTest {
   }
 
   // The margin is for what does block, such as a page fault.
-  void ExpectMostlyPreempted(const std::string& function) const {
+  void ExpectMostlyPreempted(const std::string& function, const Strings& view = {}) const {
     const Json row =
-        Query({"report", "--function", function, kRecording})["functions"].Items().at(0);
+        Query(Strings{"report", "--function", function, kRecording} + view)["functions"].Items().at(
+            0);
     const int64_t wait_ns = row["wall_ns"].Int() - row["cpu_ns"].Int();
     EXPECT_GE(wait_ns, 10 * kMs);
     EXPECT_GE(row["preempted_ns"].Int(), 0.8 * wait_ns);
@@ -38,8 +39,9 @@ TEST_F(PreemptionTest, IsNotTakenForOneSleepAmongUntimedCalls) {
 }
 
 TEST_F(PreemptionTest, IsKnownOfAThreadThatIsBusyAtExit) {
-  Play("busy_at_exit", "time");
+  Play("busy_at_exit", "trace");
   ExpectMostlyPreempted("endless_work");
+  ExpectMostlyPreempted("endless_work", {"--to=1000s"});  // From the timeline.
 }
 
 }  // namespace
