@@ -14,7 +14,7 @@ SEEKS = 5
 
 
 def info() -> Any:
-    command = ["callspan", "info", "--json", slowdown.OUTPUT / TRACE]
+    command = ["callspan", "info", "--json", str(slowdown.OUTPUT / TRACE)]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
