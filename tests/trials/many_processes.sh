@@ -6,8 +6,10 @@
 source "$(dirname "$0")/common.sh"
 
 use_build
-need_packages openmpi-bin libopenmpi-dev libomp-19-dev python3
+need_packages openmpi-bin libopenmpi-dev python3
 from_conda duckdb duckdb-cli
+# Debian's libomp-19-dev would remove that of any other LLVM.
+from_conda openmp llvm-openmp=19
 
 # usage: expect WHAT VALUE PYTHON_EXPRESSION CALLSPAN_ARGUMENTS...; the result is `r`.
 expect() {
@@ -88,8 +90,10 @@ int main(void) {
   for (int i = 0; i < 400; i++) solve();
 }
 END
+mkdir omp
+cp openmp/lib/libomp.so omp
 for compiler in clang-19 gcc; do
-  callspan cc "--callspan-compiler=$compiler" -O2 -fopenmp loop.c -o loop
+  callspan cc "--callspan-compiler=$compiler" -O2 -fopenmp loop.c -o loop -Lomp "-Wl,-rpath,$scratch/omp"
   quietly callspan run -o loop.cspan -- ./loop
   expect "OpenMP with $compiler" '[100, 100, 100, 100]' \
     '[f["calls"] for f in r["functions"] if f["name"] == "solve"]' report --per-thread loop.cspan
