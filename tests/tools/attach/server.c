@@ -84,8 +84,11 @@ APART void* tasker(void* unused) {
   return unused;
 }
 
+// Opened before the answer, after which a test may list the descriptors.
+static int sleepers_poller;
+
 APART void* sleeper(void* unused) {
-  for (const int poller = epoll_create1(0);;) nap(poller);
+  for (const int poller = sleepers_poller;;) nap(poller);
   return unused;
 }
 
@@ -146,6 +149,7 @@ UNPROBED static int obey(char command) {
     case 't':
       return start(tasker, "tasker");
     case 's':
+      sleepers_poller = epoll_create1(0);
       return start(sleeper, "sleeper");
     case 'd':
       return start(spinner, "spinner");
