@@ -13,6 +13,7 @@ from pathlib import Path
 import chart
 import overlap
 import packing
+import peer_overlap
 import slowdown
 from contenders import CONTENDERS
 from programs import BENCH, Program, all_programs, build, fixed_costs
@@ -73,6 +74,7 @@ def compare_overlaps(programs: list[Program], _: argparse.Namespace) -> None:
             reference, results = overlap.measure("callspan", *(str(build(program, kind)) for kind in builds),
                                                  program.long_arguments, modes)
             column |= {name + suffix: f"{overlap.overlap(reference, shares):.2f}" for name, shares in results.items()}
+        column |= peer_overlap.measure(program)
     print_table("Overlap with `perf`", table)
 
 
