@@ -18,11 +18,12 @@ def info() -> Any:
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def added_share(command: list[str]) -> float:
-    """All that `run` spends, over what the traced program spent in the same run."""
-    seconds = slowdown.run(["callspan", "run", "--mode=trace", "-o", TRACE, "--", *command], {})
+def seconds_in(mode: str, command: list[str]) -> tuple[float, float]:
+    """The CPU time of `run` itself, and of the program in the same run."""
+    seconds = slowdown.run(["callspan", "run", f"--mode={mode}", "-o", TRACE, "--", *command], {})
     use = info()["processes"][0]["resources"]
-    return float(seconds * 1e9 / (use["user_ns"] + use["system_ns"]) - 1)
+    program_s = (use["user_ns"] + use["system_ns"]) / 1e9
+    return seconds - program_s, program_s
 
 
 def report_seconds(start_ns: int, end_ns: int) -> float:
@@ -32,13 +33,17 @@ def report_seconds(start_ns: int, end_ns: int) -> float:
 
 def measure(program: Program, rounds: int) -> dict[str, str]:
     command = [str(build(program, "pass")), *program.arguments]
-    added = statistics.median(added_share(command) for _ in range(rounds))
+    without_timeline_s = statistics.median(seconds_in("time", command)[0] for _ in range(rounds))
+    runs = [seconds_in("trace", command) for _ in range(rounds)]
+    packing = statistics.median((own - without_timeline_s) / traced for own, traced in runs)
+    added = statistics.median(own / traced for own, traced in runs)
     size, facts = (slowdown.OUTPUT / TRACE).stat().st_size, info()
     end_ns = facts["duration_ns"]
     whole_s, late_s = (report_seconds(start_ns, end_ns) for start_ns in (1, end_ns * 99 // 100))
     return {
         "Bytes a call": f"{size / facts['calls']:.2f}",
-        "CPU time added to the run": f"{added:.0%}",
+        "CPU time added by packing": f"{packing:.0%}",
+        "The same, with all else that `run` does": f"{added:.0%}",
         "`report` of all the timeline": f"{1000 * whole_s:.0f} ms",
         "`report` of its last hundredth": f"{1000 * late_s:.0f} ms",
     }

@@ -15,6 +15,8 @@
 namespace callspan {
 namespace {
 
+constexpr size_t kBufferBytes = 256 << 10;
+
 mode_t DefaultPermissions() {
   const mode_t mask = umask(0);
   umask(mask);
@@ -45,12 +47,18 @@ absl::StatusOr<OutputFile> OutputFile::Create(const std::string& path) {
 }
 
 OutputFile::OutputFile(std::string path, std::string temporary_path, std::FILE* stream)
-    : path_(std::move(path)), temporary_path_(std::move(temporary_path)), stream_(stream) {}
+    : path_(std::move(path)),
+      temporary_path_(std::move(temporary_path)),
+      stream_(stream),
+      buffer_(kBufferBytes) {
+  std::setvbuf(stream_, buffer_.data(), _IOFBF, buffer_.size());
+}
 
 OutputFile::OutputFile(OutputFile&& other) noexcept
     : path_(std::move(other.path_)),
       temporary_path_(std::exchange(other.temporary_path_, {})),
-      stream_(std::exchange(other.stream_, nullptr)) {}
+      stream_(std::exchange(other.stream_, nullptr)),
+      buffer_(std::move(other.buffer_)) {}
 
 OutputFile::~OutputFile() {
   if (stream_ != nullptr) std::fclose(stream_);

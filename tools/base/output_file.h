@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -36,6 +37,8 @@ class OutputFile {
   std::string path_;
   std::string temporary_path_;
   std::FILE* stream_;
+  // The C library's own is one page, which takes the kernel twice as long to write.
+  std::vector<char> buffer_;
 };
 
 absl::Status WriteTextFile(const std::string& path, const std::string& text);

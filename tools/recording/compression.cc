@@ -24,9 +24,11 @@ bool AppendFrame(ZSTD_CCtx* context, std::span<const Element> elements, std::str
 Compressor::Compressor()
     : for_bytes_(NewContext(1)),
       for_repeats_(NewContext(-1)),
-      for_noise_(NewContext(ZSTD_minCLevel())) {
+      for_noise_(NewContext(ZSTD_minCLevel())),
+      for_little_(NewContext(ZSTD_minCLevel())) {
+  ZSTD_CCtx_setParameter(for_little_.get(), ZSTD_c_hashLog, ZSTD_HASHLOG_MIN);
   ZSTD_CCtx_setParameter(for_repeats_.get(), ZSTD_c_minMatch, 7);
-  ZSTD_CCtx_setParameter(for_repeats_.get(), ZSTD_c_hashLog, 12);
+  ZSTD_CCtx_setParameter(for_repeats_.get(), ZSTD_c_hashLog, 10);
   // The lowest level hardly looks for repeats. Huffman codes alone are as small, and far quicker.
   ZSTD_CCtx_setParameter(for_noise_.get(), ZSTD_c_hashLog, ZSTD_HASHLOG_MIN);
   ZSTD_CCtx_setParameter(for_noise_.get(), ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
@@ -43,12 +45,18 @@ bool Compressor::AppendBytes(absl::string_view bytes, std::string& out) {
 }
 
 bool Compressor::AppendEvents(const EventStreams& streams, std::string& out) {
-  // A short one is mostly large deltas. A long one has values or tasks, which repeat.
-  const Context& for_rest =
-      2 * streams.rest.size() < streams.deltas.size() ? for_noise_ : for_bytes_;
+  const size_t events = streams.shape.size();
+  // Making Huffman codes takes as long as it does to use them on thousands of bytes.
+  const auto for_deltas = [&](size_t bytes) {
+    return (8 * bytes < events ? for_little_ : for_noise_).get();
+  };
+  // A short `rest` is mostly large deltas. A long one has values or tasks, which repeat.
+  ZSTD_CCtx* const for_rest =
+      2 * streams.rest.size() < events ? for_deltas(streams.rest.size_bytes()) : for_bytes_.get();
+  out.append(reinterpret_cast<const char*>(streams.codes.data()), streams.codes.size());
   return AppendFrame(for_repeats_.get(), streams.shape, out) &&
-         AppendFrame(for_rest.get(), streams.rest, out) &&
-         AppendFrame(for_noise_.get(), streams.deltas, out);
+         AppendFrame(for_rest, streams.rest, out) &&
+         AppendFrame(for_deltas(streams.deltas.size()), streams.deltas, out);
 }
 
 bool DecompressBytes(absl::string_view frame, std::span<char> out) {
@@ -58,8 +66,12 @@ bool DecompressBytes(absl::string_view frame, std::span<char> out) {
 bool DecompressEvents(absl::string_view frames, const format::EventSummary& summary,
                       std::span<format::Unit> out) {
   const size_t events = summary.events;
-  if (events > out.size()) return false;
-  const size_t fixed_bytes = events * (sizeof(format::Unit) + 1);
+  const size_t code_bytes = (summary.flags & format::kHasCodes) != 0 ? SizeOfCodes(events) : 0;
+  if (events > out.size() || code_bytes > frames.size()) return false;
+  const Bytes codes(reinterpret_cast<const uint8_t*>(frames.data()), code_bytes);
+  frames.remove_prefix(code_bytes);
+  const size_t deltas = codes.empty() ? events : CountOtherDeltas(codes, events);
+  const size_t fixed_bytes = events * sizeof(format::Unit) + deltas;
   const size_t most_units = fixed_bytes / sizeof(format::Unit) + 1 + out.size();
   const auto all = std::make_unique_for_overwrite<format::Unit[]>(most_units);
   const size_t size =
@@ -67,8 +79,8 @@ bool DecompressEvents(absl::string_view frames, const format::EventSummary& summ
   if (ZSTD_isError(size) != 0 || size < fixed_bytes) return false;
   return JoinEvents({{all.get(), events},
                      {all.get() + events, (size - fixed_bytes) / sizeof(format::Unit)},
-                     {reinterpret_cast<const uint8_t*>(all.get()) + size - events, events},
-                     summary.step_ticks},
+                     {reinterpret_cast<const uint8_t*>(all.get()) + size - deltas, deltas},
+                     codes},
                     out);
 }
 

@@ -31,6 +31,7 @@ class Compressor {
   Context for_bytes_;
   Context for_repeats_;
   Context for_noise_;
+  Context for_little_;
 };
 
 // These return false unless the frames fill `out` exactly.

@@ -72,11 +72,9 @@ void Store(__m128i units, Unit* to) { _mm_storeu_si128(reinterpret_cast<__m128i*
 uint32_t TopBits(__m128i units) { return _mm_movemask_epi8(_mm_packs_epi16(units, __m128i{})); }
 
 [[gnu::target("ssse3")]] ShortEvents SplitWithSsse3(const Unit* const start, const Unit* end,
-                                                    uint16_t step_ticks, StreamEnds& ends) {
-  const __m128i step = _mm_set1_epi16(static_cast<int16_t>(step_ticks));
-  // For twice a multiple of the step, the high half of the product with this is the quotient.
-  const __m128i inverse = _mm_set1_epi16(static_cast<int16_t>((0x7fff + step_ticks) / step_ticks));
-  const __m128i see_rest = _mm_set1_epi16(format::kSeeRest);
+                                                    StreamEnds& ends) {
+  if (*start == 0) return {};
+  const __m128i see_rest = _mm_set1_epi8(static_cast<char>(format::kSeeRest));
   const __m128i escape = _mm_set1_epi16(format::kEscape);
   const __m128i zero = {};
   StreamEnds to = ends;
@@ -86,8 +84,7 @@ uint32_t TopBits(__m128i units) { return _mm_movemask_epi8(_mm_packs_epi16(units
   for (; static_cast<size_t>(end - in) > kBlockUnits; in += kBlockUnits) {
     const __m128i units = Load(in);
     const __m128i following = Load(in + 1);
-    if (_mm_movemask_epi8(_mm_cmpeq_epi16(units, escape) | _mm_cmpeq_epi16(units, zero) |
-                          _mm_cmpeq_epi16(following, zero)) != 0) {
+    if (_mm_movemask_epi8(_mm_cmpeq_epi16(units, escape) | _mm_cmpeq_epi16(following, zero)) != 0) {
       break;
     }
     const Block& block = kBlocks[row + TopBits(units)];
@@ -95,17 +92,15 @@ uint32_t TopBits(__m128i units) { return _mm_movemask_epi8(_mm_packs_epi16(units
     const __m128i firsts = _mm_shuffle_epi8(units, order);
     const __m128i enters = _mm_cmpgt_epi16(firsts, zero);  // Minus one for an entry.
     const __m128i ticks = _mm_add_epi16(firsts & _mm_set1_epi16(format::kExitBit - 1), enters);
-    const __m128i steps = _mm_mulhi_epu16(_mm_add_epi16(ticks, ticks), inverse);
-    const __m128i fits =
-        _mm_cmpeq_epi16(_mm_mullo_epi16(steps, step), ticks) & _mm_cmplt_epi16(steps, see_rest);
-    const __m128i deltas = (steps & fits) | (see_rest & ~fits);
-    const Gather& large = kGathers[TopBits(~fits)];
+    const __m128i deltas = _mm_packus_epi16(ticks, zero);  // It saturates at kSeeRest.
+    if (const uint32_t large = _mm_movemask_epi8(_mm_cmpeq_epi8(deltas, see_rest))) {
+      Store(_mm_shuffle_epi8(firsts, Load(&kGathers[large].bytes)), to.rest);
+      to.rest += kGathers[large].count;
+    }
     Store(_mm_shuffle_epi8(following, order) & enters, to.shape);
-    Store(_mm_shuffle_epi8(firsts, Load(&large.bytes)), to.rest);
-    _mm_storel_epi64(reinterpret_cast<__m128i*>(to.deltas), _mm_packus_epi16(deltas, zero));
+    _mm_storel_epi64(reinterpret_cast<__m128i*>(to.deltas), deltas);
     to.shape += block.first_units.count;
     to.deltas += block.first_units.count;
-    to.rest += large.count;
     events.lowest_depth = std::min(events.lowest_depth, events.end_depth + block.lowest_depth);
     events.end_depth += block.end_depth;
     row = block.next_row;
@@ -119,17 +114,15 @@ uint32_t TopBits(__m128i units) { return _mm_movemask_epi8(_mm_packs_epi16(units
 
 }  // namespace
 
-ShortEvents SplitBlocks(const Unit* in, const Unit* end, uint16_t step_ticks, StreamEnds& ends) {
-  return __builtin_cpu_supports("ssse3") ? SplitWithSsse3(in, end, step_ticks, ends)
-                                         : ShortEvents();
+ShortEvents SplitBlocks(const Unit* in, const Unit* end, StreamEnds& ends) {
+  return __builtin_cpu_supports("ssse3") ? SplitWithSsse3(in, end, ends) : ShortEvents();
 }
 
 }  // namespace callspan
 
 #else
 
-callspan::ShortEvents callspan::SplitBlocks(const format::Unit*, const format::Unit*, uint16_t,
-                                            StreamEnds&) {
+callspan::ShortEvents callspan::SplitBlocks(const format::Unit*, const format::Unit*, StreamEnds&) {
   return {};
 }
 

@@ -30,8 +30,7 @@ struct ShortEvents {
 
 // Takes whole events from `in` on, and stops near `end`, padding or kEscape. It takes none on a
 // processor that it has no instructions for.
-ShortEvents SplitBlocks(const format::Unit* in, const format::Unit* end, uint16_t step_ticks,
-                        StreamEnds& ends);
+ShortEvents SplitBlocks(const format::Unit* in, const format::Unit* end, StreamEnds& ends);
 
 }  // namespace callspan
 

@@ -2,8 +2,6 @@
 #include "tools/recording/event_streams.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <numeric>
 
 #include "runtime/format/values.h"
 #include "tools/recording/event_blocks.h"
@@ -16,18 +14,6 @@ using format::kEscape;
 using format::kExitBit;
 using format::kSeeRest;
 using format::Unit;
-
-// A guess from the first events. A wrong one only costs space.
-uint16_t StepOfClock(Units units) {
-  struct {
-    void Enter(uint32_t delta, uint32_t) { Exit(delta); }
-    void Exit(uint32_t delta) { step = std::gcd(step, delta); }
-    void Other(const format::LongEvent&) {}
-    uint32_t step = 0;
-  } sink;
-  DecodeEvents(units.first(std::min<size_t>(units.size(), 64)), sink);
-  return std::max<uint16_t>(sink.step, 1);
-}
 
 // A return with no open call changes nothing.
 void AddShortEvents(const ShortEvents& events, format::EventSummary& summary) {
@@ -67,12 +53,12 @@ const Unit* SplitEvent(const Unit* in, const Unit* end, StreamEnds& ends,
   }
   const bool exits = (*in & kExitBit) != 0;
   if (!exits && (in + 1 == end || in[1] == 0)) return nullptr;
-  const std::div_t steps = std::div(*in - (exits ? kExitBit : 1), summary.step_ticks);
-  const bool fits = steps.rem == 0 && steps.quot < kSeeRest;
+  const int delta = *in - (exits ? kExitBit : 1);
+  const bool fits = delta < kSeeRest;
   const ShortEvents event = exits ? ShortEvents{1, 0, -1, -1} : ShortEvents{2, 1, 0, 1};
   AddShortEvents(event, summary);
   *ends.shape++ = exits ? 0 : in[1];
-  *ends.deltas++ = fits ? steps.quot : kSeeRest;
+  *ends.deltas++ = fits ? delta : kSeeRest;
   if (!fits) *ends.rest++ = *in;
   return in + event.units;
 }
@@ -85,11 +71,10 @@ std::optional<EventSplitter::Result> EventSplitter::Split(Units units, uint32_t 
   rest_.resize(room);
   deltas_.resize(room);
   StreamEnds ends = {shape_.data(), rest_.data(), deltas_.data()};
-  const uint16_t step = StepOfClock(units);
-  Result result = {{}, {0, 0, start_depth, start_depth, start_depth, 0, step}, units.size()};
+  Result result = {{}, {0, 0, start_depth, start_depth, start_depth, 0}, units.size()};
   const Unit* const end = units.data() + units.size();
   for (const Unit* in = units.data(); in != end;) {
-    const ShortEvents taken = SplitBlocks(in, end, step, ends);
+    const ShortEvents taken = SplitBlocks(in, end, ends);
     AddShortEvents(taken, result.summary);
     in += taken.units;
     // What stopped that is in the next block.
@@ -99,22 +84,26 @@ std::optional<EventSplitter::Result> EventSplitter::Split(Units units, uint32_t 
       if (in == nullptr) return std::nullopt;
     }
   }
-  result.streams = {
-      {shape_.data(), ends.shape}, {rest_.data(), ends.rest}, {deltas_.data(), ends.deltas}, step};
-  result.summary.events = result.streams.deltas.size();
+  const Bytes deltas = TakeCommonDeltas({deltas_.data(), ends.deltas}, codes_);
+  result.streams = {{shape_.data(), ends.shape}, {rest_.data(), ends.rest}, deltas, codes_};
+  result.summary.events = result.streams.shape.size();
+  if (!codes_.empty()) result.summary.flags |= format::kHasCodes;
   return result;
 }
 
 bool JoinEvents(const EventStreams& streams, std::span<Unit> out) {
+  std::vector<uint8_t> restored(streams.codes.empty() ? 0 : streams.shape.size());
+  if (!streams.codes.empty()) RestoreCommonDeltas(streams.codes, streams.deltas, restored);
+  const Bytes deltas = streams.codes.empty() ? streams.deltas : restored;
   const Unit* rest = streams.rest.data();
   const Unit* const rest_end = rest + streams.rest.size();
   size_t used = 0;
-  for (size_t i = 0; i < streams.deltas.size(); ++i) {
+  for (size_t i = 0; i < deltas.size(); ++i) {
     const Unit function = streams.shape[i];
     // Whether an event enters is hard to predict, so nothing branches on it.
     const size_t enters = function != 0 ? 1 : 0;
-    Unit first = streams.deltas[i] * streams.step_ticks + kExitBit - enters * (kExitBit - 1);
-    if (streams.deltas[i] == kSeeRest) [[unlikely]] {
+    Unit first = deltas[i] + kExitBit - enters * (kExitBit - 1);
+    if (deltas[i] == kSeeRest) [[unlikely]] {
       if (rest == rest_end) return false;
       first = *rest++;
       if (first == kEscape) {

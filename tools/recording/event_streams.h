@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/format/packed_timeline.h"
+#include "tools/recording/common_deltas.h"
 #include "tools/recording/timeline_events.h"
 
 namespace callspan {
@@ -16,8 +17,8 @@ namespace callspan {
 struct EventStreams {
   Units shape;
   Units rest;
-  std::span<const uint8_t> deltas;
-  uint16_t step_ticks;
+  Bytes deltas;
+  Bytes codes;  // If there are any, `deltas` lacks the common ones.
 };
 
 // Keeps its memory from one chunk to the next.
@@ -36,6 +37,7 @@ class EventSplitter {
   std::vector<format::Unit> shape_;
   std::vector<format::Unit> rest_;
   std::vector<uint8_t> deltas_;
+  std::vector<uint8_t> codes_;
 };
 
 // Returns false unless the streams fill `out` exactly.

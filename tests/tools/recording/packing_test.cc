@@ -16,14 +16,14 @@ using format::Unit;
 
 // Random events, and what they do to the depth.
 struct RandomEvents {
-  RandomEvents(uint32_t seed, uint32_t step) {
+  RandomEvents(uint32_t seed, uint32_t usual_deltas) {
     std::mt19937 random(seed);
-    for (uint32_t left = random() % 600; left > 0; --left) {
+    for (uint32_t left = random() % 900; left > 0; --left) {
       const uint32_t action = random() % 100;
-      const uint32_t deltas[] = {0, 254 * step, 255 * step, format::kMaxDelta,
+      const uint32_t deltas[] = {0, 254, 255, format::kMaxDelta,
                                  static_cast<uint32_t>(random() % format::kMaxDelta)};
       const auto delta = static_cast<Unit>(random() % 20 == 0 ? deltas[random() % std::size(deltas)]
-                                                              : random() % 9 * step);
+                                                              : random() % usual_deltas * 25);
       const Unit functions[] = {1, 2, 300, format::kEscape, format::kExitBit, 0xffff};
       if (action < 48) {
         Add({static_cast<Unit>(delta + 1), functions[random() % std::size(functions)]});
@@ -63,25 +63,59 @@ struct RandomEvents {
 TEST_F(PropertyTest, PackedEventsComeBackAsTheyWere) {
   EventSplitter splitter;
   Compressor compressor;
+  size_t with_codes = 0;
   for (uint32_t seed = 0; seed < 600; ++seed) {
     SCOPED_TRACE(seed);
-    const RandomEvents events(seed, 1 + seed % 40);
+    const RandomEvents events(seed, 1 + seed % 13);
     const auto split = splitter.Split(events.padded, RandomEvents::kStartDepth);
     if (!split) FAIL() << "refused";
     EXPECT_EQ(split->summary.calls, events.calls);
     EXPECT_EQ(split->summary.lowest_depth, events.lowest);
     EXPECT_EQ(split->summary.end_depth, events.depth);
+    with_codes += split->streams.codes.empty() ? 0 : 1;
     std::string frames;
     ASSERT_TRUE(compressor.AppendEvents(split->streams, frames));
     std::vector<Unit> again(split->units);
     ASSERT_TRUE(DecompressEvents(frames, split->summary, again));
     ASSERT_EQ(again, events.units);
+    EXPECT_FALSE(
+        DecompressEvents(frames.substr(0, seed % frames.size() / 4), split->summary, again) &&
+        !again.empty());
     again.push_back(0);
     EXPECT_FALSE(DecompressEvents(frames, split->summary, again));
     if (events.units.empty()) continue;
     again.resize(events.units.size() - 1);
     EXPECT_FALSE(DecompressEvents(frames, split->summary, again));
   }
+  EXPECT_GT(with_codes, 100);
+  EXPECT_LT(with_codes, 500);
+}
+
+// Stored recordings depend on this layout.
+TEST(PackingTest, CodesLieAsTheFormatSays) {
+  std::vector<uint8_t> deltas(4 * format::kDeltasInGroup + 2, 7);
+  deltas[1] = deltas[17] = deltas[34] = 8;
+  deltas[2] = deltas[63] = 9;
+  deltas[3] = 103;
+  deltas[8] = 108;
+  deltas[16] = 116;
+  deltas[48] = 148;
+  deltas.back() = 200;
+  const std::vector<uint8_t> original = deltas;
+  std::vector<uint8_t> codes;
+  const Bytes others = TakeCommonDeltas(deltas, codes);
+  std::vector<uint8_t> expected = {7, 8, 9};
+  expected.resize(3 + 4 * 16, 0b01'01'01'01);
+  expected[3 + 0] = 0b00'01'00'01;
+  expected[3 + 1] = 0b01'01'10'10;
+  expected[3 + 2] = 0b01'10'01'11;
+  expected[3 + 3] = expected[3 + 8] = 0b01'01'01'00;
+  expected[3 + 15] = 0b11'01'01'01;
+  EXPECT_EQ(codes, expected);
+  EXPECT_TRUE(std::ranges::equal(others, std::vector{108, 116, 148, 103, 7, 200}));
+  std::vector<uint8_t> again(original.size());
+  RestoreCommonDeltas(codes, others, again);
+  EXPECT_EQ(again, original);
 }
 
 TEST(PackingTest, AMalformedEventIsRefusedWhereverItLies) {
@@ -100,7 +134,7 @@ TEST(PackingTest, ALoopWithTwoBitsOfNoiseAnEventTakesHalfAByteACall) {
   std::mt19937 random(1);
   std::vector<Unit> units;
   for (size_t call = 0; call < kCalls; ++call) {
-    const auto delta = [&] { return static_cast<Unit>(26 * (8 + random() % 4)); };
+    const auto delta = [&] { return static_cast<Unit>(26 * (1 + random() % 4)); };
     units.insert(units.end(), {static_cast<Unit>(delta() + 1), static_cast<Unit>(1 + call % 700),
                                static_cast<Unit>(format::kExitBit | delta())});
   }
