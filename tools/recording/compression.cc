@@ -28,7 +28,7 @@ Compressor::Compressor()
       for_little_(NewContext(ZSTD_minCLevel())) {
   ZSTD_CCtx_setParameter(for_little_.get(), ZSTD_c_hashLog, ZSTD_HASHLOG_MIN);
   ZSTD_CCtx_setParameter(for_repeats_.get(), ZSTD_c_minMatch, 7);
-  ZSTD_CCtx_setParameter(for_repeats_.get(), ZSTD_c_hashLog, 10);
+  ZSTD_CCtx_setParameter(for_repeats_.get(), ZSTD_c_hashLog, 12);
   // The lowest level hardly looks for repeats. Huffman codes alone are as small, and far quicker.
   ZSTD_CCtx_setParameter(for_noise_.get(), ZSTD_c_hashLog, ZSTD_HASHLOG_MIN);
   ZSTD_CCtx_setParameter(for_noise_.get(), ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
