@@ -19,9 +19,9 @@ QUIET_SECONDS = 3.0
 # What is measured, the keys that lead up to it, and its key.
 STEPS = [
     ("move", "", DOWN),
-    ("next metric", "", "m"),
     ("callers", "", "c"),
     ("unfold a caller", DOWN, RIGHT),
+    ("next metric", "1", "m"),
     ("tree", "", "2"),
     ("page down", "", PAGE_DOWN),
     ("fold", "g", "\r"),

@@ -17,4 +17,5 @@ rm calls.cspan
 python3 "$repository/bench/workloads/many_paths.py" 6 >paths.c
 callspan cc -O0 -g paths.c -o paths
 CALLSPAN_MODE=time CALLSPAN_OUT=paths.cspan quietly ./paths
-python3 "$repository/bench/key_latency.py" callspan tui paths.cspan
+# By time the first caller may be `main`, which cannot be unfolded.
+python3 "$repository/bench/key_latency.py" callspan tui --sort=calls paths.cspan
