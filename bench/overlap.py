@@ -52,11 +52,10 @@ def is_in_program(symbol, module, program):
     return module == os.path.realpath(program) and not re.search(r"@plt$|^\[", symbol)
 
 
-def perf_shares(command, folder, runs=1):
+def perf_shares(command, folder):
     data = os.path.join(folder, "perf.data")
-    repeat = ["sh", "-ec", 'for _ in $(seq "$0"); do "$@"; done', str(runs)]
     output_of(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", "500000", "--call-graph=dwarf",
-               "-o", data, "--", *repeat, *command])
+               "-o", data, "--", *command])
     script = output_of(["perf", "script", "-i", data, "-F", "ip,sym,dso", "--no-inline",
                         "--no-demangle", "--max-stack=48"])
     amounts = collections.Counter()

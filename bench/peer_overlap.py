@@ -4,7 +4,7 @@
 import re
 import shutil
 import subprocess
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 import overlap
@@ -58,12 +58,21 @@ def read_xray(binary: str) -> SelfTimes:
     return {symbol: cycles for symbol, cycles in times.items() if cycles > 0}
 
 
+def mean_perf_shares(command: list[str], runs: int) -> Counter[str]:
+    """One perf for each run: around a shell's loop, it often fails to unwind out of libc."""
+    total: Counter[str] = Counter()
+    for _ in range(runs):
+        shares = overlap.perf_shares(command, slowdown.OUTPUT)
+        total.update({signature: share / runs for signature, share in shares.items()})
+    return total
+
+
 def measure(program: Program) -> dict[str, str]:
     # A tracer cannot hold a long job, so perf samples many runs of the tracer's job.
     peers: dict[str, tuple[Callable[[str], SelfTimes], list[str], int]] = {
         "gprof": (read_gprof, program.long_arguments, 1),
-        "uftrace": (read_uftrace, program.arguments, 8),
-        "XRay basic": (read_xray, program.short_arguments, 40),
+        "uftrace": (read_uftrace, program.arguments, 4),
+        "XRay basic": (read_xray, program.short_arguments, 16),
     }
     plain, column = str(build(program, "plain")), {}
     for contender in (contender for contender in CONTENDERS if contender.name in peers):
@@ -75,7 +84,7 @@ def measure(program: Program) -> dict[str, str]:
             column[contender.name] = "crashes"
             continue
         shares = overlap.shares_of(read(binary))
-        reference = overlap.perf_shares([plain, *arguments], slowdown.OUTPUT, perf_runs)
+        reference = mean_perf_shares([plain, *arguments], perf_runs)
         column[contender.name] = f"{overlap.overlap(reference, shares):.2f}"
     shutil.rmtree(slowdown.OUTPUT)
     return column
