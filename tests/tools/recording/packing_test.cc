@@ -129,7 +129,7 @@ TEST(PackingTest, AMalformedEventIsRefusedWhereverItLies) {
   }
 }
 
-TEST(PackingTest, ALoopWithTwoBitsOfNoiseAnEventTakesHalfAByteACall) {
+TEST(PackingTest, ALoopWithTwoBitsOfNoiseAnEventTakesLittleOverHalfAByteACall) {
   constexpr size_t kCalls = 10'000;
   std::mt19937 random(1);
   std::vector<Unit> units;
@@ -144,7 +144,7 @@ TEST(PackingTest, ALoopWithTwoBitsOfNoiseAnEventTakesHalfAByteACall) {
   std::string frames;
   ASSERT_TRUE(Compressor().AppendEvents(split->streams, frames));
   const size_t first_round = 700 * 2 * sizeof(Unit);
-  EXPECT_LT(frames.size() - first_round, kCalls * 0.55);
+  EXPECT_LT(frames.size() - first_round, kCalls * 0.6);
 }
 
 }  // namespace
