@@ -51,6 +51,7 @@ if(CALLSPAN_BUILD_TOOLS)
           PATTERN CMakeLists.txt EXCLUDE)
   install(DIRECTORY ../runtime/abi ../runtime/format ../runtime/select
           DESTINATION ${plugin_sources}/runtime PATTERN CMakeLists.txt EXCLUDE)
+  install(FILES ../runtime/os/hash.h DESTINATION ${plugin_sources}/runtime/os)
   install(DIRECTORY "${CALLSPAN_DEMANGLER_HEADERS}/llvm/Demangle"
           DESTINATION ${plugin_sources}/demangler/llvm)
 

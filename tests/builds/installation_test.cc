@@ -42,6 +42,17 @@ class InstallationTest : public EndToEndTest {
     return Report();
   }
 
+  void ExpectPluginIsRebuilt(const std::string& compiler) {
+    InstallAt("my prefix");
+    Succeed(
+        {"sh", "-c", R"(rm -r "$0"/callspan-clang-*.so "$0"/gcc-*/)", Installed("lib/callspan")});
+    Succeed({Installed("bin/callspan-add-plugin"), compiler});
+    // Naming the front end makes a missing plugin an error.
+    Succeed({Installed("bin/callspan-cc"), "--callspan-compiler=" + compiler,
+             "--callspan-frontend=pass", "main.c", "extra.c", "library/work.c", "-o", "app"});
+    EXPECT_EQ(RunInstalled("./app").Calls("work"), 1);
+  }
+
   void BuildWithCmake(const std::string& compiler, const std::string& options) const {
     dir().Write("CMakeLists.txt", kProject);
     dir().Write("library/CMakeLists.txt",
@@ -68,6 +79,10 @@ TEST_F(InstallationTest, RunsTheMainJobFromAPathWithASpace) {
   const Outcome sampled = Succeed({Installed("bin/callspan"), "run", "--mode=sample", "true"});
   EXPECT_TRUE(Contains(sampled.err, "(sample mode"));
 }
+
+TEST_F(InstallationTest, HoldsTheSourcesOfGccsPlugin) { ExpectPluginIsRebuilt("gcc"); }
+
+TEST_F(InstallationTest, HoldsTheSourcesOfClangsPlugin) { ExpectPluginIsRebuilt("clang-19"); }
 
 TEST_F(InstallationTest, FindPackageNeedsNoOptionsUnderGcc) {
   InstallAt("my prefix");
