@@ -31,7 +31,7 @@ for order, true_ns, culprit in ("queued", timer_ns, "timer"), ("cpu", compute_ns
 PYTHON
 }
 
-for compiler in g++ clang++; do
+for compiler in g++ clang++-19; do
   for root in handle_request request; do
     flags=(--callspan-compiler="$compiler" -std=c++20 -O2 -pthread)
     [[ $root == handle_request ]] || flags+=(-DSPAN)

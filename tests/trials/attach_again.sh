@@ -11,7 +11,7 @@ quietly callspan cc -O2 -g -pthread --callspan-values=parse "$repository/tests/t
 mkfifo commands
 ./server commands >answers &
 server=$!
-trap 'kill $server 2>/dev/null; rm -rf --one-file-system "$scratch"' EXIT
+trap 'kill $server 2>/dev/null || true; rm -rf --one-file-system "$scratch"' EXIT
 printf wwstc >commands
 
 choices=(--mode=auto --mode=time --mode=count --mode=trace --values=parse --depth=2
