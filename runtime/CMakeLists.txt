@@ -19,7 +19,13 @@ else()
   set(other_architecture aarch64)
   # A lazy PLT would take KiB of the program's stack. On AArch64, GCC's -fno-plt sends the runtime's
   # own calls through the GOT too, and in the joined object they reach the wrong functions.
-  target_compile_options(callspan_guest INTERFACE -fcf-protection=full -fno-plt -Wa,-mbranches-within-32B-boundaries)
+  target_compile_options(callspan_guest INTERFACE -fcf-protection=full -fno-plt)
+  # Intel's Skylake runs a jump slowly if it crosses 32 bytes. GCC leaves that to its assembler.
+  foreach(language CXX ASM)
+    target_compile_options(callspan_guest INTERFACE
+      $<$<COMPILE_LANG_AND_ID:${language},GNU>:-Wa,-mbranches-within-32B-boundaries>
+      $<$<COMPILE_LANG_AND_ID:${language},Clang>:-mbranches-within-32B-boundaries>)
+  endforeach()
 endif()
 
 function(callspan_guest_objects name)
