@@ -45,6 +45,13 @@ TEST_F(RecordedTest, StoredTalliesKeepTheirFigures) {
   EXPECT_TRUE(report.warnings.empty());
 }
 
+TEST_F(RecordedTest, AStoredTimelineWithCodesKeepsItsFigures) {
+  const Results from_timeline = Report({SourcePath("tests/golden/v2/coded.cspan"), "--to=1000s"});
+  EXPECT_EQ(from_timeline.CallsByName(), (CallCounts{{"main", 1}, {"Step", 500}}));
+  EXPECT_EQ(from_timeline["Step"].wall_ns, 17558);
+  EXPECT_TRUE(from_timeline.warnings.empty());
+}
+
 TEST_F(RecordedTest, WatchFollowsARunningProgramUntilItIsKilled) {
   const std::string app = Compile("app.c", R"(
     #include <stdio.h>
