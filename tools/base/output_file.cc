@@ -43,7 +43,11 @@ absl::StatusOr<OutputFile> OutputFile::Create(const std::string& path) {
   const int fd = mkostemp(temporary_path.data(), O_CLOEXEC);
   if (fd < 0) return SystemError("write", path);
   fchmod(fd, exists ? info.st_mode & ACCESSPERMS : DefaultPermissions());
-  return OutputFile(target, std::move(temporary_path), fdopen(fd, "w"));
+  if (std::FILE* stream = fdopen(fd, "w")) return OutputFile(target, temporary_path, stream);
+  const absl::Status error = SystemError("write", path);
+  close(fd);
+  unlink(temporary_path.c_str());
+  return error;
 }
 
 OutputFile::OutputFile(std::string path, std::string temporary_path, std::FILE* stream)

@@ -46,7 +46,7 @@ bool Compressor::AppendBytes(absl::string_view bytes, std::string& out) {
 
 bool Compressor::AppendEvents(const EventStreams& streams, std::string& out) {
   const size_t events = streams.shape.size();
-  // Making Huffman codes takes as long as it does to use them on thousands of bytes.
+  // Making Huffman codes takes as long as coding thousands of bytes, so short streams get none.
   const auto for_deltas = [&](size_t bytes) {
     return (8 * bytes < events ? for_little_ : for_noise_).get();
   };

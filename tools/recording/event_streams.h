@@ -40,7 +40,7 @@ class EventSplitter {
   std::vector<uint8_t> codes_;
 };
 
-// Returns false unless the streams fill `out` exactly.
+// `deltas` and `codes` must cover just the events of `shape`. Returns false unless they fill `out`.
 bool JoinEvents(const EventStreams& streams, std::span<format::Unit> out);
 
 }  // namespace callspan
