@@ -8,14 +8,23 @@ namespace {
 using TreeLimitsTest = ScenarioTest;
 
 TEST_F(TreeLimitsTest, AFullTreeFoldsIntoPairsWithExactCounts) {
-  for (const Strings& settings :
-       {Strings{"CALLSPAN_MAX_PATHS=100"}, Strings{"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MODE=trace"},
-        Strings{"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MODE=count"},
-        Strings{"CALLSPAN_MAX_SIZE=128K"}}) {
+  for (const Strings& settings : {Strings{"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MODE=time"},
+                                  Strings{"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MODE=trace"},
+                                  Strings{"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MODE=count"},
+                                  Strings{"CALLSPAN_MAX_SIZE=128K", "CALLSPAN_MODE=time"}}) {
     const Outcome outcome = Play({"paths", "13"}, settings);
     EXPECT_EQ(LineCount(outcome.err), 1) << outcome;
     EXPECT_EQ(Report().CallsByName(), (CallCounts{{"main", 1}, {"left", 4096}, {"right", 4095}}));
     EXPECT_EQ(Report().warnings.count("paths_folded"), 1);
+    EXPECT_LE(SizeOf(), 256 << 10);
+  }
+}
+
+// `auto` may tally the functions before the tree is full, and then folds nothing.
+TEST_F(TreeLimitsTest, ASmallTreeKeepsExactCountsByDefault) {
+  for (const char* limit : {"CALLSPAN_MAX_PATHS=100", "CALLSPAN_MAX_SIZE=128K"}) {
+    Play({"paths", "13"}, {limit, "CALLSPAN_MODE=auto"});
+    EXPECT_EQ(Report().CallsByName(), (CallCounts{{"main", 1}, {"left", 4096}, {"right", 4095}}));
     EXPECT_LE(SizeOf(), 256 << 10);
   }
 }
