@@ -11,6 +11,8 @@ const std::vector<KnownFailure>& KnownFailures() {
        "The exit hook follows the last call, so a loop of tail calls overflows the stack."},
       {".*functions_gcc", "thread_cancellation_in_loop", ".*", "signal 6",
        "GCC calls the exit hook from a cleanup, so cancellation ends in std::terminate."},
+      {"aarch64_pass_forking", "ways_to_die", ".*", "cpu == current_cpu",
+       "qemu 7.2 aborts when a handler queues SIGBUS again with the details of its fault."},
   };
   return failures;
 }
