@@ -173,7 +173,7 @@ TEST_F(WrapperTest, FallsBackWhenNoPluginFitsAndSaysSoAtTheLink) {
       {"COLLECT_GCC=gcc\nTarget: x86_64-redhat-linux\ngcc version 8.5.0", "gcc", "use GCC 11"},
       {"COLLECT_GCC=gcc\nTarget: x86_64-redhat-linux\ngcc version 12.2.0", "gcc",
        "-DCALLSPAN_GCC_COMPILERS=./other"},
-      {"clang version 17.0.6", "clang-19", "-DCALLSPAN_LLVM_VERSIONS=17"},
+      {"clang version 16.0.6", "clang-19", "-DCALLSPAN_LLVM_VERSIONS=16"},
   };
   for (const auto& [version, compiler, remedy] : cases) {
     SCOPED_TRACE(version);
