@@ -54,6 +54,11 @@ tree NewSite(tree ramp) {
   return build_fold_addr_expr(variable);
 }
 
+// GCC 16 no longer has create_tmp_reg_or_ssa_name.
+tree NewRegister(tree type) {
+  return gimple_in_ssa_p(cfun) ? make_ssa_name(type) : create_tmp_reg(type);
+}
+
 // Emits `if (hook) hook(event, frame, site)`.
 void Report(edge where, CoroutineEvent event, tree frame, tree site = null_pointer_node) {
   tree function_type = build_function_type_list(void_type_node, unsigned_type_node, ptr_type_node,
@@ -61,7 +66,7 @@ void Report(edge where, CoroutineEvent event, tree frame, tree site = null_point
   tree type = build_pointer_type(function_type);
   tree offset =
       build_int_cst(build_pointer_type(char_type_node), offsetof(abi::ModuleState, coroutine_hook));
-  tree hook = create_tmp_reg_or_ssa_name(type);
+  tree hook = NewRegister(type);
   gimple* load = gimple_build_assign(
       hook, build2(MEM_REF, type, build_fold_addr_expr(ModuleStateVariable()), offset));
   basic_block test = split_edge(where);
@@ -70,7 +75,7 @@ void Report(edge where, CoroutineEvent event, tree frame, tree site = null_point
   gimple* is_set = gimple_build_cond(NE_EXPR, hook, build_zero_cst(type), NULL_TREE, NULL_TREE);
   end = gsi_last_bb(insert_cond_bb(test, load, is_set, profile_probability::very_unlikely()));
   if (!is_gimple_reg(frame)) {
-    tree value = create_tmp_reg_or_ssa_name(TREE_TYPE(frame));
+    tree value = NewRegister(TREE_TYPE(frame));
     gsi_insert_after(&end, gimple_build_assign(value, frame), GSI_NEW_STMT);
     frame = value;
   }
