@@ -5,6 +5,8 @@
 source "$(dirname "$0")/common.sh"
 need_packages g++-11 gcc-11-plugin-dev gcc-12-plugin-dev
 from_conda gcc gxx
+# gold refuses the option as this GCC spells it, with or without callspan.
+sed -i 's/ -disable-new-dtags/ --disable-new-dtags/' gcc/lib/gcc/*/*/*specs
 # Its own C library is older than callspan needs, so it gets the system's.
 mkdir bin
 multiarch=$(gcc -print-multiarch)
