@@ -16,11 +16,15 @@ struct CodeOwner {
   uint32_t id;           // Of the function; zero until its probes have run, and if it has none.
   uint32_t caller_gate;  // See CallerGateOf.
   Module* module;
-  uintptr_t start;  // As in the module's file.
+  uintptr_t start;       // As in the module's file.
+  uintptr_t bytes_read;  // By read_code_owner.
 };
 
-// Gives the id of the function that begins at `start` and has run up to `end`, or zero. Null unless
-// the process has been visited.
+// The entry probe follows the prologue.
+inline constexpr uintptr_t kLongestPrologueBytes = 256;
+
+// Gives the id of the function that begins at `start` and has run up to `end`, or zero. It finds
+// what the hooks have not seen: a call that began before a visit, or a function's second copy.
 using CodeReader = uint32_t(const Module& module, uintptr_t start, uintptr_t end);
 [[gnu::visibility("hidden")]] extern constinit CodeReader* read_code_owner CALLSPAN_GUARDED;
 

@@ -9,9 +9,6 @@
 namespace callspan::runtime {
 namespace {
 
-// The probe follows the prologue.
-constexpr uintptr_t kLongestPrologueBytes = 256;
-
 // Each gives the gate that the code at the address loads, if it begins as an entry probe does.
 #ifdef __x86_64__
 constexpr uintptr_t kInstructionAlignment = 1;
@@ -51,13 +48,17 @@ uint32_t IdOfEntryProbe(const Module& module, uintptr_t start, uintptr_t end) {
   if (group == nullptr || module.attachment == nullptr) return 0;
   const auto first_gate = reinterpret_cast<uintptr_t>(&module.attachment->records->gate);
   MemoryReader memory;
-  for (uintptr_t address = start; address < Min(end, start + kLongestPrologueBytes);
-       address += kInstructionAlignment) {
+  for (uintptr_t address = start; address < end; address += kInstructionAlignment) {
     const uintptr_t offset = LoadedGate(memory, address) - first_gate;
     if (offset % sizeof(abi::ProbeRecord) == 0 && offset / sizeof(abi::ProbeRecord) < group->count)
       return group->first_id + static_cast<uint32_t>(offset / sizeof(abi::ProbeRecord));
   }
   return 0;
+}
+
+uint32_t IdOfCopy(const Module& module, uintptr_t start, uintptr_t end) {
+  const uint32_t id = IdOfEntryProbe(module, start, end);
+  return id != 0 && FunctionWithId(id).entry().has_code ? id : 0;
 }
 
 }  // namespace callspan::runtime

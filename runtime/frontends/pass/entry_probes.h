@@ -14,6 +14,10 @@ namespace callspan::runtime {
 // The id of the function whose probe is in the code from `start` to `end`; zero if none is.
 uint32_t IdOfEntryProbe(const Module& module, uintptr_t start, uintptr_t end);
 
+// The same, but only for a function that has been called. The hooks learn the code of its first
+// call, and a compiler may have made other copies, such as GCC's `.constprop`.
+uint32_t IdOfCopy(const Module& module, uintptr_t start, uintptr_t end);
+
 }  // namespace callspan::runtime
 
 #endif  // CALLSPAN_RUNTIME_FRONTENDS_PASS_ENTRY_PROBES_H_

@@ -71,6 +71,7 @@ void Enable(Module& module) CALLSPAN_LOCKED {
     group = AddFunctionGroup(recording().records, &module, count, &kSource, nullptr);
   }
   if (group == nullptr) return;
+  if (read_code_owner == nullptr) read_code_owner = IdOfCopy;
   if (state.visit != nullptr) read_code_owner = IdOfEntryProbe;
   EnableValueProbes(*group);
   for (uint32_t index = 0; index < count; ++index) {

@@ -73,6 +73,25 @@ TEST_F(AutoTest, ATimedCallShowsUnderCallersThatAreOnlyCounted) {
   EXPECT_EQ(paths["main;right;inner;nap"], 1);
 }
 
+// The second copy first runs when the function is already tallied, so it may never call a hook.
+TEST_F(AutoTest, EveryCopyOfAFunctionGetsItsSamples) {
+  const std::string app = Compile("copies.c", R"(
+    volatile int sink;
+    __attribute__((noinline)) static void work(int way) {
+      for (int i = 0; i < 20; i++) way == 1 ? (sink += i) : (sink ^= i * 3);
+    }
+    int main(void) {
+      for (int i = 0; i < 10000000; i++) work(1);
+      for (int i = 0; i < 30000000; i++) work(2);
+    })",
+                                  {"--callspan-compiler=gcc", "-O3"});
+  ASSERT_TRUE(Contains(Succeed({"nm", app}).out, "work.constprop.1"));
+  Record({app});
+  const Results report = Report();
+  EXPECT_EQ(report.Calls("work"), 40'000'000);
+  EXPECT_GT(report["work"].self_cpu_ns, report["main"].self_cpu_ns);
+}
+
 TEST_F(AutoTest, SharedOutCountsAreMarkedAndAddUp) {
   Play();
   const Results tree = Tree();
