@@ -57,7 +57,10 @@ TRACED void look_at_addresses(int round) {
   CHECK(caller - reinterpret_cast<uintptr_t>(look_at_addresses) < 1024);
   CHECK(lib_identity(round) == round);
   int (*volatile in_code)(int) = lib_identity;
-  CHECK(in_code == in_data && lib_is_identity(in_code));
+  CHECK(in_code == in_data);
+#ifdef __PIC__  // Otherwise a function's address is that of its entry in the PLT.
+  CHECK(lib_is_identity(in_code));
+#endif
   CHECK(dlsym(RTLD_DEFAULT, "lib_identity") == reinterpret_cast<void*>(in_code));
 }
 
