@@ -19,16 +19,10 @@ UFTRACE_ROW = re.compile(r"^ *([\d.]+) +(us|ms|s) +(\S+)$", re.MULTILINE)
 SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1.0}
 
 
-def output_of(*command: str) -> str:
-    result = subprocess.run(
-        command, cwd=slowdown.OUTPUT, capture_output=True, text=True, check=True
-    )
-    return result.stdout
-
-
 def read_gprof(binary: str) -> SelfTimes:
     times: SelfTimes = defaultdict(float)
-    text = output_of("gprof", "--brief", "--flat-profile", "--no-demangle", binary)
+    options = ["--brief", "--flat-profile", "--no-demangle"]
+    text = overlap.output_of(["gprof", *options, binary, str(slowdown.OUTPUT / "gmon.out")])
     for seconds, symbol in GPROF_ROW.findall(text):
         times[symbol] += float(seconds)
     return times
@@ -36,7 +30,8 @@ def read_gprof(binary: str) -> SelfTimes:
 
 def read_uftrace(_binary: str) -> SelfTimes:
     times: SelfTimes = defaultdict(float)
-    text = output_of("uftrace", "report", "--no-pager", "--demangle=no", "--output-fields=self")
+    options = ["--no-pager", "--demangle=no", "--output-fields=self"]
+    text = overlap.output_of(["uftrace", "report", *options, f"-d{slowdown.OUTPUT}/uftrace.data"])
     for amount, unit, symbol in UFTRACE_ROW.findall(text):
         times[symbol] += float(amount) * SECONDS[unit]
     return times
@@ -45,11 +40,11 @@ def read_uftrace(_binary: str) -> SelfTimes:
 def read_xray(binary: str) -> SelfTimes:
     """llvm-xray gives each stack's time with that of its callees."""
     (log,) = slowdown.OUTPUT.glob("xray-log.*")
-    listing = output_of("llvm-xray-19", "extract", "--symbolize", "--no-demangle", binary)
+    listing = overlap.output_of(["llvm-xray-19", "extract", "--symbolize", "--no-demangle", binary])
     symbols = dict(re.findall(r"id: (\d+),.*function-name: '?([^,' ]+)", listing))
     options = ["--all-stacks", "--stack-format=flame", "--aggregation-type=time", "--keep-going"]
     times: SelfTimes = defaultdict(float)
-    for line in output_of("llvm-xray-19", "stack", *options, log.name).splitlines():
+    for line in overlap.output_of(["llvm-xray-19", "stack", *options, str(log)]).splitlines():
         stack, _, cycles = line.rpartition(" ")
         *callers, function = re.findall(r"#(\d+)", stack)
         times[symbols[function]] += float(cycles)
