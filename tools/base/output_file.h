@@ -37,7 +37,7 @@ class OutputFile {
   std::string path_;
   std::string temporary_path_;
   std::FILE* stream_;
-  // The C library's own is one page, which takes the kernel twice as long to write.
+  // The C library's own is one page, and the kernel is quicker with larger writes.
   std::vector<char> buffer_;
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // The two-bit codes of runtime/format/packed_timeline.h. Under a coarse clock most deltas have one
-// of three values, and these codes are as short as Huffman's in a tenth of the time.
+// of three values, and these codes are nearly as short as Huffman's, and quicker to make.
 #ifndef CALLSPAN_TOOLS_RECORDING_COMMON_DELTAS_H_
 #define CALLSPAN_TOOLS_RECORDING_COMMON_DELTAS_H_
 
